@@ -1,0 +1,99 @@
+// Package hive holds the typed description of a fleet, which nixeval produces
+// and graph and plan consume, and the rules that a single node's options obey.
+// It does no I/O.
+package hive
+
+// Hive is a fleet, or as much of one as has been read.
+type Hive struct {
+	Meta Meta
+	// Names lists every node, read or not, sorted.
+	Names []string
+	// Nodes holds the nodes whose deployment options have been read.
+	Nodes map[string]Node
+}
+
+// Whole reports whether every node has been read.
+func (h Hive) Whole() bool { return len(h.Nodes) == len(h.Names) }
+
+// Meta holds the hive-wide options that matter after evaluation.
+type Meta struct {
+	AllowApplyAll bool
+	// MachinesFile is an absolute path, or empty.
+	MachinesFile string
+}
+
+// Node is one node's deployment options, with defaults filled in. An empty
+// string or a zero port stands for Nix's null.
+type Node struct {
+	Name      string
+	Tags      []string
+	DependsOn []string
+
+	TargetHost                 string
+	TargetPort                 int
+	TargetUser                 string
+	SSHOptions                 []Arg
+	JumpHost                   string
+	HostKey                    string
+	PrivilegeEscalationCommand []string
+
+	Reboot Reboot
+	// The timeouts are in seconds.
+	RebootTimeout     int
+	ActivationTimeout int
+
+	BuildOnTarget          bool
+	ReplaceUnknownProfiles bool
+	AllowLocalDeployment   bool
+
+	// Keys is sorted by name.
+	Keys []Key
+}
+
+// Reboot is a node's own say in whether it reboots.
+type Reboot string
+
+// The values of deployment.reboot.
+const (
+	RebootUnset    Reboot = ""
+	RebootNever    Reboot = "never"
+	RebootIfNeeded Reboot = "if-needed"
+	RebootAlways   Reboot = "always"
+)
+
+// Key says where a secret comes from and where it goes. It never holds the
+// secret. Exactly one of Text, File and Command is set.
+type Key struct {
+	// Name is the attribute under deployment.keys.
+	Name string `json:"name"`
+	// Text is true when the content is written in the hive.
+	Text    bool  `json:"text,omitempty"`
+	File    Arg   `json:"file,omitempty"`
+	Command []Arg `json:"command,omitempty"`
+
+	// Path is the file on the node.
+	Path        string `json:"path"`
+	User        string `json:"user"`
+	Group       string `json:"group"`
+	Permissions string `json:"permissions"`
+	// UploadAt is "pre-activation" or "post-activation".
+	UploadAt string `json:"uploadAt"`
+}
+
+// StorePath is something in the Nix store, with the means to build it.
+type StorePath struct {
+	Path string
+	// Derivation is empty for a source, which is not built.
+	Derivation string
+}
+
+// System is what a node is to run.
+type System struct {
+	StorePath
+	// Platform is the Nix system that it runs on, such as "aarch64-linux", or
+	// empty when the node does not say.
+	Platform string
+	// Tools are the store paths that the node's deployment options name, such
+	// as a keyCommand's program. The deployer needs them. Sorted by path.
+	Tools []StorePath
+}

@@ -1,0 +1,55 @@
+package hive
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Problem is a fault in what the user wrote: its place, what is wrong, and the
+// remedy. Several are reported together with errors.Join.
+type Problem struct {
+	// Node and Option give the place. Either may be empty.
+	Node, Option string
+	Message      string
+	Hint         string
+}
+
+func (p Problem) Error() string {
+	text := p.Message
+	if p.Option != "" {
+		text = p.Option + ": " + text
+	}
+	if p.Node != "" {
+		text = Printable(p.Node) + ": " + text
+	}
+	if p.Hint != "" {
+		text += "\nhint: " + p.Hint
+	}
+	return text
+}
+
+// Printable gives text as it is, or quoted when it holds a character that
+// would break a line or steer a terminal.
+func Printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return fmt.Sprintf("%q", text)
+	}
+	return text
+}
+
+// DidYouMean is a hint that names the candidate nearest to word, or empty when
+// there are no candidates. Letter case counts for nothing, and of candidates
+// equally near the first wins.
+func DidYouMean(word string, candidates []string) string {
+	hint, least := "", 0
+	for _, candidate := range candidates {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if hint == "" || distance < least {
+			hint, least = fmt.Sprintf("did you mean %q?", candidate), distance
+		}
+	}
+	return hint
+}
