@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"waggle/hive"
+)
+
+// everyNode is the rule that a list of exclusions alone starts from.
+var everyNode = rule{text: "*", glob: glob{{star: true}}}
+
+// A grouper turns dependsOn lists into groups, one for each rule.
+type grouper struct {
+	graph *Graph
+	index *index
+	whole bool
+	// groups holds the vertex for each rule with its exclusions.
+	groups map[string]int
+	// excepted holds the groups that one member already waits for.
+	excepted map[int]bool
+}
+
+func (g *Graph) addDependencies(h hive.Hive) []error {
+	r := grouper{graph: g, index: newIndex(h), whole: h.Whole(), groups: map[string]int{}, excepted: map[int]bool{}}
+	var problems []error
+	for node, name := range h.Names {
+		for _, err := range r.addNode(node, h.Nodes[name].DependsOn) {
+			problems = append(problems, placed(err, name, "dependsOn"))
+		}
+	}
+	return problems
+}
+
+func (r *grouper) addNode(node int, dependsOn []string) []error {
+	if len(dependsOn) == 0 {
+		return nil
+	}
+	s, err := ParseSelector(strings.Join(dependsOn, ","))
+	if err != nil {
+		return []error{err}
+	}
+	var problems []error
+	for _, rule := range slices.Concat(s.includes, s.excludes) {
+		if len(r.index.match(rule)) == 0 && (r.whole || !rule.tag) {
+			problems = append(problems, r.index.noMatch(rule))
+		}
+	}
+	includes := s.includes
+	if len(includes) == 0 {
+		includes = []rule{everyNode}
+	}
+	// A list in the defaults may leave nothing for the very node that it names.
+	meaningful := false
+	seen := map[int]bool{}
+	for _, rule := range includes {
+		group := r.group(rule, s.excludes)
+		meaningful = meaningful || len(r.graph.needs[group]) > 0 || holds(r.index.match(rule), node)
+		if seen[group] {
+			continue
+		}
+		seen[group] = true
+		if !rule.isName() {
+			group = r.without(group, node)
+		}
+		r.graph.needs[node] = append(r.graph.needs[node], group)
+	}
+	if !meaningful && r.whole && len(problems) == 0 {
+		problems = append(problems, s.nothingLeft())
+	}
+	return problems
+}
+
+// group gives the group for a rule. Exclusions that take nothing from it stay
+// out of its name, so that more lists share it.
+func (r *grouper) group(include rule, excludes []rule) int {
+	matched := r.index.match(include)
+	name := include.text
+	var excluded [][]int
+	for _, exclude := range excludes {
+		if nodes := r.index.match(exclude); overlap(matched, nodes) {
+			name, excluded = name+",!"+exclude.text, append(excluded, nodes)
+		}
+	}
+	if _, made := r.groups[name]; !made {
+		r.groups[name] = r.graph.addGroup(name, slices.DeleteFunc(slices.Clone(matched), func(node int) bool {
+			return slices.ContainsFunc(excluded, func(nodes []int) bool { return holds(nodes, node) })
+		}))
+	}
+	return r.groups[name]
+}
+
+// without gives the group that node waits for in place of one that holds it.
+// Only the first such node gets a copy. A second one and the first wait for
+// each other, which is refused as a cycle, and copies would be quadratic.
+func (r *grouper) without(group, node int) int {
+	members := r.graph.needs[group]
+	at, member := slices.BinarySearch(members, node)
+	if !member || r.excepted[group] {
+		return group
+	}
+	r.excepted[group] = true
+	return r.graph.addGroup(r.graph.labels[group]+" except "+r.graph.names[node], slices.Concat(members[:at], members[at+1:]))
+}
+
+func overlap(a, b []int) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return slices.ContainsFunc(a, func(node int) bool { return holds(b, node) })
+}

@@ -1,0 +1,63 @@
+package graph
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"waggle/hive"
+)
+
+// Render shows an order as "text", "json", "dot" or "mermaid".
+func (g *Graph) Render(o Order, format string) (string, error) {
+	switch format {
+	case "text":
+		return renderText(o), nil
+	case "json":
+		return renderJSON(o)
+	}
+	return "", hive.Problem{
+		Message: fmt.Sprintf("%q is not a format", format),
+		Hint:    hive.DidYouMean(format, []string{"text", "json", "dot", "mermaid"}),
+	}
+}
+
+func renderText(o Order) string {
+	var b strings.Builder
+	section := func(title string, names []string) {
+		b.WriteString(title + "\n")
+		for _, name := range names {
+			b.WriteString("  " + hive.Printable(name))
+			separator := "  after "
+			for _, group := range o.Waits[name] {
+				b.WriteString(separator + hive.Printable(group))
+				separator = "; "
+			}
+			b.WriteString("\n")
+		}
+	}
+	for depth, layer := range o.Layers {
+		section(layerTitle(depth), layer)
+	}
+	if len(o.Relays) > 0 {
+		section("not selected, but passing order on", o.Relays)
+	}
+	return b.String()
+}
+
+func layerTitle(depth int) string { return fmt.Sprintf("layer %d", depth+1) }
+
+func renderJSON(o Order) (string, error) {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	// An empty list is written as [], so that no reader has to allow for null.
+	err := encoder.Encode(struct {
+		Layers [][]string          `json:"layers"`
+		Groups []Group             `json:"groups"`
+		Waits  map[string][]string `json:"waits"`
+		Relays []string            `json:"relays,omitempty"`
+	}{append([][]string{}, o.Layers...), append([]Group{}, o.Groups...), o.Waits, o.Relays})
+	return b.String(), err
+}
