@@ -1,0 +1,57 @@
+# Every option's name and default. The modules declare their options from these,
+# and nodes without a module system are filled in from them, so this file needs
+# no `lib`.
+{
+  # The deployment options that Colmena has too.
+  shared = name: {
+    targetHost = name;
+    targetPort = null;
+    targetUser = "root";
+    sshOptions = [ ];
+    privilegeEscalationCommand = [
+      "sudo"
+      "-H"
+      "--"
+    ];
+    tags = [ ];
+    buildOnTarget = false;
+    replaceUnknownProfiles = true;
+    allowLocalDeployment = false;
+    keys = { };
+  };
+
+  # The deployment options that only Waggle has.
+  added = {
+    dependsOn = [ ];
+    jumpHost = null;
+    hostKey = null;
+    reboot = null;
+    rebootTimeout = 600;
+    activationTimeout = 1800;
+  };
+
+  # `final` is the key with its defaults filled in.
+  key = name: final: {
+    inherit name;
+    text = null;
+    keyFile = null;
+    keyCommand = null;
+    destDir = "/run/keys";
+    path = "${toString final.destDir}/${final.name}";
+    user = "root";
+    group = "root";
+    permissions = "0600";
+    uploadAt = "pre-activation";
+  };
+
+  meta = {
+    name = "hive";
+    description = "";
+    nixpkgs = null;
+    nodeNixpkgs = { };
+    specialArgs = { };
+    nodeSpecialArgs = { };
+    machinesFile = null;
+    allowApplyAll = true;
+  };
+}

@@ -1,0 +1,81 @@
+# A hive as its author wrote it, in the shape that hive.nix describes.
+{ value, withoutChecks }:
+let
+  inherit (builtins) attrNames filter isList;
+
+  isEvaluated = node: node ? extendModules;
+  isNode = node: isEvaluated node || node ? config.system.build.toplevel;
+
+  # mkDeploy is not told that it was given nixosConfigurations, where these
+  # names are free for systems to use.
+  reserved =
+    filter (name: value ? ${name} && !isNode value.${name}) [
+      "meta"
+      "network"
+    ]
+    ++ (if value ? defaults && !isEvaluated value.defaults then [ "defaults" ] else [ ]);
+  isReserved = name: builtins.elem name reserved;
+  members = removeAttrs value reserved;
+
+  givenMeta =
+    if isReserved "meta" && isReserved "network" then
+      throw "the hive has both `meta` and `network`, which are two names for one thing\nhint: move everything into `meta`"
+    else if isReserved "meta" then
+      value.meta
+    else if isReserved "network" then
+      value.network
+    else
+      { };
+
+  meta = import ./meta.nix {
+    given = givenMeta;
+    inherit (hivePkgs) lib;
+  };
+
+  toPkgs = import ./nixpkgs.nix;
+  hivePkgs = toPkgs "meta.nixpkgs" (givenMeta.nixpkgs or null);
+  hiveNixos = import ./nixos.nix hivePkgs;
+  nodeNixos = builtins.mapAttrs (
+    name: nixpkgs: import ./nixos.nix (toPkgs "meta.nodeNixpkgs.${name}" nixpkgs)
+  ) meta.nodeNixpkgs;
+
+  # A set with `config.system.build.toplevel` is also a valid module. It is
+  # taken as one wherever the hive says anything about modules.
+  hasModules = isReserved "defaults" || givenMeta ? nixpkgs || givenMeta ? nodeNixpkgs;
+  isModule = name: !(if hasModules then isEvaluated else isNode) members.${name};
+
+  evaluate =
+    extra: name:
+    (nodeNixos.${name} or hiveNixos) {
+      # The order of modules is the order of merged lists, and so decides the
+      # derivation: it has to be Colmena's.
+      modules =
+        (if isReserved "defaults" then [ value.defaults ] else [ ])
+        ++ extra
+        ++ (if isList members.${name} then members.${name} else [ members.${name} ]);
+      specialArgs = {
+        inherit name nodes;
+      }
+      // meta.specialArgs
+      // meta.nodeSpecialArgs.${name} or { };
+      location = (builtins.unsafeGetAttrPos name value).file or "the hive's node ${name}";
+    };
+
+  nodes = builtins.mapAttrs (
+    name: member: if isModule name then evaluate [ ./unchecked.nix ] name else member
+  ) members;
+in
+{
+  inherit meta;
+  names = attrNames members;
+  # Not kept in a set, so that Nix can free each system before the next.
+  node = name: if isModule name then evaluate [ ] name else members.${name};
+  unchecked = name: if isModule name then nodes.${name} else withoutChecks members.${name};
+  introspect =
+    f:
+    f {
+      inherit nodes;
+      pkgs = hivePkgs;
+      inherit (hivePkgs) lib;
+    };
+}

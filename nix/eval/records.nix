@@ -1,0 +1,164 @@
+# What Go is told about a hive, as values fit for JSON. Types are not judged
+# here: a value that JSON cannot hold, or must not, becomes { __type = ...; },
+# and a name that is no option keeps its place with null, for Go to report.
+hive:
+let
+  inherit (builtins)
+    intersectAttrs
+    isAttrs
+    isList
+    isString
+    mapAttrs
+    typeOf
+    ;
+
+  defaults = import ../defaults.nix;
+
+  opaque = value: if value == null then null else { __type = typeOf value; };
+
+  # toJSON would copy a path to the store, and a path may be a key's.
+  plain =
+    value:
+    if builtins.isPath value || value ? outPath then
+      toString value
+    else if isList value then
+      map plain value
+    else if isString value || builtins.isInt value || builtins.isBool value then
+      value
+    else
+      opaque value;
+
+  # Only the values of known options are read: a misspelt one may hold a secret.
+  readSet =
+    known: readers: given:
+    if isAttrs given then
+      mapAttrs (name: value: if known ? ${name} then (readers.${name} or plain) value else null) (
+        known // given
+      )
+    else
+      opaque given;
+
+  readKey =
+    declared: name: key:
+    let
+      # Wrong types here are Go's to report, so they must not break `path`.
+      usable = field: if isString (plain key.${field} or null) then key.${field} else known.${field};
+      known = defaults.key name {
+        name = usable "name";
+        destDir = usable "destDir";
+      };
+    in
+    readSet known { text = opaque; } (if declared then intersectAttrs known key else key);
+
+  # `declared` says that a module system has checked the names, among which may
+  # be options of the user's own.
+  readDeployment =
+    name: declared: given:
+    let
+      known = defaults.shared name // defaults.added;
+      keys = set: if isAttrs set then mapAttrs (readKey declared) set else opaque set;
+    in
+    readSet known { inherit keys; } (if declared then intersectAttrs known given else given);
+
+  isModular = node: node ? extendModules && node ? options;
+  declaresEach = node: isModular node && !node.options.deployment or { } ? _type;
+
+  # The node from which `deployment` is cheapest to read, and its undeclared names.
+  quick =
+    name:
+    let
+      node = hive.node name;
+      unchecked = hive.unchecked name;
+      canProbe =
+        isModular node
+        && unchecked ? _module.specialArgs
+        && unchecked._module.args ? baseModules
+        && declaresEach unchecked;
+    in
+    if !node ? config then
+      throw "this is not a node: it has no `config.system.build.toplevel`"
+    else if canProbe then
+      {
+        node = unchecked;
+        strays = import ./strays.nix unchecked;
+      }
+    else
+      {
+        inherit node;
+        strays = [ ];
+      };
+
+  deploymentOf =
+    name: node:
+    let
+      host = node.options.deployment.targetHost or { };
+      # See `name` in modules/shared.nix. 1500 is the priority of a default.
+      guessedHost = host.highestPrio or 0 == 1500 && !node ? _module.specialArgs.name;
+      given = node.config.deployment or { };
+    in
+    readDeployment name (declaresEach node) (
+      if guessedHost then removeAttrs given [ "targetHost" ] else given
+    );
+
+  # The words of a node's options that the deployer runs or opens. `keyFile` is
+  # left out, since a key's source enters no closure.
+  toolWords =
+    deployment:
+    let
+      words = list: if isList list then builtins.filter isString list else [ ];
+      keys = if isAttrs deployment.keys or null then builtins.attrValues deployment.keys else [ ];
+    in
+    builtins.filter builtins.hasContext (
+      words deployment.sshOptions or null ++ builtins.concatMap (key: words key.keyCommand or null) keys
+    );
+in
+{
+  outline = {
+    inherit (hive) names;
+    meta = readSet defaults.meta {
+      # Reading it would load nixpkgs; nixpkgs.nix judges it when it is used.
+      nixpkgs = _: null;
+    } hive.meta;
+  };
+
+  node =
+    name:
+    let
+      inherit (quick name) node strays;
+    in
+    {
+      deployment = deploymentOf name node;
+      modular = isModular node;
+      declaresShared = node ? options.deployment.targetHost;
+      inherit strays;
+    };
+
+  system =
+    name:
+    let
+      node = hive.node name;
+      toplevel =
+        node.config.system.build.toplevel
+          or (throw "this is not a node: it has no `config.system.build.toplevel`");
+    in
+    {
+      path = "${toplevel}";
+      derivation = toplevel.drvPath or null;
+      # A cross-compiled system's `system` is that of its builder.
+      platform =
+        toplevel.stdenv.hostPlatform.system or node.pkgs.stdenv.hostPlatform.system or toplevel.system
+          or null;
+      tools = map (text: {
+        inherit text;
+        context = builtins.getContext text;
+      }) (toolWords (deploymentOf name node));
+    };
+
+  keyTexts =
+    name:
+    let
+      keys = (quick name).node.config.deployment.keys or { };
+      withoutText = builtins.filter (key: keys.${key}.text or null == null) (builtins.attrNames keys);
+    in
+    mapAttrs (_: key: key.text) (removeAttrs keys withoutText);
+}

@@ -1,0 +1,62 @@
+# What a system needs for its keys. All of it lands in the store, so nothing
+# here may read `text`, `keyFile` or `keyCommand`. Without keys it adds nothing.
+{
+  lib,
+  config,
+  pkgs,
+  ...
+}:
+let
+  inherit (config.deployment) keys;
+  quote = lib.escapeShellArg;
+
+  unitsFor = unit: lib.mapAttrs' (name: key: lib.nameValuePair "${name}-key" (unit key)) keys;
+  early = lib.filter (key: key.uploadAt == "pre-activation") (lib.attrValues keys);
+in
+{
+  key = "waggle:key-services";
+
+  config = {
+    systemd.paths = unitsFor (key: {
+      wantedBy = [ "paths.target" ];
+      pathConfig.PathExists = key.path;
+    });
+
+    # The service is starting until the key is there, and restarts when the key
+    # is removed or replaced, which other units can order and bind against.
+    systemd.services = unitsFor (key: {
+      description = "Presence of the key ${key.name}";
+      path = [ pkgs.inotify-tools ];
+      # The timeout covers a key that arrives between the test and the watch;
+      # the sleep covers a folder that is not there to watch yet.
+      preStart = ''
+        until [ -e ${quote key.path} ]; do
+          inotifywait -qq -t 2 -e create -e moved_to ${quote (dirOf key.path)} || sleep 1
+        done
+      '';
+      script = ''
+        exec inotifywait -qq -e delete_self ${quote key.path}
+      '';
+      serviceConfig = {
+        Restart = "always";
+        RestartSec = "100ms";
+        TimeoutStartSec = "infinity";
+      };
+    });
+
+    # An early key arrives before the activation that may create its owner. The
+    # step keeps Colmena's name, since users' own steps list it in their `deps`.
+    system.activationScripts.colmena-chown-keys = lib.mkIf (early != [ ]) {
+      deps = lib.filter (step: config.system.activationScripts ? ${step}) [
+        "users"
+        "groups"
+      ];
+      # Activation notes a command that fails, and goes on to the next.
+      text = lib.concatMapStrings (key: ''
+        if [ -e ${quote key.path} ]; then
+          chown -- ${quote "${key.user}:${key.group}"} ${quote key.path}
+        fi
+      '') early;
+    };
+  };
+}

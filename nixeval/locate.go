@@ -1,0 +1,112 @@
+package nixeval
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"waggle/hive"
+)
+
+// place is where the user's -f points. Exactly one of file, folder and uri is set.
+type place struct {
+	// file is a hive outside any flake, and folder holds a flake.nix. Both are
+	// absolute and free of links.
+	file, folder string
+	uri          string
+	// attribute is the path after "#", if any.
+	attribute []string
+}
+
+var uriScheme = regexp.MustCompile(`^[a-z][a-z0-9+.-]*:`)
+
+func locate(config string) (place, error) {
+	target, attribute := config, ""
+	// A folder's own name may hold a "#".
+	if cut := strings.LastIndex(config, "#"); cut >= 0 && !exists(config) {
+		target, attribute = config[:cut], config[cut+1:]
+	}
+	found, err := locateTarget(target)
+	if attribute != "" {
+		found.attribute = strings.Split(attribute, ".")
+	}
+	return found, err
+}
+
+func locateTarget(target string) (place, error) {
+	if target == "" {
+		return searchUpwards()
+	}
+	info, err := os.Stat(target)
+	if err != nil && uriScheme.MatchString(target) {
+		return place{uri: target}, nil
+	}
+	if err != nil {
+		return place{}, hive.Problem{
+			Message: fmt.Sprintf("no hive: %v", err),
+			Hint:    "-f takes a hive.nix, a flake.nix, a folder or a flake URI such as github:owner/repo",
+		}
+	}
+	folder := target
+	if !info.IsDir() {
+		folder = filepath.Dir(target)
+	}
+	if folder, err = realPath(folder); err != nil {
+		return place{}, err
+	}
+	switch name := filepath.Base(target); {
+	case info.IsDir():
+		if found, ok := hiveIn(folder); ok {
+			return found, nil
+		}
+		return place{}, hive.Problem{
+			Message: fmt.Sprintf("no hive: %s holds neither flake.nix nor hive.nix", hive.Printable(folder)),
+			Hint:    "name the hive's file or folder with -f",
+		}
+	case name == "flake.nix":
+		return place{folder: folder}, nil
+	default:
+		return place{file: filepath.Join(folder, name)}, nil
+	}
+}
+
+func searchUpwards() (place, error) {
+	start, err := realPath(".")
+	if err != nil {
+		return place{}, err
+	}
+	for folder := start; ; folder = filepath.Dir(folder) {
+		if found, ok := hiveIn(folder); ok {
+			return found, nil
+		}
+		if folder == filepath.Dir(folder) {
+			return place{}, hive.Problem{
+				Message: fmt.Sprintf("no hive: there is no flake.nix or hive.nix in %s or above it", hive.Printable(start)),
+				Hint:    "run this in the hive's folder, or name the hive with -f",
+			}
+		}
+	}
+}
+
+func hiveIn(folder string) (place, bool) {
+	if exists(filepath.Join(folder, "flake.nix")) {
+		return place{folder: folder}, true
+	}
+	file := filepath.Join(folder, "hive.nix")
+	return place{file: file}, exists(file)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}

@@ -1,0 +1,38 @@
+// Package nixeval runs Nix, to evaluate a hive into the types of package hive
+// and to build its systems. It checks the names and types of options, and
+// leaves their meaning to others.
+//
+// The text of a key leaves this package only through Evaluator.KeyTexts.
+package nixeval
+
+import (
+	"context"
+	"io"
+
+	"waggle/hive"
+)
+
+// Options steer every call to Nix.
+type Options struct {
+	Impure, ShowTrace, NoCache bool
+	// NixOptions are settings of nix.conf, as name and value.
+	NixOptions [][2]string
+	// EvalNodeLimit is the most nodes that are held in memory at once. Zero
+	// sets it from the memory that is free.
+	EvalNodeLimit int
+	// Log takes Nix's progress and warnings. Errors are returned, not logged.
+	Log io.Writer
+}
+
+// Source is a hive that is read piece by piece, so that nothing is evaluated
+// that a command does not need.
+type Source interface {
+	// Outline gives Meta and Names. Nodes is an empty map.
+	Outline(ctx context.Context) (hive.Hive, error)
+	// Nodes reads the deployment options of just these nodes. The error joins
+	// all their problems.
+	Nodes(ctx context.Context, names []string) (map[string]hive.Node, error)
+	// Systems evaluates just these nodes. Each is in systems or in failed,
+	// unless err says that the hive as a whole cannot be read.
+	Systems(ctx context.Context, names []string) (systems map[string]hive.System, failed map[string]error, err error)
+}
