@@ -1,0 +1,53 @@
+// Package lab runs a fleet of real hosts on one Linux machine, for end-to-end
+// tests: each has its own sshd, Nix store and file system, and can reboot.
+//
+// A lab lives in network, mount and PID namespaces of its own with no route
+// out, and dies with its test, so tests may run in parallel. It needs root;
+// without it, or off Linux, [New] skips the test.
+//
+//	l := lab.New(t)
+//	router := l.Host(lab.Spec{Name: "router"})
+//	web := l.Host(lab.Spec{Name: "web", Behind: router})
+//
+//	d := l.Deployer
+//	d.WriteFlake(lab.Nodes{
+//		"router": {},
+//		"web":    {Deployment: `jumpHost = "router";`, System: lab.System{Kernel: "6.12"}},
+//	})
+//	d.Waggle("apply", "--reboot").Expect(0)
+//
+//	l.AssertOrder(router.Did(lab.Booted), web.Did(lab.LoggedIn), web.Did(lab.Booted))
+//	if web.Running() != d.SystemOf("web") { ... }
+//
+// # Machines
+//
+// A [Host] and a [Deployer] are both a [Machine], which runs commands
+// ([Machine.Run], [Machine.Sh], [Machine.Start]) and reads and writes files. All
+// of a machine's file system is its own, and all but /run outlasts a reboot.
+// A deployer's [Machine.Dir] has the same path inside and outside the lab, so a
+// test can use package os on it.
+//
+// # Events
+//
+// Logins, activations and reboots of all hosts go into one ordered log: see
+// [Lab.Events], [Lab.AssertOrder] and [Lab.Await]. On every machine the command
+// "lab-note WORDS" adds an event too, which shows when a hook or a check ran.
+//
+// # Faults
+//
+// [Host.OnActivate] and [Host.OnReboot] say how a host's next activations and
+// reboots go, and a [Gate] holds them while the test looks or interferes.
+// [Host.DropConnections], [Host.StopSSH], [Host.Silence], [Host.PowerOff],
+// [Host.FillStore], [Host.FillDisk] and [Host.JamProfile] act at once.
+//
+// Whatever the lab cannot do, it reports by Fatalf, so call it from the test's
+// own goroutine. Every wait ends after [Lab.Patience].
+//
+// # Environment
+//
+// WAGGLE_TEST_NIX names the bin folder of another Nix for all machines, such as
+// the one that tests/setup/nix-2.26.sh prints.
+//
+// The lab's inits and helper commands are the test's own executable run again,
+// which this package takes over while it is initialised.
+package lab

@@ -1,0 +1,67 @@
+package lab
+
+// DropConnections ends every SSH connection to the host. New ones are accepted.
+func (h *Host) DropConnections() {
+	h.lab.t.Helper()
+	h.lab.must(h.powered(h.dropConnections))
+}
+
+// StopSSH kills the host's sshd and its connections, until StartSSH or a reboot.
+func (h *Host) StopSSH() {
+	h.lab.t.Helper()
+	h.lab.must(h.powered(h.stopSSHD))
+}
+
+// StartSSH starts the host's sshd anew.
+func (h *Host) StartSSH() {
+	h.lab.t.Helper()
+	h.lab.must(h.powered(h.restartSSHD))
+}
+
+// Silence drops every TCP packet between the host and the network that it is on,
+// across reboots too, until undo is called. No connection is told.
+func (h *Host) Silence() (undo func()) {
+	h.lab.t.Helper()
+	h.lab.must(h.lab.inWorld(h.enter() + `nft -f - <<EOF
+table inet silence {
+	chain in { type filter hook input priority 0; iifname "eth0" meta l4proto tcp drop; }
+	chain out { type filter hook output priority 0; oifname "eth0" meta l4proto tcp drop; }
+}
+EOF`))
+	return func() {
+		h.lab.t.Helper()
+		h.lab.must(h.lab.inWorld(h.enter() + "nft delete table inet silence"))
+	}
+}
+
+// FillStore leaves no space in /nix/store, so that a copy fails, until undo is called.
+func (h *Host) FillStore() (undo func()) {
+	h.lab.t.Helper()
+	return h.fill(h.root() + "/nix/store")
+}
+
+// FillDisk leaves no space anywhere but in /run, until undo is called.
+func (h *Host) FillDisk() (undo func()) {
+	h.lab.t.Helper()
+	return h.fill(h.root() + "/nix/store " + h.root())
+}
+
+// fill shrinks file systems to what they hold.
+func (h *Host) fill(mounts string) (undo func()) {
+	h.lab.t.Helper()
+	resize := func(size string) {
+		h.lab.t.Helper()
+		h.lab.must(h.lab.inWorld("for dir in " + mounts + "; do mount -o remount,size=" + size + " $dir; done"))
+	}
+	resize(`$(($(df -k --output=used $dir | tail -n 1)))k`)
+	return func() { resize("50%") }
+}
+
+// JamProfile makes setting the system profile fail, until undo is called or the
+// host reboots. All else in Nix still works.
+func (h *Host) JamProfile() (undo func()) {
+	h.lab.t.Helper()
+	// Nix opens no store whose per-user folder is read-only.
+	h.Sh(`mount --bind "$1/per-user" "$1/per-user"; mount --rbind "$1" "$1"; mount -o remount,bind,ro "$1"`, profiles)
+	return func() { h.Sh(`! mountpoint -q "$1" || umount --lazy "$1"`, profiles) }
+}

@@ -1,0 +1,72 @@
+# A stand-in for a NixOS system: the same layout, built in an instant by /bin/sh.
+# The lab's type System documents the arguments.
+{
+  name,
+  buildPlatform,
+  platform ? buildPlatform,
+  version ? "1",
+  kernel ? "6.6",
+  initrd ? "1",
+  kernelModules ? "1",
+  kernelParams ? "loglevel=4",
+  fstab ? "/dev/vda / ext4 defaults 0 1\n",
+  initInterface ? "systemd 2",
+  inhibitors ? { },
+  packages ? [ ],
+  container ? false,
+  broken ? false,
+  script ? "",
+}:
+let
+  build =
+    name: attributes: commands:
+    derivation (
+      attributes
+      // {
+        inherit name;
+        system = buildPlatform;
+        builder = "/bin/sh";
+        args = [ "-ec" commands ];
+        PATH = "/lab/sw/bin:/usr/bin:/bin";
+      }
+    );
+
+  # A store path that holds one file.
+  part = name: file: build name { inherit file; } ''mkdir "$out"; echo "$name" >"$out/$file"'';
+
+  boot = {
+    kernel = "${part "linux-${kernel}" "bzImage"}/bzImage";
+    initrd = "${part "initrd-${initrd}" "initrd"}/initrd";
+    modules = part "kernel-modules-${kernelModules}" "modules";
+  };
+
+  settings = {
+    inherit platform version kernelParams fstab initInterface;
+    inhibitors = builtins.toJSON inhibitors;
+    packages = map (package: part package "contents") packages;
+  };
+in
+build "nixos-system-${name}-${version}" (settings // (if container then { } else boot)) ''
+  ${if broken then ''echo "$name is broken on purpose" >&2; exit 1'' else ""}
+  mkdir -p "$out/bin" "$out/etc"
+  cd "$out"
+  printf '#!/bin/sh\nexec /lab/activate %s "$@"\n' "$out" >bin/switch-to-configuration
+  chmod +x bin/switch-to-configuration
+  ln -s /lab/sw sw
+  if [ -n "$kernel" ]; then
+    ln -s "$kernel" kernel
+    ln -s "$initrd" initrd
+    ln -s "$modules" kernel-modules
+    printf %s "$kernelParams" >kernel-params
+  fi
+  printf %s "$version" >nixos-version
+  printf %s "$platform" >system
+  printf %s "$fstab" >etc/fstab
+  printf %s "$initInterface" >init-interface-version
+  printf %s "$inhibitors" >switch-inhibitors
+  echo "$packages" >packages
+  ${script}
+''
+// {
+  system = platform;
+}
