@@ -178,7 +178,7 @@ func (c *capture) drain(descriptor uintptr) bool {
 	for {
 		n, err := syscall.Read(int(descriptor), buffer[:])
 		if n <= 0 {
-			return err != syscall.EAGAIN && err != syscall.EINTR //nolint:errorlint // Read returns a bare Errno.
+			return err != syscall.EAGAIN && err != syscall.EINTR
 		}
 		c.text.Write(buffer[:n])
 	}

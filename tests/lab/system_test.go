@@ -56,3 +56,13 @@ func TestActionsMoveTheirLinks(t *testing.T) {
 		l.AssertOrder(h.Did(lab.LoggedIn), h.Did(lab.ActivationStarted), lab.Event{Kind: lab.ActivationEnded, Action: action, System: system})
 	}
 }
+
+func TestHostAsRemoteBuilder(t *testing.T) {
+	l, d := newLab(t)
+	builder := l.Host(lab.Spec{Name: "builder", NixConf: "extra-platforms = riscv64-linux"})
+	d.WriteFlake(lab.Nodes{"web": {System: lab.System{BuildPlatform: "riscv64-linux", Container: true}}})
+	const toplevel = ".#nixosConfigurations.web.config.system.build.toplevel"
+	contains(t, d.Nix("build", "--no-link", toplevel).Stderr, "riscv64-linux")
+	d.Nix("build", "--no-link", "--builders", "ssh://builder riscv64-linux", toplevel).Expect(0)
+	equal(t, "the system on the builder", builder.Exists(d.SystemOf("web")), true)
+}

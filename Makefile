@@ -1,0 +1,44 @@
+# docs/testing.md describes these targets.
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
+# Lab tests mostly wait, so more of them run at once than there are cores.
+LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
+
+.PHONY: build setup test test-nix-2.26 demo lint dist
+
+build:
+	go build ./cmd/waggle
+
+setup:
+	@tests/setup/packages.sh
+	@go mod download
+
+test: setup
+	go test $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')
+	$(LAB_TEST) ./tests/...
+
+test-nix-2.26: setup
+	nix=$$(tests/setup/nix-2.26.sh) && WAGGLE_TEST_NIX=$$nix $(LAB_TEST) ./tests/...
+
+demo: setup
+	@go run $(AS_ROOT) ./tests/demo
+
+lint:
+	@tests/setup/packages.sh lint
+	go vet ./...
+	linter=$$(tests/setup/golangci-lint.sh) && "$$linter" run ./...
+	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck -s sh
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=waggle-$(VERSION)-$$platform; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build -trimpath -ldflags '-s -w' -o dist/$$name/waggle ./cmd/waggle; \
+		cp LICENSE README.md dist/$$name; \
+		tar -czf dist/$$name.tar.gz -C dist $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
