@@ -41,6 +41,14 @@ type Node struct {
 	// The timeouts are in seconds.
 	RebootTimeout     int
 	ActivationTimeout int
+	HealthTimeout     int
+
+	// HealthChecks holds the cmd checks, then the http ones.
+	HealthChecks []HealthCheck
+	Hooks        Hooks
+	// MaxUnavailable gives a limit for each selector.
+	MaxUnavailable map[string]int
+	Rollback       Rollback
 
 	BuildOnTarget          bool
 	ReplaceUnknownProfiles bool

@@ -1,0 +1,41 @@
+package hive
+
+// HealthCheck is something that must succeed on a node before it is done.
+// Exactly one of Command and HTTP is set.
+type HealthCheck struct {
+	Description string
+	Command     []Arg
+	HTTP        *HTTPCheck
+	// Period is the seconds between tries, and Timeout those that one may take.
+	Period, Timeout int
+}
+
+// HTTPCheck is a request that the node makes, and that must be answered with a
+// status below 400.
+type HTTPCheck struct {
+	Scheme string
+	// Host is empty for the node itself, and Port zero for the scheme's own.
+	Host        string
+	Port        int
+	Path        string
+	Headers     map[string]string
+	InsecureSSL bool
+}
+
+// Hooks are the commands that run around a node's change.
+type Hooks struct {
+	Before, After, OnFailure, DuringReboot []Hook
+}
+
+// Hook is one command, for the deployer unless OnTarget is set.
+type Hook struct {
+	Command  []Arg
+	OnTarget bool
+}
+
+// Rollback says whether a node reverts a change that is not confirmed.
+type Rollback struct {
+	Enable bool
+	// Timeout is the seconds from the end of the activation to a new login.
+	Timeout int
+}
