@@ -1,0 +1,188 @@
+# Compares what a node is with what it should be, and chooses its steps. This is
+# the only place that does, for a plan, a dry run and a real run alike.
+#
+# It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
+# (for switch-to-configuration), reboots (yes, maybe or no) and the reasons.
+
+BEGIN {
+	job = ENVIRON["WAGGLE_JOB"]
+	goal = ENVIRON["WAGGLE_GOAL"]
+	target = ENVIRON["WAGGLE_SYSTEM"]
+	force = ENVIRON["WAGGLE_FORCE"] != ""
+	while ((getline line < (job ".expected")) > 0)
+		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
+}
+
+$1 != "waggle" { next }
+$2 == "old" || $2 == "new" { add_package($2, $3) }
+$2 == "lacks" { lacking++ }
+$2 == "size" { lacking_bytes += $3 }
+$2 == "mounted" { mounted[$3] = 1 }
+$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
+$2 ~ /\.fstab$/ {
+	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
+	if ($2 == "target.fstab")
+		mount_point[++mount_points] = $3
+}
+{ fact[$2] = after($0, 2) "" }
+
+function compare() {
+	choose_policy()
+	reboots = "no"
+	if ("broken" in fact)
+		refuse("conflict", fact["broken"], fact["advice"])
+	else if ("unreachable" in fact)
+		defer(fact["unreachable"], "")
+	else if (goal == "keys")
+		verdict = add_step("keys", ENVIRON["WAGGLE_KEYS"] != "") ? "change" : "unchanged"
+	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
+		defer("it builds its own system", "build")
+	else
+		choose_steps()
+	if (verdict == "change" || steps == "build")
+		check_change()
+	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact))
+		check_expected()
+}
+
+# choose_policy(): sets policy, which is when this node reboots (all, always,
+# if-needed or never), and action, as it is without a reboot.
+function choose_policy(    flag, own) {
+	flag = ENVIRON["WAGGLE_REBOOT"]
+	own = ENVIRON["WAGGLE_NODE_REBOOT"]
+	action = goal
+	if (own == "never" && flag == "all")
+		action = "switch"
+	if (own == "never" || ENVIRON["WAGGLE_LOCAL"] != "" || (flag == "" && (goal != "switch" || own == "")))
+		policy = "never"
+	else
+		policy = flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+}
+
+function defer(why, first_step) {
+	verdict = "undecided"
+	unknown = why
+	steps = first_step
+	reboots = policy == "never" ? "no" : "maybe"
+}
+
+function refuse(kind, what, fix) {
+	verdict = kind
+	problem = what
+	remedy = fix
+	steps = ""
+	reboots = "no"
+}
+
+function add_step(step, wanted) {
+	if (wanted)
+		steps = join(steps, " ", step)
+	return wanted
+}
+
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system) {
+	add_step("copy", !("present" in fact))
+	if (goal == "push" || goal == "dry-activate") {
+		add_step("activate", goal == "dry-activate")
+		verdict = steps == "" ? "unchanged" : "change"
+		return
+	}
+
+	is_running = fact["running"] == target && !("unfinished-live" in fact)
+	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
+	needed = reboot_reasons()
+	obstacles = live_obstacles()
+	if (has_rebooted())
+		force = 0
+	else if (policy == "always")
+		will_reboot = !is_running || !is_profile || force || needed != ""
+	else
+		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
+
+	if (will_reboot) {
+		reboots = "yes"
+		reasons = join(needed, "; ", obstacles)
+		if (reasons == "")
+			reasons = policy == "all" ? "--reboot" : "deployment.reboot is \"always\""
+		if (policy != "all" || ENVIRON["WAGGLE_SPELLED_GOAL"] != "switch" || obstacles != "")
+			action = "boot"
+		# A node that is not running its profile may have a boot loader that points elsewhere.
+		activates = !is_profile || fact["running"] != target || (action == "switch" && !is_running)
+	} else {
+		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
+		if (action != "boot" && obstacles != "" && !force)
+			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
+		if (needed != "" && action != "test")
+			pending = "reboot pending: " needed
+		if (fact["running"] == target && fact["profile"] == target && activates)
+			reasons = "its last activation did not succeed"
+	}
+	activates = activates || force
+	changes_system = activates || will_reboot
+
+	add_step("early-keys", activates && ENVIRON["WAGGLE_EARLY_KEYS"] != "")
+	add_step("profile", activates && action != "test" && fact["profile"] != target)
+	add_step("activate", activates)
+	add_step("reboot", will_reboot)
+	add_step("verify", changes_system)
+	add_step("keys", ENVIRON["WAGGLE_KEYS"] != "")
+	verdict = changes_system ? "change" : "unchanged"
+	if (activates)
+		warning = earlier_generation()
+}
+
+function live_remedy() {
+	if (ENVIRON["WAGGLE_NODE_REBOOT"] == "never" || ENVIRON["WAGGLE_LOCAL"] != "")
+		return "deploy with the goal boot and reboot it yourself, or try anyway with --force"
+	return "deploy with --reboot-if-needed, or try anyway with --force"
+}
+
+# has_rebooted(): whether the node has had its reboot for this saved plan.
+function has_rebooted() {
+	if (!("verdict" in expected) || fact["running"] != target || (fact["booted"] != target && fact["booted"] != ""))
+		return 0
+	if (expected["boot-id"] != "")
+		return expected["boot-id"] != fact["boot-id"]
+	return ENVIRON["WAGGLE_PLAN"] != "" && fact["rebooted-for"] == ENVIRON["WAGGLE_PLAN"]
+}
+
+# check_change(): turns a change that must not be made into a conflict.
+function check_change(    foreign) {
+	if (goal == "keys" || goal == "push")
+		return
+	if ((foreign = foreign_platform()) != "" && !force)
+		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("busy" in fact)
+		refuse("conflict", "an earlier activation is still running", "wait for it; its log is " fact["busy"] "/log on the node")
+	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")
+		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
+			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# check_expected(): holds the node to what a plan saw, and to the steps it showed.
+function check_expected(    count, list, at, link) {
+	count = split("running booted profile", list, " ")
+	for (at = 1; at <= count; at++) {
+		link = list[at]
+		if (link in expected && fact[link] != expected[link] && fact[link] != target)
+			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
+	}
+	if (reboots == "yes" && expected["reboots"] == "no")
+		return stale("expected no reboot, found that it needs one (" reasons ")")
+	if (expected["verdict"] == "undecided")
+		return
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		if (!index(" " expected["steps"] " ", " " list[at] " "))
+			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
+	if (steps ~ /activate/ && action != expected["action"])
+		stale("expected to activate for " expected["action"] ", found that it needs " action)
+}
+
+function shown(path) {
+	return path == "" ? "none" : path
+}
+
+function stale(what) {
+	refuse("stale", "the plan is stale: " what, "make a new plan")
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The hive: selecting and ordering its nodes, and reading one of them.
+
+# select_nodes: has hive.awk write a file for each selected node, login and key,
+# and sets selected_count.
+select_nodes() {
+	order=layers
+	[ -z "$eager" ] || order=eager
+	[ "$goal" != exec ] || [ -n "$ordered" ] || order=none
+	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	# The selector goes by a file, since a retry may name thousands of nodes.
+	say "$selector" >"$work/selector"
+	hive | WAGGLE_WORK=$work WAGGLE_NARROWED=$narrowed WAGGLE_ORDER=$order WAGGLE_HIVE_DIR=$hive_path \
+		awk -f "$work/text.awk" -f "$work/select.awk" -f "$work/order.awk" -f "$work/hive.awk" >&2 || exit 2
+	read -r selected_count <"$work/count" || exit 2
+}
+
+# load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
+# A list is held as quoted words.
+load_node() {
+	node=$1 job=$work/$1
+	node_name='' node_label='' node_json='' node_login='' node_waits=''
+	node_system='' node_derivation='' node_platform='' node_failure=''
+	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
+	node_keep_unknown='' node_keys=''
+	# shellcheck disable=SC1090,SC1091
+	. "$job.node"
+}
+
+# load_login LOGIN: sets the login_ values, which say how one machine is reached.
+load_login() {
+	login_label='' login_host='' login_user='' login_port='' login_options=''
+	login_config='' login_host_key='' login_via='' login_alias='' login_twin=''
+	login_is_hop='' login_is_node=''
+	# shellcheck disable=SC1090
+	. "$work/$1.login"
+}
+
+# load_key KEY: sets the key_ values, which say where one key comes from and goes.
+load_key() {
+	key_name='' key_label='' key_file='' key_command='' key_path=''
+	key_user='' key_group='' key_mode='' key_upload=''
+	# shellcheck disable=SC1090
+	. "$work/$1.key"
+}

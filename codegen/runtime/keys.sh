@@ -1,0 +1,84 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Keys: secrets, read on the deployer and written on the node. Their content is
+# held only in a worker's variables, and travels only through pipes.
+
+# sends_keys: whether this run uploads keys.
+sends_keys() {
+	case $goal in push | dry-activate | exec) return 1 ;; esac
+	[ -n "$send_keys" ]
+}
+
+# locate_key KEY: loads it, and sets key_file to the file that holds it, if any
+# does. waggle hands over the keys that are text in the hive by number.
+locate_key() {
+	load_key "$1"
+	if [ -n "$keys_dir" ] && [ -e "$keys_dir/$node_name/$key_name" ]; then
+		key_file=$keys_dir/$node_name/$key_name key_command=''
+	elif [ -z "$key_file$key_command" ] && [ -n "$text_keys" ]; then
+		key_file=$text_keys/$1
+	fi
+}
+
+# check_keys: refuses, naming every key that has no source here.
+check_keys() {
+	sends_keys && [ -s "$work/keyed" ] || return 0
+	need_tools base64
+	sourceless=''
+	while read -r vertex; do
+		load_node "$vertex"
+		for key in $node_keys; do
+			locate_key "$key"
+			if [ -n "$key_command" ] || { [ -r "$key_file" ] && [ ! -d "$key_file" ]; }; then
+				continue
+			fi
+			sourceless=yes
+			lack="is text in the hive, which a script does not hold"
+			[ -z "$key_file" ] || lack="cannot be read from $key_file"
+			say "error: $node_label: the key $key_label $lack" >&2
+		done
+	done <"$work/keyed"
+	[ -n "$sourceless" ] || return 0
+	say "hint: put each at DIR/NODE/KEY and pass --keys-dir DIR; --hive-dir finds the hive's own files, and --no-keys uploads none" >&2
+	exit 2
+}
+
+# fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
+# and all_keys_sent to the arguments of the node's "keys" request.
+fetch_keys() {
+	early_keys_sent='' all_keys_sent=''
+	sends_keys && [ -n "$node_keys" ] || return 0
+	begin_step read-keys
+	for key in $node_keys; do
+		locate_key "$key"
+		if [ -n "$key_command" ]; then
+			content=$(run_key_command | base64) || fail "cannot encode the key $key_label"
+			read_status
+			[ "$status" = 0 ] || fail "the keyCommand of the key $key_label exited $status; the node keeps its old key"
+		else
+			content=$(base64 <"$key_file") || fail "cannot read the key $key_label from $key_file"
+		fi
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		all_keys_sent=$all_keys_sent$words
+		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
+	done
+}
+
+# run_key_command: prints the loaded key. The command keeps the user's locale and
+# terminal, as it may have to ask for a passphrase.
+run_key_command() {
+	eval "set -- $key_command"
+	shield=''
+	if [ -n "$user_locale" ]; then LC_ALL=$user_locale; else unset LC_ALL; fi
+	bounded "$forever" env -- "$@" </dev/null
+}
+
+# step_keys early|all: uploads keys. The later pass holds the early ones too, for
+# an owner that the activation has just made and for what a reboot has wiped.
+step_keys() {
+	owners=optional sent=$early_keys_sent
+	if [ "$1" = all ]; then
+		sent=$all_keys_sent
+		case $goal:$action:$taken in *reboot*) owners=required ;; keys:* | *:boot:*) ;; *) owners=required ;; esac
+	fi
+	eval "insist 300 root keys $owners $sent" || fail "$trouble"
+}

@@ -1,0 +1,200 @@
+# Orders the chosen nodes, and writes the graph that the scheduler walks.
+#
+# Vertices are the nodes, then the relays (unselected nodes that --transitive
+# keeps the order through), then the groups. The files number them afresh: the
+# chosen nodes first, layer by layer.
+
+function order_nodes() {
+	link_vertices()
+	find_depths()
+	number_vertices()
+	write_edges()
+	write_layers()
+	if (ENVIRON["WAGGLE_ORDER"] != "none" && !transitive)
+		warn_of_gaps()
+}
+
+# link_vertices(): fills before[v, k] and behind[v, k] with the edges of the whole
+# hive, and sets live for the vertices that take part in this run.
+function link_vertices(    at, k, group_of) {
+	for (at = 1; at <= nodes; at++)
+		vertex_of[label[at]] = at
+	for (at = 1; at <= relays; at++)
+		vertex_of[relay_label[at]] = nodes + at
+	vertices = nodes + relays + groups
+	for (at = 1; at <= groups; at++) {
+		group_of[group_title[at]] = nodes + relays + at
+		for (k = 1; k <= members[at]; k++)
+			link(vertex_of[member_label[at, k]], nodes + relays + at)
+	}
+	for (at = 1; at <= nodes; at++)
+		for (k = 1; k <= node_afters[at]; k++)
+			link(group_of[node_after[at, k]], at)
+	for (at = 1; at <= relays; at++)
+		for (k = 1; k <= relay_afters[at]; k++)
+			link(group_of[relay_after[at, k]], nodes + at)
+	for (at = 1; at <= vertices; at++)
+		if (at > nodes || at in chosen || transitive)
+			live[at] = 1
+}
+
+function link(first, second) {
+	if (ENVIRON["WAGGLE_ORDER"] == "none")
+		return
+	behind[first, ++behinds[first]] = second
+	before[second, ++befores[second]] = first
+}
+
+# find_depths(): sets depth, which only chosen nodes add to, and awaited, the
+# number of live vertices that each waits for.
+function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
+	for (at = 1; at <= vertices; at++) {
+		if (!(at in live))
+			continue
+		awaited[at] = depth[at] = 0
+		for (k = 1; k <= befores[at]; k++)
+			awaited[at] += before[at, k] in live
+		if (!(left[at] = awaited[at]))
+			queue[++tail] = at
+	}
+	while (head < tail) {
+		vertex = queue[++head]
+		if (vertex in chosen && ++depth[vertex] > layers)
+			layers = depth[vertex]
+		for (k = 1; k <= behinds[vertex]; k++) {
+			waiter = behind[vertex, k]
+			if (!(waiter in live))
+				continue
+			if (depth[vertex] > depth[waiter])
+				depth[waiter] = depth[vertex]
+			if (!--left[waiter])
+				queue[++tail] = waiter
+		}
+	}
+	for (at in live)
+		if (left[at]) {
+			print "error: the nodes of this script wait for each other in a cycle"
+			exit 2
+		}
+}
+
+function number_vertices(    at, layer, k) {
+	for (at = 1; at <= nodes; at++)
+		if (at in chosen)
+			in_layer[depth[at], ++layer_size[depth[at]]] = at
+	for (layer = 1; layer <= layers; layer++)
+		for (k = 1; k <= layer_size[layer]; k++)
+			number_of[in_layer[layer, k]] = ++numbered
+	selected = numbered
+	for (at = 1; at <= vertices; at++)
+		if (at in live && !(at in chosen))
+			number_of[at] = ++numbered
+}
+
+# write_edges(): writes V.edges for each vertex, and "first", which lists those
+# that wait for nothing. The barrier after layer N is vertex numbered + N.
+function write_edges(    at, k, file, barriers, layer) {
+	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
+	for (at = 1; at <= vertices; at++) {
+		if (!(at in live))
+			continue
+		file = work "/" number_of[at] ".edges"
+		if (barriers && at in chosen && depth[at] > 1)
+			awaited[at]++
+		print (at in chosen ? "node" : "group"), awaited[at] > file
+		for (k = 1; k <= behinds[at]; k++)
+			if (behind[at, k] in live)
+				printf " %d", number_of[behind[at, k]] > file
+		print (barriers && at in chosen && depth[at] < layers ? " " numbered + depth[at] : "") > file
+		close(file)
+		if (!awaited[at])
+			print number_of[at] > (work "/first")
+		if (at in chosen)
+			for (k = 1; k <= befores[at]; k++)
+				waits_of[at] = waits_of[at] " " number_of[before[at, k]]
+	}
+	for (layer = 1; barriers && layer < layers; layer++) {
+		file = work "/" numbered + layer ".edges"
+		print "barrier", layer_size[layer] > file
+		for (k = 1; k <= layer_size[layer + 1]; k++)
+			printf " %d", number_of[in_layer[layer + 1, k]] > file
+		print "" > file
+		close(file)
+	}
+}
+
+# write_layers(): writes the layers for people and as JSON, and for each chosen
+# node a line of "selected" and of "names": number, layer, name, and rules.
+function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
+	shown = work "/layers"
+	data = work "/layers.json"
+	for (layer = 1; layer <= layers; layer++) {
+		printf "Layer %d:", layer > shown
+		printf "%s", (layer > 1 ? ",[" : "[[") > data
+		for (k = 1; k <= layer_size[layer]; k++) {
+			vertex = in_layer[layer, k]
+			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
+			printf "%s", (k > 1 ? "," : "") json(name[vertex]) > data
+			rules = ""
+			for (at = 1; at <= befores[vertex]; at++)
+				if (depth[group = before[vertex, at]])
+					rules = join(rules, ", ", describe_group(group))
+			print number_of[vertex] > (work "/selected")
+			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" rules > (work "/names")
+		}
+		print "" > shown
+		printf "]" > data
+	}
+	print "]" > data
+}
+
+# describe_group(group): its first few chosen members, and its rule.
+function describe_group(group,    k, count, text, rule) {
+	if (group in description)
+		return description[group]
+	for (k = 1; k <= befores[group]; k++)
+		if (before[group, k] in chosen && ++count <= 3)
+			text = join(text, ", ", label[before[group, k]])
+	rule = group_title[group - nodes - relays]
+	if (count > 3)
+		text = text " and " count - 3 " more"
+	return description[group] = text == "" || text == rule ? rule : text " (" rule ")"
+}
+
+# warn_of_gaps(): warns of chosen nodes that are ordered only through a node that
+# is not chosen. Nodes with the same rules share one search, and the work is
+# capped, since a large hive has a great many pairs.
+function warn_of_gaps(    at, searched, warnings) {
+	if (selected == nodes)
+		return
+	for (at = 1; at <= nodes && warnings < 5 && steps_searched < 2000000; at++) {
+		if (!(at in chosen) || waits_of[at] in searched)
+			continue
+		searched[waits_of[at]] = 1
+		warnings += warn_of_gap(at)
+	}
+}
+
+function warn_of_gap(last,    pass, head, tail, queue, through, vertex, earlier, k) {
+	queue[tail = 1] = last
+	# The first pass finds what precedes last in this run; the second goes on
+	# through the nodes that are not chosen.
+	for (pass = 1; pass <= 2; pass++)
+		for (head = 1; head <= tail; head++) {
+			vertex = queue[head]
+			for (k = 1; k <= befores[vertex]; k++) {
+				earlier = before[vertex, k]
+				steps_searched++
+				if (earlier in through || (pass == 1 && !(earlier in live)))
+					continue
+				if (pass == 2 && earlier in chosen) {
+					print "warning: " label[earlier] " and " label[last] " are not ordered, because " label[through[vertex]] \
+						" between them is not selected\nhint: select it too, or compile with --transitive"
+					return 1
+				}
+				through[earlier] = earlier in live ? through[vertex] : earlier
+				queue[++tail] = earlier
+			}
+		}
+	return 0
+}

@@ -1,0 +1,54 @@
+# Reads "names", and prints each node's preview, layer by layer.
+
+BEGIN {
+	FS = "\t"
+	work = ENVIRON["WAGGLE_WORK"]
+	kinds = split("reboot switch boot test dry-activate push keys unchanged undecided conflict", kind, " ")
+	split("! ~ ~ ~ ~ ~ ~ = ? x", mark, " ")
+	split("to reboot,to switch,to activate for boot,to test,to dry-activate,to push,to get keys,unchanged,undecided,in conflict", phrase, ",")
+	for (at = 1; at <= kinds; at++)
+		mark_of[kind[at]] = mark[at]
+}
+
+{
+	number[NR] = $1
+	layer[NR] = $2
+	label[NR] = $3
+	rules[NR] = $4
+	if (length($3) > width && length($3) <= 32)
+		width = length($3)
+}
+
+END {
+	for (at = 1; at <= NR; at++) {
+		if (layer[at] != layer[at - 1])
+			print "Layer " layer[at]
+		show_node(at)
+	}
+	while ((getline line < (work "/warnings")) > 0)
+		print "warning: " line
+	for (at = 1; at <= kinds; at++)
+		if (kind[at] in count)
+			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
+	print "Plan: " total "."
+}
+
+function show_node(at,    file, word, why, steps, hint, line, indent) {
+	file = work "/" number[at] ".preview"
+	getline word < file
+	getline why < file
+	getline steps < file
+	getline hint < file
+	close(file)
+	count[word]++
+	if (rules[at] != "")
+		why = why (why == "" ? "" : "; ") "after " rules[at]
+	line = sprintf("  %s %-" width + 0 "s  %-9s ", mark_of[word], label[at], word) why
+	sub(/ +$/, "", line)
+	print line
+	indent = sprintf("%" width + 6 "s", "")
+	if (steps != "")
+		print indent steps
+	if (hint != "")
+		print indent "hint: " hint
+}

@@ -1,0 +1,103 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests: running the node's program (node.sh, above) on a node.
+#
+# The program and its arguments travel on standard input, so the login shell,
+# which may be fish, sees only the word /bin/sh.
+
+# ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# Its output is logged, its facts are left in $job.answer, and reply is set to:
+#   ok, failed   the request ran
+#   lost, late   the connection broke, or the time ran out: it may have run
+#   refused      the program never ran, as when sudo wants a password
+ask() {
+	allowed=$1
+	shift
+	if [ -n "$local_run" ]; then
+		write_request "$@" | shield='' bounded "$allowed" /bin/sh 2>&1 >"$job.answer" | pass_lines
+	else
+		write_request "$@" |
+			bounded "$allowed" ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh 2>&1 >"$job.answer" |
+			pass_lines
+	fi
+	read_status
+	read_facts
+	case $seen_end:$status in
+	0:*) reply=ok ;;
+	?*:*) reply=failed ;;
+	:late) reply=late ;;
+	:255 | :129 | :130 | :137 | :141 | :143) reply=lost ;;
+	*) reply=refused ;;
+	esac
+	[ "$reply" = ok ]
+}
+
+# write_request WHO REQUEST [ARGUMENT...]: prints what the node's shell runs. It
+# is one compound command, so that a part of it does nothing.
+write_request() {
+	who=$1
+	shift
+	quote_all "$@"
+	if [ "$who" = root ] && [ -n "$node_escalate" ]; then
+		say "{ printf %s '"
+		say "{$newline$node_program${newline}serve$words$newline}" | sed "s/'/'\\\\''/g"
+		say "' | $node_escalate /bin/sh; }"
+	else
+		say "{$newline$node_program${newline}serve$words$newline}"
+	fi
+}
+
+# read_facts: sets the seen_ values from $job.answer.
+read_facts() {
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
+	while read -r mark fact value; do
+		case "$mark $fact" in
+		"waggle end") seen_end=$value ;;
+		"waggle boot-id") seen_boot=$value ;;
+		"waggle running") seen_running=$value ;;
+		"waggle profile") seen_profile=$value ;;
+		"waggle exit") seen_exit=$value ;;
+		"waggle present") seen_present=$value ;;
+		esac
+	done <"$job.answer"
+}
+
+# insist SECONDS WHO REQUEST [ARGUMENT...]: asks, and asks again over a new
+# connection when one is lost. On failure sets trouble and advice.
+insist() {
+	for attempt in first second last; do
+		if [ "$attempt" != first ]; then
+			say "the connection was lost; connecting again"
+			disconnect
+			reconnect "$login_patience" || return 1
+		fi
+		ask "$@" && return 0
+		[ "$reply" = lost ] || break
+	done
+	explain_reply "$1" "$2"
+	return 1
+}
+
+# reconnect SECONDS: tries to connect until it works or that time has passed.
+reconnect() {
+	set_deadline "$1"
+	until connect; do
+		time_left || return 1
+		sleep 1
+	done
+}
+
+# explain_reply SECONDS WHO: sets trouble and advice from a request that failed.
+explain_reply() {
+	case $reply in
+	lost) trouble="the connection was lost" ;;
+	late) trouble="no result after $1 s" ;;
+	failed) trouble=$(last_words) ;;
+	refused)
+		trouble="the node's shell ran nothing: $(last_words)"
+		if [ "$2" = root ] && [ -n "$node_escalate" ]; then
+			trouble="cannot become root: $(last_words)"
+			advice="let this user run$node_escalate without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+		fi
+		;;
+	esac
+}

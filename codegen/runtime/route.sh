@@ -1,0 +1,193 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Routes: one connection to each machine, made through the one before it.
+#
+# A login is opened once, with the user's own ssh config, as a master on the
+# socket LOGIN.ssh. Everything else, Nix included, goes through that socket with
+# a config that cannot log in by itself, and so cannot take another route.
+
+# write_client_config: writes that config. An agent is forwarded only if the
+# master's own config says so too.
+write_client_config() {
+	say "ProxyCommand false${newline}ControlMaster no${newline}ForwardAgent yes${newline}LogLevel QUIET" >"$work/client"
+}
+
+# connect [SECONDS]: makes sure that the node's connection is open, giving a new
+# login SECONDS to answer. On failure sets trouble to the reason.
+connect() {
+	[ -z "$local_run" ] || return 0
+	if (opening=yes && open_login "$node_login" "${1-}" 0); then
+		return 0
+	fi
+	[ ! -e "$work/abandoned" ] || abandon_node
+	read -r trouble <"$job.trouble"
+	return 1
+}
+
+# disconnect: closes the node's connection, so that the next one is a new login.
+disconnect() {
+	close_socket "$work/$node_login.ssh"
+}
+
+# leave_node: closes the node's connection, unless others jump through it.
+leave_node() {
+	[ -n "$node_login" ] || return 0
+	load_login "$node_login"
+	[ -n "$login_is_hop" ] || disconnect
+}
+
+# close_socket PATH: ends the master at PATH, if there is one.
+close_socket() {
+	[ -S "$1" ] || return 0
+	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
+	rm -f "$1"
+}
+
+# is_open LOGIN: whether its master is running.
+is_open() {
+	[ -S "$work/$1.ssh" ] && ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null >/dev/null 2>&1
+}
+
+# open_login LOGIN SECONDS DEPTH: opens LOGIN and the hops before it, or writes
+# why not to $job.trouble. It recurses, so it is always called in a subshell.
+open_login() {
+	is_open "$1" && return
+	login=$work/$1
+	load_login "$1"
+	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
+	read_ssh_config || return
+	[ -n "$login_via" ] || adopt_config_hops "$1"
+	if [ -n "$login_via" ] && ! (open_login "$login_via" '' $(($3 + 1))); then
+		return 1
+	fi
+	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
+		log_in "$2"
+	else
+		log_in_once "$1" "$2"
+	fi
+}
+
+# give_up_login REASON: fails, naming the login and the way to it.
+give_up_login() {
+	if [ "$login" != "$work/$node_login" ]; then
+		say "no answer from the jump host $login_label: $1"
+	elif [ -n "$login_via" ]; then
+		load_login "$login_via"
+		say "no answer through $login_label: $1"
+	else
+		say "no answer: $1"
+	fi >"$job.trouble"
+	return 1
+}
+
+# log_in_once LOGIN SECONDS: logs in to a hop that several jobs may want at once.
+# One tries, and those that waited for it share its outcome.
+log_in_once() {
+	waited=0
+	until (set -C && : >"$login.lock") 2>/dev/null; do
+		[ ! -e "$work/abandoned" ] || return 1
+		sleep "$short_pause"
+		waited=$((waited + 1))
+		# No login takes this long, so the lock's holder has been killed.
+		[ "$waited" -lt 900 ] || rm -f "$login.lock"
+	done
+	if is_open "$1"; then
+		outcome=0
+	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" = survey ]; }; then
+		read -r refusal <"$login.refusal"
+		give_up_login "$refusal"
+		outcome=1
+	else
+		log_in "$2"
+		outcome=$?
+	fi
+	rm -f "$login.lock"
+	return "$outcome"
+}
+
+# read_ssh_config: sets the ssh_ values to what ssh would use for this login.
+read_ssh_config() {
+	if [ ! -e "$login.config" ]; then
+		eval "set -- $login_options"
+		if ! ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+			"$@" -T -- "$login_host" </dev/null >"$job.config" 2>"$job.said"; then
+			give_up_login "$(last_words)"
+			return
+		fi
+		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
+			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
+	fi
+	ssh_host='' ssh_port='' ssh_jump='' ssh_timeout=none ssh_alive=0
+	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_known_command=''
+	while read -r option value; do
+		case $option in
+		hostname) ssh_host=$value ;;
+		port) ssh_port=$value ;;
+		proxyjump) ssh_jump=$value ;;
+		connecttimeout) ssh_timeout=$value ;;
+		serveraliveinterval) ssh_alive=$value ;;
+		stricthostkeychecking) ssh_strict=$value ;;
+		hostkeyalias) ssh_alias=$value ;;
+		userknownhostsfile) ssh_known_hosts=$value ;;
+		knownhostscommand) ssh_known_command=$value ;;
+		esac
+	done <"$login.config"
+	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
+}
+
+# last_words: prints the lines of $job.said that explain a failure, as one.
+last_words() {
+	tr -d '\r' <"$job.said" | awk '
+		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
+		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
+		NF { before = last; last = $0 }
+		END {
+			if (changed) before = ""
+			print changed (before == "" ? "" : before " ") (last == "" ? "the connection was closed" : last)
+		}'
+}
+
+# log_in SECONDS: starts the master of the loaded login.
+log_in() {
+	: >"$login.refusal"
+	choose_trust
+	start_master "${1:-$ssh_timeout}"
+	if [ "$status" != 0 ] && trust_under_alias; then
+		start_master "${1:-$ssh_timeout}"
+	fi
+	if [ "$status" = 0 ] && trust_was_lost; then
+		start_master "${1:-$ssh_timeout}"
+	fi
+	if [ "$status" = 0 ]; then
+		# The master keeps this file open, so later output needs another.
+		rm -f "$job.said"
+		keep_trust
+		return 0
+	fi
+	refusal="the login timed out"
+	[ "$status" = late ] || refusal=$(last_words)
+	say "$refusal" >"$login.refusal"
+	give_up_login "$refusal"
+}
+
+# start_master SECONDS: one attempt to log in. Sets status. The first value of
+# an ssh option wins, so what must hold comes before the hive's sshOptions.
+start_master() {
+	[ -z "$verbose" ] || say "logging in to $login_label"
+	patience=$1
+	eval "set -- $trust $login_options"
+	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
+		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" -o LogLevel=INFO
+	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
+	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
+	if [ -n "$login_via" ]; then
+		# ssh hands this command to a shell, so the address goes by a variable.
+		set -- env SHELL=/bin/sh "WAGGLE_TO=[$ssh_host]:$ssh_port" ssh \
+			-o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
+	else
+		set -- ssh "$@"
+	fi
+	rm -f "$login.ssh" "$job.said"
+	bounded $((patience + login_grace)) "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
+	read -r status <"$job.status"
+}

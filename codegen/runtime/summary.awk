@@ -1,0 +1,76 @@
+# Reads "results" and "names", and prints the closing summary.
+
+BEGIN {
+	FS = "\t"
+	work = ENVIRON["WAGGLE_WORK"]
+}
+
+FILENAME == ARGV[1] {
+	status[$1] = $2
+	step[$1] = $3
+	blocker[$1] = $4
+	hint[$1] = $5
+	cause[$1] = $6
+	for (at = 7; at <= NF; at++)
+		cause[$1] = cause[$1] " " $at
+	count[$2]++
+	next
+}
+
+{
+	label[$1] = $3
+	total++
+	if (length($3) > width && length($3) <= 32)
+		width = length($3)
+}
+
+END {
+	print "\nSummary"
+	for (at = 1; at <= total; at++)
+		show_row(at)
+	for (at = 1; at <= total; at++)
+		if (status[at] !~ /^(done|unchanged|skipped)$/)
+			show_failure(at)
+	print ""
+	while ((getline line < (work "/warnings")) > 0)
+		if (!warned[line]++)
+			print "warning: " line
+	show_counts()
+	if (rest != "")
+		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
+			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? " --on " quote(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
+}
+
+function show_row(at,    line) {
+	line = sprintf("  %-" width + 0 "s  %-11s  ", label[at], status[at])
+	line = line (status[at] ~ /^(done|unchanged|skipped)$/ ? cause[at] : "at step " step[at])
+	sub(/ +$/, "", line)
+	print line
+	if (status[at] !~ /^(done|unchanged)$/)
+		rest = join(rest, ",", literal(decode(label[at])))
+	if (blocker[at] != "")
+		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
+}
+
+function show_failure(at,    file, lines, line, kept, k) {
+	print "\n" label[at] ": " status[at] " at step " step[at] ": " cause[at]
+	file = work "/" at ".log"
+	while ((getline line < file) > 0)
+		if (line != status[at] ": " cause[at])
+			kept[++lines % 10] = line
+	close(file)
+	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
+		print "  | " kept[k % 10]
+	if (hint[at] != "")
+		print "  hint: " hint[at]
+	if (at in blocked)
+		print "  blocked: " blocked[at]
+}
+
+function show_counts(    kinds, kind, at, text) {
+	kinds = split("done unchanged failed unreachable rolled-back unknown skipped", kind, " ")
+	for (at = 1; at <= kinds; at++)
+		if (kind[at] in count)
+			text = join(text, ", ", count[kind[at]] " " kind[at])
+	print text "."
+}

@@ -1,0 +1,64 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Text: printing it, quoting it, and refusing with it.
+
+# say TEXT: prints one line. mksh has no printf of its own, and an external one
+# would cost a fork and show a secret in its arguments.
+case ${KSH_VERSION-} in
+*MIRBSD*) say() { print -r -- "$1"; } ;;
+*) say() { printf '%s\n' "$1"; } ;;
+esac
+
+newline='
+'
+tab='	'
+
+# refuse PROBLEM [HINT]: ends the run before anything has changed.
+refuse() {
+	say "error: $1" >&2
+	[ $# -lt 2 ] || say "hint: $2" >&2
+	exit 2
+}
+
+# quote TEXT: sets quoted to one shell word that stands for TEXT.
+quote() {
+	quoted=$1
+	case $1 in
+	'' | *[!A-Za-z0-9_@%+:,./-]*) ;;
+	*) return 0 ;;
+	esac
+	quoted='' unquoted=$1
+	while :; do
+		case $unquoted in *\'*) ;; *) break ;; esac
+		quoted="$quoted${unquoted%%\'*}'\\''"
+		unquoted=${unquoted#*\'}
+	done
+	quoted="'$quoted$unquoted'"
+}
+
+# quote_all WORD...: sets words to the quoted words, each after a space.
+quote_all() {
+	words=''
+	for word; do
+		quote "$word"
+		words="$words $quoted"
+	done
+}
+
+# to_json TEXT: sets json to TEXT as a JSON string.
+to_json() {
+	case $1 in
+	*[!\ -~]* | *[\"\\]*) json=$(WAGGLE_TEXT=$1 awk -f "$work/text.awk" -f "$work/json.awk") ;;
+	*) json="\"$1\"" ;;
+	esac
+}
+
+# read_clock: sets now to the Unix time, and millis to three digits more where
+# date offers them.
+read_clock() {
+	now=$(date +%s.%N) || now=$(date +%s.%N)
+	millis=${now#*.} now=${now%.*}
+	case $millis in
+	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
+	*) millis=000 ;;
+	esac
+}

@@ -1,0 +1,85 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The workspace: the tools that a run needs, its private folder, and its end.
+
+# need_tools TOOL...: refuses unless all are on PATH.
+need_tools() {
+	absent=''
+	for tool; do
+		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
+	done
+	[ -z "$absent" ] || refuse "not found on PATH:$absent" "this script needs POSIX utilities, OpenSSH's client and Nix"
+}
+
+# open_workspace: sets work to a new private folder, run_id to a name for this
+# run, and shield and short_pause to what this machine offers.
+open_workspace() {
+	need_tools awk cat date grep ln mkdir mkfifo mv od rm sed sleep tr xargs
+	[ -n "$local_run" ] || need_tools ssh
+	! moves_systems || need_tools nix-store nix-copy-closure nix-instantiate nix-hash
+
+	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
+	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
+
+	# Sockets live here, and their paths are short, and pass unquoted through
+	# NIX_SSHOPTS and ssh's own expansions.
+	parent=${TMPDIR:-/tmp}
+	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
+	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
+	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
+	work=$parent/waggle.$run_id
+
+	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
+		refuse "cannot write to $work"
+	fi
+	node_program=$(text_of_node_sh)
+
+	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
+	# when it is ignored.
+	shield=''
+	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	short_pause=1
+	! sleep 0.001 2>/dev/null || short_pause=0.1
+	# A jump host's connection takes three descriptors for each node behind it.
+	# shellcheck disable=SC3045
+	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
+}
+
+# close_workspace: closes every connection and removes the folder.
+close_workspace() {
+	[ -n "$work" ] || return 0
+	trap '' INT TERM HUP PIPE
+	set +f
+	for socket in "$work"/*.ssh; do
+		close_socket "$socket"
+	done
+	rm -rf "$work"
+}
+
+# catch_signals: sets the traps. interrupted holds the exit status that a
+# signal asks for, and stopping the reason why nothing new starts.
+catch_signals() {
+	work='' interrupted='' stopping='' pool=''
+	trap close_workspace EXIT
+	trap 'on_signal 130' INT
+	trap 'on_signal 143' TERM HUP
+	trap on_closed_output PIPE
+}
+
+# on_signal STATUS: the first signal lets changes under way finish, and the
+# second leaves them to finish on their nodes.
+on_signal() {
+	[ -n "$pool" ] || exit "$1"
+	stopping="the run was interrupted"
+	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
+		interrupted=$1
+		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
+	else
+		interrupted=${interrupted:-$1}
+		abandon_jobs
+	fi
+}
+
+# on_closed_output: nobody is watching any more, so nothing new starts.
+on_closed_output() {
+	stopping=${stopping:-"the output was closed"}
+}
