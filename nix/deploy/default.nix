@@ -1,0 +1,131 @@
+# mkDeploy: a hive's deploy script as a derivation. Nix writes the same records
+# that the command line reads, and the compiler is the builder, so there is no
+# import from derivation and no need for a shell or nixpkgs.
+packages:
+{
+  system,
+  hive,
+  # Exact names and @tags, as a list or with commas. Null is every node.
+  on ? null,
+  goal ? null,
+  # true, false or "if-needed"
+  reboot ? false,
+  parallel ? null,
+  # A store path that holds bin/waggle.
+  compiler ? packages.${system}.default,
+  # The folder that the script's --hive-dir stands for.
+  hiveDir ? null,
+}@arguments:
+let
+  inherit (builtins) concatMap concatStringsSep;
+
+  genAttrs =
+    names: f:
+    builtins.listToAttrs (
+      map (name: {
+        inherit name;
+        value = f name;
+      }) names
+    );
+
+  records = import ../eval/records.nix (import ../eval/hive.nix { inherit hive; });
+  inherit (records.outline) names;
+  nodes = genAttrs names records.node;
+  systems = genAttrs names records.system;
+
+  selection = import ./selection.nix nodes;
+  origin = import ./origin.nix {
+    inherit hiveDir;
+    caller = (builtins.unsafeGetAttrPos "hive" arguments).file or null;
+  };
+
+  # A store path in quotes has no context, and would not reach the build.
+  compilerPath =
+    if builtins.isString compiler && !builtins.hasContext compiler then
+      builtins.appendContext compiler { ${compiler}.path = true; }
+    else
+      "${compiler}";
+
+  rebootFlags =
+    if reboot == false then
+      [ ]
+    else if reboot == true then
+      [ "--reboot" ]
+    else if reboot == "if-needed" then
+      [ "--reboot-if-needed" ]
+    else
+      throw ''mkDeploy: reboot must be true, false or "if-needed"'';
+
+  # Text whose context is what the deployer needs for this node. The script
+  # names all of it, which is how Nix comes to keep it in the closure.
+  inputsOf =
+    name:
+    let
+      inherit (systems.${name}) path derivation tools;
+      onTarget = nodes.${name}.deployment.buildOnTarget or false == true && derivation != null;
+    in
+    [ (if onTarget then builtins.unsafeDiscardOutputDependency derivation else path) ]
+    ++ map (tool: builtins.appendContext "" (removeAttrs tool.context [ origin.root ])) tools;
+
+  deployOf =
+    rules:
+    let
+      inherit (selection.select rules) selected read selector;
+      # Without its context the file keeps neither keys nor the hive's source.
+      evaluated = builtins.toFile "hive.json" (
+        builtins.unsafeDiscardStringContext (
+          builtins.toJSON {
+            version = 1;
+            inherit (origin) root subfolder;
+            inherit (records) outline;
+            nodes = read;
+            systems = genAttrs selected (name: systems.${name});
+          }
+        )
+      );
+    in
+    derivation {
+      name = "deploy";
+      inherit system;
+      builder = "${compilerPath}/bin/waggle";
+      args = [
+        "compile"
+      ]
+      ++ (if goal == null then [ ] else [ goal ])
+      ++ [
+        "--evaluated"
+        evaluated
+      ]
+      ++ (if rules == null then [ ] else [ "--on=${selector}" ])
+      ++ rebootFlags
+      ++ (if parallel == null then [ ] else [ "--parallel=${toString parallel}" ])
+      ++ [ "--derivation" ];
+
+      inputs = concatStringsSep "\n" (concatMap inputsOf selected);
+      # A large hive's would not fit in the environment.
+      passAsFile = [ "inputs" ];
+      preferLocalBuild = true;
+      allowSubstitutes = false;
+    };
+
+  # Lazy in the derivation, so that `deploy.nodes.NAME` evaluates no other system.
+  packageOf =
+    rules:
+    let
+      deploy = deployOf rules;
+    in
+    {
+      type = "derivation";
+      name = "deploy";
+      inherit system;
+      inherit (deploy) drvPath outPath out;
+      outputName = "out";
+      outputs = [ "out" ];
+      meta.mainProgram = "deploy";
+    };
+in
+packageOf (if on == null then null else selection.parse on)
+// {
+  nodes = genAttrs names (name: packageOf [ { inherit name; } ]);
+  tags = genAttrs selection.tags (tag: packageOf [ { inherit tag; } ]);
+}

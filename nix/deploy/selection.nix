@@ -1,0 +1,123 @@
+# Which nodes mkDeploy has to evaluate. A rule is { name } or { tag }, and is
+# exact: globs, and judging a rule that matches nothing, are the compiler's work.
+nodes:
+let
+  inherit (builtins)
+    any
+    attrNames
+    concatMap
+    elem
+    filter
+    isString
+    substring
+    ;
+
+  names = attrNames nodes;
+
+  # An option of the wrong type is for the compiler to report.
+  strings =
+    name: option:
+    let
+      value = nodes.${name}.deployment.${option} or null;
+    in
+    filter isString (if builtins.isList value then value else [ value ]);
+
+  # The inverse of the selector's grammar, like graph.Literal.
+  literal =
+    text:
+    let
+      last = builtins.stringLength text - 1;
+      escape =
+        index:
+        let
+          byte = substring index 1 text;
+          isBlank = builtins.match "[[:space:]]" byte != null;
+        in
+        if index == 0 && byte == "!" then
+          "[z-a!]"
+        else if
+          builtins.match "[*?,[]" byte != null
+          || index == 0 && byte == "@"
+          || (index == 0 || index == last) && isBlank
+        then
+          "[${byte}]"
+        else
+          byte;
+    in
+    builtins.concatStringsSep "" (builtins.genList escape (last + 1));
+
+  matches =
+    name: rule: if rule ? tag then elem rule.tag (strings name "tags") else rule.name == name;
+
+  # The node and those that may lie on its route. Only the compiler reads ssh's
+  # options, so any node that they mention is taken, unless it throws.
+  aroundOne =
+    name:
+    let
+      mentions = other: word: builtins.replaceStrings [ other ] [ "" ] word != word;
+      hops =
+        from:
+        filter (
+          other:
+          elem other (strings from "jumpHost")
+          ||
+            any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
+            && (builtins.tryEval (builtins.deepSeq nodes.${other} null)).success
+        ) names;
+    in
+    map (item: item.key) (
+      builtins.genericClosure {
+        startSet = [ { key = name; } ];
+        operator = item: map (key: { inherit key; }) (hops item.key);
+      }
+    );
+in
+{
+  tags = concatMap (name: strings name "tags") names;
+
+  parse =
+    on:
+    let
+      trim = word: toString (builtins.match "[[:space:]]*(.*[^[:space:]])?[[:space:]]*" word);
+      words = if isString on then map trim (filter isString (builtins.split "," on)) else on;
+      rule =
+        word:
+        if !nodes ? ${word} && substring 0 1 word == "@" then
+          { tag = substring 1 (builtins.stringLength word) word; }
+        else
+          { name = word; };
+    in
+    if builtins.isList words && builtins.all isString words then
+      map rule words
+    else
+      throw ''mkDeploy: `on` must be a list of names and @tags, such as [ "@routers" "web-1" ]'';
+
+  select =
+    rules:
+    let
+      one = (builtins.head rules).name or null;
+      isOne = rules != null && builtins.length rules == 1 && one != null;
+      needed = if nodes ? ${one} then aroundOne one else [ ];
+
+      # The compiler refuses a node with stray options, in better words than its
+      # system would, and leaves out one that has no targetHost.
+      hasSystem =
+        name: nodes.${name}.strays == [ ] && nodes.${name}.deployment.targetHost or null != null;
+    in
+    {
+      selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
+      read =
+        if isOne then
+          builtins.listToAttrs (
+            map (name: {
+              inherit name;
+              value = nodes.${name};
+            }) needed
+          )
+        else
+          nodes;
+      selector = builtins.concatStringsSep "," (
+        map (rule: if rule ? tag then "@${literal rule.tag}" else literal rule.name) rules
+      );
+    };
+}

@@ -1,0 +1,35 @@
+{ lib, buildGoModule }:
+buildGoModule {
+  pname = "waggle";
+  version = "0.1.0";
+
+  # Go's test files stay in: their imports are part of what is vendored.
+  src = lib.fileset.toSource {
+    root = ../.;
+    fileset = lib.fileset.difference ../. (
+      lib.fileset.unions [
+        (lib.fileset.fileFilter (file: file.hasExt "md") ../.)
+        (lib.fileset.maybeMissing ../examples)
+        ../flake.lock
+        ../flake.nix
+      ]
+    );
+  };
+
+  # Rewritten by: go test ./nix -run TestVendorHash -update
+  vendorHash = "sha256-mVYPZSO1lTjVDJUy+P8UdZM82rqPzLCCItbLXLznuTQ=";
+
+  subPackages = [ "cmd/waggle" ];
+  env.CGO_ENABLED = 0;
+  ldflags = [ "-s" ];
+
+  # The tests need stores and namespaces of their own, which a build is denied.
+  doCheck = false;
+
+  meta = {
+    description = "Compiles a NixOS fleet into one script that deploys it in dependency order";
+    license = lib.licenses.mit;
+    mainProgram = "waggle";
+    platforms = lib.platforms.linux ++ lib.platforms.darwin;
+  };
+}
