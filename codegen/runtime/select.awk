@@ -1,0 +1,219 @@
+# Selectors, read as the compiler reads them (graph/selector.go). The caller fills
+# nodes, name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
+
+# select_nodes(text): sets chosen[NODE] for each selected node. Gives "", or the
+# first thing that is wrong.
+function select_nodes(text,    problem, node, k, at, includes, written) {
+	if ((problem = sel_read(text)) != "")
+		return problem
+	for (node = 1; node <= nodes; node++) {
+		sel_enter("=" name[node], node)
+		for (k = 1; k <= tags[node]; k++)
+			sel_enter("@" tag[node, k], node)
+	}
+	for (at = 1; at <= sel_rules; at++)
+		if (!sel_excludes[at] && ++includes && !sel_mark(sel_rule[at], 1))
+			return sel_no_match(sel_rule[at])
+	for (node = 1; node <= nodes && !includes; node++)
+		chosen[node] = 1
+	for (at = 1; at <= sel_rules; at++)
+		if (sel_excludes[at] && !sel_mark(sel_rule[at], 0))
+			return sel_no_match(sel_rule[at])
+	for (node in chosen)
+		return ""
+	for (at = 1; at <= sel_rules; at++)
+		written = written (at > 1 ? "," : "") (sel_excludes[at] ? "!" : "") sel_rule[at]
+	return sel_shown(written) " selects no node\nhint: an exclusion applies to the whole list"
+}
+
+# literal(text): a rule that matches exactly this name.
+function literal(text) {
+	gsub(/[[*?,]/, "[&]", text)
+	sub("^[@ \t\n\v\f\r]", "[&]", text)
+	sub("[ \t\n\v\f\r]$", "[&]", text)
+	# "[!]" would open a negated class, so an empty range goes first.
+	sub(/^!/, "[z-a!]", text)
+	return text
+}
+
+# sel_hint(word, list, size): names the first of the entries nearest to word.
+function sel_hint(word, list, size,    at, distance, least, best) {
+	for (at = 1; at <= size; at++) {
+		distance = sel_distance(tolower(word), tolower(list[at]))
+		if (at == 1 || distance < least) {
+			least = distance
+			best = "did you mean " sel_shown(list[at]) "?"
+		}
+	}
+	return best ""
+}
+
+# sel_read(text): sets sel_rules, sel_rule[] and sel_excludes[]. Gives "", or a fault.
+function sel_read(text,    parts, part, at, entry, rule) {
+	if (sel_trim(text) == "")
+		return "the selector is blank\nhint: name a node or a @tag, or write \"*\" for every node"
+	parts = split(text, part, "[,]")
+	for (at = 1; at <= parts; at++) {
+		for (entry = part[at]; at < parts && entry ~ /\[$/ && index(part[at + 1], "]") == 1; at++)
+			entry = entry "," part[at + 1]
+		if ((rule = entry = sel_trim(entry)) == "")
+			return sel_shown(text) " has an empty rule\nhint: remove the extra comma"
+		sel_excludes[++sel_rules] = sub("^![ \t\n\v\f\r]*", "", rule)
+		sel_rule[sel_rules] = rule
+		if (rule == "" || rule == "@")
+			return sel_shown(entry) " names nothing\nhint: write a name after \"!\", and a tag after \"@\""
+		if (!sel_compile(rule))
+			return sel_shown(entry) " has a \"[\" that is never closed\nhint: write \"[[]\" for a bracket, and \"[,]\" for a comma"
+	}
+	return ""
+}
+
+function sel_trim(text) {
+	sub("^[ \t\n\v\f\r]+", "", text)
+	sub("[ \t\n\v\f\r]+$", "", text)
+	return text ""
+}
+
+# sel_enter(key, node): files a node under "=NAME" or "@TAG".
+function sel_enter(key, node) {
+	if (!(key in sel_holders))
+		sel_key[++sel_keys] = key
+	sel_holder[key, ++sel_holders[key]] = node
+}
+
+# sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
+# their number.
+function sel_mark(rule, wanted,    at, found) {
+	sel_compile(rule)
+	if (sel_exact != "")
+		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
+	for (at = 1; at <= sel_keys; at++)
+		if (sel_matches(sel_key[at]))
+			found += sel_mark_key(sel_key[at], wanted)
+	return found
+}
+
+function sel_mark_key(key, wanted,    at) {
+	for (at = 1; at <= sel_holders[key]; at++) {
+		if (wanted)
+			chosen[sel_holder[key, at]] = 1
+		else
+			delete chosen[sel_holder[key, at]]
+	}
+	return sel_holders[key]
+}
+
+# sel_compile(rule): makes a rule into tokens that match keys, and says whether its
+# classes are closed. A token is a star, or takes one character that is in its spans
+# or, when negated, outside them. sel_exact is the key if only one can match.
+function sel_compile(rule,    size, char, at, t, first, low) {
+	size = sel_characters(rule ~ /^@/ ? rule : "=" rule, char)
+	sel_exact = ""
+	for (at = 1; at <= size; at++) {
+		sel_tokens = ++t
+		sel_spans[t] = 0
+		sel_star[t] = char[at] == "*"
+		sel_negated[t] = char[at] == "?" || char[at] char[at + 1] == "[!"
+		if (char[at] == "[") {
+			for (first = at += 1 + sel_negated[t]; at == first || char[at] != "]"; at++) {
+				if (at > size)
+					return 0
+				low = char[at]
+				if (char[at + 1] == "-" && at + 2 <= size && char[at + 2] != "]")
+					at += 2
+				sel_add_span(t, low, char[at])
+			}
+		} else if (!sel_star[t] && !sel_negated[t])
+			sel_add_span(t, char[at], char[at])
+		if ((t == 1 || sel_exact != "") && !sel_negated[t] && sel_spans[t] == 1 && sel_low[t, 1] == sel_high[t, 1])
+			sel_exact = sel_exact sel_low[t, 1]
+		else
+			sel_exact = ""
+	}
+	return 1
+}
+
+function sel_add_span(t, low, high) {
+	if (low <= high) {
+		sel_low[t, ++sel_spans[t]] = low
+		sel_high[t, sel_spans[t]] = high
+	}
+}
+
+# sel_matches(key): backtracks to the latest star only, which keeps it polynomial.
+function sel_matches(key,    size, char, at, t, star, resume) {
+	size = sel_characters(key, char)
+	for (at = t = 1; at <= size; t++) {
+		if (t <= sel_tokens && sel_star[t]) {
+			star = t
+			resume = at
+		} else if (t <= sel_tokens && sel_takes(t, char[at]))
+			at++
+		else if ((t = star))
+			at = ++resume
+		else
+			return 0
+	}
+	while (t <= sel_tokens && sel_star[t])
+		t++
+	return t > sel_tokens
+}
+
+function sel_takes(t, char,    at) {
+	for (at = 1; at <= sel_spans[t]; at++)
+		if (sel_low[t, at] <= char && char <= sel_high[t, at])
+			return !sel_negated[t]
+	return sel_negated[t]
+}
+
+# sel_characters(text, char): puts the UTF-8 characters of text in char[], and gives
+# their number. As strings of bytes, they sort as their code points do.
+function sel_characters(text, char,    bytes, at, byte, size) {
+	bytes = length(text)
+	for (at = 1; at <= bytes; at++) {
+		byte = substr(text, at, 1)
+		if (size && byte >= "\200" && byte < "\300")
+			char[size] = char[size] byte
+		else
+			char[++size] = byte
+	}
+	return size + 0
+}
+
+function sel_no_match(rule,    at, list) {
+	for (at = 1; at <= sel_keys; at++)
+		list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))
+	return sel_shown(rule) " matches no node" (sel_keys ? "\nhint: " sel_hint(rule, list, sel_keys) : "")
+}
+
+# sel_distance(a, b): Levenshtein's, by character.
+function sel_distance(a, b,    rows, columns, left, right, cost, i, j, corner, least) {
+	rows = sel_characters(a, left)
+	columns = sel_characters(b, right)
+	for (j = 0; j <= columns; j++)
+		cost[j] = j
+	for (i = 1; i <= rows; i++) {
+		corner = cost[0]++
+		for (j = 1; j <= columns; j++) {
+			least = corner + (left[i] != right[j])
+			corner = cost[j]
+			cost[j] = 1 + (corner < cost[j - 1] ? corner : cost[j - 1])
+			if (least < cost[j])
+				cost[j] = least
+		}
+	}
+	return cost[columns]
+}
+
+# sel_shown(text): text in quotes, with no character that breaks a line.
+function sel_shown(text,    at, byte, code, shown) {
+	for (code = 1; code < 32; code++)
+		sel_escape[sprintf("%c", code)] = code >= 7 && code <= 13 ? substr("abtnvfr", code - 6, 1) : sprintf("x%02x", code)
+	sel_escape["\""] = "\""
+	sel_escape["\\"] = "\\"
+	for (at = 1; at <= length(text); at++) {
+		byte = substr(text, at, 1)
+		shown = shown (byte in sel_escape ? "\\" sel_escape[byte] : byte)
+	}
+	return "\"" shown "\""
+}
