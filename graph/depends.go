@@ -7,9 +7,6 @@ import (
 	"waggle/hive"
 )
 
-// everyNode is the rule that a list of exclusions alone starts from.
-var everyNode = rule{text: "*", glob: glob{{star: true}}}
-
 // A grouper turns dependsOn lists into groups, one for each rule.
 type grouper struct {
 	graph *Graph
@@ -21,8 +18,8 @@ type grouper struct {
 	excepted map[int]bool
 }
 
-func (g *Graph) addDependencies(h hive.Hive) []error {
-	r := grouper{graph: g, index: newIndex(h), whole: h.Whole(), groups: map[string]int{}, excepted: map[int]bool{}}
+func (g *Graph) addDependencies(h hive.Hive, x *index) []error {
+	r := grouper{graph: g, index: x, whole: h.Whole(), groups: map[string]int{}, excepted: map[int]bool{}}
 	var problems []error
 	for node, name := range h.Names {
 		for _, err := range r.addNode(node, h.Nodes[name].DependsOn) {
@@ -40,20 +37,11 @@ func (r *grouper) addNode(node int, dependsOn []string) []error {
 	if err != nil {
 		return []error{err}
 	}
-	var problems []error
-	for _, rule := range slices.Concat(s.includes, s.excludes) {
-		if len(r.index.match(rule)) == 0 && (r.whole || !rule.tag) {
-			problems = append(problems, r.index.noMatch(rule))
-		}
-	}
-	includes := s.includes
-	if len(includes) == 0 {
-		includes = []rule{everyNode}
-	}
+	problems := r.index.unmatched(s, r.whole)
 	// A list in the defaults may leave nothing for the very node that it names.
 	meaningful := false
 	seen := map[int]bool{}
-	for _, rule := range includes {
+	for _, rule := range s.sources() {
 		group := r.group(rule, s.excludes)
 		meaningful = meaningful || len(r.graph.needs[group]) > 0 || holds(r.index.match(rule), node)
 		if seen[group] {

@@ -15,7 +15,7 @@ import (
 	"waggle/hive"
 )
 
-// Graph is a hive's dependencies and routes, known to be free of cycles.
+// Graph is a hive's dependencies, routes and limits, known to be free of cycles.
 type Graph struct {
 	// A vertex below len(names) is a node; the others are groups.
 	names []string
@@ -26,11 +26,13 @@ type Graph struct {
 	// sorted holds every vertex after all that it needs.
 	sorted []int
 	logins map[string]Login
+	// limits holds those that can bind, sorted by name.
+	limits []Limit
 }
 
-// Resolve validates the nodes that have been read, and works out their routes
-// and dependencies. Its error joins a hive.Problem for every fault. An unread
-// node waits for nothing, and may hold any tag.
+// Resolve validates the nodes that have been read, and works out their routes,
+// dependencies and limits. Its error joins a hive.Problem for every fault. An
+// unread node waits for nothing, and may hold any tag.
 func Resolve(h hive.Hive) (*Graph, error) {
 	g := &Graph{names: h.Names, labels: slices.Clone(h.Names), needs: make([][]int, len(h.Names))}
 	var problems []error
@@ -42,7 +44,9 @@ func Resolve(h hive.Hive) (*Graph, error) {
 	var routeProblems []error
 	g.logins, routeProblems = resolveRoutes(h)
 	problems = append(problems, routeProblems...)
-	problems = append(problems, g.addDependencies(h)...)
+	x := newIndex(h)
+	problems = append(problems, g.addDependencies(h, x)...)
+	problems = append(problems, g.addLimits(h, x)...)
 	g.addJumpHosts()
 	g.makeGroupNamesUnique()
 	problems = append(problems, g.sortVertices()...)

@@ -52,6 +52,34 @@ func (x *index) match(r rule) []int {
 	return nodes
 }
 
+// selects gives the sorted nodes that s selects.
+func (x *index) selects(s Selector) []int {
+	chosen := map[int]bool{}
+	for _, r := range s.sources() {
+		for _, node := range x.match(r) {
+			chosen[node] = true
+		}
+	}
+	for _, r := range s.excludes {
+		for _, node := range x.match(r) {
+			delete(chosen, node)
+		}
+	}
+	return slices.Sorted(maps.Keys(chosen))
+}
+
+// unmatched gives a problem for each rule that matches no node. A tag is judged
+// only when all tags are known, since an unread node may hold it.
+func (x *index) unmatched(s Selector, tagsKnown bool) []error {
+	var problems []error
+	for _, r := range slices.Concat(s.includes, s.excludes) {
+		if len(x.match(r)) == 0 && (tagsKnown || !r.tag) {
+			problems = append(problems, x.noMatch(r))
+		}
+	}
+	return problems
+}
+
 // search gives the positions of the texts that r matches.
 func (r rule) search(sorted []string) []int {
 	var found []int

@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -46,26 +45,6 @@ func (g *Graph) Route(node string) []Login {
 }
 
 func nodeID(name string) string { return "node " + name }
-
-// Unread gives the sorted nodes that the routes of the read nodes name, but
-// that have not been read. Reading them may bring up more.
-func Unread(h hive.Hive) []string {
-	unread := map[string]bool{}
-	for name, n := range h.Nodes {
-		// Resolve reports what is wrong with an approach.
-		a, _ := readApproach(h, name, n)
-		needed := []string{a.jumpNode}
-		for _, hop := range a.hops {
-			needed = append(needed, hop.host)
-		}
-		for _, other := range needed {
-			if _, read := h.Nodes[other]; !read && inHive(h, other) {
-				unread[other] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(unread))
-}
 
 func inHive(h hive.Hive, name string) bool {
 	_, found := slices.BinarySearch(h.Names, name)

@@ -121,37 +121,28 @@ func (s Selector) SingleName() (string, bool) {
 // h.Nodes. Every rule that matches no node is an error, as is an empty result.
 func (s Selector) Select(h hive.Hive) ([]string, error) {
 	x := newIndex(h)
-	var problems []error
-	chosen := make([]bool, len(h.Names))
-	mark := func(rules []rule, choose bool) {
-		for _, r := range rules {
-			nodes := x.match(r)
-			if len(nodes) == 0 {
-				problems = append(problems, x.noMatch(r))
-			}
-			for _, node := range nodes {
-				chosen[node] = choose
-			}
-		}
-	}
-	if len(s.includes) == 0 {
-		chosen = slices.Repeat([]bool{true}, len(chosen))
-	}
-	mark(s.includes, true)
-	mark(s.excludes, false)
-	if len(problems) > 0 {
+	if problems := x.unmatched(s, true); len(problems) > 0 {
 		return nil, errors.Join(problems...)
 	}
 	var names []string
-	for node, name := range h.Names {
-		if chosen[node] {
-			names = append(names, name)
-		}
+	for _, node := range x.selects(s) {
+		names = append(names, h.Names[node])
 	}
 	if len(names) == 0 {
 		return nil, s.nothingLeft()
 	}
 	return names, nil
+}
+
+// everyNode is the rule that a list of exclusions alone starts from.
+var everyNode = rule{text: "*", glob: glob{{star: true}}}
+
+// sources gives the rules whose nodes the exclusions are taken from.
+func (s Selector) sources() []rule {
+	if len(s.includes) == 0 {
+		return []rule{everyNode}
+	}
+	return s.includes
 }
 
 func (s Selector) nothingLeft() hive.Problem {
