@@ -37,6 +37,7 @@ func (n Node) Validate() error {
 	v.timeout("rebootTimeout", n.RebootTimeout)
 	v.timeout("activationTimeout", n.ActivationTimeout)
 	v.keys(n.Keys)
+	v.rollout(n)
 	return errors.Join(v.problems...)
 }
 
@@ -106,17 +107,24 @@ func (v *validator) target(n Node) {
 		if at := strings.LastIndexByte(n.TargetHost, '@'); at >= 0 {
 			v.word("targetHost", "user", n.TargetHost[:at], hint)
 		}
-		// An IPv6 address has at least two colons, and loses its brackets in Destination.
 		_, host := n.Destination()
-		if v.word("targetHost", "host", host, hint) && (strings.Count(host, ":") == 1 || strings.Contains(host, "]:") || strings.Contains(n.TargetHost, "://")) {
+		if v.word("targetHost", "host", host, hint) && (hasPort(host) || strings.Contains(n.TargetHost, "://")) {
 			v.report("targetHost", fmt.Sprintf("%q is more than a host", n.TargetHost), "write the host alone, and a port in deployment.targetPort")
 		}
 	}
 	if n.TargetUser != "" {
 		v.word("targetUser", "user", n.TargetUser, "write a login name, or null to leave it to your ssh config")
 	}
-	if n.TargetPort < 0 || n.TargetPort > 65535 {
-		v.report("targetPort", fmt.Sprintf("%d is not a port", n.TargetPort), "write a number from 1 to 65535, or null to leave it to your ssh config")
+	v.port("targetPort", n.TargetPort, "to leave it to your ssh config")
+}
+
+// hasPort tells a port from the rest of an IPv6 address, which has at least two colons.
+func hasPort(host string) bool { return strings.Count(host, ":") == 1 || strings.Contains(host, "]:") }
+
+// port takes zero for null.
+func (v *validator) port(option string, port int, meaningOfNull string) {
+	if port < 0 || port > 65535 {
+		v.report(option, fmt.Sprintf("%d is not a port", port), "write a number from 1 to 65535, or null "+meaningOfNull)
 	}
 }
 

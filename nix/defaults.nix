@@ -28,6 +28,48 @@
     reboot = null;
     rebootTimeout = 600;
     activationTimeout = 1800;
+    healthTimeout = 120;
+    healthChecks = { };
+    hooks = { };
+    maxUnavailable = { };
+    rollback = { };
+  };
+
+  healthChecks = {
+    cmd = [ ];
+    http = [ ];
+  };
+
+  # What both kinds of health check have. A command check adds `cmd`, which has
+  # no default.
+  check = {
+    description = "";
+    period = 2;
+    timeout = 5;
+  };
+
+  httpCheck = {
+    scheme = "http";
+    host = null;
+    port = null;
+    path = "/";
+    headers = { };
+    insecureSSL = false;
+  };
+
+  hooks = {
+    before = [ ];
+    after = [ ];
+    onFailure = [ ];
+    duringReboot = [ ];
+  };
+
+  # `command` has no default.
+  hook.on = "deployer";
+
+  rollback = {
+    enable = false;
+    timeout = 60;
   };
 
   # `final` is the key with its defaults filled in.

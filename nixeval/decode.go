@@ -65,7 +65,7 @@ func decodeNode(name string, record gjson.Result, o origin, problems *[]error) h
 		DependsOn: f.texts("dependsOn"),
 
 		TargetHost:                 f.nonEmptyText("targetHost"),
-		TargetPort:                 int(f.get("targetPort", "a port from 1 to 65535, or null", orNull(between(1, 65535))).Int()),
+		TargetPort:                 f.port("targetPort"),
 		TargetUser:                 f.optionalText("targetUser"),
 		SSHOptions:                 o.args(f.texts("sshOptions")),
 		JumpHost:                   f.nonEmptyText("jumpHost"),
@@ -76,14 +76,20 @@ func decodeNode(name string, record gjson.Result, o origin, problems *[]error) h
 			string(hive.RebootNever), string(hive.RebootIfNeeded), string(hive.RebootAlways), string(hive.RebootUnset))),
 		RebootTimeout:     f.seconds("rebootTimeout"),
 		ActivationTimeout: f.seconds("activationTimeout"),
+		HealthTimeout:     f.seconds("healthTimeout"),
+
+		HealthChecks:   decodeHealthChecks(f.group("healthChecks"), o),
+		Hooks:          decodeHooks(f.group("hooks"), o),
+		MaxUnavailable: decodeLimits(f.group("maxUnavailable")),
+		Rollback:       decodeRollback(f.group("rollback")),
 
 		BuildOnTarget:          f.flag("buildOnTarget"),
 		ReplaceUnknownProfiles: f.flag("replaceUnknownProfiles"),
 		AllowLocalDeployment:   f.flag("allowLocalDeployment"),
 	}
-	keys := f.get("keys", "a set", isSet).Map()
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		node.Keys = append(node.Keys, decodeKey(name, key, keys[key], o, problems))
+	keys := f.group("keys")
+	for _, key := range keys.names() {
+		node.Keys = append(node.Keys, decodeKey(key, keys.group(key), o))
 	}
 	f.finish()
 
@@ -97,14 +103,11 @@ func decodeNode(name string, record gjson.Result, o origin, problems *[]error) h
 	return node
 }
 
-func decodeKey(node, name string, set gjson.Result, o origin, problems *[]error) hive.Key {
-	f := readFields(node, "deployment.keys."+hive.Printable(name), set, problems)
+func decodeKey(name string, f *fields, o origin) hive.Key {
 	key := hive.Key{
-		Name: name,
-		Text: f.get("text", "a string or null", orNull(isHidden("string"))).IsObject(),
-		Command: o.args(stringsOf(f.get("keyCommand", "a list of one or more strings, or null", orNull(func(value gjson.Result) bool {
-			return isStrings(value) && len(value.Array()) > 0
-		})))),
+		Name:        name,
+		Text:        f.get("text", "a string or null", orNull(isHidden("string"))).IsObject(),
+		Command:     o.args(stringsOf(f.get("keyCommand", "a list of one or more strings, or null", orNull(isCommand)))),
 		Path:        f.get("path", "an absolute path", isAbsolutePath).Str,
 		User:        f.text("user"),
 		Group:       f.text("group"),
@@ -125,9 +128,9 @@ func decodeKey(node, name string, set gjson.Result, o origin, problems *[]error)
 			sources++
 		}
 	}
-	if sources != 1 && isSet(set) {
-		*problems = append(*problems, hive.Problem{
-			Node: node, Option: f.place,
+	if sources != 1 && f.values != nil {
+		*f.problems = append(*f.problems, hive.Problem{
+			Node: f.node, Option: f.place,
 			Message: "a key needs exactly one source", Hint: "set one of text, keyFile and keyCommand",
 		})
 	}

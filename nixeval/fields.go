@@ -3,6 +3,7 @@ package nixeval
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +54,26 @@ func (f *fields) get(name, expected string, fits func(gjson.Result) bool) gjson.
 	return gjson.Result{}
 }
 
+// group gives the options in the set under name: none, when it is no set.
+func (f *fields) group(name string) *fields {
+	inner := &fields{node: f.node, place: f.place + "." + hive.Printable(name), problems: f.problems}
+	if set := f.get(name, "a set", isSet); set.Exists() {
+		inner.values = set.Map()
+	}
+	return inner
+}
+
+// groups gives the options in each set of the list under name.
+func (f *fields) groups(name string) []*fields {
+	var items []*fields
+	for index, set := range f.get(name, "a list of sets", gjson.Result.IsArray).Array() {
+		items = append(items, readFields(f.node, f.place+"."+hive.Entry(name, index), set, f.problems))
+	}
+	return items
+}
+
+func (f *fields) names() []string { return slices.Sorted(maps.Keys(f.values)) }
+
 func (f *fields) text(name string) string { return f.get(name, "a string", isString).Str }
 
 func (f *fields) optionalText(name string) string {
@@ -68,12 +89,20 @@ func (f *fields) texts(name string) []string {
 	return stringsOf(f.get(name, "a list of strings", isStrings))
 }
 
+func (f *fields) command(name string) []string {
+	return stringsOf(f.get(name, "a list of one or more strings", isCommand))
+}
+
+func (f *fields) port(name string) int {
+	return int(f.get(name, "a port from 1 to 65535, or null", orNull(between(1, 65535))).Int())
+}
+
 func (f *fields) flag(name string) bool {
 	return f.get(name, "true or false", gjson.Result.IsBool).Bool()
 }
 
 func (f *fields) seconds(name string) int {
-	return int(f.get(name, "a whole number of seconds above 0", between(1, 1<<31-1)).Int())
+	return int(f.get(name, "a whole number of seconds above 0", isPositive).Int())
 }
 
 // choice takes one of the words; "" among them stands for null.
@@ -90,7 +119,7 @@ func (f *fields) choice(name string, words ...string) string {
 }
 
 func (f *fields) finish() {
-	for _, name := range slices.Sorted(maps.Keys(f.values)) {
+	for _, name := range f.names() {
 		if !slices.Contains(f.asked, name) {
 			f.reportUnknown(name)
 		}
@@ -115,6 +144,10 @@ func isString(value gjson.Result) bool { return value.Type == gjson.String }
 func isStrings(value gjson.Result) bool {
 	return value.IsArray() && !slices.ContainsFunc(value.Array(), func(item gjson.Result) bool { return !isString(item) })
 }
+
+func isCommand(value gjson.Result) bool { return isStrings(value) && len(value.Array()) > 0 }
+
+func isPositive(value gjson.Result) bool { return between(1, math.MaxInt32)(value) }
 
 func isAbsolutePath(value gjson.Result) bool { return strings.HasPrefix(value.Str, "/") }
 

@@ -153,5 +153,6 @@ func defaultNode(name string) hive.Node {
 		Name: name, TargetHost: name, TargetUser: "root",
 		PrivilegeEscalationCommand: []string{"sudo", "-H", "--"},
 		RebootTimeout:              600, ActivationTimeout: 1800, ReplaceUnknownProfiles: true,
+		HealthTimeout: 120, Rollback: hive.Rollback{Timeout: 60},
 	}
 }

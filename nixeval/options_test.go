@@ -15,6 +15,18 @@ const everyOption = `{
 	privilegeEscalationCommand = [ ]; tags = [ "a@b" "é" ]; dependsOn = [ "@routers" ];
 	jumpHost = "gate"; hostKey = "ssh-ed25519 AAAA"; reboot = "if-needed";
 	rebootTimeout = 5; activationTimeout = 6;
+	healthTimeout = 7; maxUnavailable = { "@etcd" = 1; "db-*" = 2; }; rollback = { enable = true; timeout = 8; };
+	healthChecks.cmd = [ { cmd = [ "true" ]; } { cmd = [ "a" "b c" ]; description = "d"; period = 3; timeout = 4; } ];
+	healthChecks.http = [ { } {
+		scheme = "https"; host = "h"; port = 8443; path = "/up"; headers.Host = "x"; insecureSSL = true;
+		description = "e"; period = 9; timeout = 10;
+	} ];
+	hooks = {
+		before = [ { command = [ ./drain "x" ]; } { command = [ "stop" ]; on = "target"; } ];
+		after = [ { command = [ "after" ]; on = "deployer"; } ];
+		onFailure = [ { command = [ "page" ]; } ];
+		duringReboot = [ { command = [ "unlock" ]; } ];
+	};
 	buildOnTarget = true; replaceUnknownProfiles = false; allowLocalDeployment = true;
 	keys.written.text = "planted";
 	keys.read = {
@@ -30,6 +42,22 @@ var everyOptionRead = hive.Node{
 	Tags:       []string{"a@b", "é"}, DependsOn: []string{"@routers"},
 	JumpHost: "gate", HostKey: "ssh-ed25519 AAAA", Reboot: hive.RebootIfNeeded,
 	RebootTimeout: 5, ActivationTimeout: 6, BuildOnTarget: true, AllowLocalDeployment: true,
+	HealthTimeout: 7, MaxUnavailable: map[string]int{"@etcd": 1, "db-*": 2}, Rollback: hive.Rollback{Enable: true, Timeout: 8},
+	HealthChecks: []hive.HealthCheck{
+		{Command: []hive.Arg{{"true"}}, Period: 2, Timeout: 5},
+		{Command: []hive.Arg{{"a"}, {"b c"}}, Description: "d", Period: 3, Timeout: 4},
+		{HTTP: &hive.HTTPCheck{Scheme: "http", Path: "/"}, Period: 2, Timeout: 5},
+		{
+			HTTP:        &hive.HTTPCheck{Scheme: "https", Host: "h", Port: 8443, Path: "/up", Headers: map[string]string{"Host": "x"}, InsecureSSL: true},
+			Description: "e", Period: 9, Timeout: 10,
+		},
+	},
+	Hooks: hive.Hooks{
+		Before:       []hive.Hook{{Command: []hive.Arg{{"", "/drain"}, {"x"}}}, {Command: []hive.Arg{{"stop"}}, OnTarget: true}},
+		After:        []hive.Hook{{Command: []hive.Arg{{"after"}}}},
+		OnFailure:    []hive.Hook{{Command: []hive.Arg{{"page"}}}},
+		DuringReboot: []hive.Hook{{Command: []hive.Arg{{"unlock"}}}},
+	},
 	Keys: []hive.Key{
 		{Name: "read", File: hive.Arg{"", "/keys/read"}, Path: "/var/keys/other", User: "u", Group: "g", Permissions: "0640", UploadAt: "post-activation"},
 		{Name: "run", Command: []hive.Arg{{"cat"}, {"", "/keys/run"}}, Path: "/run/keys/run", User: "root", Group: "root", Permissions: "0600", UploadAt: "pre-activation"},
@@ -72,7 +100,19 @@ func TestEveryOptionInEveryForm(t *testing.T) {
 func TestFaultyOptionsOfPlainNodes(t *testing.T) {
 	faults := [][2]string{
 		{`{ dependOn = [ ]; }`, "deployment.dependOn: there is no such option\nhint: did you mean \"dependsOn\"?"},
-		{`{ healthChecks = { }; }`, "deployment.healthChecks: there is no such option"},
+		{`{ healthChecks = [ ]; }`, "deployment.healthChecks: expected a set, but got a list"},
+		{`{ healthChecks.cmds = [ ]; }`, "deployment.healthChecks.cmds: there is no such option\nhint: did you mean \"cmd\"?"},
+		{`{ healthChecks.cmd = [ "true" ]; }`, "deployment.healthChecks.cmd[1]: expected a set, but got a string"},
+		{`{ healthChecks.cmd = [ { } ]; }`, "deployment.healthChecks.cmd[1].cmd: expected a list of one or more strings, but got null"},
+		{`{ healthChecks.http = [ { } { scheme = "ftp"; } ]; }`, `deployment.healthChecks.http[2].scheme: expected one of "http", "https"`},
+		{`{ healthChecks.http = [ { headers.Age = 1; } ]; }`, "deployment.healthChecks.http[1].headers.Age: expected a string, but got 1"},
+		{`{ hooks.before = { command = [ "a" ]; }; }`, "deployment.hooks.before: expected a list of sets, but got a set"},
+		{`{ hooks.after = [ { command = "drain"; } ]; }`, "hint: write command = [ \"drain\" ];"},
+		{`{ hooks.after = [ { command = [ "a" ]; on = "node"; } ]; }`, `deployment.hooks.after[1].on: expected one of "deployer", "target"`},
+		{`{ maxUnavailable = 1; }`, "deployment.maxUnavailable: expected a set, but got a number"},
+		{`{ maxUnavailable."@a" = 0; }`, "deployment.maxUnavailable.@a: expected a whole number of nodes above 0, but got 0"},
+		{`{ rollback = true; }`, "deployment.rollback: expected a set, but got a bool"},
+		{`{ rollback.enabled = true; }`, "deployment.rollback.enabled: there is no such option\nhint: did you mean \"enable\"?"},
 		{`{ dependsOn = "@routers"; }`, "deployment.dependsOn: expected a list of strings, but got the string \"@routers\"\nhint: write dependsOn = [ \"@routers\" ];"},
 		{`{ tags = [ "a" 1 ]; }`, "deployment.tags: expected a list of strings, but got a list that holds 1"},
 		{`{ tags = _: [ ]; }`, "deployment.tags: expected a list of strings, but got a function"},
@@ -121,11 +161,11 @@ func TestFaultyOptionsOfModules(t *testing.T) {
 		meta.nixpkgs = pkgs;
 		misspelt.imports = [ ./typo.nix ];
 		mistyped.deployment.dependsOn = "@routers";
-		unready.deployment.rollback.enable = true;
+		nested.deployment.rollback.enabled = true;
 	};`)),
 		"misspelt: deployment.dependOn: there is no such option\nhint: did you mean \"dependsOn\"?",
 		"mistyped: ", "`deployment.dependsOn' is not of type `list of string'", "flake.nix",
-		"unready: deployment.rollback: there is no such option")
+		"nested: ", "`deployment.rollback.enabled' does not exist")
 }
 
 func TestMissingImportGivesTheLine(t *testing.T) {

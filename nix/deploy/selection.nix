@@ -98,6 +98,8 @@ in
       one = (builtins.head rules).name or null;
       isOne = rules != null && builtins.length rules == 1 && one != null;
       needed = if nodes ? ${one} then aroundOne one else [ ];
+      # Whom a limit counts is known only from every node's tags.
+      hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
 
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
@@ -107,7 +109,7 @@ in
     {
       selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
       read =
-        if isOne then
+        if isOne && !(nodes ? ${one} && hasLimits one) then
           builtins.listToAttrs (
             map (name: {
               inherit name;

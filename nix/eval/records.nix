@@ -4,6 +4,7 @@
 hive:
 let
   inherit (builtins)
+    concatMap
     intersectAttrs
     isAttrs
     isList
@@ -29,14 +30,19 @@ let
       opaque value;
 
   # Only the values of known options are read: a misspelt one may hold a secret.
+  # `declared` says that a module system has checked the names, among which may
+  # be options of the user's own.
   readSet =
-    known: readers: given:
+    declared: known: readers: given:
     if isAttrs given then
       mapAttrs (name: value: if known ? ${name} then (readers.${name} or plain) value else null) (
-        known // given
+        known // (if declared then intersectAttrs known given else given)
       )
     else
       opaque given;
+
+  readValues = read: given: if isAttrs given then mapAttrs read given else opaque given;
+  readItems = read: given: if isList given then map read given else opaque given;
 
   readKey =
     declared: name: key:
@@ -48,17 +54,25 @@ let
         destDir = usable "destDir";
       };
     in
-    readSet known { text = opaque; } (if declared then intersectAttrs known key else key);
+    readSet declared known { text = opaque; } key;
 
-  # `declared` says that a module system has checked the names, among which may
-  # be options of the user's own.
   readDeployment =
-    name: declared: given:
+    name: declared:
     let
-      known = defaults.shared name // defaults.added;
-      keys = set: if isAttrs set then mapAttrs (readKey declared) set else opaque set;
+      set = readSet declared;
+      plainValues = readValues (_: plain);
+      hooks = readItems (set (defaults.hook // { command = null; }) { });
     in
-    readSet known { inherit keys; } (if declared then intersectAttrs known given else given);
+    set (defaults.shared name // defaults.added) {
+      keys = readValues (readKey declared);
+      healthChecks = set defaults.healthChecks {
+        cmd = readItems (set (defaults.check // { cmd = null; }) { });
+        http = readItems (set (defaults.check // defaults.httpCheck) { headers = plainValues; });
+      };
+      hooks = set defaults.hooks (mapAttrs (_: _: hooks) defaults.hooks);
+      maxUnavailable = plainValues;
+      rollback = set defaults.rollback { };
+    };
 
   isModular = node: node ? extendModules && node ? options;
   declaresEach = node: isModular node && !node.options.deployment or { } ? _type;
@@ -100,22 +114,26 @@ let
       if guessedHost then removeAttrs given [ "targetHost" ] else given
     );
 
-  # The words of a node's options that the deployer runs or opens. `keyFile` is
-  # left out, since a key's source enters no closure.
+  # The words of a node's options that name something to run or open. `keyFile`
+  # is left out, since a key's source enters no closure.
   toolWords =
     deployment:
     let
-      words = list: if isList list then builtins.filter isString list else [ ];
-      keys = if isAttrs deployment.keys or null then builtins.attrValues deployment.keys else [ ];
+      items = list: if isList list then list else [ ];
+      values = set: if isAttrs set then builtins.attrValues set else [ ];
+      wordsIn = field: concatMap (set: items set.${field} or null);
     in
-    builtins.filter builtins.hasContext (
-      words deployment.sshOptions or null ++ builtins.concatMap (key: words key.keyCommand or null) keys
+    builtins.filter (word: isString word && builtins.hasContext word) (
+      wordsIn "sshOptions" [ deployment ]
+      ++ wordsIn "keyCommand" (values deployment.keys or null)
+      ++ wordsIn "cmd" (items deployment.healthChecks.cmd or null)
+      ++ wordsIn "command" (concatMap items (values deployment.hooks or null))
     );
 in
 {
   outline = {
     inherit (hive) names;
-    meta = readSet defaults.meta {
+    meta = readSet false defaults.meta {
       # Reading it would load nixpkgs; nixpkgs.nix judges it when it is used.
       nixpkgs = _: null;
     } hive.meta;

@@ -3,11 +3,19 @@
 { lib, ... }:
 let
   inherit (lib) types;
+  defaults = import ../defaults.nix;
+  declare = import ./declare.nix lib;
+
+  limit = lib.mkOptionType {
+    name = "limit";
+    inherit (types.ints.positive) check description descriptionClass;
+    merge = _: definitions: lib.head (lib.sort lib.lessThan (lib.getValues definitions));
+  };
 in
 {
   key = "waggle:added";
 
-  options.deployment = import ./declare.nix lib (import ../defaults.nix).added {
+  options.deployment = declare defaults.added {
     dependsOn = {
       type = types.listOf types.str;
       example = [
@@ -46,6 +54,46 @@ in
       type = types.ints.positive;
       example = 300;
       description = "Seconds that an activation may take.";
+    };
+    healthTimeout = {
+      type = types.ints.positive;
+      example = 300;
+      description = "Seconds within which all health checks have to pass.";
+    };
+    # Each group is a submodule, which refuses a misspelt name even where the
+    # evaluator has turned that check off for the system as a whole.
+    healthChecks = {
+      type = types.submodule ./health-checks.nix;
+      example.http = [ { port = 8080; } ];
+      description = "What has to succeed on the node before it counts as done.";
+    };
+    hooks = {
+      type = types.submodule ./hooks.nix;
+      example.before = [ { command = [ "drain" ]; } ];
+      description = "Commands that run around a node's change or reboot.";
+    };
+    maxUnavailable = {
+      type = types.attrsOf limit;
+      example."@etcd" = 1;
+      description = "For each selector, the most matching nodes that may be down or changing at once. The lowest limit wins.";
+    };
+    rollback = {
+      type = types.submodule {
+        options = declare defaults.rollback {
+          enable = {
+            type = types.bool;
+            example = true;
+            description = "Whether the node reverts a change by itself, unless a new login comes in time and the health checks then pass.";
+          };
+          timeout = {
+            type = types.ints.positive;
+            example = 120;
+            description = "Seconds from the end of the activation to that login.";
+          };
+        };
+      };
+      example.enable = true;
+      description = "Recovery from a change that breaks the node or locks the deployer out.";
     };
   };
 }

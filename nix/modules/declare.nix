@@ -1,3 +1,6 @@
-# Declares options, each with the default of the same name.
+# Declares options, each with the default of the same name if there is one.
 lib: defaults:
-builtins.mapAttrs (name: option: lib.mkOption ({ default = defaults.${name}; } // option))
+builtins.mapAttrs (
+  name: option:
+  lib.mkOption (lib.optionalAttrs (defaults ? ${name}) { default = defaults.${name}; } // option)
+)

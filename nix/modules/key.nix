@@ -29,7 +29,7 @@ in
       description = "A file on the deployer that holds the content.";
     };
     keyCommand = {
-      type = types.nullOr (types.nonEmptyListOf (types.coercedTo types.path toString types.str));
+      type = types.nullOr (types.nonEmptyListOf (import ./word.nix lib));
       example = [
         "pass"
         "wireguard"

@@ -27,7 +27,7 @@ in
       description = "The user to log in as. Null leaves it to your ssh configuration.";
     };
     sshOptions = {
-      type = types.listOf (types.coercedTo types.path toString types.str);
+      type = types.listOf (import ./word.nix lib);
       example = [
         "-o"
         "Compression=yes"
