@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -36,64 +35,53 @@ func (g *Graph) Limits(selected []string) []Limit {
 	return limits
 }
 
-// A limiter gathers the limits of a hive. One in the defaults stands in every
-// node, so each is worked out, and its faults reported, only where first seen.
-type limiter struct {
-	hive   hive.Hive
-	index  *index
-	limits map[string]Limit
-}
-
+// addLimits fills g.limits. A limit in the defaults stands in every node, so each
+// selector is worked out once, and its faults are placed in the first node.
 func (g *Graph) addLimits(h hive.Hive, x *index) []error {
-	type declaration struct {
-		selector string
-		most     int
-	}
-	l := limiter{hive: h, index: x, limits: map[string]Limit{}}
-	seen := map[declaration]bool{}
 	var problems []error
-	for _, name := range h.Names {
-		declared := h.Nodes[name].MaxUnavailable
+	nameOf, limits := map[string]string{}, map[string]Limit{}
+	for _, node := range h.Names {
+		declared := h.Nodes[node].MaxUnavailable
 		for _, selector := range slices.Sorted(maps.Keys(declared)) {
-			if d := (declaration{selector, declared[selector]}); !seen[d] {
-				seen[d] = true
-				for _, err := range l.add(d.selector, d.most) {
-					problems = append(problems, placed(err, name, "maxUnavailable"))
+			if _, known := nameOf[selector]; !known {
+				limit, faults := readLimit(h, x, selector, declared[selector])
+				for _, err := range faults {
+					problems = append(problems, placed(err, node, "maxUnavailable"))
 				}
+				if _, known := limits[limit.Name]; !known {
+					limits[limit.Name] = limit
+				}
+				nameOf[selector] = limit.Name
 			}
+			limit := limits[nameOf[selector]]
+			limit.Max = min(limit.Max, declared[selector])
+			limits[limit.Name] = limit
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.limits)) {
-		if limit := l.limits[name]; limit.Max < len(limit.Members) {
+	for _, name := range slices.Sorted(maps.Keys(limits)) {
+		if limit := limits[name]; limit.Max < len(limit.Members) {
 			g.limits = append(g.limits, limit)
 		}
 	}
 	return problems
 }
 
-func (l *limiter) add(selector string, most int) []error {
+func readLimit(h hive.Hive, x *index, selector string, most int) (Limit, []error) {
 	s, err := ParseSelector(selector)
 	if err != nil {
-		return []error{err}
+		return Limit{}, []error{err}
 	}
-	if most < 1 {
-		return []error{hive.Problem{Message: fmt.Sprintf("a limit of %d would let no node of %q change", most, s), Hint: "write 1 or more"}}
+	if problems := x.unmatched(s, h.Whole()); len(problems) > 0 {
+		return Limit{}, problems
 	}
-	if limit, known := l.limits[s.text]; known {
-		limit.Max = min(limit.Max, most)
-		l.limits[s.text] = limit
-		return nil
+	limit, nodes := Limit{Name: s.text, Max: most}, x.selects(s)
+	if len(nodes) == 0 && h.Whole() {
+		return Limit{}, []error{s.nothingLeft()}
 	}
-	limit, nodes := Limit{Name: s.text, Max: most}, l.index.selects(s)
 	for _, node := range nodes {
-		if name := l.hive.Names[node]; l.hive.Nodes[name].TargetHost != "" {
+		if name := h.Names[node]; h.Nodes[name].TargetHost != "" {
 			limit.Members = append(limit.Members, name)
 		}
 	}
-	l.limits[s.text] = limit
-	problems := l.index.unmatched(s, l.hive.Whole())
-	if len(problems) == 0 && len(nodes) == 0 && l.hive.Whole() {
-		return []error{s.nothingLeft()}
-	}
-	return problems
+	return limit, nil
 }

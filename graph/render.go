@@ -15,6 +15,10 @@ func (g *Graph) Render(o Order, format string) (string, error) {
 		return renderText(o), nil
 	case "json":
 		return renderJSON(o)
+	case "dot":
+		return renderDot(g.draw(o)), nil
+	case "mermaid":
+		return renderMermaid(g.draw(o)), nil
 	}
 	return "", hive.Problem{
 		Message: fmt.Sprintf("%q is not a format", format),
