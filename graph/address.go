@@ -21,9 +21,12 @@ type address struct {
 func parseAddress(text string) (address, error) {
 	fail := func(fault string) (address, error) {
 		return address{}, hive.Problem{
-			Message: fmt.Sprintf("the hop %q %s", text, fault),
+			Message: fmt.Sprintf("the hop %q %s", shown(text), fault),
 			Hint:    "write a hop as [user@]host[:port], with an IPv6 address in brackets",
 		}
+	}
+	if strings.Contains(text, hiveDir) {
+		return fail("is a path")
 	}
 	if fault := hive.WordFault(text); fault != "" {
 		return fail(fault)
@@ -56,7 +59,7 @@ func parseAddress(text string) (address, error) {
 	if fault := hive.WordFault(a.host); fault != "" {
 		return fail("has a host that " + fault)
 	}
-	if strings.ContainsAny(a.host, "[]/,") || strings.Count(a.host, ":") == 1 {
+	if strings.ContainsAny(a.host, "[]/") || strings.Contains(text, ",") || strings.Count(a.host, ":") == 1 {
 		return fail("is not one host")
 	}
 	return a, nil

@@ -181,7 +181,10 @@ func (r *router) addHop(hop address, config hive.Arg, via string) string {
 	}
 	if _, known := r.logins[login.ID]; !known {
 		login.Node = r.identify(hop, r.logins[via])
-		login.HostKey = bareKey(r.hive.Nodes[login.Node])
+		// Another port of a node's address may be forwarded to another machine.
+		if n := r.hive.Nodes[login.Node]; hop.port == 0 || n.TargetPort == 0 || hop.port == n.TargetPort {
+			login.HostKey = bareKey(n)
+		}
 		r.add(login)
 	}
 	return login.ID

@@ -1,0 +1,27 @@
+# Drives select.awk for awk_test.go. A line is a letter and a text, in which \036
+# stands for a newline. In: selector, name, tag. Out: problem, chosen, literal.
+
+{
+	text = substr($0, 2)
+	gsub("\036", "\n", text)
+}
+/^s/ { selector = text }
+/^n/ {
+	name[++nodes] = text
+	tags[nodes] = 0
+}
+/^t/ { tag[nodes, ++tags[nodes]] = text }
+
+END {
+	answer("p", select_nodes(selector))
+	for (node = 1; node <= nodes; node++) {
+		if (node in chosen)
+			answer("c", name[node])
+		answer("l", literal(name[node]))
+	}
+}
+
+function answer(letter, text) {
+	gsub("\n", "\036", text)
+	print letter text
+}
