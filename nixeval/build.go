@@ -23,10 +23,7 @@ func Build(ctx context.Context, paths []hive.StorePath, rootDir, machinesFile st
 	for _, path := range paths {
 		targets, outputs = append(targets, buildTarget(path)), append(outputs, path.Path)
 	}
-	flags := []string{"--keep-going", "--no-build-output"}
-	if machinesFile != "" {
-		flags = append(flags, "--option", "builders", "@"+machinesFile)
-	}
+	flags := append([]string{"--keep-going", "--no-build-output"}, builderFlags(machinesFile)...)
 	complaints, err := realise(ctx, targets, rootDir, flags, options)
 	var failure *nixError
 	if !errors.As(err, &failure) {
@@ -46,6 +43,13 @@ func Build(ctx context.Context, paths []hive.StorePath, rootDir, machinesFile st
 	// After a failure Nix roots nothing, not even what it did build.
 	_, err = realise(ctx, slices.DeleteFunc(outputs, func(path string) bool { return missing[path] }), rootDir, nil, options)
 	return failed, err
+}
+
+func builderFlags(machinesFile string) []string {
+	if machinesFile == "" {
+		return nil
+	}
+	return []string{"--option", "builders", "@" + machinesFile}
 }
 
 // buildTarget names only the output that is wanted: a package's others, such as

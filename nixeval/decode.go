@@ -3,7 +3,6 @@ package nixeval
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -143,24 +142,4 @@ func (o origin) args(texts []string) []hive.Arg {
 		args = append(args, o.arg(text))
 	}
 	return args
-}
-
-// importHint gives the line that declares Waggle's options. Where Colmena has
-// declared its own, declaring them again would be an error.
-func importHint(declaresShared bool) string {
-	if declaresShared {
-		return "add `imports = [ waggle.nixosModules.colmena ];` to the node, or to the hive's defaults"
-	}
-	return "add `imports = [ waggle.nixosModules.default ];` to the node's configuration"
-}
-
-var undeclaredDeployment = regexp.MustCompile("The option `deployment' does not exist")
-
-// undeclaredHint is for a module system that only tells of the missing import
-// by failing. It is empty for any other error.
-func undeclaredHint(text string) string {
-	if undeclaredDeployment.MatchString(text) {
-		return importHint(false)
-	}
-	return ""
 }

@@ -3,7 +3,6 @@ package nixeval
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +30,8 @@ type Evaluator struct {
 	cache *cache
 	// sawPlain and sawModular say what kinds of node have been read so far.
 	sawPlain, sawModular atomic.Bool
+	// meta is nil until the outline has been read.
+	meta atomic.Pointer[hive.Meta]
 }
 
 // Open finds a hive. The config is a hive.nix, a flake.nix, a folder or a flake
@@ -50,7 +51,7 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 			return nil, err
 		}
 		e.dir = e.flake.dir()
-		e.origin = origin{root: e.flake.storePath, subfolder: e.flake.Subfolder}
+		e.origin = origin{root: e.flake.Source.Path, subfolder: e.flake.Subfolder}
 	}
 
 	location, err := json.Marshal(struct {
@@ -86,16 +87,19 @@ func (e *Evaluator) Dir() string { return e.dir }
 
 // Outline implements Source.
 func (e *Evaluator) Outline(ctx context.Context) (hive.Hive, error) {
-	if cached, ok := e.cache.get(ctx, outlineRecord, []string{""})[""]; ok {
-		return decodeOutline(cached.Get("record"))
+	envelope, cached := e.cache.get(ctx, outlineRecord, []string{""})[""]
+	if !cached {
+		output, err := e.options.run(ctx, e.evaluation(e.main+".outline"))
+		if err != nil {
+			return hive.Hive{}, e.explain(ctx, "", err)
+		}
+		envelope = gjson.ParseBytes(output)
+		e.cache.put(outlineRecord, map[string]gjson.Result{"": envelope})
 	}
-	output, err := e.options.run(ctx, e.evaluation(e.main+".outline"))
-	if err != nil {
-		return hive.Hive{}, e.explain(ctx, "", err)
-	}
-	envelope := gjson.ParseBytes(output)
-	e.cache.put(outlineRecord, map[string]gjson.Result{"": envelope})
-	return decodeOutline(envelope.Get("record"))
+	h, err := decodeOutline(envelope.Get("record"))
+	meta := h.Meta
+	e.meta.Store(&meta)
+	return h, err
 }
 
 // Nodes implements Source.
@@ -171,6 +175,10 @@ func (e *Evaluator) isPure() bool { return e.flake != nil && !e.options.Impure }
 // instantiation is the call that writes the derivations of an expression. The
 // expression goes by stdin, which has no limit on size and is not seen by `ps`.
 func (e *Evaluator) instantiation(expression string, flags ...string) call {
+	if meta := e.meta.Load(); meta != nil {
+		// Evaluation builds too, when a hive imports from a derivation.
+		flags = append(flags, builderFlags(meta.MachinesFile)...)
+	}
 	args := slices.Concat(flags, flakeFlags, e.options.flags())
 	if e.flake != nil {
 		// Last, so that no other setting lets an impure result into the cache.
@@ -182,20 +190,4 @@ func (e *Evaluator) instantiation(expression string, flags ...string) call {
 // evaluation is the call that prints an expression's value as JSON.
 func (e *Evaluator) evaluation(expression string) call {
 	return e.instantiation(expression, "--eval", "--strict", "--json", "--read-write-mode")
-}
-
-// explain gives a failure of Nix its place and, where one is known, its remedy.
-func (e *Evaluator) explain(ctx context.Context, node string, err error) error {
-	var failure *nixError
-	if !errors.As(err, &failure) {
-		return err
-	}
-	problem := hive.Problem{Node: node, Message: failure.text, Hint: undeclaredHint(failure.text)}
-	if failure.starved {
-		problem.Hint = "Nix was killed or ran out of memory: free some, or evaluate on a larger machine"
-	}
-	if problem.Hint == "" && e.flake != nil {
-		problem.Hint = e.flake.untrackedHint(ctx, failure.text)
-	}
-	return problem
 }

@@ -3,7 +3,6 @@ package nixeval
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"os/exec"
@@ -20,60 +19,70 @@ import (
 // snapshot is a flake's source as Nix has copied it to the store. Its exported
 // fields are the argument of nix/eval/snapshot.nix.
 type snapshot struct {
-	Reference string          `json:"reference"`
-	Subfolder string          `json:"subfolder"`
-	Locked    json.RawMessage `json:"locked"`
+	Source    tree   `json:"source"`
+	Subfolder string `json:"subfolder"`
+	Reference string `json:"reference"`
+	// Locked leaves out where the flake lies, so that checkouts share a cache.
+	Locked json.RawMessage `json:"locked"`
 
-	storePath string
 	// workTree is the folder that was copied, or empty for a remote flake.
 	workTree string
 }
 
+// tree is a folder in the store, as pure evaluation has to be told of it.
+type tree struct {
+	Type         string `json:"type"`
+	Path         string `json:"path"`
+	NarHash      string `json:"narHash"`
+	LastModified int64  `json:"lastModified"`
+}
+
 func takeSnapshot(ctx context.Context, at place, options Options) (*snapshot, error) {
-	reference := at.uri
-	if reference == "" {
-		// Nix would read parts of a folder's name as parts of a URL.
-		reference = "."
-	}
-	args := slices.Concat(flakeFlags, []string{"flake", "metadata", "--json"}, options.flags())
-	if options.Impure {
-		args = append(args, "--impure")
-	}
-	output, err := options.run(ctx, call{program: "nix", args: append(args, "--", reference), dir: at.folder})
-	var failure *nixError
-	if errors.As(err, &failure) && at.folder != "" && isUntracked(ctx, at.folder, "flake.nix") {
-		return nil, hive.Problem{Message: failure.text, Hint: trackHint(filepath.Join(at.folder, "flake.nix"))}
-	}
+	metadata, err := readMetadata(ctx, at, options)
 	if err != nil {
 		return nil, err
 	}
-
-	metadata := gjson.ParseBytes(output)
 	locked := metadata.Get("locked")
-	s := &snapshot{Locked: json.RawMessage(locked.Raw), storePath: metadata.Get("path").Str}
-	if s.storePath == "" {
-		return nil, hive.Problem{
-			Message: "Nix did not copy the flake's source to the store",
-			Hint:    "if this Nix has lazy trees, add --nix-option lazy-trees false",
-		}
+	s := &snapshot{
+		Source: tree{"path", metadata.Get("path").Str, locked.Get("narHash").Str, locked.Get("lastModified").Int()},
+		Locked: json.RawMessage(locked.Get("{type,rev,revCount,dirtyRev,dirtyShortRev,submodules}").Raw),
 	}
-	hash := locked.Get("narHash").Str
-	if hash == "" {
-		if hash, err = storedHash(ctx, s.storePath, options); err != nil {
+	if s.Source.NarHash == "" {
+		if s.Source.NarHash, err = storedHash(ctx, s.Source.Path, options); err != nil {
 			return nil, err
 		}
 	}
-	// Nix 2.8 does not decode a query, and a hash needs no encoding.
-	s.Reference = fmt.Sprintf("path:%s?narHash=%s&lastModified=%d", s.storePath, hash, locked.Get("lastModified").Int())
-	if dir := metadata.Get("resolved.dir").Str; dir != "" {
-		s.Subfolder = "/" + dir
-		s.Reference += "&dir=" + strings.ReplaceAll(url.PathEscape(dir), "%2F", "/")
-	}
+	s.Subfolder = subfolderOf(metadata)
 	s.workTree = strings.TrimSuffix(at.folder, s.Subfolder)
 	if at.uri != "" {
 		s.workTree = workTreeOf(metadata.Get("resolved"))
 	}
-	return s, nil
+	s.Reference, err = s.reference(ctx, options)
+	return s, err
+}
+
+// reference names the flake for builtins.getFlake, which gives its inputs.
+func (s *snapshot) reference(ctx context.Context, options Options) (string, error) {
+	// Nix 2.8 does not decode a query, and a hash needs no encoding.
+	const format = "path:%s?narHash=%s"
+	whole := fmt.Sprintf(format, s.Source.Path, s.Source.NarHash)
+	if s.Subfolder == "" {
+		return whole, nil
+	}
+	version, err := nixVersion(ctx, options)
+	if err != nil || !version.before(2, 26) {
+		return whole + "&dir=" + escapeFolder(s.Subfolder[1:]), err
+	}
+	// Old versions refuse `dir` beside `path:`. They also lock a relative input
+	// by its hash, so the subfolder has the same inputs when it stands alone.
+	args := slices.Concat(flakeFlags, []string{"store", "add-path", "--name", "source"}, options.flags())
+	output, err := options.run(ctx, call{program: "nix", args: append(args, s.Source.Path+s.Subfolder)})
+	if err != nil {
+		return "", err
+	}
+	alone := strings.TrimSpace(string(output))
+	hash, err := storedHash(ctx, alone, options)
+	return fmt.Sprintf(format, alone, hash), err
 }
 
 // storedHash is for versions of Nix that leave a dirty tree's hash out of its metadata.
@@ -108,7 +117,7 @@ func workTreeOf(resolved gjson.Result) string {
 // dir is the folder that holds flake.nix.
 func (s *snapshot) dir() string {
 	if s.workTree == "" {
-		return s.storePath + s.Subfolder
+		return s.Source.Path + s.Subfolder
 	}
 	return s.workTree + s.Subfolder
 }
@@ -119,7 +128,7 @@ func (s *snapshot) untrackedHint(ctx context.Context, text string) string {
 	if s.workTree == "" {
 		return ""
 	}
-	mention := regexp.MustCompile(`'` + regexp.QuoteMeta(s.storePath) + `/([^'\n]+)'`)
+	mention := regexp.MustCompile(`'` + regexp.QuoteMeta(s.Source.Path) + `/([^'\n]+)'`)
 	for _, found := range slices.Backward(mention.FindAllStringSubmatch(text, -1)) {
 		if isUntracked(ctx, s.workTree, found[1]) {
 			return trackHint(filepath.Join(s.workTree, found[1]))

@@ -5,7 +5,10 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,6 +50,10 @@ func (f *fixture) write(name, content string) {
 }
 
 func (f *fixture) run(command ...string) string { return nixtest.Run(f, f.dir, command...) }
+
+func (f *fixture) nix(args ...string) string {
+	return f.run(slices.Concat([]string{"nix"}, flakeFlags, args)...)
+}
 
 func (f *fixture) must(err error) {
 	f.Helper()
@@ -126,6 +133,38 @@ func (f *fixture) eval(e *Evaluator, function string) string {
 	var out strings.Builder
 	f.must(e.Eval(f.Context(), function, false, &out))
 	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// traces counts how often the hive has traced a message.
+func (f *fixture) traces(message string) int {
+	return strings.Count(f.log.String(), "trace: "+message+"\n")
+}
+
+// recordCalls notes the arguments of each later run of a program, which still runs.
+func (f *fixture) recordCalls(program string) (calls func() string) {
+	original, err := exec.LookPath(program)
+	f.must(err)
+	folder := nixtest.TempDir(f)
+	script := fmt.Sprintf("#!/bin/sh\necho \"$*\" >>'%s/calls'\nexec '%s' \"$@\"\n", folder, original)
+	f.must(os.WriteFile(filepath.Join(folder, program), []byte(script), 0o755))
+	f.Setenv("PATH", folder+":"+os.Getenv("PATH"))
+	return func() string {
+		content, err := os.ReadFile(filepath.Join(folder, "calls"))
+		f.must(err)
+		return string(content)
+	}
+}
+
+func oneWorker(t *testing.T) {
+	cores := runtime.GOMAXPROCS(1)
+	t.Cleanup(func() { runtime.GOMAXPROCS(cores) })
+}
+
+func contains(t testing.TB, text, part string) {
+	t.Helper()
+	if !strings.Contains(text, part) {
+		t.Errorf("%q is not in:\n%s", part, text)
+	}
 }
 
 func equal[T any](t testing.TB, want, got T) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -35,8 +34,8 @@ func (e *Evaluator) EvalFile(ctx context.Context, path string, instantiate bool,
 	// Pure evaluation imports no loose file. One that the flake holds is taken
 	// from there, so that its own imports work; any other goes in as text.
 	if inside, ok := strings.CutPrefix(path, e.flake.workTree+"/"); ok && e.flake.workTree != "" {
-		if stored, err := os.ReadFile(filepath.Join(e.flake.storePath, inside)); err == nil && bytes.Equal(stored, text) {
-			expression := fmt.Sprintf("import ((getFlake %s).sourceInfo.outPath + %s)", nixString(e.flake.Reference), nixString("/"+inside))
+		if stored, err := os.ReadFile(filepath.Join(e.flake.Source.Path, inside)); err == nil && bytes.Equal(stored, text) {
+			expression := fmt.Sprintf("import (%s.source + %s)", e.main, nixString("/"+inside))
 			return e.Eval(ctx, expression, instantiate, out)
 		}
 	}
@@ -78,7 +77,8 @@ func (e *Evaluator) Repl(ctx context.Context) error {
 	}
 
 	args := slices.Concat(flakeFlags, []string{"repl"}, e.options.flags())
-	if !replTakesBareFile.MatchString(version) {
+	// Later, a bare argument is a flake.
+	if !version.before(2, 10) {
 		args = append(args, "--file")
 	}
 	// Ctrl-C belongs to the REPL, where it only drops a line, so the context
@@ -89,13 +89,4 @@ func (e *Evaluator) Repl(ctx context.Context) error {
 		return startError("nix", err)
 	}
 	return nil
-}
-
-// From 2.10 a bare argument is a flake.
-var replTakesBareFile = regexp.MustCompile(`\) 2\.[0-9](\D|$)`)
-
-// nixVersion gives a line such as "nix (Nix) 2.8.0".
-func nixVersion(ctx context.Context, options Options) (string, error) {
-	output, err := options.run(ctx, call{program: "nix", args: []string{"--version"}})
-	return strings.TrimSpace(string(output)), err
 }

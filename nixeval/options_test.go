@@ -164,7 +164,7 @@ func TestFaultyOptionsOfModules(t *testing.T) {
 		nested.deployment.rollback.enabled = true;
 	};`)),
 		"misspelt: deployment.dependOn: there is no such option\nhint: did you mean \"dependsOn\"?",
-		"mistyped: ", "`deployment.dependsOn' is not of type `list of string'", "flake.nix",
+		"mistyped: ", "`deployment.dependsOn' is not of type `list of string'", "flake.nix", "hint: write dependsOn = [ ",
 		"nested: ", "`deployment.rollback.enabled' does not exist")
 }
 
@@ -197,4 +197,34 @@ func TestHiveTextStaysText(t *testing.T) {
 	texts, err := e.KeyTexts(t.Context(), []string{name})
 	f.must(err)
 	equal(t, name, string(texts[name][name]))
+}
+
+func TestLowestLimitOfSeveralModulesWins(t *testing.T) {
+	f := newModuleFixture(t)
+	e := f.hiveNix(`{
+		meta.nixpkgs = pkgs;
+		defaults.deployment.maxUnavailable."*" = 2;
+		a.deployment.maxUnavailable."*" = 1;
+		b.deployment.maxUnavailable."*" = 3;
+	}`)
+	nodes := f.nodes(e)
+	equal(t, map[string]int{"*": 1}, nodes["a"].MaxUnavailable)
+	equal(t, map[string]int{"*": 2}, nodes["b"].MaxUnavailable)
+}
+
+func TestKeysGetTheirUnits(t *testing.T) {
+	f := newModuleFixture(t)
+	e := f.hiveNix(`{ meta.nixpkgs = pkgs; bare = { }; a.deployment.keys = {
+		early = { text = ""; user = "web"; destDir = "/var/my keys"; };
+		late = { text = ""; uploadAt = "post-activation"; };
+	}; }`)
+	read := func(node, expression string) string {
+		return f.eval(e, `{ nodes, ... }: with nodes.`+node+`.config; `+expression)
+	}
+	equal(t, `["early-key","late-key"]`, read("a", `attrNames systemd.services`))
+	equal(t, `"/var/my keys/early"`, read("a", `systemd.paths.early-key.pathConfig.PathExists`))
+	chown := read("a", `system.activationScripts.colmena-chown-keys.text`)
+	contains(t, chown, `web:root`)
+	equal(t, false, strings.Contains(chown, "late"))
+	equal(t, `[{},{},["users"]]`, read("bare", `[ systemd.services systemd.paths (attrNames system.activationScripts) ]`))
 }

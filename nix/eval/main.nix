@@ -49,6 +49,8 @@ in
 {
   inherit (hive) introspect;
 
+  source = (builtins.fetchTree flake.source).outPath;
+
   outline = envelope records.outline;
 
   keyTexts = names: map records.keyTexts (builtins.fromJSON names);

@@ -136,6 +136,9 @@ in
     meta = readSet false defaults.meta {
       # Reading it would load nixpkgs; nixpkgs.nix judges it when it is used.
       nixpkgs = _: null;
+      nodeNixpkgs = opaque;
+      specialArgs = opaque;
+      nodeSpecialArgs = opaque;
     } hive.meta;
   };
 

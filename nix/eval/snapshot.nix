@@ -2,39 +2,38 @@
 # store. Every process of a run then reads the same files, whatever happens to
 # the working tree, and a dirty tree is as pure as a clean one.
 {
-  # A locked `path:` reference to the copy.
-  reference,
+  # The copy, for fetchTree.
+  source,
   # The flake's folder within the copy: empty, or with a leading slash.
   subfolder,
+  # A locked reference to a flake that has the same inputs.
+  reference,
   # What `nix flake metadata` says about the original.
   locked,
 }:
 let
-  copy = builtins.getFlake reference;
+  inherit (builtins.getFlake reference) inputs;
 
   # A copy does not know its revision, and systems often embed `self.rev`.
   sourceInfo =
-    copy.sourceInfo
-    // builtins.intersectAttrs {
-      rev = null;
-      revCount = null;
-      dirtyRev = null;
-      dirtyShortRev = null;
-    } locked
+    builtins.fetchTree source
+    // removeAttrs locked [ "type" ]
     // (if locked ? rev then { shortRev = builtins.substring 0 7 locked.rev; } else { })
     // (if locked.type == "git" then { submodules = locked.submodules or false; } else { });
+
+  folder = sourceInfo.outPath + subfolder;
 
   self =
     outputs
     // sourceInfo
     // {
-      inherit (copy) inputs outPath;
-      inherit outputs sourceInfo;
+      inherit inputs outputs sourceInfo;
+      # As this Nix would give it, since it can end up in a system.
+      outPath =
+        if builtins.compareVersions builtins.nixVersion "2.14" < 0 then sourceInfo.outPath else folder;
       _type = "flake";
     };
 
-  outputs = (import "${copy.sourceInfo.outPath}${subfolder}/flake.nix").outputs (
-    copy.inputs // { inherit self; }
-  );
+  outputs = (import "${folder}/flake.nix").outputs (inputs // { inherit self; });
 in
 outputs

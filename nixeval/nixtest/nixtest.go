@@ -36,10 +36,12 @@ func Isolate(t testing.TB) string {
 		t.Setenv(name, value)
 	}
 	Write(t, root, map[string]string{
-		"etc/nix.conf":      "build-users-group =\nsandbox = false\nsubstituters =\nbuild-hook =\nfsync-metadata = false\nflake-registry = " + root + "/etc/registry.json\n",
+		"etc/nix.conf":      "build-users-group =\nsandbox = false\nsubstituters =\nfsync-metadata = false\nflake-registry = " + root + "/etc/registry.json\n",
 		"etc/registry.json": `{"version": 2, "flakes": []}`,
 		"home/.gitconfig":   "[user]\nname = Test\nemail = test@example.org\n[init]\ndefaultBranch = main\n",
 	})
+	// Two processes that open a new store at once trip over each other.
+	Run(t, root, "nix-store", "--init")
 	return root + "/home"
 }
 
