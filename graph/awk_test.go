@@ -21,7 +21,8 @@ import (
 func eachAwk(t *testing.T, test func(*testing.T, func(tester, hive.Hive, string) awkAnswer)) {
 	t.Parallel()
 	for _, name := range []string{"awk", "gawk", "mawk", "original-awk", "busybox awk"} {
-		parallel(t, name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			command := strings.Fields(name)
 			if _, err := exec.LookPath(command[0]); err != nil {
 				t.Skip(err)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -140,11 +139,4 @@ func layersText(layers [][]string) string {
 		texts = append(texts, strings.Join(layer, " "))
 	}
 	return strings.Join(texts, " | ")
-}
-
-func parallel(t *testing.T, name string, test func(*testing.T)) {
-	t.Run(name, func(t *testing.T) {
-		t.Parallel()
-		test(t)
-	})
 }

@@ -14,7 +14,7 @@ var mermaidStyles = map[shapeKind]string{
 
 // Even in a quoted label, Mermaid reads HTML, Markdown, icons, mathematics and
 // the statement "direction TB". So all but the plainest text goes as entities.
-var mermaidUnsafe = regexp.MustCompile(`[^\pL\pN ,(-]|^[ -]|direction `)
+var mermaidUnsafe = regexp.MustCompile(`[^\pL\pN ,()-]|^[ -]|direction `)
 
 func mermaidLabel(lines []string) string {
 	var escaped []string
@@ -34,11 +34,7 @@ func renderMermaid(p picture) string {
 	var b strings.Builder
 	b.WriteString("flowchart TB\n")
 	for id, s := range p.shapes {
-		if s.kind == junction {
-			fmt.Fprintf(&b, "  n%d([%s])\n", id, mermaidLabel(s.lines))
-		} else {
-			fmt.Fprintf(&b, "  n%d(%s)\n", id, mermaidLabel(s.lines))
-		}
+		fmt.Fprintf(&b, "  n%d(%s)\n", id, mermaidLabel(s.lines))
 		if style, styled := mermaidStyles[s.kind]; styled {
 			fmt.Fprintf(&b, "  style n%d %s\n", id, style)
 		}
