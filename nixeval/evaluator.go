@@ -27,7 +27,8 @@ type Evaluator struct {
 	// main is the expression for nix/eval/main.nix applied to this hive.
 	main string
 	// cache is nil when results may not be kept.
-	cache *cache
+	cache   *cache
+	systems outcomes
 	// sawPlain and sawModular say what kinds of node have been read so far.
 	sawPlain, sawModular atomic.Bool
 	// meta is nil until the outline has been read.
@@ -104,9 +105,14 @@ func (e *Evaluator) Outline(ctx context.Context) (hive.Hive, error) {
 
 // Nodes implements Source.
 func (e *Evaluator) Nodes(ctx context.Context, names []string) (map[string]hive.Node, error) {
-	records, failed, err := e.records(ctx, nodeRecord, names)
+	evaluated, _, _ := e.systems.recall(names)
+	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return evaluated[name].Exists() })
+	records, failed, err := e.records(ctx, nodeRecord, unread)
 	if err != nil {
 		return nil, err
+	}
+	for name, system := range evaluated {
+		records[name] = system.Get("node")
 	}
 	for _, record := range records {
 		if record.Get("modular").Bool() {
@@ -118,12 +124,17 @@ func (e *Evaluator) Nodes(ctx context.Context, names []string) (map[string]hive.
 	return decodeNodes(records, failed, e.origin)
 }
 
-// Systems implements Source.
+// Systems implements Source. It evaluates a node once, however often it is
+// asked, and reads its deployment options on the way. So a caller that knows
+// its selection beforehand saves a pass by calling Systems before Nodes.
 func (e *Evaluator) Systems(ctx context.Context, names []string) (map[string]hive.System, map[string]error, error) {
-	records, failed, err := e.records(ctx, systemRecord, names)
+	_, _, unknown := e.systems.recall(names)
+	records, failed, err := e.records(ctx, systemRecord, unknown)
 	if err != nil {
 		return nil, nil, err
 	}
+	e.systems.keep(records, failed)
+	records, failed, _ = e.systems.recall(names)
 	return decodeSystems(records, failed, e.origin), failed, nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"waggle/hive"
 )
 
-// evaluatedVersion is the `version` that nix/mk-deploy.nix writes.
+// evaluatedVersion is the `version` that nix/deploy writes.
 const evaluatedVersion = 1
 
 // evaluated is a Source whose records Nix has already written to a file.

@@ -88,6 +88,8 @@ func TestEveryOptionInEveryForm(t *testing.T) {
 			equal(t, hive.Hive{Meta: hive.Meta{AllowApplyAll: true}, Names: []string{"bare", "full", "local"}, Nodes: map[string]hive.Node{}}, f.outline(e))
 			equal(t, map[string]hive.Node{"full": everyOptionRead, "bare": defaultNode("bare"), "local": local}, f.nodes(e))
 			equal(t, 3, len(f.systems(e, "bare", "full", "local")))
+			// Now they come from the systems' records.
+			equal(t, map[string]hive.Node{"full": everyOptionRead, "bare": defaultNode("bare"), "local": local}, f.nodes(e))
 			equal(t, f.dir, e.Dir())
 
 			texts, err := e.KeyTexts(t.Context(), []string{"full", "bare"})

@@ -47,10 +47,32 @@ func TestEachSystemIsEvaluatedOnceWithinTheLimit(t *testing.T) {
 func TestParallelWorkersGiveTheSameSystems(t *testing.T) {
 	f := newModuleFixture(t)
 	text, names := numbered(5, -1, "")
-	e := f.hiveNix(text)
-	parallel := f.systems(e, names...)
+	parallel := f.systems(f.hiveNix(text), names...)
 	oneWorker(t)
-	equal(t, f.systems(e, names...), parallel)
+	equal(t, f.systems(f.hiveNix(text), names...), parallel)
+}
+
+func TestSystemsBeforeNodesTakeOnePass(t *testing.T) {
+	f := newModuleFixture(t)
+	oneWorker(t)
+	text, names := numbered(3, 1, `{ deployment = `+everyOption+`; }`)
+	e := f.hiveNix(text)
+	systems, nodes := f.systems(e, names...), f.nodes(e, names...)
+	equal(t, systems, f.systems(e, names...))
+	equal(t, 1, f.traces("process"))
+	equal(t, f.nodes(f.hiveNix(text)), nodes)
+}
+
+func TestSystemsBeforeNodesHideNoProblem(t *testing.T) {
+	f := newModuleFixture(t)
+	e := f.hiveNix(`{
+		meta.nixpkgs = pkgs;
+		checked.deployment.dependOn = [ ];
+		unchecked = { _module.check = false; deployment.tgas = [ ]; };
+	}`)
+	_, _, err := e.Systems(t.Context(), []string{"checked", "unchecked"})
+	f.must(err)
+	says(t, f.refusal(e), "checked: deployment.dependOn: there is no such option", "unchecked: deployment.tgas: there is no such option")
 }
 
 func TestKilledWorkerIsRetriedInSmallerBatches(t *testing.T) {

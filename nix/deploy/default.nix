@@ -79,7 +79,7 @@ let
             inherit (origin) root subfolder;
             inherit (records) outline;
             nodes = read;
-            systems = genAttrs selected (name: systems.${name});
+            systems = genAttrs selected (name: removeAttrs systems.${name} [ "node" ]);
           }
         )
       );

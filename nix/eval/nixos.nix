@@ -43,9 +43,12 @@ let
         name:
         own.${name}.declarations or null == model.options.nixpkgs.${name}.declarations
         && own.${name}.files == model.options.nixpkgs.${name}.files;
+      # Without a host platform, NixOS ignores the build platform, and its
+      # default cannot be read.
+      judgedApart = [ "hostPlatform" ] ++ lib.optional (!namesPlatform) "buildPlatform";
       isSame =
         (namesPlatform -> own.hostPlatform.definitions == [ system ])
-        && lib.all sameOrigin (lib.remove "hostPlatform" (lib.attrNames model.options.nixpkgs));
+        && lib.all sameOrigin (lib.subtractLists judgedApart (lib.attrNames model.options.nixpkgs));
     in
     {
       # Just above NixOS's own definition, and below a user's mkForce.

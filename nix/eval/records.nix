@@ -114,6 +114,16 @@ let
       if guessedHost then removeAttrs given [ "targetHost" ] else given
     );
 
+  nodeRecord =
+    name:
+    { node, strays }:
+    {
+      deployment = deploymentOf name node;
+      modular = isModular node;
+      declaresShared = node ? options.deployment.targetHost;
+      inherit strays;
+    };
+
   # The words of a node's options that name something to run or open. `keyFile`
   # is left out, since a key's source enters no closure.
   toolWords =
@@ -142,17 +152,7 @@ in
     } hive.meta;
   };
 
-  node =
-    name:
-    let
-      inherit (quick name) node strays;
-    in
-    {
-      deployment = deploymentOf name node;
-      modular = isModular node;
-      declaresShared = node ? options.deployment.targetHost;
-      inherit strays;
-    };
+  node = name: nodeRecord name (quick name);
 
   system =
     name:
@@ -161,8 +161,20 @@ in
       toplevel =
         node.config.system.build.toplevel
           or (throw "this is not a node: it has no `config.system.build.toplevel`");
+      # The module system refuses stray names itself, unless it was told not to.
+      options = nodeRecord name (
+        if node._module.check or true then
+          {
+            inherit node;
+            strays = [ ];
+          }
+        else
+          quick name
+      );
     in
     {
+      # The node's own record comes at no cost here, and saves evaluating it again.
+      node = options;
       path = "${toplevel}";
       derivation = toplevel.drvPath or null;
       # A cross-compiled system's `system` is that of its builder.
@@ -172,7 +184,7 @@ in
       tools = map (text: {
         inherit text;
         context = builtins.getContext text;
-      }) (toolWords (deploymentOf name node));
+      }) (toolWords options.deployment);
     };
 
   keyTexts =

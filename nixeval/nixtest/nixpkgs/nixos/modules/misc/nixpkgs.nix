@@ -11,6 +11,10 @@ in
   options.nixpkgs = {
     system = mkOption { type = types.str; };
     hostPlatform = mkOption { type = types.str; };
+    buildPlatform = mkOption {
+      type = types.str;
+      default = config.nixpkgs.hostPlatform;
+    };
     overlays = mkOption {
       type = types.listOf types.raw;
       default = [ ];
