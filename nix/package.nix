@@ -1,7 +1,10 @@
 { lib, buildGoModule }:
+let
+  version = "0.1.0";
+in
 buildGoModule {
   pname = "waggle";
-  version = "0.1.0";
+  inherit version;
 
   # Go's test files stay in: their imports are part of what is vendored.
   src = lib.fileset.toSource {
@@ -17,11 +20,14 @@ buildGoModule {
   };
 
   # Rewritten by: go test ./nix -run TestVendorHash -update
-  vendorHash = "sha256-mVYPZSO1lTjVDJUy+P8UdZM82rqPzLCCItbLXLznuTQ=";
+  vendorHash = "sha256-ngYJ5j/NKLTgfTxB3eDL8YU6RTTPBtK6hjrP/qtpw0Q=";
 
   subPackages = [ "cmd/waggle" ];
   env.CGO_ENABLED = 0;
-  ldflags = [ "-s" ];
+  ldflags = [
+    "-s"
+    "-X main.version=${version}"
+  ];
 
   # The tests need stores and namespaces of their own, which a build is denied.
   doCheck = false;

@@ -15,7 +15,7 @@ var update = flag.Bool("update", false, "write the vendor hash into package.nix"
 // The hash changes with go.mod, and with the set of packages that any file imports.
 func TestVendorHash(t *testing.T) {
 	vendor := filepath.Join(nixtest.TempDir(t), "vendor")
-	nixtest.Run(t, "..", "go", "mod", "vendor", "-o", vendor)
+	goTool(t, "mod", "vendor", "-o", vendor)
 	nixtest.Isolate(t)
 	want := nixtest.Run(t, "", "nix", "--extra-experimental-features", "nix-command", "hash", "path", vendor)
 

@@ -95,11 +95,12 @@ in
   select =
     rules:
     let
-      one = (builtins.head rules).name or null;
-      isOne = rules != null && builtins.length rules == 1 && one != null;
-      needed = if nodes ? ${one} then aroundOne one else [ ];
+      # As the compiler does, for one plain name only what that node needs is read.
+      one = if rules != null && builtins.length rules == 1 then (builtins.head rules).name or "" else "";
+      needed = aroundOne one;
       # Whom a limit counts is known only from every node's tags.
       hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
+      isNarrow = nodes ? ${one} && literal one == one && !any hasLimits needed;
 
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
@@ -109,7 +110,7 @@ in
     {
       selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
       read =
-        if isOne && !(nodes ? ${one} && hasLimits one) then
+        if isNarrow then
           builtins.listToAttrs (
             map (name: {
               inherit name;

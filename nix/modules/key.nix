@@ -12,7 +12,7 @@ in
   options = import ./declare.nix lib ((import ../defaults.nix).key name config) {
     name = {
       type = types.str;
-      defaultText = "the attribute's name";
+      defaultText = lib.literalMD "the attribute's name";
       example = "wg0.key";
       description = "The file's name on the node.";
     };
@@ -43,7 +43,7 @@ in
     };
     path = {
       type = types.path;
-      defaultText = "`destDir`/`name`";
+      defaultText = lib.literalMD "`destDir`/`name`";
       example = "/var/lib/keys/wg0.key";
       description = "The file on the node, for other options to refer to.";
     };

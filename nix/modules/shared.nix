@@ -12,7 +12,7 @@ in
   options.deployment = import ./declare.nix lib ((import ../defaults.nix).shared name) {
     targetHost = {
       type = types.nullOr types.str;
-      defaultText = "the node's name";
+      defaultText = lib.literalMD "the node's name";
       example = "192.0.2.7";
       description = "The host name, address or ssh alias to connect to. A node with null is not deployed over ssh.";
     };
