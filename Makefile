@@ -36,7 +36,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		name=waggle-$(VERSION)-$$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-			go build -trimpath -ldflags '-s -w' -o dist/$$name/waggle ./cmd/waggle; \
+			go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o dist/$$name/waggle ./cmd/waggle; \
 		cp LICENSE README.md dist/$$name; \
 		tar -czf dist/$$name.tar.gz -C dist $$name; \
 		rm -r dist/$$name; \

@@ -17,6 +17,11 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
   -p, --parallel N         at most N nodes at once (10; 0 is no limit)
       --eager              start a node once its own dependencies are done
       --halt soon,fail=N   start nothing new after N failures, or N%
+      --push-first         copy to every reachable node before any is changed
+      --allow-unreachable SELECTOR
+                           these nodes may be offline without failing the run
+      --resume REPORT      skip the nodes that that run finished on the same system
+      --rollback REPORT    return the nodes that that run changed, dependents first
       --dry-run            look at the nodes and show the steps; change nothing
       --confirm            show the steps, and ask before taking them
       --force              activate even what is unchanged or cannot be made live
@@ -33,8 +38,8 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
   -v, --verbose            also show logins and copied paths
   -h, --help               show this
 
-Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force
-and --halt never.
+Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
+--no-push-first and --halt never.
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
 130 or 143 interrupted.
@@ -50,13 +55,17 @@ read_settings() {
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
 	hive_dir=. substitute=yes compress=yes report='' joblog='' events=''
 	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
+	push_first='' may_be_offline='' resume='' undo=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
 	compiled_settings
 	frozen=$plan_id
 	parse_arguments "$@"
+	quote "$0"
+	retry_command=${invocation:-$quoted$retry_flags}
 
+	[ -z "$undo" ] || goal='' send_keys='' push_first=''
 	spelled_goal=$goal
 	if [ -z "$goal" ]; then
 		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
@@ -79,7 +88,7 @@ parse_arguments() {
 			;;
 		--?*=*) set_value "${flag%%=*}" "${flag#*=}" ;;
 		-p?*) set_value -p "${flag#-p}" ;;
-		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events)
+		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --resume | --rollback)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -105,6 +114,9 @@ set_value() {
 		parallel=$2
 		;;
 	--halt) set_halt "$2" ;;
+	--allow-unreachable) may_be_offline=${may_be_offline:+$may_be_offline,}$2 ;;
+	--resume) alters_steps "$1" && resume=$2 ;;
+	--rollback) alters_steps "$1" && undo=$2 ;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -134,6 +146,8 @@ set_switch() {
 	--no-keys) alters_steps "$1" && send_keys='' ;;
 	--eager) eager=yes ;;
 	--no-eager) eager='' ;;
+	--push-first) push_first=yes ;;
+	--no-push-first) push_first='' ;;
 	--ordered) ordered=yes ;;
 	--dry-run) dry_run=yes ;;
 	--confirm) confirm=yes ;;
@@ -192,13 +206,15 @@ check_settings() {
 		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
 	else
 		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
-		[ -z "$needs_selector" ] || [ -n "$narrowed" ] ||
+		[ -z "$needs_selector" ] || [ -n "$narrowed$undo" ] ||
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
-	! moves_systems || [ -n "$has_systems" ] || refuse "this script holds no systems" "compile it with the goal $goal"
+	! moves_systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
 	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
 		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
+	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and --rollback do not go together"
+	[ -z "$resume" ] || moves_systems || refuse "--resume goes only with a goal that moves systems"
 	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
 	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
 	[ -z "$in_bundle" ] || substitute=''
@@ -207,4 +223,9 @@ check_settings() {
 # moves_systems: whether the goal brings systems to the nodes.
 moves_systems() {
 	[ "$goal" != keys ] && [ "$goal" != exec ]
+}
+
+# changes_nodes: whether the goal changes what a node runs or boots.
+changes_nodes() {
+	case $goal in switch | boot | test) ;; *) return 1 ;; esac
 }

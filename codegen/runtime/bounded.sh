@@ -6,7 +6,7 @@ forever=2000000
 # bounded SECONDS COMMAND...: runs COMMAND on this function's input, and writes
 # its exit status, or "late", to $job.status.
 bounded() {
-	sleep "$1" </dev/null >/dev/null 2>&1 3>&- &
+	sleep "$1" >/dev/null 2>&1 3>&- &
 	timer=$!
 	shift
 	{
@@ -41,8 +41,10 @@ read_status() {
 }
 
 # pass_lines: prints a command's output, and keeps its whole lines in $job.said.
+# It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
 	while IFS= read -r line; do
+		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
 		say "$line" >&6
 		case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
 	done 6>"$job.said"

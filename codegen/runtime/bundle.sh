@@ -16,7 +16,7 @@ verify_bundle() {
 	file=''
 	while read -r sum file; do
 		case $file in '' | /* | -* | *..* | *[!A-Za-z0-9_./-]*) refuse_bundle SHA256SUMS "is damaged" ;; esac
-		[ -f "$bundle/$file" ] && [ -r "$bundle/$file" ] || refuse_bundle "$file" "is missing"
+		[ -f "$bundle/$file" ] || refuse_bundle "$file" "is missing"
 		say "$file"
 	done <"$bundle/SHA256SUMS" >"$work/bundled"
 	# The script is listed last, so a list that is cut short lacks it.

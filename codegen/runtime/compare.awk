@@ -9,6 +9,8 @@ BEGIN {
 	goal = ENVIRON["WAGGLE_GOAL"]
 	target = ENVIRON["WAGGLE_SYSTEM"]
 	force = ENVIRON["WAGGLE_FORCE"] != ""
+	for (at = split(ENVIRON["WAGGLE_EXTRAS"], extras, " "); at > 0; at--)
+		has[extras[at]] = 1
 	while ((getline line < (job ".expected")) > 0)
 		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
 }
@@ -34,14 +36,18 @@ function compare() {
 	else if ("unreachable" in fact)
 		defer(fact["unreachable"], "")
 	else if (goal == "keys")
-		verdict = add_step("keys", ENVIRON["WAGGLE_KEYS"] != "") ? "change" : "unchanged"
+		verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
+	else if ("holder" in fact && goal ~ /^(switch|boot|test)$/)
+		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
+		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
 	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
 		defer("it builds its own system", "build")
 	else
 		choose_steps()
 	if (verdict == "change" || steps == "build")
 		check_change()
-	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact))
+	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
 		check_expected()
 }
 
@@ -99,6 +105,16 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	else
 		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
 
+	if (will_reboot && fact["boot-id"] == ENVIRON["WAGGLE_OWN_BOOT"]) {
+		if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
+			return refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
+				"deploy it without its dependents, and reboot it yourself")
+		will_reboot = 0
+		if (obstacles != "")
+			action = "boot"
+		needed = join(join(needed, "; ", obstacles), "; ", "this machine runs the deploy, so reboot it yourself")
+	}
+
 	if (will_reboot) {
 		reboots = "yes"
 		reasons = join(needed, "; ", obstacles)
@@ -120,14 +136,17 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	activates = activates || force
 	changes_system = activates || will_reboot
 
-	add_step("early-keys", activates && ENVIRON["WAGGLE_EARLY_KEYS"] != "")
+	add_step("before", changes_system && ("before" in has))
+	add_step("early-keys", activates && ("pre-activation" in has))
 	add_step("profile", activates && action != "test" && fact["profile"] != target)
 	add_step("activate", activates)
 	add_step("reboot", will_reboot)
 	add_step("verify", changes_system)
-	add_step("keys", ENVIRON["WAGGLE_KEYS"] != "")
+	add_step("keys", "keys" in has)
+	add_step("health", "health" in has)
+	add_step("after", changes_system && ("after" in has))
 	verdict = changes_system ? "change" : "unchanged"
-	if (activates)
+	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = earlier_generation()
 }
 
@@ -147,13 +166,14 @@ function has_rebooted() {
 }
 
 # check_change(): turns a change that must not be made into a conflict.
-function check_change(    foreign) {
+function check_change(    foreign, undone) {
+	undone = ENVIRON["WAGGLE_UNDONE"]
 	if (goal == "keys" || goal == "push")
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
-	else if ("busy" in fact)
-		refuse("conflict", "an earlier activation is still running", "wait for it; its log is " fact["busy"] "/log on the node")
+	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
+		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")

@@ -46,6 +46,7 @@ write_hop() {
 # notice_hop LOGIN: if that hop is a selected node, ties the login to it, and
 # warns unless the hive orders the two nodes.
 notice_hop() {
+	[ -n "$node" ] || return 0
 	hop_node=$(WAGGLE_TEXT=$hop_host awk '{ host = $0; sub(/^[0-9]+ /, "", host) }
 		host == ENVIRON["WAGGLE_TEXT"] "" { print $1; exit }' "$work/hosts")
 	[ -n "$hop_node" ] && [ "$hop_node" != "$node" ] && [ ! -e "$job.hop$hop_node" ] || return 0

@@ -7,12 +7,13 @@ END {
 	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
 	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
-		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy)
+		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
+		assign("own_reboot", own_reboot)
 	if (ENVIRON["WAGGLE_POOL"] == "survey") {
 		save(job ".look", look() "\n")
-		if (!("verdict" in expected))
+		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
 			save(job ".expected", expectation())
-		save(job ".preview", word "\n" why() "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n")
+		save(job ".preview", word "\n" why() "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" warning "\n")
 	}
 }
 
@@ -38,7 +39,9 @@ function spell_step(step) {
 		return action == "dry-activate" ? action : "activate for " action
 	if (step ~ /keys$/)
 		return step == "keys" ? "upload keys" : "upload early keys"
-	return step == "profile" ? "set profile" : step
+	if (step == "before" || step == "after")
+		return "run " step " hooks"
+	return step == "health" ? "check health" : step == "profile" ? "set profile" : step
 }
 
 function spell_size(bytes,    units, unit) {

@@ -7,8 +7,9 @@ BEGIN { work = ENVIRON["WAGGLE_WORK"] }
 	block = $1
 	title = after($0, 1)
 	login = ""
-	if (block == "node") {
-		vertex = ++nodes
+	if (block == "node" || block == "peer") {
+		vertex = block == "node" ? ++nodes : "p" ++peers
+		member_of[title] = vertex
 		label[vertex] = title
 		name[vertex] = decode(title)
 		tags[vertex] = 0
@@ -21,6 +22,8 @@ BEGIN { work = ENVIRON["WAGGLE_WORK"] }
 		relay_label[++relays] = title
 	else if (block == "group")
 		group_title[++groups] = title
+	else if (block == "limit")
+		limit_title[++limits] = title
 	else if (block == "transitive")
 		transitive = 1
 }
@@ -30,6 +33,10 @@ BEGIN { work = ENVIRON["WAGGLE_WORK"] }
 	value = after(substr($0, 3), 1)
 	if (block == "group")
 		member_label[groups, ++members[groups]] = value
+	else if (block == "limit" && field == "most")
+		limit_most[limits] = value
+	else if (block == "limit")
+		limit_member[limits, ++limit_members[limits]] = member_of[value]
 	else if (block == "relay")
 		relay_after[relays, ++relay_afters[relays]] = value
 	else if (!read_login_field(field, value))
@@ -37,22 +44,24 @@ BEGIN { work = ENVIRON["WAGGLE_WORK"] }
 }
 
 END {
+	goal = ENVIRON["WAGGLE_GOAL"]
+	reboot = ENVIRON["WAGGLE_REBOOT"]
 	choose()
+	read_earlier_run()
+	find_limits()
 	order_nodes()
 	write_nodes()
-	for (vertex = 1; vertex <= nodes; vertex++)
-		if (vertex in chosen)
-			use_route(own_login[vertex])
-	for (login = 1; login <= logins; login++)
-		if (login in used)
-			write_login(login)
-	save(work "/count", selected "\n")
+	write_limits()
+	for (login in used)
+		write_login(login)
+	save(work "/settings", selected + 0 " " goal " " reboot "\n")
 }
 
+# add_login(id, text): the letter keeps a login's files apart from a vertex's.
 function add_login(id, text) {
-	login_of[id] = ++logins
-	login_label[logins] = text
-	return logins
+	login_of[id] = "L" ++logins
+	login_label["L" logins] = text
+	return "L" logins
 }
 
 # read_login_field(field, value): keeps the value if it is a login's, and says so.
@@ -83,13 +92,10 @@ function read_node_field(field, value) {
 		node_after[vertex, ++node_afters[vertex]] = value
 	else if (field == "escalate")
 		escalate[vertex] = escalate[vertex] " " quote(decode(value))
-	else if (field == "key") {
-		keys_of[vertex] = keys_of[vertex] " " ++keys
-		key_values[keys] = assign("key_name", decode(value)) assign("key_label", value)
-	} else if (field == "key-command")
-		key_command[keys] = key_command[keys] " " quote(decode(value))
-	else if (field ~ /^key-/)
-		key_values[keys] = key_values[keys] assign("key_" substr(field, 5), decode(value))
+	else if (field ~ /^(key|check|hook)($|-)/)
+		read_part_field(field, value)
+	else if (field == "node-tool")
+		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "tool")
@@ -97,52 +103,125 @@ function read_node_field(field, value) {
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
+		if (field == "system" || field == "reboot")
+			own[vertex, field] = value
 		gsub(/-/, "_", field)
 		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
 	}
 }
 
-# choose(): sets chosen, from the run's --on if it has one.
-function choose(    line, text, lines, problem, vertex) {
-	if (ENVIRON["WAGGLE_NARROWED"] == "") {
-		for (vertex = 1; vertex <= nodes; vertex++)
-			chosen[vertex] = 1
-		return
-	}
-	while ((getline line < (work "/selector")) > 0)
-		text = text (lines++ ? "\n" : "") line
-	problem = select_nodes(text)
-	if (problem != "") {
-		print "error: --on: " problem
-		exit 2
+# read_part_field(field, value): reads a line of a key, a check or a hook. Each kind
+# is numbered through the hive.
+function read_part_field(field, value,    kind) {
+	kind = field
+	sub(/-.*/, "", kind)
+	if (field == kind) {
+		part = ++parts[kind] "." kind
+		parts_of[vertex, kind] = parts_of[vertex, kind] " " parts[kind]
+		part_values[part] = assign(kind (kind == "hook" ? "_when" : "_label"), value) (kind == "key" ? assign("key_name", decode(value)) : "")
+	} else if (field != kind "-command")
+		part_values[part] = part_values[part] assign(kind "_" substr(field, length(kind) + 2), decode(value))
+	else {
+		if (kind == "hook" && !(part in part_command))
+			part_values[part] = part_values[part] assign("hook_label", value)
+		part_command[part] = part_command[part] " " quote(decode(value))
 	}
 }
 
-function write_nodes(    vertex, number, count, list, at, also, login) {
-	for (login = 1; login <= logins; login++)
+# choose(): sets chosen and may_be_offline, from the run's flags.
+function choose(    vertex) {
+	if (ENVIRON["WAGGLE_OFFLINE"] != "")
+		choose_by("--allow-unreachable", work "/offline")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		may_be_offline[vertex] = vertex in chosen ? "yes" : ""
+		delete chosen[vertex]
+		if (ENVIRON["WAGGLE_NARROWED"] == "")
+			chosen[vertex] = 1
+	}
+	if (ENVIRON["WAGGLE_NARROWED"] != "")
+		choose_by("--on", work "/selector")
+}
+
+function choose_by(flag, file,    line, text, lines, problem) {
+	while ((getline line < file) > 0)
+		text = text (lines++ ? "\n" : "") line
+	if ((problem = select_nodes(text)) != "")
+		refuse(flag ": " problem)
+}
+
+function refuse(problem) {
+	print "error: " problem
+	exit 2
+}
+
+# find_limits(): sets limits_of each member, for a goal that changes nodes.
+function find_limits(    limit, k, vertex) {
+	for (limit = 1; limit <= limits && goal ~ /^(switch|boot|test)$/; limit++)
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			limits_of[vertex] = limits_of[vertex] " " limit
+		}
+}
+
+# write_limits(): writes each limit, and those of its members that are not chosen.
+function write_limits(    limit, k, vertex, list) {
+	for (limit = 1; limit <= limits; limit++) {
+		list = ""
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			list = list " " (vertex in chosen ? number_of[vertex] : "m" vertex)
+			if (!(vertex in chosen) && !is_written[vertex]++)
+				write_node(vertex, "m" vertex)
+		}
+		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
+	}
+}
+
+function write_nodes(    vertex, number, also, login) {
+	for (login in machine)
 		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
 			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
 	printf "" > (work "/needs")
 	for (vertex = 1; vertex <= nodes; vertex++) {
 		if (!(vertex in chosen))
 			continue
-		number = number_of[vertex]
-		save(work "/" number ".node", assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
-			assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
-			assign("node_waits", waits_of[vertex]) assign("node_escalate", escalate[vertex]) \
-			assign("node_keys", keys_of[vertex]) node_values[vertex])
-		if (vertex in expected)
-			save(work "/" number ".expected", expected[vertex])
+		write_node(vertex, number = number_of[vertex])
+		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
 		if (vertex in also)
 			save(work "/" number ".also", also[vertex])
-		count = split(keys_of[vertex], list, " ")
-		for (at = 1; at <= count; at++)
-			save(work "/" list[at] ".key", key_values[list[at]] assign("key_command", key_command[list[at]]))
-		if (count)
+		if (vertex in resumed) {
+			save(work "/" number ".resumed", resumed[vertex])
+			continue
+		}
+		if (vertex in expected)
+			save(work "/" number ".expected", expected[vertex])
+		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
+		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
+			print number > (work "/awaited-reboots")
 		printf "%s", needed[vertex] tools[vertex] > (work "/needs")
-		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
 	}
+}
+
+function write_node(vertex, number) {
+	save(work "/" number ".node", assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
+		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
+		write_parts(vertex, "key") write_parts(vertex, "check") write_parts(vertex, "hook") node_values[vertex])
+	use_route(own_login[vertex])
+}
+
+# write_parts(vertex, kind): writes a node's keys, checks or hooks, and gives the
+# line that lists them.
+function write_parts(vertex, kind,    count, list, at, part) {
+	count = split(parts_of[vertex, kind], list, " ")
+	for (at = 1; at <= count; at++) {
+		part = list[at] "." kind
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+	}
+	return assign("node_" kind "s", parts_of[vertex, kind])
 }
 
 # use_route(login): marks a login as used, and those before it as hops.

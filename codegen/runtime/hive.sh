@@ -2,7 +2,7 @@
 # The hive: selecting and ordering its nodes, and reading one of them.
 
 # select_nodes: has hive.awk write a file for each selected node, login and key,
-# and sets selected_count.
+# and sets selected_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
 	[ -z "$eager" ] || order=eager
@@ -10,9 +10,17 @@ select_nodes() {
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
-	hive | WAGGLE_WORK=$work WAGGLE_NARROWED=$narrowed WAGGLE_ORDER=$order WAGGLE_HIVE_DIR=$hive_path \
-		awk -f "$work/text.awk" -f "$work/select.awk" -f "$work/order.awk" -f "$work/hive.awk" >&2 || exit 2
-	read -r selected_count <"$work/count" || exit 2
+	say "$may_be_offline" >"$work/offline"
+	if [ -n "$resume$undo" ]; then
+		cat <"$resume$undo" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	fi
+	hive | (
+		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo"
+		run_awk text select readjson earlier order hive --
+	) >&2 || exit 2
+	read -r selected_count goal reboot <"$work/settings" || exit 2
+	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
 }
 
 # load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
@@ -22,7 +30,8 @@ load_node() {
 	node_name='' node_label='' node_json='' node_login='' node_waits=''
 	node_system='' node_derivation='' node_platform='' node_failure=''
 	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
-	node_keep_unknown='' node_keys=''
+	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
+	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
 }
@@ -42,4 +51,18 @@ load_key() {
 	key_user='' key_group='' key_mode='' key_upload=''
 	# shellcheck disable=SC1090
 	. "$work/$1.key"
+}
+
+# load_check CHECK: sets the check_ values of one health check.
+load_check() {
+	check_label='' check_command='' check_period='' check_timeout=''
+	# shellcheck disable=SC1090
+	. "$work/$1.check"
+}
+
+# load_hook HOOK: sets the hook_ values of one hook.
+load_hook() {
+	hook_when='' hook_label='' hook_on='' hook_command=''
+	# shellcheck disable=SC1090
+	. "$work/$1.hook"
 }

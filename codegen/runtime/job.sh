@@ -17,32 +17,39 @@ deploy_node() {
 		end_job 'done' "ran the command"
 	fi
 
-	begin_step look
-	look_at_node || fail "$trouble"
-	old_system=$seen_running old_profile=$seen_profile
 	decide
 	fetch_keys
 	if [ "$verdict" = undecided ]; then
-		take_steps
-		begin_step look
-		look_at_node || fail "$trouble"
+		take_step build
 		decide
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
+	fi
+	if [ "$verdict" = change ] && changes_nodes; then
+		lock_node
 	fi
 	[ -z "$warning" ] || warn "$warning"
 	[ "$verdict" = unchanged ] || say "$headline"
 	take_steps
-	if [ "$verdict" = unchanged ]; then
-		end_job unchanged "$pending"
-	fi
+	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
 	end_job 'done' "$achievement${pending:+; $pending}"
+}
+
+# push_node: the worker of --push-first. What fails here is tried again in turn.
+push_node() {
+	begin_job
+	[ -z "$node_failure$node_derivation" ] || return 0
+	connect || end_job unreachable "$trouble"
+	decide
+	case $steps in copy*) step_copy && say "copied ahead of its turn" ;; esac
+	leave_node
 }
 
 # begin_job: sets what every worker starts with.
 begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
-	taken='' touched='' pending=''
+	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
+	wants_lock='' has_lock='' locks=0 may_roll_back='' watched='' activation=$run_id.$node
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
 	login_grace=20 login_patience=30
@@ -56,64 +63,41 @@ begin_step() {
 	say "step $node $1" >&3
 }
 
-# look_at_node: leaves what the node is, and what it should be, in $job.facts.
-look_at_node() {
-	looker=root
-	[ "$goal" != push ] || looker=user
-	insist 120 "$looker" look "$node_system" || return
-	old_boot=$seen_boot
-	cat "$job.answer" >"$job.facts" || return
-	[ -n "$node_system" ] || return 0
-	if [ -z "$seen_present$node_derivation" ]; then
-		write_request user describe "$node_system" | /bin/sh >>"$job.facts" || return
-	fi
-	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown" ] && [ -n "$seen_profile" ] &&
-		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
-		say "waggle unknown-profile yes" >>"$job.facts"
-	fi
-}
-
-# compare: has compare.awk set verdict, steps and the rest from $job.facts.
-compare() {
-	verdict='' steps='' action='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	early_keys='' any_keys=''
-	for key in ${send_keys:+$node_keys}; do
-		load_key "$key"
-		any_keys=yes
-		[ "$key_upload" != pre-activation ] || early_keys=yes
-	done
-	WAGGLE_JOB=$job WAGGLE_GOAL=$goal WAGGLE_SPELLED_GOAL=$spelled_goal WAGGLE_REBOOT=$reboot \
-		WAGGLE_NODE_REBOOT=$node_reboot WAGGLE_FORCE=$force WAGGLE_SYSTEM=$node_system \
-		WAGGLE_PLATFORM=$node_platform WAGGLE_BUILD=$node_derivation WAGGLE_PLAN=$plan_id \
-		WAGGLE_KEYS=$any_keys WAGGLE_EARLY_KEYS=$early_keys WAGGLE_LOCAL=$local_run WAGGLE_POOL=$pool \
-		awk -f "$work/text.awk" -f "$work/reasons.awk" -f "$work/packages.awk" -f "$work/compare.awk" \
-		-f "$work/decision.awk" "$job.facts" >"$job.decision" || return
-	# shellcheck disable=SC1090,SC1091
-	. "$job.decision"
-}
-
-# decide: compares, and fails the node if it must not be changed.
-decide() {
-	compare || fail "cannot compare the node's state with its system"
-	case $verdict in
-	conflict | stale)
-		advice=$remedy
-		fail "$problem"
-		;;
-	esac
+# lock_node: takes the lock, and decides again if the node has changed meanwhile.
+lock_node() {
+	begin_step lock
+	wants_lock=yes
+	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	[ "$seen_boot $seen_running $seen_profile" = "$old_boot $old_system $old_profile" ] || decide
 }
 
 # take_steps: takes the steps that compare chose. Each ends the job if it fails.
 take_steps() {
-	for next in $steps; do
-		begin_step "$next"
-		taken="$taken $next"
+	case $steps in copy*) take_step copy ;; esac
+	if changes_nodes; then
+		send_tools
+		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
+	fi
+	for next in ${steps#copy}; do
 		case $next in
-		early-keys) step_keys early ;;
-		keys) step_keys all ;;
-		*) "step_$next" ;;
+		activate | reboot) [ -n "$may_roll_back" ] || arm_rollback ;;
+		after) confirm_change ;;
 		esac
+		take_step "$next"
 	done
+	confirm_change
+}
+
+# take_step STEP: takes one step.
+take_step() {
+	begin_step "$1"
+	taken="$taken $1"
+	# This is all that is known of the job, should its worker be killed.
+	say "$old_system$newline$old_profile$newline$taken" >"$job.taken"
+	case $1 in
+	early-keys) step_early_keys ;;
+	*) "step_$1" ;;
+	esac
 }
 
 # warn TEXT: logs a warning, and keeps it for the summary.
@@ -124,22 +108,47 @@ warn() {
 
 # fail TEXT: ends the job as failed in the current step.
 fail() {
-	end_job failed "$1"
+	give_up failed "$1"
+}
+
+# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
+# failure, and ends the job. A rollback that fails comes here a second time.
+give_up() {
+	ending=$1 account=$2
+	if [ -n "$first_cause" ]; then
+		account="$first_cause; then the rollback failed: $2"
+	else
+		first_cause=$2 failed_step=$step planned_system=$node_system
+		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
+			roll_back
+			ending=rolled-back account=$2 advice=''
+		elif [ -n "$watched" ]; then
+			account="$2; unconfirmed, it returns to its earlier system by itself"
+		fi
+	fi
+	step=$failed_step node_system=$planned_system
+	if [ -n "$changing" ]; then
+		changing='' wants_lock='' kept_advice=$advice
+		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
+		advice=$kept_advice
+	fi
+	end_job "$ending" "$account"
 }
 
 # abandon_node: ends the job of a run that is leaving at once.
 abandon_node() {
 	[ -z "$touched" ] || end_job unknown "the run was interrupted; what had started goes on on the node"
-	fail "the run was interrupted"
+	end_job failed "the run was interrupted"
 }
 
 # end_job STATUS TEXT: ends the worker, leaving its result for record_result.
 end_job() {
 	leave_node
-	case $1 in
-	done | unchanged) [ "$goal" = exec ] || say "$1${2:+: $2}" ;;
-	*) [ "$goal" = exec ] || say "$1: $2" ;;
-	esac
+	if [ "$pool" = push ]; then
+		say "not copied ahead of its turn: $2"
+	elif [ "$goal" != exec ]; then
+		say "$1${2:+: $2}"
+	fi
 	read_clock
 	for field in "$1" "$step" "$2" "$advice" "$started" "$now.$millis" "$old_system" "$old_profile" "$taken" "$pending"; do
 		say "$field"

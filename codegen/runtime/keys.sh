@@ -51,7 +51,7 @@ fetch_keys() {
 	for key in $node_keys; do
 		locate_key "$key"
 		if [ -n "$key_command" ]; then
-			content=$(run_key_command | base64) || fail "cannot encode the key $key_label"
+			content=$(eval "run_key_command $key_command" | base64) || fail "cannot encode the key $key_label"
 			read_status
 			[ "$status" = 0 ] || fail "the keyCommand of the key $key_label exited $status; the node keeps its old key"
 		else
@@ -63,22 +63,31 @@ fetch_keys() {
 	done
 }
 
-# run_key_command: prints the loaded key. The command keeps the user's locale and
+# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
 # terminal, as it may have to ask for a passphrase.
 run_key_command() {
-	eval "set -- $key_command"
 	shield=''
-	if [ -n "$user_locale" ]; then LC_ALL=$user_locale; else unset LC_ALL; fi
-	bounded "$forever" env -- "$@" </dev/null
+	restore_locale
+	# shellcheck disable=SC2016
+	bounded "$forever" /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
 }
 
-# step_keys early|all: uploads keys. The later pass holds the early ones too, for
-# an owner that the activation has just made and for what a reboot has wiped.
+# step_early_keys: uploads the keys that an activation needs. It may be the
+# activation that makes their owners.
+step_early_keys() {
+	send_keys_as optional "$early_keys_sent"
+}
+
+# step_keys: uploads every key: the early ones again, for an owner that has just
+# been made and for what a reboot has wiped.
 step_keys() {
-	owners=optional sent=$early_keys_sent
-	if [ "$1" = all ]; then
-		sent=$all_keys_sent
-		case $goal:$action:$taken in *reboot*) owners=required ;; keys:* | *:boot:*) ;; *) owners=required ;; esac
-	fi
-	eval "insist 300 root keys $owners $sent" || fail "$trouble"
+	case $rebooted:$action in
+	:keys | :boot) send_keys_as optional "$all_keys_sent" ;;
+	*) send_keys_as required "$all_keys_sent" ;;
+	esac
+}
+
+# send_keys_as required|optional KEYS: uploads keys whose owners must exist, or not.
+send_keys_as() {
+	eval "insist 300 root keys $1 $2" || fail "$trouble"
 }

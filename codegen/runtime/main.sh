@@ -14,20 +14,23 @@ main() {
 	catch_signals
 	read_settings "$@"
 	open_workspace
+	know_self
 	select_nodes
 	[ -n "$dry_run" ] || check_keys
 	open_reports
 	secure_store
 
-	if [ -n "$dry_run$confirm$plan_id" ]; then
-		survey
-		[ -z "$dry_run$confirm" ] || show_preview
-		[ -z "$dry_run" ] || exit 0
-		[ -z "$confirm" ] || ask_to_go_on
-	fi
+	[ -z "$dry_run$confirm$plan_id" ] || survey
+	[ -z "$dry_run$confirm" ] || show_preview
+	[ -z "$dry_run" ] || exit 0
+	check_own_reboot
+	[ -z "$confirm" ] || ask_to_go_on
 
 	[ "$goal" = exec ] || show_outline >&2
 	begin_reports
+	if [ -n "$push_first" ] && moves_systems; then
+		run_pool push "$work/selected"
+	fi
 	run_pool deploy "$work/first"
 	summarise
 	exit "$exit_status"

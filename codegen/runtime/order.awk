@@ -38,15 +38,20 @@ function link_vertices(    at, k, group_of) {
 			live[at] = 1
 }
 
-function link(first, second) {
+function link(first, second,    other) {
 	if (ENVIRON["WAGGLE_ORDER"] == "none")
 		return
+	if (reversed) {
+		other = first
+		first = second
+		second = other
+	}
 	behind[first, ++behinds[first]] = second
 	before[second, ++befores[second]] = first
 }
 
-# find_depths(): sets depth, which only chosen nodes add to, and awaited, the
-# number of live vertices that each waits for.
+# find_depths(): sets awaited, the number of live vertices that each waits for, and
+# depth and chain: the most chosen nodes on a path that ends, or starts, there.
 function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
@@ -72,10 +77,14 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 		}
 	}
 	for (at in live)
-		if (left[at]) {
-			print "error: the nodes of this script wait for each other in a cycle"
-			exit 2
-		}
+		if (left[at])
+			refuse("the nodes of this script wait for each other in a cycle")
+	for (; tail > 0; tail--) {
+		chain[vertex = queue[tail]] += vertex in chosen
+		for (k = 1; k <= befores[vertex]; k++)
+			if (chain[vertex] > chain[before[vertex, k]])
+				chain[before[vertex, k]] = chain[vertex]
+	}
 }
 
 function number_vertices(    at, layer, k) {
@@ -93,7 +102,7 @@ function number_vertices(    at, layer, k) {
 
 # write_edges(): writes V.edges for each vertex, and "first", which lists those
 # that wait for nothing. The barrier after layer N is vertex numbered + N.
-function write_edges(    at, k, file, barriers, layer) {
+function write_edges(    at, k, file, barriers, layer, rank, first) {
 	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
@@ -101,21 +110,24 @@ function write_edges(    at, k, file, barriers, layer) {
 		file = work "/" number_of[at] ".edges"
 		if (barriers && at in chosen && depth[at] > 1)
 			awaited[at]++
-		print (at in chosen ? "node" : "group"), awaited[at] > file
+		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
+		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
 		print (barriers && at in chosen && depth[at] < layers ? " " numbered + depth[at] : "") > file
 		close(file)
 		if (!awaited[at])
-			print number_of[at] > (work "/first")
+			first[rank + 0] = first[rank + 0] number_of[at] "\n"
 		if (at in chosen)
 			for (k = 1; k <= befores[at]; k++)
 				waits_of[at] = waits_of[at] " " number_of[before[at, k]]
 	}
+	for (rank = layers; rank >= 0; rank--)
+		printf "%s", first[rank + 0] > (work "/first")
 	for (layer = 1; barriers && layer < layers; layer++) {
 		file = work "/" numbered + layer ".edges"
-		print "barrier", layer_size[layer] > file
+		print "barrier", layer_size[layer], 0 > file
 		for (k = 1; k <= layer_size[layer + 1]; k++)
 			printf " %d", number_of[in_layer[layer + 1, k]] > file
 		print "" > file

@@ -25,6 +25,7 @@ END {
 			print "Layer " layer[at]
 		show_node(at)
 	}
+	printf "%s", warnings
 	while ((getline line < (work "/warnings")) > 0)
 		print "warning: " line
 	for (at = 1; at <= kinds; at++)
@@ -39,6 +40,8 @@ function show_node(at,    file, word, why, steps, hint, line, indent) {
 	getline why < file
 	getline steps < file
 	getline hint < file
+	if ((getline line < file) > 0 && line != "")
+		warnings = warnings "warning: " label[at] ": " line "\n"
 	close(file)
 	count[word]++
 	if (rules[at] != "")

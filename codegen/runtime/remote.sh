@@ -40,7 +40,9 @@ write_request() {
 	if [ "$who" = root ] && [ -n "$node_escalate" ]; then
 		say "{ printf %s '"
 		say "{$newline$node_program${newline}serve$words$newline}" | sed "s/'/'\\\\''/g"
-		say "' | $node_escalate /bin/sh; }"
+		# The lock goes on reading its input.
+		if [ "$1" = lock ]; then say "'; cat"; else say "'"; fi
+		say "} | $node_escalate /bin/sh"
 	else
 		say "{$newline$node_program${newline}serve$words$newline}"
 	fi
@@ -49,6 +51,7 @@ write_request() {
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
 	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
+	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
 	while read -r mark fact value; do
 		case "$mark $fact" in
 		"waggle end") seen_end=$value ;;
@@ -57,6 +60,12 @@ read_facts() {
 		"waggle profile") seen_profile=$value ;;
 		"waggle exit") seen_exit=$value ;;
 		"waggle present") seen_present=$value ;;
+		"waggle holder") seen_holder=$value ;;
+		"waggle busy") seen_busy=$value ;;
+		"waggle verdict") seen_verdict=$value ;;
+		"waggle tool") seen_lacks="$seen_lacks $value" ;;
+		"waggle old-units") seen_old_units=$value ;;
+		"waggle new-units") seen_new_units=$value ;;
 		esac
 	done <"$job.answer"
 }
@@ -80,7 +89,7 @@ insist() {
 # reconnect SECONDS: tries to connect until it works or that time has passed.
 reconnect() {
 	set_deadline "$1"
-	until connect; do
+	until connect && keep_lock; do
 		time_left || return 1
 		sleep 1
 	done

@@ -22,6 +22,13 @@ open_reports() {
 
 # begin_reports: replaces the files of an earlier run, once this one is sure to start.
 begin_reports() {
+	if [ -n "$resume" ]; then
+		while read -r vertex; do
+			[ -e "$work/$vertex.resumed" ] || continue
+			load_result "$vertex" resumed
+			record
+		done <"$work/selected"
+	fi
 	write_report
 	[ -z "$joblog" ] ||
 		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"
@@ -43,34 +50,49 @@ record_step() {
 # clear_result: sets the values that make up a node's result.
 clear_result() {
 	result='' step='' cause='' advice='' started='' finished=''
-	old_system='' old_profile='' taken='' pending='' blocker='' blocker_json=''
+	old_system='' old_profile='' taken='' pending='' blocker='' blocker_json='' accepted=''
 }
 
-# record_result VERTEX: records how a job ended, and sets result.
-record_result() {
+# load_result VERTEX SUFFIX: loads a node, and the result in its file of that suffix.
+load_result() {
 	load_node "$1"
 	clear_result
-	if [ -s "$job.result" ]; then
-		for field in result step cause advice started finished old_system old_profile taken pending; do
-			read -r "${field?}"
-		done <"$job.result"
-	else
+	[ -s "$job.$2" ] || return 0
+	for field in result step cause advice started finished old_system old_profile taken pending; do
+		read -r "${field?}"
+	done <"$job.$2"
+}
+
+# record_result VERTEX: records how a job ended. Sets accepted unless that makes
+# the run fail.
+record_result() {
+	load_result "$1" result
+	if [ -z "$result" ]; then
 		result=unknown cause="its worker was killed"
 		kill_child "$job.child"
 		[ ! -e "$job.steps" ] || step=$(sed -n '$p' "$job.steps")
+		[ ! -e "$job.taken" ] || { read -r old_system && read -r old_profile && read -r taken; } <"$job.taken"
+	elif [ "$result" = unreachable ] && [ -n "$node_may_be_offline" ]; then
+		accepted=yes
+		: >"$job.offline"
 	fi
 	record
+	write_report
 	[ -z "$joblog" ] || [ -z "$finished" ] || log_job
 }
 
-# record_skipped VERTEX BLOCKER: records a node that never started.
+# record_skipped VERTEX BLOCKER CAUSE: records a node that was never changed. The
+# cause may be left to the blocker. Skipped nodes come in bursts, so the next
+# job's end, or the run's, writes them to the report.
 record_skipped() {
 	clear_result
 	result=skipped cause=$stopping blocker=$2
 	if [ -n "$2" ]; then
 		load_node "$2"
 		cause="$node_label is not done" blocker_json=$node_json
+		[ ! -e "$job.offline" ] || [ -n "$3" ] || accepted=yes
 	fi
+	cause=${3:-$cause}
 	load_node "$1"
 	say "$node_label${tab}skipped: $cause" >&2
 	record
@@ -79,7 +101,8 @@ record_skipped() {
 # record: adds the loaded node's result to the summary, the report and the events.
 record() {
 	say "$node$tab$result$tab$step$tab$blocker$tab$advice$tab$cause" >>"$work/results"
-	case $result in done | unchanged) ended_count=$((ended_count + 1)) ;; esac
+	case $result in done | unchanged) accepted=yes ;; esac
+	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
 	[ -n "$report$events" ] || return 0
 
 	entry="\"status\":\"$result\""
@@ -97,8 +120,6 @@ record() {
 	record_event end "\"node\":$node_json,\"result\":{$entry}"
 	say "$report_separator$node_json:{$entry}" >>"$work/report"
 	report_separator=,
-	# Skipped nodes come in bursts; the next job's end, or the run's, writes them.
-	[ "$result" = skipped ] || write_report
 }
 
 # add_member NAME TEXT: adds a string to entry, unless it is empty.
@@ -112,7 +133,7 @@ add_member() {
 write_report() {
 	[ -n "$report" ] || return 0
 	if ! {
-		{ say "{\"version\":1,\"goal\":\"$goal\",\"nodes\":{" && cat "$work/report" && say "}}"; } >"$report.$run_id" &&
+		{ say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",\"nodes\":{" && cat "$work/report" && say "}}"; } >"$report.$run_id" &&
 			mv -f -- "$report.$run_id" "$report"
 	}; then
 		rm -f -- "$report.$run_id"
@@ -138,8 +159,21 @@ summarise() {
 	exit_status=${interrupted:-$exit_status}
 	record_event finish "\"exit\":$exit_status"
 
-	quote "$0"
-	WAGGLE_WORK=$work WAGGLE_RETRY=${invocation:-$quoted$retry_flags} WAGGLE_RETRY_WHOLE=$plan_id$local_run \
-		WAGGLE_RETRY_END=${exec_command:+ --$exec_command} \
-		awk -f "$work/text.awk" -f "$work/select.awk" -f "$work/summary.awk" "$work/results" "$work/names"
+	logs=''
+	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
+	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+	run_awk text select summary -- "$work/results" "$work/names"
+}
+
+# open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
+# made. Those of the last 20 such runs are kept.
+open_logs() {
+	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
+	parent=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
+	set +f
+	set -- "$parent"/[0-9]*Z-*
+	set -f
+	while [ $# -ge 20 ]; do rm -rf -- "$1" && shift || return 0; done
+	logs=$parent/$(date -u +%Y%m%dT%H%M%SZ)-$run_id
+	(umask 077 && mkdir -p -- "$logs") || logs=''
 }

@@ -14,7 +14,8 @@ write_client_config() {
 # connect [SECONDS]: makes sure that the node's connection is open, giving a new
 # login SECONDS to answer. On failure sets trouble to the reason.
 connect() {
-	[ -z "$local_run" ] || return 0
+	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
+	has_lock=''
 	if (opening=yes && open_login "$node_login" "${1-}" 0); then
 		return 0
 	fi
@@ -25,6 +26,8 @@ connect() {
 
 # disconnect: closes the node's connection, so that the next one is a new login.
 disconnect() {
+	[ -z "$local_run" ] || return 0
+	has_lock=''
 	close_socket "$work/$node_login.ssh"
 }
 
@@ -54,7 +57,7 @@ open_login() {
 	login=$work/$1
 	load_login "$1"
 	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
-	read_ssh_config || return
+	eval "read_ssh_config $login_options" || return
 	[ -n "$login_via" ] || adopt_config_hops "$1"
 	if [ -n "$login_via" ] && ! (open_login "$login_via" '' $(($3 + 1))); then
 		return 1
@@ -92,7 +95,7 @@ log_in_once() {
 	done
 	if is_open "$1"; then
 		outcome=0
-	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" = survey ]; }; then
+	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" != deploy ]; }; then
 		read -r refusal <"$login.refusal"
 		give_up_login "$refusal"
 		outcome=1
@@ -104,10 +107,9 @@ log_in_once() {
 	return "$outcome"
 }
 
-# read_ssh_config: sets the ssh_ values to what ssh would use for this login.
+# read_ssh_config OPTION...: sets the ssh_ values to what ssh would use for this login.
 read_ssh_config() {
 	if [ ! -e "$login.config" ]; then
-		eval "set -- $login_options"
 		if ! ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
 			"$@" -T -- "$login_host" </dev/null >"$job.config" 2>"$job.said"; then
 			give_up_login "$(last_words)"

@@ -2,62 +2,127 @@
 # Scheduling: a pool of jobs over the graph that order.awk wrote.
 #
 # Nodes, groups and the barriers between layers are all vertices, known by
-# number. V.edges holds a vertex's kind and how many vertices it waits for, and
-# on a second line those that wait for it. State is kept in files, because each
-# variable makes every fork slower. Jobs speak to this process over one pipe, so
-# that it alone writes output and lines stay whole.
+# number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
+# and its limits, and on a second line those that wait for it. State is kept in
+# files, because each variable makes every fork slower. Jobs speak to this process
+# over one pipe, so that it alone writes output and lines stay whole.
 
-# run_pool POOL FIRST: runs POOL_node for every selected node, starting with the
-# vertices listed in the file FIRST. Only the pool "deploy" follows edges.
+# run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
+# listed in the file FIRST. Only the pool "deploy" follows edges.
 run_pool() {
 	cat "$2" >"$work/queue" || refuse "cannot write to $work"
 	exec 3<>"$work/pipe" 4<"$work/queue"
-	running=0 pool=$1
+	running=0 top_rank=0 pool=$1
 	while :; do
-		while [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; do
-			read -r vertex <&4 || break
+		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
 			dispatch "$vertex"
 		done
-		[ "$running" -gt 0 ] || break
-		# A signal interrupts read.
-		IFS= read -r message <&3 || continue
-		receive "${message%% *}" "${message#* }"
+		if [ "$running" -eq 0 ]; then
+			skip_deferred || break
+		elif read_message; then
+			receive "${message%% *}" "${message#* }"
+		fi
 	done
+	# Once nodes have changed, no signal may cost the summary.
+	[ "$pool" != deploy ] || ignore_signals
 	wait
 	pool=''
 	exec 3<&- 4<&-
 }
 
+# read_message: sets message to a job's next line. A signal interrupts read, and
+# may do so in the middle of one.
+read_message() {
+	if IFS= read -r message <&3; then
+		message=${fragment-}$message fragment=''
+	else
+		fragment=${fragment-}$message
+		return 1
+	fi
+}
+
+# enqueue VERTEX RANK: notes that a vertex waits for nothing more. Under --eager,
+# one that has a chain behind it ranks above 0, and the longest goes first.
+enqueue() {
+	if [ "$2" -eq 0 ]; then
+		say "$1" >>"$work/queue"
+	else
+		eval "ready_$2=\"\${ready_$2-}$1 \""
+		[ "$2" -le "$top_rank" ] || top_rank=$2
+	fi
+}
+
+# next_vertex: sets vertex to the one that goes next, if any is ready.
+next_vertex() {
+	ready=''
+	while [ "$top_rank" -gt 0 ]; do
+		eval "ready=\${ready_$top_rank-}"
+		if [ -n "$ready" ]; then
+			vertex=${ready%% *}
+			eval "ready_$top_rank=\${ready#* }"
+			return 0
+		fi
+		top_rank=$((top_rank - 1))
+	done
+	read -r vertex <&4
+}
+
 # dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
 dispatch() {
-	read -r kind _ <"$work/$1.edges"
+	read -r kind _ _ limits <"$work/$1.edges"
 	blocker=''
 	[ ! -e "$work/$1.blocked" ] || read -r blocker <"$work/$1.blocked"
 	if [ "$kind" != node ]; then
 		[ "$kind" != barrier ] || blocker=''
 		release "$1" "$blocker"
-	elif [ -z "$blocker$stopping" ]; then
-		running=$((running + 1))
-		start_job "$1" </dev/null >/dev/null 2>&1 &
-	elif [ "$pool" = deploy ]; then
-		record_skipped "$1" "$blocker"
-		release "$1" "$blocker"
+	elif [ "$pool" != deploy ]; then
+		[ -n "$stopping" ] || [ -e "$work/$1.resumed" ] || launch "$1"
+	elif [ -e "$work/$1.resumed" ]; then
+		pass_on "$1" "$work/$1.resumed"
+	elif [ -n "$blocker$stopping" ]; then
+		skip "$1" "$blocker" ''
+	elif take_places "$1" "$limits"; then
+		launch "$1"
 	fi
 }
 
-# release VERTEX BLOCKER: tells those that wait for VERTEX that it has ended.
-# BLOCKER is the node whose failure holds them back, or empty.
+# launch VERTEX: starts a node's job.
+launch() {
+	running=$((running + 1))
+	start_job "$1" </dev/null >/dev/null 2>&1 &
+}
+
+# skip VERTEX BLOCKER CAUSE: ends a node that does not get its turn.
+skip() {
+	record_skipped "$@"
+	release "$1" "${2:-${3:+$1}}"
+}
+
+# pass_on VERTEX RESULT: releases the dependents of a node whose result is in that
+# file, or holds them back.
+pass_on() {
+	read -r result 2>/dev/null <"$2" || result=unknown
+	case $result in
+	done) release "$1" '' changed ;;
+	unchanged) release "$1" '' ;;
+	*) release "$1" "$1" ;;
+	esac
+}
+
+# release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
+# ended. BLOCKER is the node whose failure holds them back, or empty.
 release() {
 	{ read -r _ && read -r waiters; } <"$work/$1.edges"
 	for waiter in $waiters; do
 		[ -z "$2" ] || [ -e "$work/$waiter.blocked" ] || say "$2" >"$work/$waiter.blocked"
-		read -r _ awaited <"$work/$waiter.edges"
+		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
+		read -r _ awaited rank _ <"$work/$waiter.edges"
 		if [ "$awaited" -gt 1 ]; then
 			eval "ended=\$((\${ended_$waiter:-0} + 1)); ended_$waiter=\$ended"
 			[ "$ended" -eq "$awaited" ] || continue
 			unset "ended_$waiter"
 		fi
-		say "$waiter" >>"$work/queue"
+		enqueue "$waiter" "$rank"
 	done
 }
 
@@ -72,15 +137,10 @@ receive() {
 	step) record_step "${2% *}" "${2#* }" ;;
 	end)
 		running=$((running - 1))
-		[ "$pool" = deploy ] || return 0
+		[ "$pool" = deploy ] && leave_places "$2" || return 0
 		record_result "$2"
-		case $result in
-		done | unchanged) release "$2" '' ;;
-		*)
-			count_failure
-			release "$2" "$2"
-			;;
-		esac
+		[ -n "$accepted" ] || count_failure
+		pass_on "$2" "$work/$2.result"
 		;;
 	esac
 }
@@ -89,7 +149,7 @@ receive() {
 show_line() {
 	if [ "$goal" = exec ]; then
 		say "$1"
-	elif [ "$pool" = deploy ] || [ -n "$verbose" ]; then
+	elif [ "$pool" != survey ] || [ -n "$verbose" ]; then
 		say "$1" >&2
 	fi
 }
@@ -106,14 +166,16 @@ count_failure() {
 }
 
 # start_job VERTEX: the process of one node. It outlives its worker, so that
-# even a killed worker is reported.
+# even a killed worker is reported, and its lock freed.
 start_job() {
-	trap '' INT TERM HUP
+	ignore_signals
 	trap - EXIT PIPE
 	# With the reading end closed, a job dies once the script has.
 	exec 3>"$work/pipe" 4<&-
 	load_node "$1"
+	[ ! -e "$job.result" ] || rm -f "$job.result"
 	"${pool}_node" 2>&1 | relay_lines
+	drop_lock
 	say "end $1" >&3
 }
 

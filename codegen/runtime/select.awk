@@ -6,7 +6,7 @@
 function select_nodes(text,    problem, node, k, at, includes, written) {
 	if ((problem = sel_read(text)) != "")
 		return problem
-	for (node = 1; node <= nodes; node++) {
+	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
 		sel_enter("=" name[node], node)
 		for (k = 1; k <= tags[node]; k++)
 			sel_enter("@" tag[node, k], node)
@@ -52,6 +52,7 @@ function sel_hint(word, list, size,    at, distance, least, best) {
 function sel_read(text,    parts, part, at, entry, rule) {
 	if (sel_trim(text) == "")
 		return "the selector is blank\nhint: name a node or a @tag, or write \"*\" for every node"
+	sel_rules = 0
 	parts = split(text, part, "[,]")
 	for (at = 1; at <= parts; at++) {
 		for (entry = part[at]; at < parts && entry ~ /\[$/ && index(part[at + 1], "]") == 1; at++)

@@ -24,6 +24,13 @@ hold_system() {
 	warn "the pushed system is not safe from garbage collection: $trouble"
 }
 
+# send_tools: brings the node the store paths that its checks and hooks name.
+send_tools() {
+	[ -n "$node_tools" ] || return 0
+	eval "insist 120 root tools $node_tools" || fail "$trouble"
+	for tool in $seen_lacks; do copy_closure "$tool"; done
+}
+
 # copy_closure PATH: copies PATH and all that it needs.
 copy_closure() {
 	for attempt in first second last; do
@@ -36,8 +43,9 @@ copy_closure() {
 			fail "the node's Nix does not trust this user"
 		fi
 		trouble=$(last_words)
-		[ "$attempt" != last ] && ! is_open "$node_login" || break
+		if [ "$attempt" = last ] || is_open "$node_login"; then break; fi
 		say "the connection was lost; connecting again"
+		disconnect
 		reconnect "$login_patience" || break
 	done
 	fail "$trouble"
@@ -49,133 +57,35 @@ step_profile() {
 	insist 300 root profile "$node_system" || fail "$trouble"
 }
 
-# step_activate: starts the activation on the node, once, and follows its log
-# over as many connections as it takes.
-step_activate() {
-	touched=yes lines_seen=0
-	set_deadline "$node_activation_timeout"
-	until ask "$left" root activate "$node_system" "$action" "$run_id.$node" "$lines_seen"; do
-		case $reply in
-		failed | refused)
-			explain_reply "$left" root
-			[ "$seen_exit" != lost ] || end_job unknown "$trouble"
-			fail "$trouble"
-			;;
-		esac
-		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
-		advice="its log is in /var/lib/waggle/v1/runs/$run_id.$node on the node"
-		[ "$reply" != late ] ||
-			end_job unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
-		say "the connection was lost; the activation goes on, connecting again"
-		disconnect
-		if ! { time_left && reconnect "$left"; }; then
-			end_job unknown "the node was lost during its activation: ${trouble:-the connection broke}"
-		fi
-		time_left || left=5
-		advice=''
-	done
-	[ "$seen_exit" = 0 ] || fail_activation
-}
-
-# fail_activation: says how switch-to-configuration ended, and where that leaves
-# the node. Exit statuses overlap, so the links are told as well.
-fail_activation() {
-	case $seen_exit in
-	2) meaning="the activation script failed" ;;
-	3) meaning="a reload failed" ;;
-	4) meaning="some units failed" ;;
-	100)
-		meaning="the new init cannot take over"
-		advice="deploy with --reboot"
-		;;
-	101) meaning="it crashed" ;;
-	*) meaning="it failed" ;;
-	esac
-	running_now="its old system"
-	[ "$seen_running" != "$node_system" ] || running_now="the new system"
-	profile_now="the old one"
-	[ "$seen_profile" != "$node_system" ] || profile_now="the new one"
-	fail "switch-to-configuration $action exited $seen_exit ($meaning); the node runs $running_now, and its profile is $profile_now"
-}
-
-# step_reboot: reboots the node, and waits for a new boot that runs a system.
-# Whatever else answers meanwhile, such as an initrd, is not the node yet.
-step_reboot() {
-	touched=yes requested='' probes=0 trouble="it has not gone down"
-	say "rebooting"
-	set_deadline "$node_reboot_timeout"
-	while time_left; do
-		# Short probes notice a return soon; every tenth is long enough for a slow link.
-		probes=$((probes + 1))
-		probe=$((2 + 2 * login_seconds))
-		[ $((probes % 10)) -ne 0 ] || probe=$((probe + 15))
-		[ "$probe" -le "$left" ] || probe=$left
-		login_grace=$((probe + 3))
-		if ! connect "$probe"; then
-			sleep "$short_pause" && sleep "$short_pause" && sleep "$short_pause"
-		elif [ -z "$requested" ]; then
-			request_reboot
-		elif ! ask "$probe" user links >/dev/null; then
-			trouble="it takes logins, but runs no command"
-			disconnect
-			sleep "$short_pause"
-		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
-			login_grace=20
-			forget_old_connections
-			return 0
-		else
-			trouble="it has not gone down"
-			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"
-			sleep "$short_pause" && sleep "$short_pause"
-		fi
-	done
-	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
-}
-
-# request_reboot: sets requested once the node has taken the request. It is safe
-# to send again, since the node reboots only out of the boot that it names.
-request_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id"; then
-		requested=yes
-	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
-		fail "cannot reboot: $(last_words)"
-	else
-		explain_reply "$probe" user
-		disconnect
-		sleep "$short_pause"
-	fi
-}
-
-# forget_old_connections: closes other logins to the machine that has rebooted,
-# which may not know yet that they are dead.
-forget_old_connections() {
-	[ -e "$job.also" ] || return 0
-	while read -r other; do
-		close_socket "$work/$other.ssh"
-	done <"$job.also"
-}
-
-# step_verify: sees the system in place over a new login, since an open
-# connection outlives a lock-out. After a reboot the login is new already.
+# step_verify: sees the system in place.
 step_verify() {
-	case $taken in
-	*reboot*) ;;
-	*)
+	case $rebooted:$action in
+	:boot) see_links '' "$node_system" ;;
+	:test) see_links "$node_system" '' ;;
+	*) see_links "$node_system" "$node_system" ;;
+	esac
+}
+
+# see_links RUNNING PROFILE: fails the node unless its links hold those that are
+# given. It takes a new login, since an open connection outlives a lock-out; after
+# a reboot the login is new already.
+see_links() {
+	if [ -z "$rebooted" ]; then
 		disconnect
-		reconnect "$login_patience" || fail "no new login is possible after the activation: $trouble"
-		;;
-	esac
+		patience_left=$login_patience
+		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
+		# With nothing left to do on the node, it need not be locked again.
+		[ "${steps##* }" != verify ] || [ -n "$watched$first_cause" ] || wants_lock=''
+		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
+	fi
+	tell_watcher reached
 	insist 120 user links || fail "$trouble"
-	case $taken:$action in
-	*reboot*)
+	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
+		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
 		advice="see its boot loader's default entry, and whether the new system boots"
-		[ "$seen_running" = "$node_system" ] || fail "it came back on $seen_running, not on $node_system"
-		advice=''
-		;;
-	*:boot) ;;
-	*) [ "$seen_running" = "$node_system" ] || fail "it runs $seen_running, not $node_system" ;;
-	esac
-	[ "$action" = test ] || [ "$seen_profile" = "$node_system" ] || fail "its profile is $seen_profile, not $node_system"
+		fail "it came back on $seen_running, not on $1"
+	fi
+	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
 }
 
 # step_exec: runs the user's command. It is never repeated, since it may have run.

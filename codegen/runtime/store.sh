@@ -34,7 +34,7 @@ list_absent() {
 
 # refuse_absent: names what is absent, and the command that builds it.
 refuse_absent() {
-	WAGGLE_WORK=$work awk -f "$work/text.awk" -f "$work/select.awk" -f "$work/absent.awk" "$work/absent" "$work/needs" >&2
+	run_awk text select absent -- "$work/absent" "$work/needs" >&2
 	exit 2
 }
 

@@ -52,12 +52,21 @@ function show_row(at,    line) {
 		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
 }
 
-function show_failure(at,    file, lines, line, kept, k) {
+function show_failure(at,    file, copy, lines, line, kept, k) {
 	print "\n" label[at] ": " status[at] " at step " step[at] ": " cause[at]
 	file = work "/" at ".log"
-	while ((getline line < file) > 0)
+	if ((copy = ENVIRON["WAGGLE_LOGS"]) != "") {
+		line = substr(label[at], 1, 100)
+		gsub(/[^-A-Za-z0-9_.]/, "_", line)
+		copy = copy "/" at "-" line ".log"
+		printf "" > copy
+	}
+	while ((getline line < file) > 0) {
+		if (copy != "")
+			print line > copy
 		if (line != status[at] ": " cause[at])
 			kept[++lines % 10] = line
+	}
 	close(file)
 	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
 		print "  | " kept[k % 10]
@@ -65,6 +74,8 @@ function show_failure(at,    file, lines, line, kept, k) {
 		print "  hint: " hint[at]
 	if (at in blocked)
 		print "  blocked: " blocked[at]
+	if (copy != "" && !close(copy))
+		print "  log: " copy
 }
 
 function show_counts(    kinds, kind, at, text) {

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The survey: looking at every node without changing any. It serves --dry-run,
-# --confirm, and the check that a saved plan is not stale.
+# --confirm, and the checks for a stale plan and for the deployer's own reboot.
 
 # survey: looks, and refuses a stale plan.
 survey() {
@@ -10,11 +10,16 @@ survey() {
 	[ -z "$stopping" ] || exit 2
 	while read -r vertex; do
 		load_node "$vertex"
+		[ ! -e "$job.resumed" ] || say "unchanged${newline}finished in the earlier run$newline$newline" >"$job.preview"
 		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
-		[ -n "$events" ] || continue
+		[ -e "$job.look" ] || continue
 		IFS= read -r look <"$job.look"
 		record_event look "\"node\":$node_json,\"look\":$look"
 	done <"$work/selected"
+	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r line; do
+		to_json "$line"
+		record_event warning "\"text\":$json"
+	done <"$work/warnings"
 	if [ -s "$work/stale" ]; then
 		sed 's/^/error: /' "$work/stale" >&2
 		say "hint: no node was changed; make a new plan" >&2
@@ -25,6 +30,7 @@ survey() {
 # survey_node: the worker of a survey. compare.awk leaves its findings in files.
 survey_node() {
 	begin_job
+	own_reboot=''
 	if [ -n "$node_failure" ]; then
 		say "waggle broken $node_failure" >"$job.facts"
 	elif ! connect; then
@@ -39,8 +45,8 @@ survey_node() {
 	fi
 	leave_node
 	compare || return
-	[ -z "$warning" ] || warn "$warning"
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
+	[ -z "$own_reboot" ] || say "$node" >"$work/self"
 }
 
 # list_closures: adds the old and new closures to $job.facts, and the sizes of
@@ -60,7 +66,7 @@ list_closures() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	WAGGLE_WORK=$work awk -f "$work/preview.awk" "$work/names"
+	run_awk preview -- "$work/names"
 }
 
 # ask_to_go_on: refuses unless the user agrees.

@@ -47,9 +47,14 @@ quote_all() {
 # to_json TEXT: sets json to TEXT as a JSON string.
 to_json() {
 	case $1 in
-	*[!\ -~]* | *[\"\\]*) json=$(WAGGLE_TEXT=$1 awk -f "$work/text.awk" -f "$work/json.awk") ;;
+	*[!\ -~]* | *[\"\\]*) json=$(export WAGGLE_TEXT="$1" && run_awk text json --) ;;
 	*) json="\"$1\"" ;;
 	esac
+}
+
+# restore_locale: gives a subshell the user's locale, for a command of theirs.
+restore_locale() {
+	if [ -n "$user_locale" ]; then LC_ALL=$user_locale; else unset LC_ALL; fi
 }
 
 # read_clock: sets now to the Unix time, and millis to three digits more where

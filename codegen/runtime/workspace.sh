@@ -13,7 +13,7 @@ need_tools() {
 # open_workspace: sets work to a new private folder, run_id to a name for this
 # run, and shield and short_pause to what this machine offers.
 open_workspace() {
-	need_tools awk cat date grep ln mkdir mkfifo mv od rm sed sleep tr xargs
+	need_tools awk cat date env grep id ln mkdir mkfifo mv od rm sed sleep sort tr uname xargs
 	[ -n "$local_run" ] || need_tools ssh
 	! moves_systems || need_tools nix-store nix-copy-closure nix-instantiate nix-hash
 
@@ -31,7 +31,7 @@ open_workspace() {
 	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
 		refuse "cannot write to $work"
 	fi
-	node_program=$(text_of_node_sh)
+	node_program=$(text_of_node_sh) detached_program=$(text_of_detached_sh)
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.
@@ -44,42 +44,26 @@ open_workspace() {
 	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
 }
 
+# run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
+run_awk() {
+	programs=''
+	while [ "$1" != -- ]; do
+		programs="$programs -f $work/$1.awk"
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086 # the workspace's path is plain
+	WAGGLE_WORK=$work WAGGLE_RETRY=$retry_command awk $programs "$@"
+}
+
 # close_workspace: closes every connection and removes the folder.
 close_workspace() {
 	[ -n "$work" ] || return 0
-	trap '' INT TERM HUP PIPE
+	ignore_signals
+	trap '' PIPE
 	set +f
 	for socket in "$work"/*.ssh; do
 		close_socket "$socket"
 	done
 	rm -rf "$work"
-}
-
-# catch_signals: sets the traps. interrupted holds the exit status that a
-# signal asks for, and stopping the reason why nothing new starts.
-catch_signals() {
-	work='' interrupted='' stopping='' pool=''
-	trap close_workspace EXIT
-	trap 'on_signal 130' INT
-	trap 'on_signal 143' TERM HUP
-	trap on_closed_output PIPE
-}
-
-# on_signal STATUS: the first signal lets changes under way finish, and the
-# second leaves them to finish on their nodes.
-on_signal() {
-	[ -n "$pool" ] || exit "$1"
-	stopping="the run was interrupted"
-	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
-		interrupted=$1
-		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
-	else
-		interrupted=${interrupted:-$1}
-		abandon_jobs
-	fi
-}
-
-# on_closed_output: nobody is watching any more, so nothing new starts.
-on_closed_output() {
-	stopping=${stopping:-"the output was closed"}
 }

@@ -17,7 +17,7 @@ request_links() {
 	fact profile "$resolved"
 }
 
-# request_look SYSTEM: all that decides the steps towards SYSTEM.
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
 request_look() {
 	request_links
 	resolve /run/booted-system
@@ -27,6 +27,7 @@ request_look() {
 
 	fact machine "$(uname -m)"
 	tell_records
+	request_holder "$2"
 	tell_generation "$1"
 	if [ "$running" = "$1" ] || nix-store --check-validity "$1" 2>/dev/null; then
 		fact present yes
@@ -49,9 +50,6 @@ tell_records() {
 	if [ -s "$state/rebooted-for" ] && read -r plan written_in <"$state/rebooted-for"; then
 		[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
 	fi
-	for run in "$state"/runs/*; do
-		! is_running "$run" || fact busy "$run"
-	done
 }
 
 # tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.

@@ -23,11 +23,23 @@ serve() {
 	echo
 	boot_id=''
 	[ "$request" = describe ] || read -r boot_id </proc/sys/kernel/random/boot_id
-	("request_$request" "$@") </dev/null
+	if [ "$request" = lock ]; then
+		request_lock "$@"
+	else
+		("request_$request" "$@") </dev/null
+	fi
 	fact end "$?"
 }
 
 # request_run WORD...: runs the words as one shell command, as ssh would.
 request_run() {
 	/bin/sh -c "$*" >&2
+}
+
+# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	status=$?
+	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$status"
 }

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	completion "github.com/jotaen/kong-completion"
+
+	"waggle/hive"
+)
+
+// version is set by the linker in a release.
+var version string
+
+type cli struct {
+	globalFlags
+
+	Apply      applyCommand          `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
+	Compile    compileCommand        `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
+	Plan       planCommand           `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
+	Explain    explainCommand        `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
+	Graph      graphCommand          `cmd:"" help:"Show the layers."`
+	Check      checkCommand          `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
+	Bundle     bundleCommand         `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
+	Build      buildCommand          `cmd:"" help:"Build the systems, and print their store paths."`
+	UploadKeys uploadKeysCommand     `cmd:"" help:"Upload keys only."`
+	Exec       execCommand           `cmd:"" help:"Run a command as root on the nodes."`
+	ApplyLocal applyLocalCommand     `cmd:"" help:"Deploy the machine that this runs on."`
+	Eval       evalCommand           `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
+	Repl       replCommand           `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
+	Completion completion.Completion `cmd:"" help:"Set up completion for bash, zsh or fish."`
+}
+
+const description = `Deploys a NixOS fleet in dependency order.
+
+Example: waggle apply --reboot --on @routers,@servers
+
+Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed, 3 differences found, 130 or 143 interrupted.`
+
+// dispatch parses the arguments, and runs the command that they name.
+func dispatch(s *session) error {
+	var c cli
+	parser, err := kong.New(&c,
+		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
+	)
+	if err != nil {
+		return err
+	}
+	completion.Register(parser)
+	args := s.args
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:len(args):len(args)], "--help")
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return usageProblem(err)
+	}
+	s.globals = c.globalFlags
+	s.console.chooseColor(c.Color)
+	return parsed.Run(s)
+}
+
+var unknownWord = regexp.MustCompile(`^(?:unknown flag|unexpected argument) (\S+?)(?:,|$)`)
+
+// usageProblem gives a mistyped command or flag the hint that other errors have.
+func usageProblem(err error) error {
+	problem := hive.Problem{Message: err.Error(), Hint: "see waggle --help"}
+	var parse *kong.ParseError
+	if !errors.As(err, &parse) || parse.Context == nil {
+		return problem
+	}
+	var candidates []string
+	command := parse.Context.Selected()
+	if command != nil {
+		problem.Hint = fmt.Sprintf("see waggle %s --help", command.Name)
+	}
+	found := unknownWord.FindStringSubmatch(problem.Message)
+	switch {
+	case found == nil:
+		return problem
+	case strings.HasPrefix(found[1], "--"):
+		problem.Message = "unknown flag " + hive.Printable(found[1])
+		for _, flag := range parse.Context.Flags() {
+			if !flag.Hidden {
+				candidates = append(candidates, "--"+flag.Name)
+			}
+		}
+	case command == nil && !strings.HasPrefix(found[1], "-"):
+		problem.Message = fmt.Sprintf("unknown command %q", found[1])
+		for _, child := range parse.Context.Model.Children {
+			candidates = append(candidates, child.Name)
+		}
+	default:
+		return problem
+	}
+	problem.Hint = hive.DidYouMean(found[1], candidates)
+	return problem
+}
+
+func versionOf() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"waggle/plan"
+)
+
+type globalFlags struct {
+	Config        string           `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
+	Impure        bool             `help:"Evaluate a flake impurely."`
+	ShowTrace     bool             `help:"Show Nix's trace of an error."`
+	NixOption     nixOptions       `placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building."`
+	EvalNodeLimit nodeLimit        `placeholder:"N" help:"Evaluate at most N nodes at once. By default, as many as memory allows."`
+	NoCache       bool             `help:"Neither read nor write the evaluation cache."`
+	Color         string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" help:"auto, always or never."`
+	Version       kong.VersionFlag `help:"Show the version."`
+
+	// Colmena's ways to evaluate, which make no difference here.
+	Evaluator             string `hidden:"" enum:"chunked,streaming" default:"chunked"`
+	LegacyFlakeEval       bool   `hidden:""`
+	ExperimentalFlakeEval bool   `hidden:""`
+}
+
+// nixOptions is a flag that takes two words, and may be repeated.
+type nixOptions struct{ pairs [][2]string }
+
+func (o *nixOptions) Decode(ctx *kong.DecodeContext) error {
+	name, value := ctx.Scan.Pop(), ctx.Scan.Pop()
+	if value.IsEOL() || strings.HasPrefix(name.String(), "-") {
+		return errors.New("expected a name and a value")
+	}
+	o.pairs = append(o.pairs, [2]string{name.String(), value.String()})
+	return nil
+}
+
+// nodeLimit is a count, or zero for "auto".
+type nodeLimit int
+
+func (l *nodeLimit) UnmarshalText(text []byte) error {
+	if string(text) == "auto" {
+		return nil
+	}
+	count, err := strconv.Atoi(string(text))
+	if err != nil || count < 0 {
+		return fmt.Errorf("%q is neither a number of nodes nor auto", text)
+	}
+	*l = nodeLimit(count)
+	return nil
+}
+
+// selectFlags pick and order the nodes.
+type selectFlags struct {
+	On         []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
+	Transitive bool     `help:"Keep the order that passes through unselected nodes."`
+}
+
+// buildFlags say how systems are built.
+type buildFlags struct {
+	KeepGoing       bool `help:"Deploy what does build, and skip the dependents of what does not."`
+	KeepResult      bool `help:"Keep the systems from garbage collection, under .gcroots beside the hive."`
+	BuildOnTarget   bool `xor:"builder" help:"Have every node build its own system."`
+	NoBuildOnTarget bool `xor:"builder" help:"Have no node build its own system."`
+}
+
+// stepFlags decide the steps, so a saved plan holds them.
+type stepFlags struct {
+	Reboot                      bool `xor:"reboot" help:"Reboot every node. Makes boot the default goal."`
+	RebootIfNeeded              bool `xor:"reboot" help:"Reboot the nodes that need it, and switch the rest."`
+	Force                       bool `help:"Activate even what is unchanged, or cannot be made live."`
+	ForceReplaceUnknownProfiles bool `help:"Replace systems that this machine's store lacks."`
+	NoKeys                      bool `help:"Upload no keys."`
+}
+
+// paceFlags decide when each node starts.
+type paceFlags struct {
+	Parallel  *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
+	Eager     bool   `help:"Start a node once its own dependencies are done."`
+	Halt      string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	PushFirst bool   `help:"Copy to every reachable node before any is changed."`
+}
+
+// runFlags steer a run without deciding its steps.
+type runFlags struct {
+	DryRun           bool     `help:"Look at the nodes and show the steps. Change nothing."`
+	Confirm          bool     `help:"Show the steps, and ask before taking them."`
+	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
+	KeysDir          string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	HiveDir          string   `placeholder:"DIR" help:"Where the hive's own files are."`
+	NoSubstitute     bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
+	NoGzip           bool     `help:"Do not compress connections."`
+	outputFlags
+}
+
+// outputFlags say where a run is recorded.
+type outputFlags struct {
+	Report  string `placeholder:"FILE" help:"Write each node's result as JSON."`
+	Joblog  string `placeholder:"FILE" help:"Write each node's times, as GNU parallel does."`
+	Events  string `placeholder:"FILE" help:"Write progress as lines of JSON."`
+	Verbose bool   `short:"v" help:"Also show logins and copied paths, and no live view."`
+}
+
+// deployFlags are all that a command which makes a script takes.
+type deployFlags struct {
+	selectFlags
+	buildFlags
+	stepFlags
+	paceFlags
+	runFlags
+}
+
+func (f deployFlags) settings(goal string) plan.Settings {
+	if goal == "upload-keys" {
+		goal = "keys"
+	}
+	s := plan.Settings{
+		Goal: goal, On: strings.Join(f.On, ","), Transitive: f.Transitive,
+		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys,
+	}
+	switch {
+	case f.Reboot:
+		s.Reboot = plan.RebootAll
+	case f.RebootIfNeeded:
+		s.Reboot = plan.RebootIfNeeded
+	}
+	return f.pace(s)
+}
+
+// pace overrides settings with the flags that were given.
+func (f paceFlags) pace(s plan.Settings) plan.Settings {
+	if f.Parallel != nil {
+		s.Parallel = f.Parallel
+	}
+	if f.Halt != "" {
+		s.Halt = f.Halt
+	}
+	s.Eager, s.PushFirst = s.Eager || f.Eager, s.PushFirst || f.PushFirst
+	return s
+}
+
+// arguments builds a script's command line.
+type arguments []string
+
+func (a arguments) flag(name string, set bool) arguments {
+	if set {
+		return append(a, name)
+	}
+	return a
+}
+
+func (a arguments) value(name, value string) arguments {
+	if value != "" {
+		return append(a, name, value)
+	}
+	return a
+}
+
+// args leaves out --allow-unreachable, which is resolved against the hive.
+func (f runFlags) args() arguments {
+	return f.outputFlags.args().flag("--dry-run", f.DryRun).flag("--confirm", f.Confirm).
+		value("--keys-dir", f.KeysDir).value("--hive-dir", f.HiveDir).
+		flag("--no-substitute", f.NoSubstitute).flag("--no-gzip", f.NoGzip)
+}
+
+func (f outputFlags) args() arguments {
+	return arguments{}.value("--report", f.Report).value("--joblog", f.Joblog).value("--events", f.Events).flag("--verbose", f.Verbose)
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/term"
+
+	"waggle/hive"
+)
+
+// progress is the live view of a run, made from the script's events.
+type progress struct {
+	layerOf map[string]int
+	layers  int
+	started time.Time
+	// active holds the nodes under way, the earliest first.
+	active                []activity
+	done, failed, skipped int
+	finished              bool
+}
+
+type activity struct {
+	node, step string
+	since      time.Time
+}
+
+func (p *progress) take(e event, now time.Time) {
+	at := slices.IndexFunc(p.active, func(a activity) bool { return a.node == e.Node })
+	switch e.Event {
+	case "start":
+		p.layerOf, p.layers = map[string]int{}, len(e.Layers)
+		for index, layer := range e.Layers {
+			for _, node := range layer {
+				p.layerOf[node] = index + 1
+			}
+		}
+	case "step":
+		if p.started.IsZero() {
+			p.started = now
+		}
+		if at < 0 {
+			p.active = append(p.active, activity{e.Node, e.Step, now})
+		} else {
+			p.active[at].step = e.Step
+		}
+	case "wait", "end":
+		if at >= 0 {
+			p.active = slices.Delete(p.active, at, at+1)
+		}
+		p.count(e.Result.Status)
+	case "finish":
+		p.finished = true
+	}
+}
+
+func (p *progress) count(status string) {
+	switch status {
+	case "":
+	case "done", "unchanged":
+		p.done++
+	case "skipped":
+		p.skipped++
+	default:
+		p.failed++
+	}
+}
+
+// lines gives at most height lines. It gives none while the terminal may be
+// needed for a question: before the first step, and while a key is being read.
+func (p *progress) lines(height int, now time.Time) []string {
+	if p.finished || len(p.active) == 0 || slices.ContainsFunc(p.active, func(a activity) bool { return a.step == "read-keys" }) {
+		return nil
+	}
+	shown := p.active
+	if len(shown) > height-1 {
+		shown = shown[:height-2]
+	}
+	layer, width := p.layers, 0
+	for _, a := range p.active {
+		layer = min(layer, p.layerOf[a.node])
+	}
+	for _, a := range shown {
+		width = max(width, min(48, runewidth.StringWidth(hive.Printable(a.node))))
+	}
+	waiting := len(p.layerOf) - p.done - p.failed - p.skipped - len(p.active)
+	lines := []string{fmt.Sprintf("Layer %d/%d  %d done, %d failed, %d skipped, %d waiting  %s",
+		layer, p.layers, p.done, p.failed, p.skipped, waiting, elapsed(p.started, now))}
+	for _, a := range shown {
+		name := runewidth.FillRight(runewidth.Truncate(hive.Printable(a.node), width, "..."), width)
+		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s", name, a.step, elapsed(a.since, now)))
+	}
+	if more := len(p.active) - len(shown); more > 0 {
+		lines = append(lines, fmt.Sprintf("  and %d more", more))
+	}
+	return lines
+}
+
+// follow shows the progress of a script that is about to start, below its output.
+func (c *console) follow(cmd *exec.Cmd, events string) (stop func(), err error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.Stderr = writer
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		cmd.Stdout = writer
+	}
+	var p progress
+	log := eventLog{file: events}
+	c.show(func(height int) []string {
+		// The view is a courtesy, so events that cannot be read only leave it behind.
+		news, _ := log.read()
+		for _, e := range news {
+			p.take(e, time.Now())
+		}
+		return p.lines(height, time.Now())
+	})
+	copied := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(c, reader)
+		close(copied)
+	}()
+	return func() {
+		// Something that a hook has left running may hold the pipe open.
+		_, _ = writer.Close(), reader.SetReadDeadline(time.Now().Add(2*time.Second))
+		<-copied
+		_ = reader.Close()
+		c.end()
+	}, nil
+}

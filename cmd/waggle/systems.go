@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"waggle/hive"
+	"waggle/nixeval"
+)
+
+// evaluate gives each selected node a system, or an entry in failed.
+func (f *fleet) evaluate(flags buildFlags) error {
+	if flags.BuildOnTarget || flags.NoBuildOnTarget {
+		for _, name := range f.selected {
+			n := f.hive.Nodes[name]
+			n.BuildOnTarget = flags.BuildOnTarget
+			f.hive.Nodes[name] = n
+		}
+	}
+	if f.evaluator != nil {
+		f.console.begin("Evaluating " + count(len(f.selected), "system"))
+	}
+	var err error
+	f.systems, f.failed, err = f.source.Systems(f.ctx, f.selected)
+	return err
+}
+
+// prepare evaluates and builds all that the deployer needs. It builds even after
+// an evaluation has failed, so that all errors are listed together.
+func (f *fleet) prepare(flags buildFlags) error {
+	if err := f.evaluate(flags); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
+		f.console.note(hive.Printable(name) + " does not evaluate; its error follows the build")
+	}
+	if err := f.build(); err != nil {
+		return err
+	}
+	if flags.KeepResult {
+		if err := f.keepResults(); err != nil {
+			return err
+		}
+	}
+	return f.settle(flags)
+}
+
+// prepareTools is prepare for a run that moves no system. A system is evaluated
+// only to learn the store paths that a node's commands name.
+func (f *fleet) prepareTools(flags buildFlags) error {
+	names := slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return !namesStorePath(f.hive.Nodes[name]) })
+	if len(names) == 0 {
+		return nil
+	}
+	var err error
+	if f.systems, f.failed, err = f.source.Systems(f.ctx, names); err != nil {
+		return err
+	}
+	for name, system := range f.systems {
+		f.systems[name] = hive.System{Tools: system.Tools}
+	}
+	if err := f.build(); err != nil {
+		return err
+	}
+	return f.settle(flags)
+}
+
+func namesStorePath(n hive.Node) bool {
+	var words []hive.Arg
+	for _, key := range n.Keys {
+		words = append(append(words, key.File), key.Command...)
+	}
+	for _, check := range n.HealthChecks {
+		words = append(words, check.Command...)
+	}
+	for _, hook := range slices.Concat(n.Hooks.Before, n.Hooks.After, n.Hooks.OnFailure, n.Hooks.DuringReboot) {
+		words = append(words, hook.Command...)
+	}
+	return slices.ContainsFunc(append(words, n.SSHOptions...), func(word hive.Arg) bool { return storePaths.MatchString(word.String()) })
+}
+
+// wanted gives the paths that a node needs built on the deployer.
+func (f *fleet) wanted(name string) []hive.StorePath {
+	system := f.systems[name]
+	if system.Path == "" || f.hive.Nodes[name].BuildOnTarget && system.Derivation != "" {
+		return system.Tools
+	}
+	return append([]hive.StorePath{system.StorePath}, system.Tools...)
+}
+
+func (f *fleet) build() error {
+	var paths []hive.StorePath
+	for _, name := range f.selected {
+		paths = append(paths, f.wanted(name)...)
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	roots, err := f.tempDir("")
+	if err != nil {
+		return err
+	}
+	f.console.begin("Building")
+	broken, err := nixeval.Build(f.ctx, paths, roots, f.hive.Meta.MachinesFile, f.nixOptions())
+	for _, name := range f.selected {
+		for _, path := range f.wanted(name) {
+			if why := broken[path.Path]; why != nil {
+				f.failed[name] = errors.Join(f.failed[name], hive.Problem{Node: name, Message: "the build failed: " + why.Error()})
+			}
+		}
+	}
+	return err
+}
+
+// settle refuses to go on with failed nodes, unless --keep-going says to.
+func (f *fleet) settle(flags buildFlags) error {
+	f.console.end()
+	var all []error
+	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
+		all = append(all, f.failed[name])
+	}
+	err := errors.Join(all...)
+	if err != nil && flags.KeepGoing && len(f.failed) < len(f.selected) {
+		f.console.fail(err)
+		return nil
+	}
+	return err
+}
+
+// keepResults roots each built system where Colmena does.
+func (f *fleet) keepResults() error {
+	dir := filepath.Join(f.evaluator.Dir(), ".gcroots")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("--keep-result: %w", err)
+	}
+	for _, name := range f.selected {
+		if paths := f.wanted(name); f.failed[name] == nil && len(paths) > 0 && paths[0] == f.systems[name].StorePath {
+			link := filepath.Join(dir, "node-"+strings.NewReplacer("%", "%25", "/", "%2F").Replace(name))
+			if err := nixeval.Keep(f.ctx, paths[0].Path, link, f.nixOptions()); err != nil {
+				return fmt.Errorf("--keep-result: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}

@@ -1,0 +1,87 @@
+// Package codegen turns a plan into a POSIX shell script, and validates it. The
+// script is the plan's data followed by the files under runtime, which are the
+// same for every hive. The same plan and options always give the same bytes.
+package codegen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"waggle/plan"
+)
+
+// Options are what a script holds beside its plan.
+type Options struct {
+	// Flags are more defaults for the script, after those of the plan's settings.
+	Flags []string
+	// NeedsSelector makes the script refuse to run without --on.
+	NeedsSelector bool
+	// NoSystems marks a plan whose systems were not evaluated.
+	NoSystems bool
+	// Bundle makes the script verify and import the bundle that it lies in.
+	Bundle bool
+	// Local makes it deploy the machine that it runs on, and Sudo escalate there.
+	Local, Sudo bool
+}
+
+// opening guards against a file that is cut short: the shell runs nothing of a
+// brace group until it has read all of it.
+const opening = `
+trap 'echo "error: this script is cut short or damaged; nothing was done" >&2; exit 2' EXIT
+{
+argument_count=$#
+`
+
+const closing = `}
+main "$@"
+`
+
+// Script gives the validated script for a plan.
+func Script(p plan.Plan, o Options) ([]byte, error) {
+	shared, err := sharedRuntime()
+	if err != nil {
+		return nil, err
+	}
+	own := header(p) + opening + "\n" + settings(p, o) + "\n" + hiveFunction(p)
+	// The runtime has been validated by itself, and the two meet between commands.
+	if err := Validate("the script", own+closing); err != nil {
+		return nil, err
+	}
+	return []byte(own + shared + closing), nil
+}
+
+func header(p plan.Plan) string {
+	var b strings.Builder
+	b.WriteString("#!/bin/sh\n# A NixOS deploy, compiled by Waggle. Change the hive and compile it again,\n")
+	b.WriteString("# rather than editing this file. --help lists its flags, and --dry-run its steps.\n")
+	for index, layer := range p.Layers {
+		fmt.Fprintf(&b, "#\n# Layer %d\n", index+1)
+		for _, name := range layer {
+			fmt.Fprintf(&b, "#   %s\n", escape(name))
+		}
+	}
+	b.WriteString("\n" + lintDirective + "\n")
+	return b.String()
+}
+
+func settings(p plan.Plan, o Options) string {
+	var b strings.Builder
+	b.WriteString("# compiled_settings: applies the flags that this script was compiled with.\ncompiled_settings() {\n\tparse_arguments")
+	for _, arg := range slices.Concat(p.Settings.Args(), o.Flags) {
+		b.WriteString(" " + string(Quote(arg)))
+	}
+	b.WriteString("\n")
+	set := func(wanted bool, variable, value string) {
+		if wanted {
+			fmt.Fprintf(&b, "\t%s=%s\n", variable, Quote(value))
+		}
+	}
+	set(p.ID != "", "plan_id", p.ID)
+	set(o.NeedsSelector, "needs_selector", "yes")
+	set(o.NoSystems, "has_systems", "")
+	set(o.Bundle, "in_bundle", "yes")
+	set(o.Local, "local_run", "yes")
+	set(o.Sudo, "local_sudo", "yes")
+	return b.String() + "}\n"
+}

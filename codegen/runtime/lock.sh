@@ -1,0 +1,62 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The lock that lets one deploy at a time change a node. A session on the node
+# holds it for as long as it hears from the job, so a dead holder's frees itself.
+
+# keep_lock: takes the lock if the job wants it and has lost it with a connection.
+# Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
+keep_lock() {
+	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
+	drop_lock
+	locks=$((locks + 1))
+	session=$job.lock$locks
+	mkfifo "$session.fifo" || fail "cannot write to $work"
+	{ write_request root lock "$run_id" "$holder" && send_beats; } 2>/dev/null 3>&- |
+		(exec 3>&- && exec_shell) >"$session.fifo" 2>"$session.said" &
+	# shellcheck disable=SC2016
+	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
+		<"$session.fifo" >"$job.answer"
+	read_status
+	read_facts
+	trouble="the connection was lost"
+	case $seen_end in
+	0) has_lock=yes ;;
+	'') return 1 ;;
+	*)
+		wants_lock='' may_roll_back=''
+		[ -n "$seen_holder" ] || fail "cannot lock the node: $(cat "$session.said" >"$job.said" && last_words)"
+		[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
+		advice="wait until it has ended"
+		fail "another deploy holds this node: $seen_holder"
+		;;
+	esac
+}
+
+# exec_shell: becomes a shell on the node, which reads its commands from input.
+exec_shell() {
+	[ -z "$local_run" ] || exec /bin/sh
+	exec $shield ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+}
+
+# send_beats: prints a line now and then, until the lock is dropped.
+send_beats() {
+	while :; do
+		sleep 10 >/dev/null &
+		say "$!" >"$session.beat"
+		[ -e "$session.fifo" ] || kill -KILL "$!"
+		wait "$!"
+		slept=$?
+		: >"$session.beat"
+		[ "$slept" -eq 0 ] && say beat || return 0
+	done
+}
+
+# drop_lock: ends the job's sessions, and so frees the lock.
+drop_lock() {
+	set +f
+	for fifo in "$job".lock*.fifo; do
+		[ -e "$fifo" ] || continue
+		rm -f "$fifo"
+		kill_child "${fifo%.fifo}.beat"
+	done
+	set -f
+}

@@ -1,0 +1,80 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Reboots: asking for one, and waiting for the node to come back.
+
+# step_reboot: reboots the node, and waits for a new boot that runs a system.
+# Whatever else answers meanwhile, such as an initrd, is not the node yet.
+step_reboot() {
+	if [ -n "$watched" ]; then
+		# A reboot would make a lock-out by the live activation final.
+		see_links "$node_system" ''
+		tell_watcher keep
+	fi
+	touched=yes requested='' sent_reboot='' probes=0 trouble="it has not gone down" hooks_due=$node_hooks
+	say "rebooting"
+	set_deadline "$node_reboot_timeout"
+	while time_left; do
+		# Short probes notice a return soon; every tenth is long enough for a slow link.
+		probes=$((probes + 1))
+		probe=$((2 + 2 * login_seconds))
+		[ $((probes % 10)) -ne 0 ] || probe=$((probe + 15))
+		[ "$probe" -le "$left" ] || probe=$left
+		login_grace=$((probe + 3))
+		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
+		if ! connect "$probe"; then
+			sleep "$short_pause" && sleep "$short_pause" && sleep "$short_pause"
+		elif [ -z "$requested" ]; then
+			ask_to_reboot
+		elif ! ask "$probe" user links >/dev/null; then
+			trouble="it takes logins, but runs no command"
+			disconnect
+			sleep "$short_pause"
+		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
+			login_grace=20 rebooted=yes has_lock=''
+			forget_old_connections
+			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
+			keep_lock || :
+			return 0
+		else
+			trouble="it has not gone down"
+			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"
+			sleep "$short_pause" && sleep "$short_pause"
+		fi
+	done
+	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
+}
+
+# run_reboot_hooks: runs them while the node is away, until they succeed once: the
+# initrd that they speak to may not be up yet.
+run_reboot_hooks() {
+	if run_hooks duringReboot "$left"; then
+		hooks_due=''
+	else
+		say "$trouble; trying again"
+		sleep 1
+	fi
+}
+
+# ask_to_reboot: sets requested once the node has taken the request. It is safe
+# to send again, since the node reboots only out of the boot that it names.
+ask_to_reboot() {
+	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id"; then
+		requested=yes
+	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
+		fail "cannot reboot: $(last_words)"
+	else
+		# The request may have been taken, with the answer lost as the node went down.
+		explain_reply "$probe" user
+		sent_reboot=yes
+		disconnect
+		sleep "$short_pause"
+	fi
+}
+
+# forget_old_connections: closes other logins to the machine that has rebooted,
+# which may not know yet that they are dead.
+forget_old_connections() {
+	[ -e "$job.also" ] || return 0
+	while read -r other; do
+		close_socket "$work/$other.ssh"
+	done <"$job.also"
+}

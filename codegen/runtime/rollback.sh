@@ -1,0 +1,60 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Rollback (deployment.rollback). After a live activation the node waits to hear
+# that all is well, and else returns by itself: see detached.sh. Where it does not
+# wait, as after a reboot, the job takes it back.
+
+# arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
+arm_rollback() {
+	fallback=$old_system
+	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
+	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] && [ "$goal" != dry-activate ] || return 0
+	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
+}
+
+# tell_watcher reached|keep: tells a node that waits how far it has come.
+tell_watcher() {
+	[ -n "$watched" ] || return 0
+	insist 120 root settle "$activation" "$1" || fail "$trouble"
+	[ "$seen_verdict" != revert ] || fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)"
+	[ "$1" != keep ] || watched=''
+}
+
+# confirm_change: makes the change final.
+confirm_change() {
+	tell_watcher keep
+	may_roll_back=''
+}
+
+# roll_back: returns once the node is seen on its earlier system.
+roll_back() {
+	say "rolling back: $first_cause"
+	begin_step rollback
+	may_roll_back='' taken="$taken rollback"
+	if ! reconnect "$login_patience"; then
+		[ -n "$watched" ] || fail "$trouble"
+		give_up unknown "it should return by itself, but gives $trouble"
+	fi
+	if [ -n "$watched" ]; then
+		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
+		watched=''
+		case $seen_exit in
+		0) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
+		lost) ;;
+		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
+		esac
+	fi
+	take_back
+}
+
+# take_back: deploys the earlier system, with a reboot if the new one came by one.
+take_back() {
+	node_system=$fallback activation=$activation.back
+	case $taken in *reboot*) action=boot ;; esac
+	[ "$action" = test ] || step_profile
+	step_activate
+	old_boot=$seen_boot rebooted=''
+	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
+	step_verify
+	# The earlier system need not have the users that the new keys belong to.
+	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as optional "$all_keys_sent"
+}

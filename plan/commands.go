@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"waggle/hive"
+)
+
+// steps lists every step that codegen/runtime/compare.awk may choose, in the
+// order in which they are taken.
+var steps = []string{"build", "copy", "before", "early-keys", "profile", "activate", "reboot", "verify", "keys", "health", "after"}
+
+const systemProfile = "/nix/var/nix/profiles/system"
+
+// A script collects the commands of one node, for people.
+type script struct {
+	node        Node
+	look        Look
+	sendsKeys   bool
+	root, login string
+	step        string
+	lines       []string
+}
+
+// commands lists what the node's steps run, and as whom.
+func (p Plan) commands(name string, n Node, l Look) []string {
+	s := &script{node: n, look: l, root: "root", login: "user", sendsKeys: !p.Settings.NoKeys}
+	if p.LoginsByID()[LoginID(name)].User == "root" {
+		s.login = "root"
+	}
+	if len(n.Escalate) > 0 {
+		s.lines = append(s.lines, "root is reached by: "+spellWords(n.Escalate...)+" /bin/sh")
+	}
+	taken := l.Steps
+	if l.Verdict == "undecided" {
+		s.lines = append(s.lines, "decided when reached, so each of these runs only if it is needed")
+		taken = possibleSteps(n, l)
+	}
+	s.step = "look"
+	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
+	if len(taken) > 0 && l.Action != "push" && l.Action != "dry-activate" && l.Action != "keys" && l.Verdict != "unchanged" {
+		s.add(s.root, "flock /run/waggle.lock")
+	}
+	for _, s.step = range taken {
+		s.addStep()
+	}
+	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {
+		s.step = "on failure"
+		if n.RollbackTimeout > 0 {
+			s.add(s.root, "nix-env --profile "+systemProfile+" --set OLD, and OLD/bin/switch-to-configuration")
+		}
+		s.addHooks("onFailure")
+	}
+	return s.lines
+}
+
+func possibleSteps(n Node, l Look) []string {
+	return slices.DeleteFunc(slices.Clone(steps), func(step string) bool {
+		switch {
+		case l.Action == "keys":
+			return step != "keys"
+		case step == "build" || step == "copy":
+			return (step == "build") != (n.Derivation != "")
+		case l.Action == "push" || l.Action == "dry-activate":
+			return step != "activate" || l.Action == "push"
+		}
+		return step == "reboot" && l.Reboots == "no" || step == "profile" && l.Action == "test"
+	})
+}
+
+func (s *script) add(who, command string) {
+	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+who+"]", command))
+}
+
+func (s *script) addStep() {
+	n := s.node
+	switch s.step {
+	case "build", "copy":
+		s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
+		s.add(s.login, "nix-store --serve --write")
+		if s.step == "build" {
+			s.add(s.login, "nix-store --realise "+n.Derivation)
+		}
+	case "before", "after":
+		s.addHooks(s.step)
+	case "early-keys", "keys":
+		s.addKeys()
+	case "profile":
+		s.add(s.root, "nix-env --profile "+systemProfile+" --set "+n.System)
+	case "activate":
+		action := s.look.Action
+		if s.look.Reboots == "maybe" && action != "boot" {
+			action += " (or boot)"
+		}
+		s.add(s.root, n.System+"/bin/switch-to-configuration "+action+", detached")
+	case "reboot":
+		s.add(s.root, "reboot")
+		s.addHooks("duringReboot")
+	case "verify":
+		s.add(s.login, "readlink /run/current-system "+systemProfile+", over a new login")
+	case "health":
+		for _, check := range n.Checks {
+			s.add(s.root, spell(check.Command))
+		}
+	}
+}
+
+func (s *script) addHooks(when string) {
+	for _, hook := range s.node.Hooks {
+		if hook.When == when && hook.On == "target" {
+			s.add(s.root, spell(hook.Command))
+		} else if hook.When == when {
+			s.add("deployer", spell(hook.Command))
+		}
+	}
+}
+
+func (s *script) addKeys() {
+	for _, key := range s.node.Keys {
+		if !s.sendsKeys || s.step == "early-keys" && key.UploadAt != "pre-activation" {
+			continue
+		}
+		if len(key.Command) > 0 {
+			s.add("deployer", spell(key.Command))
+		}
+		s.add(s.root, "write "+spellWords(key.Path)+" as "+spellWords(key.User+":"+key.Group, key.Permissions)+", if it differs")
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// spellWord shows where a word starts and ends. It is for reading, not running.
+func spellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return fmt.Sprintf("%q", word)
+}
+
+func spellWords(words ...string) string {
+	spelled := make([]string, len(words))
+	for i, word := range words {
+		spelled[i] = spellWord(word)
+	}
+	return strings.Join(spelled, " ")
+}
+
+func spell(command []hive.Arg) string {
+	words := make([]string, len(command))
+	for i, arg := range command {
+		words[i] = arg.String()
+	}
+	return spellWords(words...)
+}

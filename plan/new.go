@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"waggle/graph"
+	"waggle/hive"
+)
+
+// Input is what a plan is made from.
+type Input struct {
+	Settings Settings
+	Hive     hive.Hive
+	Graph    *graph.Graph
+	Order    graph.Order
+	// Systems is nil for a run that moves no system.
+	Systems map[string]hive.System
+	// Failures says why each node that lacks a system does.
+	Failures map[string]string
+	// Local makes a plan for this machine, which has no route and no peers.
+	Local bool
+}
+
+// New makes a plan whose nodes have not been looked at.
+func New(in Input) Plan {
+	p := Plan{
+		Version: Version, Kind: Kind, Settings: in.Settings,
+		Layers: in.Order.Layers, Groups: in.Order.Groups,
+		Nodes: map[string]Node{}, Peers: map[string]Node{}, Relays: map[string][]string{},
+	}
+	// Without --on this fails, and the zero selector explains no node.
+	selector, _ := graph.ParseSelector(in.Settings.On)
+	selected := slices.Sorted(slices.Values(slices.Concat(p.Layers...)))
+	built := map[string]bool{}
+	for _, name := range selected {
+		n := newNode(in, name)
+		n.SelectedBy = selector.Why(in.Hive.Nodes[name])
+		p.Nodes[name] = n
+		for _, tool := range n.Tools {
+			built[tool] = true
+		}
+	}
+	for _, relay := range in.Order.Relays {
+		p.Relays[relay] = in.Order.Waits[relay]
+	}
+	if in.Local {
+		return p
+	}
+
+	p.Limits = in.Graph.Limits(selected)
+	tools := slices.Sorted(maps.Keys(built))
+	for _, limit := range p.Limits {
+		for _, member := range limit.Members {
+			if _, isSelected := p.Nodes[member]; !isSelected {
+				p.Peers[member] = newPeer(in.Hive.Nodes[member], tools)
+			}
+		}
+	}
+	p.Logins = loginsOf(in.Graph, slices.AppendSeq(selected, maps.Keys(p.Peers)))
+	return p
+}
+
+func newNode(in Input, name string) Node {
+	from, system := in.Hive.Nodes[name], in.Systems[name]
+	n := withAccess(from, in.Local)
+	n.Tags = slices.Compact(slices.Sorted(slices.Values(from.Tags)))
+	n.After = in.Order.Waits[name]
+	n.Reboot, n.KeepUnknownProfiles = from.Reboot, !from.ReplaceUnknownProfiles
+	if from.Rollback.Enable {
+		n.RollbackTimeout = from.Rollback.Timeout
+	}
+	if n.Failure = in.Failures[name]; n.Failure != "" {
+		return n
+	}
+	n.Keys, n.Hooks = from.Keys, hooksOf(from.Hooks)
+	n.System, n.Platform = system.Path, system.Platform
+	if from.BuildOnTarget {
+		n.Derivation = system.Derivation
+	}
+	for _, tool := range system.Tools {
+		n.Tools = append(n.Tools, tool.Path)
+	}
+	n.NodeTools = n.toolsOnNode(n.Tools)
+	return n
+}
+
+// newPeer describes a node whose system was not evaluated. Of the paths that its
+// checks name, it can be sent those that a selected node names too.
+func newPeer(from hive.Node, tools []string) Node {
+	n := withAccess(from, false)
+	n.NodeTools = n.toolsOnNode(tools)
+	return n
+}
+
+// withAccess holds what it takes to tell whether a node is well.
+func withAccess(from hive.Node, local bool) Node {
+	n := Node{
+		RebootTimeout: from.RebootTimeout, ActivationTimeout: from.ActivationTimeout, HealthTimeout: from.HealthTimeout,
+		Checks: checksOf(from.HealthChecks),
+	}
+	if user, _ := from.Destination(); user != "root" || local {
+		n.Escalate = from.PrivilegeEscalationCommand
+	}
+	return n
+}
+
+func (n Node) toolsOnNode(tools []string) []string {
+	var text []string
+	for _, check := range n.Checks {
+		text = append(text, slices.Concat(check.Command...)...)
+	}
+	for _, hook := range n.Hooks {
+		if hook.On == "target" {
+			text = append(text, slices.Concat(hook.Command...)...)
+		}
+	}
+	all := strings.Join(text, "\n")
+	var named []string
+	for _, tool := range tools {
+		if strings.Contains(all, tool) {
+			named = append(named, tool)
+		}
+	}
+	return named
+}
+
+func loginsOf(g *graph.Graph, nodes []string) []graph.Login {
+	logins := map[string]graph.Login{}
+	for _, name := range nodes {
+		for _, login := range g.Route(name) {
+			logins[login.ID] = login
+		}
+	}
+	return slices.SortedFunc(maps.Values(logins), func(a, b graph.Login) int { return cmp.Compare(a.ID, b.ID) })
+}

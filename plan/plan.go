@@ -1,0 +1,170 @@
+// Package plan holds what one run is to do: the nodes, their order, routes and
+// systems and, once they have been looked at, their steps. A plan is all that a
+// script is made from. Its JSON is versioned, and never holds a secret. The
+// package does no I/O.
+package plan
+
+import (
+	"waggle/graph"
+	"waggle/hive"
+)
+
+// The values that mark a file as a plan that this release can read.
+const (
+	Kind    = "waggle-plan"
+	Version = 1
+)
+
+// Plan is one run. docs/plans.md describes its JSON.
+type Plan struct {
+	Version int    `json:"version"`
+	Kind    string `json:"kind"`
+	// ID is set in a saved plan, and binds its script to what the plan shows.
+	ID       string   `json:"id,omitempty"`
+	Settings Settings `json:"settings"`
+
+	Layers [][]string      `json:"layers"`
+	Nodes  map[string]Node `json:"nodes"`
+	Groups []graph.Group   `json:"groups,omitempty"`
+	// Relays gives the groups that each unselected node waits for, where
+	// --transitive keeps the order through it.
+	Relays map[string][]string `json:"relays,omitempty"`
+	Limits []graph.Limit       `json:"limits,omitempty"`
+	// Peers are the unselected members of limits, which are only looked at.
+	Peers map[string]Node `json:"peers,omitempty"`
+	// Logins holds every login of every route, sorted by ID.
+	Logins []graph.Login `json:"logins"`
+}
+
+// Node is what is needed to deploy one node.
+type Node struct {
+	// SelectedBy is the rule of --on that picked it.
+	SelectedBy string   `json:"selectedBy,omitempty"`
+	Tags       []string `json:"tags,omitempty"`
+	// After names the groups that it waits for.
+	After []string `json:"after,omitempty"`
+	// Escalate is the command that makes its login root.
+	Escalate []string `json:"escalate,omitempty"`
+
+	System string `json:"system,omitempty"`
+	// Derivation is set when the node builds its own system.
+	Derivation string `json:"derivation,omitempty"`
+	Platform   string `json:"platform,omitempty"`
+	// Tools are the store paths that its commands name, and NodeTools those of
+	// them that the node needs.
+	Tools     []string `json:"tools,omitempty"`
+	NodeTools []string `json:"nodeTools,omitempty"`
+	// Failure says why it has no system, under --keep-going.
+	Failure string `json:"failure,omitempty"`
+
+	Reboot hive.Reboot `json:"reboot,omitempty"`
+	// The timeouts are in seconds. RollbackTimeout is zero without rollback.
+	RebootTimeout       int  `json:"rebootTimeout"`
+	ActivationTimeout   int  `json:"activationTimeout"`
+	HealthTimeout       int  `json:"healthTimeout"`
+	RollbackTimeout     int  `json:"rollbackTimeout,omitempty"`
+	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty"`
+
+	Keys   []hive.Key `json:"keys,omitempty"`
+	Checks []Check    `json:"checks,omitempty"`
+	Hooks  []Hook     `json:"hooks,omitempty"`
+
+	// Look is nil until the node has been looked at.
+	Look *Look `json:"look,omitempty"`
+}
+
+// Check is a command that must succeed on the node. Times are in seconds.
+type Check struct {
+	Description string     `json:"description"`
+	Command     []hive.Arg `json:"command"`
+	Period      int        `json:"period"`
+	Timeout     int        `json:"timeout"`
+}
+
+// Hook is a command that runs around a node's change.
+type Hook struct {
+	// When is before, after, onFailure or duringReboot.
+	When string `json:"when"`
+	// On is deployer or target.
+	On      string     `json:"on"`
+	Command []hive.Arg `json:"command"`
+}
+
+// Look is what the script found on a node, and the steps that it chose.
+type Look struct {
+	// Verdict is unchanged, change, undecided or conflict.
+	Verdict string `json:"verdict"`
+	// Action is what switch-to-configuration is asked for.
+	Action string `json:"action,omitempty"`
+	// Reboots is yes, maybe or no.
+	Reboots string   `json:"reboots"`
+	Steps   []string `json:"steps"`
+
+	// These are for people.
+	Reason    string   `json:"reason,omitempty"`
+	Outline   string   `json:"outline,omitempty"`
+	Hint      string   `json:"hint,omitempty"`
+	Warning   string   `json:"warning,omitempty"`
+	Packages  []string `json:"packages,omitempty"`
+	CopyPaths int      `json:"copyPaths,omitempty"`
+	CopyBytes int64    `json:"copyBytes,omitempty"`
+
+	// State is nil for a node that did not answer.
+	State *State `json:"state,omitempty"`
+}
+
+// State is a node's boot id, and the systems that its three links hold.
+type State struct {
+	BootID  string `json:"bootId"`
+	Running string `json:"running,omitempty"`
+	Booted  string `json:"booted,omitempty"`
+	Profile string `json:"profile,omitempty"`
+}
+
+// lookOf gives a node's look, or what can be said without one.
+func (p Plan) lookOf(n Node) Look {
+	if n.Look != nil {
+		return *n.Look
+	}
+	goal := p.Settings.EffectiveGoal()
+	l := Look{Verdict: "undecided", Action: goal, Reboots: "no", Steps: []string{}, Reason: "decided when reached: not looked at"}
+	if n.Reboot != hive.RebootNever && (p.Settings.Reboot != "" || goal == "switch" && n.Reboot != hive.RebootUnset) {
+		l.Reboots, l.Reason = "maybe", "decided when reached, may reboot: not looked at"
+	}
+	return l
+}
+
+// SetLooks records what was seen of each node. One that has never been looked at
+// is left to be decided when it is reached.
+func (p Plan) SetLooks(looks map[string]Look) {
+	for name, n := range p.Nodes {
+		look, seen := looks[name]
+		if !seen {
+			look = p.lookOf(n)
+		}
+		n.Look = &look
+		p.Nodes[name] = n
+	}
+}
+
+// Differs reports whether any node is, or may be, other than planned.
+func (p Plan) Differs() bool {
+	for _, n := range p.Nodes {
+		if n.Look == nil || n.Look.Verdict != "unchanged" {
+			return true
+		}
+	}
+	return false
+}
+
+// LoginID is the ID of a node's own login.
+func LoginID(node string) string { return "node " + node }
+
+// LoginsByID indexes Logins.
+func (p Plan) LoginsByID() map[string]graph.Login {
+	logins := make(map[string]graph.Login, len(p.Logins))
+	for _, login := range p.Logins {
+		logins[login.ID] = login
+	}
+	return logins
+}

@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"waggle/hive"
+)
+
+// An outcome is one kind of line in a rendered plan. codegen/runtime/preview.awk
+// shows a script's --dry-run in the same words.
+type outcome struct{ word, mark, phrase string }
+
+var outcomes = []outcome{
+	{"reboot", "!", "to reboot"}, {"switch", "~", "to switch"}, {"boot", "~", "to activate for boot"},
+	{"test", "~", "to test"}, {"dry-activate", "~", "to dry-activate"}, {"push", "~", "to push"},
+	{"keys", "~", "to get keys"}, {"unchanged", "=", "unchanged"}, {"undecided", "?", "undecided"},
+	{"conflict", "x", "in conflict"},
+}
+
+const (
+	widestName   = 32
+	membersShown = 3
+)
+
+func outcomeOf(l Look) outcome {
+	word := l.Verdict
+	switch {
+	case word == "change" && l.Reboots == "yes":
+		word = "reboot"
+	case word == "change":
+		word = l.Action
+	}
+	return outcomes[max(0, slices.IndexFunc(outcomes, func(o outcome) bool { return o.word == word }))]
+}
+
+// waits describes each group by its first few nodes, and its rule.
+func (p Plan) waits() map[string]string {
+	texts := make(map[string]string, len(p.Groups))
+	for _, group := range p.Groups {
+		members := slices.DeleteFunc(slices.Clone(group.Members), func(name string) bool {
+			_, isRelay := p.Relays[name]
+			return isRelay
+		})
+		text := list(members[:min(len(members), membersShown)])
+		if more := len(members) - membersShown; more > 0 {
+			text += fmt.Sprintf(" and %d more", more)
+		}
+		rule := hive.Printable(group.Name)
+		if text != "" && text != rule {
+			rule = text + " (" + rule + ")"
+		}
+		texts[group.Name] = rule
+	}
+	return texts
+}
+
+func list(names []string) string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = hive.Printable(name)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// why gives the reasons for a node's steps, and what it waits for.
+func (p Plan) why(n Node, waits map[string]string) string {
+	var parts, groups []string
+	if reason := p.lookOf(n).Reason; reason != "" {
+		parts = append(parts, hive.Printable(reason))
+	}
+	for _, group := range n.After {
+		groups = append(groups, waits[group])
+	}
+	if len(groups) > 0 {
+		parts = append(parts, "after "+strings.Join(groups, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Text shows the plan layer by layer.
+func (p Plan) Text() string {
+	width := 0
+	for name := range p.Nodes {
+		if length := utf8.RuneCountInString(hive.Printable(name)); length <= widestName {
+			width = max(width, length)
+		}
+	}
+	var b strings.Builder
+	waits, indent := p.waits(), strings.Repeat(" ", width+6)
+	for index, layer := range p.Layers {
+		fmt.Fprintf(&b, "Layer %d\n", index+1)
+		for _, name := range layer {
+			l := p.lookOf(p.Nodes[name])
+			o := outcomeOf(l)
+			line := fmt.Sprintf("  %s %-*s  %-9s %s", o.mark, width, hive.Printable(name), o.word, p.why(p.Nodes[name], waits))
+			b.WriteString(strings.TrimRight(line, " ") + "\n")
+			if l.Outline != "" {
+				b.WriteString(indent + hive.Printable(l.Outline) + "\n")
+			}
+			if l.Hint != "" {
+				b.WriteString(indent + "hint: " + hive.Printable(l.Hint) + "\n")
+			}
+		}
+	}
+	for _, warning := range p.warnings() {
+		b.WriteString("warning: " + warning + "\n")
+	}
+	return b.String() + p.total() + "\n"
+}
+
+func (p Plan) warnings() []string {
+	var warnings []string
+	for _, name := range slices.Concat(p.Layers...) {
+		if warning := p.lookOf(p.Nodes[name]).Warning; warning != "" {
+			warnings = append(warnings, hive.Printable(name)+": "+hive.Printable(warning))
+		}
+	}
+	return warnings
+}
+
+func (p Plan) total() string {
+	counts := map[outcome]int{}
+	for _, n := range p.Nodes {
+		counts[outcomeOf(p.lookOf(n))]++
+	}
+	var parts []string
+	for _, o := range outcomes {
+		if counts[o] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o.phrase))
+		}
+	}
+	return "Plan: " + strings.Join(parts, ", ") + "."
+}

@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"waggle/hive"
+)
+
+// Goals lists what a run can bring its nodes to.
+var Goals = []string{"switch", "boot", "test", "dry-activate", "push", "keys"}
+
+// The values of Settings.Reboot beside the empty one.
+const (
+	RebootAll      = "all"
+	RebootIfNeeded = "if-needed"
+)
+
+// Settings are the flags that a plan was made with.
+type Settings struct {
+	// Goal is empty when none was spelled out, which matters with a reboot.
+	Goal string `json:"goal,omitempty"`
+	// On has picked the nodes already. It is kept to explain them.
+	On         string `json:"on,omitempty"`
+	Transitive bool   `json:"transitive,omitempty"`
+
+	Reboot                 string `json:"reboot,omitempty"`
+	Force                  bool   `json:"force,omitempty"`
+	ReplaceUnknownProfiles bool   `json:"replaceUnknownProfiles,omitempty"`
+	NoKeys                 bool   `json:"noKeys,omitempty"`
+
+	// Parallel is nil for the script's own default.
+	Parallel  *int   `json:"parallel,omitempty"`
+	Eager     bool   `json:"eager,omitempty"`
+	Halt      string `json:"halt,omitempty"`
+	PushFirst bool   `json:"pushFirst,omitempty"`
+}
+
+// EffectiveGoal is the goal, spelled out or not.
+func (s Settings) EffectiveGoal() string {
+	switch {
+	case s.Goal != "":
+		return s.Goal
+	case s.Reboot == RebootAll:
+		return "boot"
+	}
+	return "switch"
+}
+
+// Args gives the settings as the script's arguments.
+func (s Settings) Args() []string {
+	var args []string
+	add := func(wanted bool, words ...string) {
+		if wanted {
+			args = append(args, words...)
+		}
+	}
+	add(s.Goal != "", s.Goal)
+	add(s.Reboot == RebootAll, "--reboot")
+	add(s.Reboot == RebootIfNeeded, "--reboot-if-needed")
+	add(s.Force, "--force")
+	add(s.ReplaceUnknownProfiles, "--force-replace-unknown-profiles")
+	add(s.NoKeys, "--no-keys")
+	if s.Parallel != nil {
+		args = append(args, "--parallel", strconv.Itoa(*s.Parallel))
+	}
+	add(s.Eager, "--eager")
+	add(s.Halt != "", "--halt", s.Halt)
+	add(s.PushFirst, "--push-first")
+	return args
+}
+
+var haltPolicy = regexp.MustCompile(`^(never|soon,fail=([1-9][0-9]{0,6}|[1-9][0-9]?%|100%))$`)
+
+// Validate reports the settings that the script would refuse, so that they are
+// known before an evaluation, and never compiled in.
+func (s Settings) Validate() error {
+	var problems []error
+	report := func(wrong bool, message, hint string) {
+		if wrong {
+			problems = append(problems, hive.Problem{Message: message, Hint: hint})
+		}
+	}
+	goal := s.EffectiveGoal()
+	if !slices.Contains(Goals, goal) {
+		return hive.Problem{Message: fmt.Sprintf("unknown goal %q", goal), Hint: hive.DidYouMean(goal, Goals) + " Nodes are picked with --on"}
+	}
+	report(!slices.Contains([]string{"", RebootAll, RebootIfNeeded}, s.Reboot), fmt.Sprintf("%q is not a way to reboot", s.Reboot), "")
+	report(s.Reboot != "" && goal != "switch" && goal != "boot", "a reboot goes only with switch or boot, not with "+goal, "leave the flag out")
+	report(s.NoKeys && goal == "keys", "the goal keys and --no-keys do not go together", "")
+	report(s.Parallel != nil && (*s.Parallel < 0 || *s.Parallel > 9_999_999), "--parallel is not a number of nodes", "0 means no limit")
+	report(s.Halt != "" && !haltPolicy.MatchString(s.Halt), fmt.Sprintf("--halt: cannot use %q", s.Halt),
+		"write soon,fail=N, soon,fail=N% or never; a change under way is never cut short")
+	return errors.Join(problems...)
+}

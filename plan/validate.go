@@ -1,0 +1,202 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"waggle/graph"
+	"waggle/hive"
+)
+
+const maxRoute = 17
+
+var (
+	storePath = regexp.MustCompile(`^(/[^/\s\\]+)+/[0-9a-z]{32}-[\w+.?=-]+$`)
+	token     = regexp.MustCompile(`^[\w-]*$`)
+)
+
+// Validate reports where a plan contradicts itself, or holds a value that no
+// hive could have given it.
+func (p Plan) Validate() error {
+	v := validator{plan: p, logins: p.LoginsByID()}
+	v.add(p.Settings.Validate())
+	v.require(token.MatchString(p.ID), "its id is not a word")
+	for _, login := range p.Logins {
+		v.login(login)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Nodes)) {
+		n := p.Nodes[name]
+		v.node(name, n)
+		v.require(n.System != "" || n.Failure != "" || p.Settings.Goal == "keys", "%q has no system", name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Peers)) {
+		v.node(name, p.Peers[name])
+		v.require(!v.isNode(name), "%q is both a node and a peer", name)
+	}
+	for _, limit := range p.Limits {
+		v.require(limit.Max > 0, "the limit %q allows no node", limit.Name)
+		for _, member := range limit.Members {
+			_, isPeer := p.Peers[member]
+			v.require(isPeer || v.isNode(member), "the limit %q holds the unknown node %q", limit.Name, member)
+		}
+	}
+	v.order()
+	if len(v.problems) == 0 {
+		return nil
+	}
+	return errors.Join(append(v.problems, hive.Problem{Message: "the plan is damaged", Hint: remake})...)
+}
+
+type validator struct {
+	plan     Plan
+	logins   map[string]graph.Login
+	problems []error
+}
+
+func (v *validator) add(err error) {
+	if err != nil {
+		v.problems = append(v.problems, err)
+	}
+}
+
+func (v *validator) require(holds bool, format string, values ...any) {
+	if !holds {
+		v.add(fmt.Errorf(format, values...))
+	}
+}
+
+func (v *validator) isNode(name string) bool {
+	_, found := v.plan.Nodes[name]
+	return found
+}
+
+// login holds a login to the rules of the options that it came from.
+func (v *validator) login(l graph.Login) {
+	v.require(strings.HasPrefix(l.ID, "node ") || strings.HasPrefix(l.ID, "hop "), "%q is not a login's id", l.ID)
+	v.require(l.Host != "", "the login %q has no host", l.ID)
+	v.add(hive.Node{
+		Name: l.ID, TargetHost: l.Host, TargetUser: l.User, TargetPort: l.Port, SSHOptions: l.Options, HostKey: l.HostKey,
+		RebootTimeout: 1, ActivationTimeout: 1, HealthTimeout: 1, Rollback: hive.Rollback{Timeout: 1},
+	}.Validate())
+	for depth, at := 1, l; at.Via != ""; depth++ {
+		next, known := v.logins[at.Via]
+		if !known || depth == maxRoute {
+			v.require(false, "the route of the login %q has no start", l.ID)
+			return
+		}
+		at = next
+	}
+}
+
+func (v *validator) node(name string, n Node) {
+	_, reached := v.logins[LoginID(name)]
+	v.require(reached, "%q has no login", name)
+	options := hive.Node{
+		Name: name, Tags: n.Tags, PrivilegeEscalationCommand: n.Escalate, Reboot: n.Reboot, Keys: n.Keys,
+		RebootTimeout: n.RebootTimeout, ActivationTimeout: n.ActivationTimeout, HealthTimeout: n.HealthTimeout,
+		Rollback: hive.Rollback{Timeout: max(n.RollbackTimeout, 1)},
+	}
+	for _, c := range n.Checks {
+		options.HealthChecks = append(options.HealthChecks, hive.HealthCheck{Description: c.Description, Command: c.Command, Period: c.Period, Timeout: c.Timeout})
+	}
+	for _, h := range n.Hooks {
+		v.require(slices.Contains(hookTimes, h.When) && (h.On == "deployer" || h.On == "target"), "%q has a hook for %q on %q", name, h.When, h.On)
+		options.Hooks.Before = append(options.Hooks.Before, hive.Hook{Command: h.Command, OnTarget: h.On == "target"})
+	}
+	v.add(options.Validate())
+	v.require(n.RollbackTimeout >= 0, "%q has a negative rollbackTimeout", name)
+	v.paths(name, slices.Concat([]string{n.System, n.Derivation}, n.Tools, n.NodeTools)...)
+	if n.Look != nil {
+		v.look(name, *n.Look)
+	}
+}
+
+func (v *validator) paths(node string, paths ...string) {
+	for _, path := range paths {
+		v.require(path == "" || storePath.MatchString(path), "%q names %q, which is not a store path", node, path)
+	}
+}
+
+func (v *validator) look(node string, l Look) {
+	v.require(slices.Contains([]string{"unchanged", "change", "undecided", "conflict"}, l.Verdict), "%q has the unknown verdict %q", node, l.Verdict)
+	v.require(slices.Contains(Goals, l.Action), "%q has the unknown action %q", node, l.Action)
+	v.require(slices.Contains([]string{"yes", "maybe", "no"}, l.Reboots), "%q has %q for reboots", node, l.Reboots)
+	v.require((l.Reboots == "yes") == slices.Contains(l.Steps, "reboot") && (l.Reboots != "maybe" || l.Verdict == "undecided"),
+		"the steps of %q disagree with whether it reboots", node)
+	for _, step := range l.Steps {
+		v.require(slices.Contains(steps, step), "%q has the unknown step %q", node, step)
+	}
+	if l.State != nil {
+		v.require(token.MatchString(l.State.BootID), "%q has the boot id %q", node, l.State.BootID)
+		v.paths(node, l.State.Running, l.State.Booted, l.State.Profile)
+	}
+}
+
+// order checks that the layers are those that the script will work out from the
+// groups, so that what a reviewer is shown is what runs.
+func (v *validator) order() {
+	p := v.plan
+	v.require(len(p.Nodes) > 0, "it has no nodes")
+	d := depths{validator: v, members: map[string][]string{}, known: map[string]int{}}
+	for _, group := range p.Groups {
+		_, twice := d.members[group.Name]
+		v.require(!twice, "the group %q stands twice", group.Name)
+		d.members[group.Name] = group.Members
+	}
+	for _, group := range p.Groups {
+		d.ofGroup(group.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Relays)) {
+		v.require(!v.isNode(name), "%q is both a node and a relay", name)
+		d.ofNode(name)
+	}
+	listed := map[string]bool{}
+	for index, layer := range p.Layers {
+		for _, name := range layer {
+			v.require(v.isNode(name) && !listed[name] && d.ofNode(name) == index+1, "%q is in a wrong layer", name)
+			listed[name] = true
+		}
+	}
+	v.require(len(listed) >= len(p.Nodes), "its layers leave out a node")
+}
+
+type depths struct {
+	*validator
+	members map[string][]string
+	// known holds each group's depth, or -1 while it is being worked out.
+	known map[string]int
+}
+
+func (d depths) ofNode(name string) int {
+	waits, isRelay := d.plan.Relays[name]
+	own := 0
+	if !isRelay {
+		d.require(d.isNode(name), "a group holds the unknown node %q", name)
+		waits, own = d.plan.Nodes[name].After, 1
+	}
+	deepest := 0
+	for _, group := range waits {
+		deepest = max(deepest, d.ofGroup(group))
+	}
+	return deepest + own
+}
+
+func (d depths) ofGroup(name string) int {
+	if depth, seen := d.known[name]; seen {
+		d.require(depth >= 0, "the group %q waits for itself", name)
+		return depth
+	}
+	members, exists := d.members[name]
+	d.require(exists, "the group %q is missing", name)
+	d.known[name] = -1
+	deepest := 0
+	for _, member := range members {
+		deepest = max(deepest, d.ofNode(member))
+	}
+	d.known[name] = deepest
+	return deepest
+}
