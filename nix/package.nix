@@ -20,7 +20,7 @@ buildGoModule {
   };
 
   # Rewritten by: go test ./nix -run TestVendorHash -update
-  vendorHash = "sha256-ngYJ5j/NKLTgfTxB3eDL8YU6RTTPBtK6hjrP/qtpw0Q=";
+  vendorHash = "sha256-Qwx/j/bXl0EOxHaEfXKVPy6hz1RyHOXPXrwTzsHUlZw=";
 
   subPackages = [ "cmd/waggle" ];
   env.CGO_ENABLED = 0;

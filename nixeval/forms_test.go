@@ -199,3 +199,16 @@ func TestFlakeIsPureUnlessAsked(t *testing.T) {
 	f.options.Impure = true
 	equal(t, []string{"north"}, f.nodes(f.flake(outputs))["a"].Tags)
 }
+
+func TestInputWithinTheRepository(t *testing.T) {
+	for _, subfolder := range []string{"", "/infra"} {
+		f := newFixture(t)
+		top := f.dir
+		f.dir += subfolder
+		f.write("fixture.nix", fixtureText)
+		f.write("site/flake.nix", `{ outputs = _: { tag = "north"; }; }`)
+		f.write("flake.nix", `{ inputs.site.url = "path:./site"; outputs = { self, site }: `+scoped(`{ colmena.a = plain { tags = [ site.tag ]; }; }`)+`; }`)
+		nixtest.Commit(t, top)
+		equal(t, []string{"north"}, f.nodes(f.open(f.dir))["a"].Tags)
+	}
+}

@@ -19,10 +19,14 @@ import (
 var standIn embed.FS
 
 // Isolate gives the test a store, a configuration and a home of its own, by way
-// of the environment. Flakes are not enabled there. It returns the home.
+// of the environment. Flakes are not enabled there. WAGGLE_TEST_NIX may name the
+// bin folder of another Nix than the one on PATH. It returns the home.
 func Isolate(t testing.TB) string {
 	t.Helper()
 	findLib()
+	if bin := os.Getenv("WAGGLE_TEST_NIX"); bin != "" {
+		t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	}
 	root := TempDir(t)
 	// The store's folders are read-only, which would stop their removal.
 	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+w", root).Run() })
