@@ -10,8 +10,9 @@ keep_lock() {
 	locks=$((locks + 1))
 	session=$job.lock$locks
 	mkfifo "$session.fifo" || fail "cannot write to $work"
-	{ write_request root lock "$run_id" "$holder" && send_beats; } 2>/dev/null 3>&- |
-		(exec 3>&- && exec_shell) >"$session.fifo" 2>"$session.said" &
+	# With exec, no copy is kept of the worker's output, whose end is the job's.
+	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" && send_beats) |
+		(exec >"$session.fifo" 2>"$session.said" 3>&- && exec_shell) &
 	# shellcheck disable=SC2016
 	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
 		<"$session.fifo" >"$job.answer"

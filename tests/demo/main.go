@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"waggle/tests/fixture"
 	"waggle/tests/lab"
 )
 
@@ -15,27 +16,12 @@ func main() {
 	os.Exit(run(demo))
 }
 
-// zones is the hive at a version of its systems.
-func zones(version string) lab.Nodes {
-	system := lab.System{Version: version, Kernel: "6.12"}
-	const server = `tags = [ "servers" ]; dependsOn = [ "@routers" ]; jumpHost = "zone-a-router";`
-	return lab.Nodes{
-		"zone-a-router": {System: system, Deployment: `tags = [ "routers" ];`},
-		"zone-a-server": {System: system, Deployment: server},
-		"zone-b-server": {System: system, Deployment: server},
-		"site-storage":  {System: system, Deployment: `dependsOn = [ "@routers" "zone-a-*" ]; jumpHost = "zone-a-router";`},
-	}
-}
-
 func demo(t lab.T) {
 	heading("Starting four hosts, each with its own sshd and Nix store, on a private network")
 	l := lab.New(t)
-	router := l.Host(lab.Spec{Name: "zone-a-router", BootDelay: time.Second})
-	behind := func(name string) lab.Spec { return lab.Spec{Name: name, Behind: router, BootDelay: time.Second} }
-	hosts := l.Hosts(behind("zone-a-server"), behind("zone-b-server"), behind("site-storage"))
-	serverA, serverB, storage := hosts[0], hosts[1], hosts[2]
-	nodes := zones("1")
-	for _, h := range []*lab.Host{router, serverA, serverB, storage} {
+	z := fixture.StartZones(l, time.Second)
+	nodes := fixture.ZonesHive(lab.System{Kernel: "6.12"})
+	for _, h := range z.Hosts() {
 		fmt.Printf("%s.deployment = { %s };\n", h.Name, nodes[h.Name].Deployment)
 	}
 	l.Deployer.WriteFlake(nodes)
@@ -45,15 +31,14 @@ func demo(t lab.T) {
 
 	heading("One command deploys and reboots the router, then what is behind it")
 	waggle(l, "apply", "--reboot").Expect(0)
-	l.AssertOrder(router.Did(lab.Booted), serverA.Did(lab.LoggedIn), serverA.Did(lab.Booted), storage.Did(lab.LoggedIn), storage.Did(lab.Booted))
-	l.AssertOrder(router.Did(lab.Booted), serverB.Did(lab.LoggedIn), serverB.Did(lab.Booted))
+	z.AssertRebootedInOrder(l)
 	showEvents(l)
 
 	heading("The next version fails on the router, so its dependents are skipped")
-	l.Deployer.WriteFlake(zones("2"))
-	router.OnActivate(lab.Activation{Print: "Failed to install bootloader", Early: true, Exit: 1})
+	l.Deployer.WriteFlake(fixture.ZonesHive(lab.System{Version: "2", Kernel: "6.12"}))
+	z.Router.OnActivate(lab.Activation{Print: "Failed to install bootloader", Early: true, Exit: 1})
 	waggle(l, "apply", "--reboot").Expect(1)
-	l.AssertNone(router.Did(lab.RebootRequested), serverA.Anything(), serverB.Anything(), storage.Anything())
+	l.AssertNone(z.Router.Did(lab.RebootRequested), z.ServerA.Anything(), z.ServerB.Anything(), z.Storage.Anything())
 	showEvents(l)
 }
 
