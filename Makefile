@@ -2,11 +2,14 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+CASES = 200
+BENCH = .
+ROUNDS = 3
 AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-nix-2.26 demo lint dist
+.PHONY: build setup test test-nix-2.26 test-vm soak bench demo lint dist
 
 build:
 	go build ./cmd/waggle
@@ -20,7 +23,17 @@ test: setup
 	$(LAB_TEST) ./tests/...
 
 test-nix-2.26: setup
-	nix=$$(tests/setup/nix-2.26.sh) && WAGGLE_TEST_NIX=$$nix $(LAB_TEST) ./tests/...
+	nix=$$(tests/setup/nix-2.26.sh) && export WAGGLE_TEST_NIX=$$nix && \
+		go test ./nixeval ./nix && $(LAB_TEST) ./tests/...
+
+test-vm: setup
+	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm
+
+soak: setup
+	WAGGLE_SOAK=$(CASES) $(LAB_TEST) -timeout 120m -v -run TestFaults ./tests/rollout
+
+bench: setup
+	go test $(AS_ROOT) -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 120m ./tests/bench
 
 demo: setup
 	@go run $(AS_ROOT) ./tests/demo

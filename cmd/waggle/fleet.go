@@ -13,6 +13,9 @@ import (
 	"waggle/plan"
 )
 
+// maxNodes is twice the size at which the compiler and the script are benchmarked.
+const maxNodes = 10_000
+
 // A fleet is a hive on its way to a plan: read, resolved, selected and ordered.
 type fleet struct {
 	*session
@@ -56,6 +59,12 @@ func (s *session) openFleet(evaluated string) (*fleet, error) {
 	}
 	if len(f.hive.Names) == 0 {
 		return nil, hive.Problem{Message: "the hive has no nodes", Hint: "add one, or name another hive with -f"}
+	}
+	if len(f.hive.Names) > maxNodes {
+		return nil, hive.Problem{
+			Message: fmt.Sprintf("the hive has %d nodes, and the most that one may have is %d", len(f.hive.Names), maxNodes),
+			Hint:    "split it into several, and pick one with -f '.#NAME'",
+		}
 	}
 	return f, nil
 }

@@ -1,0 +1,125 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"waggle/nixeval/nixtest"
+)
+
+// realNodes is a hive of minimal NixOS systems. The overlay keeps a Haskell
+// compiler out of the evaluation, for both tools.
+const realNodes = `nixpkgs:
+{
+  meta.nixpkgs = import nixpkgs {
+    system = "x86_64-linux";
+    config = { };
+    overlays = [ (final: _: { shellcheck-minimal = final.emptyDirectory // { compiler.bootstrapAvailable = false; }; }) ];
+  };
+  defaults = { name, ... }: {
+    networking.hostName = name;
+    boot.loader.grub.devices = [ "/dev/vda" ];
+    fileSystems."/" = { device = "/dev/vda1"; fsType = "ext4"; };
+    services.openssh.enable = true;
+    documentation.enable = false;
+    system.stateVersion = "26.05";
+    %s
+  };
+}
+// builtins.listToAttrs (builtins.genList (n: { name = "node-${toString n}"; value = { }; }) %d)
+`
+
+// ownPackages keeps the nodes from sharing a package set.
+const ownPackages = `nixpkgs.overlays = [ (_: _: { nodeName = name; }) ];`
+
+// realHives gives waggle, and a function that writes such a hive as a flake and as
+// a hive.nix.
+func realHives(b *testing.B) (string, func(nodes int, options string) string) {
+	checkout := os.Getenv("WAGGLE_BENCH_NIXPKGS")
+	if checkout == "" {
+		b.Skip("set WAGGLE_BENCH_NIXPKGS to a checkout of nixpkgs")
+	}
+	waggle := buildWaggle(b)
+	nixtest.Isolate(b)
+	b.Setenv("NIX_CONFIG", "experimental-features = nix-command flakes")
+	nixpkgs := nixtest.Run(b, "/", "nix", "store", "add-path", "--name", "source", checkout)
+	return waggle, func(nodes int, options string) string {
+		dir := nixtest.TempDir(b)
+		nixtest.Write(b, dir, map[string]string{
+			"nodes.nix": fmt.Sprintf(realNodes, options, nodes),
+			"hive.nix":  "import ./nodes.nix " + nixpkgs,
+			"flake.nix": fmt.Sprintf(`{ inputs.nixpkgs = { url = "path:%s"; flake = false; }; outputs = i: { colmena = import ./nodes.nix i.nixpkgs.outPath; }; }`, nixpkgs),
+		})
+		nixtest.Run(b, dir, "nix", "flake", "lock")
+		nixtest.Commit(b, dir)
+		return dir
+	}
+}
+
+func BenchmarkEvaluate(b *testing.B) {
+	for name, options := range map[string]string{"shared-pkgs": "", "own-pkgs": ownPackages} {
+		b.Run(name, func(b *testing.B) {
+			waggle, write := realHives(b)
+			dir, s := write(8, options), samples{}
+			// This writes the derivations, which both tools then find, and fills the cache.
+			script := measure(b, dir, "", waggle, "compile", "--build-on-target").stdout
+			for b.Loop() {
+				cold := measure(b, dir, "", waggle, "compile", "--no-cache")
+				s.add("waggle-s", cold.seconds)
+				s.add("waggle-MiB", cold.mebibytes)
+				s.add("cached-s", measure(b, dir, "", waggle, "compile").seconds)
+				if colmena() != "" {
+					peer := measure(b, dir, "Evaluated ", colmena(), "build", "-v", "-f", "hive.nix", "--eval-node-limit", "0")
+					s.add("colmena-s", peer.seconds)
+					s.add("colmena-MiB", peer.mebibytes)
+				}
+			}
+			if colmena() != "" {
+				compareDerivations(b, dir, script)
+			}
+			s.ratio("ratio", "waggle-s", "colmena-s")
+			s.ratio("memory-ratio", "waggle-MiB", "colmena-MiB")
+			s.ratio("cached-ratio", "cached-s", "waggle-s")
+			s.report(b)
+		})
+	}
+}
+
+func compareDerivations(b *testing.B, dir, script string) {
+	const function = `{ nodes, ... }: map (n: n.config.system.build.toplevel.drvPath) (builtins.attrValues nodes)`
+	var paths []string
+	must(b, json.Unmarshal([]byte(nixtest.Run(b, dir, colmena(), "eval", "-f", "hive.nix", "-E", function)), &paths))
+	for _, path := range paths {
+		if !strings.Contains(script, path) {
+			b.Errorf("Colmena's %s is not among Waggle's", path)
+		}
+	}
+}
+
+// BenchmarkOneOfMany compiles one node by name, in hives of 1 and of 100.
+func BenchmarkOneOfMany(b *testing.B) {
+	waggle, write := realHives(b)
+	dirs, s := map[string]string{"of-1-s": write(1, ""), "of-100-s": write(100, "")}, samples{}
+	for b.Loop() {
+		for unit, dir := range dirs {
+			s.add(unit, measure(b, dir, "", waggle, "compile", "--no-cache", "--on", "node-0").seconds)
+		}
+	}
+	s.ratio("ratio", "of-100-s", "of-1-s")
+	s.report(b)
+}
+
+// BenchmarkHundredSystems takes as much memory as is free: run it under a limit.
+func BenchmarkHundredSystems(b *testing.B) {
+	waggle, write := realHives(b)
+	dir, s := write(100, ""), samples{}
+	for b.Loop() {
+		c := measure(b, dir, "", waggle, "compile", "--no-cache")
+		s.add("s", c.seconds)
+		s.add("MiB", c.mebibytes)
+	}
+	s.report(b)
+}
