@@ -42,11 +42,15 @@ func Printable(text string) string {
 
 // DidYouMean is a hint that names the candidate nearest to word, or empty when
 // there are no candidates. Letter case counts for nothing, and of candidates
-// equally near the first wins.
+// equally near the first of its own length wins.
 func DidYouMean(word string, candidates []string) string {
 	hint, least := "", 0
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		distance := 2 * levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		// Two swapped letters are two edits, but likelier than any other two.
+		if len(candidate) != len(word) {
+			distance++
+		}
 		if hint == "" || distance < least {
 			hint, least = fmt.Sprintf("did you mean %q?", candidate), distance
 		}

@@ -80,7 +80,8 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 		if (left[at])
 			refuse("the nodes of this script wait for each other in a cycle")
 	for (; tail > 0; tail--) {
-		chain[vertex = queue[tail]] += vertex in chosen
+		vertex = queue[tail]
+		chain[vertex] += vertex in chosen
 		for (k = 1; k <= befores[vertex]; k++)
 			if (chain[vertex] > chain[before[vertex, k]])
 				chain[before[vertex, k]] = chain[vertex]

@@ -39,7 +39,7 @@ function literal(text) {
 # sel_hint(word, list, size): names the first of the entries nearest to word.
 function sel_hint(word, list, size,    at, distance, least, best) {
 	for (at = 1; at <= size; at++) {
-		distance = sel_distance(tolower(word), tolower(list[at]))
+		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
 		if (at == 1 || distance < least) {
 			least = distance
 			best = "did you mean " sel_shown(list[at]) "?"
