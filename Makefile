@@ -2,6 +2,7 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST = dist
 CASES = 200
 BENCH = .
 ROUNDS = 3
@@ -45,13 +46,13 @@ lint:
 	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck -s sh
 
 dist:
-	rm -rf dist
+	rm -f $(DIST)/waggle-*.tar.gz
 	set -e; for platform in $(PLATFORMS); do \
 		name=waggle-$(VERSION)-$$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-			go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o dist/$$name/waggle ./cmd/waggle; \
-		cp LICENSE README.md dist/$$name; \
-		tar -czf dist/$$name.tar.gz -C dist $$name; \
-		rm -r dist/$$name; \
+			go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(DIST)/$$name/waggle ./cmd/waggle; \
+		cp LICENSE README.md $(DIST)/$$name; \
+		tar -czf $(DIST)/$$name.tar.gz -C $(DIST) $$name; \
+		rm -r $(DIST)/$$name; \
 	done
-	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
+	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS

@@ -49,7 +49,7 @@ begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
 	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' locks=0 may_roll_back='' watched='' activation=$run_id.$node
+	wants_lock='' has_lock='' locks=0 arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
 	login_grace=20 login_patience=30
@@ -67,7 +67,9 @@ begin_step() {
 lock_node() {
 	begin_step lock
 	wants_lock=yes
+	case $steps in copy*) arriving=$node_system ;; esac
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	arriving=''
 	[ "$seen_boot $seen_running $seen_profile" = "$old_boot $old_system $old_profile" ] || decide
 }
 

@@ -11,7 +11,7 @@ keep_lock() {
 	session=$job.lock$locks
 	mkfifo "$session.fifo" || fail "cannot write to $work"
 	# With exec, no copy is kept of the worker's output, whose end is the job's.
-	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" && send_beats) |
+	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
 		(exec >"$session.fifo" 2>"$session.said" 3>&- && exec_shell) &
 	# shellcheck disable=SC2016
 	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
@@ -20,7 +20,7 @@ keep_lock() {
 	read_facts
 	trouble="the connection was lost"
 	case $seen_end in
-	0) has_lock=yes ;;
+	0) has_lock=yes is_held=$seen_held ;;
 	'') return 1 ;;
 	*)
 		wants_lock='' may_roll_back=''
@@ -38,17 +38,19 @@ exec_shell() {
 	exec $shield ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
 }
 
-# send_beats: prints a line now and then, until the lock is dropped.
-send_beats() {
-	while :; do
+# exec_beats: prints a line now and then, until the lock is dropped. It is a new
+# shell, since a subshell of mksh keeps every pipe above it open.
+exec_beats() {
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'while :; do
 		sleep 10 >/dev/null &
-		say "$!" >"$session.beat"
-		[ -e "$session.fifo" ] || kill -KILL "$!"
+		echo "$!" >"$0.beat"
+		[ -e "$0.fifo" ] || kill -KILL "$!"
 		wait "$!"
 		slept=$?
-		: >"$session.beat"
-		[ "$slept" -eq 0 ] && say beat || return 0
-	done
+		: >"$0.beat"
+		[ "$slept" -eq 0 ] && echo beat || exit
+	done' "$session"
 }
 
 # drop_lock: ends the job's sessions, and so frees the lock.

@@ -21,7 +21,7 @@ step_reboot() {
 		login_grace=$((probe + 3))
 		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
 		if ! connect "$probe"; then
-			sleep "$short_pause" && sleep "$short_pause" && sleep "$short_pause"
+			sleep "$probe_pause"
 		elif [ -z "$requested" ]; then
 			ask_to_reboot
 		elif ! ask "$probe" user links >/dev/null; then
@@ -37,7 +37,7 @@ step_reboot() {
 		else
 			trouble="it has not gone down"
 			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"
-			sleep "$short_pause" && sleep "$short_pause"
+			sleep "$probe_pause"
 		fi
 	done
 	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"

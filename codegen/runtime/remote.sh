@@ -50,7 +50,7 @@ write_request() {
 
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
-	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present='' seen_held=''
 	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
 	while read -r mark fact value; do
 		case "$mark $fact" in
@@ -60,6 +60,7 @@ read_facts() {
 		"waggle profile") seen_profile=$value ;;
 		"waggle exit") seen_exit=$value ;;
 		"waggle present") seen_present=$value ;;
+		"waggle held") seen_held=$value ;;
 		"waggle holder") seen_holder=$value ;;
 		"waggle busy") seen_busy=$value ;;
 		"waggle verdict") seen_verdict=$value ;;

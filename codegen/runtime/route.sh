@@ -45,9 +45,14 @@ close_socket() {
 	rm -f "$1"
 }
 
-# is_open LOGIN: whether its master is running.
+# is_open LOGIN: whether its master is running. Starting ssh is a large part of a
+# node's cost, so a master is asked for its process id once, and then known by it.
 is_open() {
-	[ -S "$work/$1.ssh" ] && ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null >/dev/null 2>&1
+	[ -S "$work/$1.ssh" ] || return 1
+	read -r master 2>/dev/null <"$work/$1.master" && kill -0 "$master" 2>/dev/null && return
+	master=$(ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null 2>&1) || return
+	master=${master##*pid=} master=${master%%)*}
+	! is_count "$master" || say "$master" >"$work/$1.master"
 }
 
 # open_login LOGIN SECONDS DEPTH: opens LOGIN and the hops before it, or writes
@@ -91,7 +96,7 @@ log_in_once() {
 		sleep "$short_pause"
 		waited=$((waited + 1))
 		# No login takes this long, so the lock's holder has been killed.
-		[ "$waited" -lt 900 ] || rm -f "$login.lock"
+		[ "$waited" -lt 1800 ] || rm -f "$login.lock"
 	done
 	if is_open "$1"; then
 		outcome=0
@@ -189,7 +194,7 @@ start_master() {
 	else
 		set -- ssh "$@"
 	fi
-	rm -f "$login.ssh" "$job.said"
+	rm -f "$login.ssh" "$login.master" "$job.said"
 	bounded $((patience + login_grace)) "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
 	read -r status <"$job.status"
 }

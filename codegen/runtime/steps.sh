@@ -4,7 +4,7 @@
 
 # step_copy: brings the system to the node, under a root that keeps it there.
 step_copy() {
-	hold_system
+	[ -n "$is_held" ] || hold_system
 	copy_closure "$node_system"
 }
 

@@ -63,7 +63,7 @@ trust_under_alias() {
 # trust_was_lost: after a login whose new key ssh could not store, as with a
 # read-only home, closes it and sets trust to learn the key in the workspace.
 trust_was_lost() {
-	[ ! -e "$login.unstored" ] && grep -q 'Failed to add the host' "$job.said" || return 1
+	[ ! -e "$login.unstored" ] && [ -s "$job.said" ] && grep -q 'Failed to add the host' "$job.said" || return 1
 	: >"$login.unstored"
 	close_socket "$login.ssh"
 	choose_trust

@@ -11,7 +11,7 @@ need_tools() {
 }
 
 # open_workspace: sets work to a new private folder, run_id to a name for this
-# run, and shield and short_pause to what this machine offers.
+# run, and shield and the pauses to what this machine offers.
 open_workspace() {
 	need_tools awk cat date env grep id ln mkdir mkfifo mv od rm sed sleep sort tr uname xargs
 	[ -n "$local_run" ] || need_tools ssh
@@ -31,14 +31,15 @@ open_workspace() {
 	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
 		refuse "cannot write to $work"
 	fi
-	node_program=$(text_of_node_sh) detached_program=$(text_of_detached_sh)
+	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
+	node_program=$(text_of_node_sh | sed 's/^[[:blank:]]*//; /^#/d; /^$/d') detached_program=$(text_of_detached_sh)
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.
 	shield=''
 	! command -v setsid >/dev/null 2>&1 || shield=setsid
-	short_pause=1
-	! sleep 0.001 2>/dev/null || short_pause=0.1
+	short_pause=1 probe_pause=1
+	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
 	# A jump host's connection takes three descriptors for each node behind it.
 	# shellcheck disable=SC3045
 	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :

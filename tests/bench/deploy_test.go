@@ -14,12 +14,18 @@ import (
 	"waggle/tests/lab"
 )
 
+// stockKeyExchange gives back sshd its own list, which the lab cuts down to the
+// cheapest for the sake of its tests.
+const stockKeyExchange = "KexAlgorithms +curve25519-sha256"
+
 // startFleet starts a router, and that many nodes behind it.
 func startFleet(l *lab.Lab, nodes int, bootDelay time.Duration) []*lab.Host {
-	router := l.Host(lab.Spec{Name: "router", BootDelay: bootDelay})
+	spec := lab.Spec{Name: "router", BootDelay: bootDelay, SSHDConfig: stockKeyExchange}
+	router := l.Host(spec)
 	var specs []lab.Spec
 	for i := range nodes {
-		specs = append(specs, lab.Spec{Name: fmt.Sprintf("node-%d", i), Behind: router, BootDelay: bootDelay})
+		spec.Name, spec.Behind = fmt.Sprintf("node-%d", i), router
+		specs = append(specs, spec)
 	}
 	hosts := append(l.Hosts(specs...), router)
 	l.Deployer.Trust(hosts...)

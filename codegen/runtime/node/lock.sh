@@ -4,8 +4,9 @@
 
 lock=/run/waggle.lock
 
-# request_lock RUN HOLDER: takes the lock, answers, and holds it for as long as
-# lines keep coming. It runs in the shell itself, whose process id it records.
+# request_lock RUN HOLDER [SYSTEM]: takes the lock, answers, and holds it for as long
+# as lines keep coming. It runs in the shell itself, whose process id it records.
+# Rooting a SYSTEM that is about to arrive spares a request.
 request_lock() {
 	(umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
@@ -18,6 +19,7 @@ request_lock() {
 		return 1
 	fi
 	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || return
+	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
 	request_links
 	fact end 0
 	while [ -n "$(exec timeout 40 head -n 1 9<&-)" ]; do :; done

@@ -1,10 +1,15 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that only read.
 
-# resolve LINK: sets resolved to where LINK leads, or to nothing.
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
 resolve() {
 	resolved=''
-	[ ! -e "$1" ] || resolved=$(readlink -f "$1")
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
 }
 
 # request_links: the boot id, and the running system and the profile.
@@ -29,7 +34,7 @@ request_look() {
 	tell_records
 	request_holder "$2"
 	tell_generation "$1"
-	if [ "$running" = "$1" ] || nix-store --check-validity "$1" 2>/dev/null; then
+	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
 		[ "$running:$booted" != "$1:$1" ] || return 0
 		request_describe "$1"
