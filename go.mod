@@ -10,6 +10,7 @@ require (
 	github.com/google/renameio/v2 v2.0.2
 	github.com/jotaen/kong-completion v0.0.12
 	github.com/mattn/go-runewidth v0.0.33
+	github.com/rogpeppe/go-internal v1.16.0
 	github.com/tidwall/gjson v1.21.3
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
@@ -25,7 +26,7 @@ require (
 	github.com/hashicorp/go-multierror v1.1.1 // indirect
 	github.com/posener/complete v1.2.3 // indirect
 	github.com/riywo/loginshell v0.0.0-20200815045211-7d26008be1ab // indirect
-	github.com/rogpeppe/go-internal v1.16.0 // indirect
 	github.com/tidwall/match v1.2.0 // indirect
 	github.com/tidwall/pretty v1.3.1 // indirect
+	golang.org/x/tools v0.53.0 // indirect
 )

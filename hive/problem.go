@@ -53,6 +53,9 @@ func DidYouMean(word string, candidates []string) string {
 		}
 		if hint == "" || distance < least {
 			hint, least = fmt.Sprintf("did you mean %q?", candidate), distance
+			if distance == 0 && candidate != word {
+				hint += " Names differ by letter case."
+			}
 		}
 	}
 	return hint

@@ -36,9 +36,12 @@ func outcomeOf(l Look) outcome {
 	return outcomes[max(0, slices.IndexFunc(outcomes, func(o outcome) bool { return o.word == word }))]
 }
 
-// waits describes each group by its first few nodes, and its rule.
-func (p Plan) waits() map[string]string {
-	texts := make(map[string]string, len(p.Groups))
+// A wait describes a group by its first few nodes, and its rule. Groups that name
+// just the same nodes, as a tag and a jump host often do, share a key.
+type wait struct{ text, key string }
+
+func (p Plan) waits() map[string]wait {
+	waits := make(map[string]wait, len(p.Groups))
 	for _, group := range p.Groups {
 		members := slices.DeleteFunc(slices.Clone(group.Members), func(name string) bool {
 			_, isRelay := p.Relays[name]
@@ -52,9 +55,12 @@ func (p Plan) waits() map[string]string {
 		if text != "" && text != rule {
 			rule = text + " (" + rule + ")"
 		}
-		texts[group.Name] = rule
+		if len(members) == 0 || len(members) > membersShown {
+			text = rule
+		}
+		waits[group.Name] = wait{text: rule, key: text}
 	}
-	return texts
+	return waits
 }
 
 func list(names []string) string {
@@ -66,13 +72,16 @@ func list(names []string) string {
 }
 
 // why gives the reasons for a node's steps, and what it waits for.
-func (p Plan) why(n Node, waits map[string]string) string {
+func (p Plan) why(n Node, waits map[string]wait) string {
 	var parts, groups []string
 	if reason := p.lookOf(n).Reason; reason != "" {
 		parts = append(parts, hive.Printable(reason))
 	}
+	named := map[string]bool{}
 	for _, group := range n.After {
-		groups = append(groups, waits[group])
+		if w := waits[group]; !named[w.key] {
+			groups, named[w.key] = append(groups, w.text), true
+		}
 	}
 	if len(groups) > 0 {
 		parts = append(parts, "after "+strings.Join(groups, ", "))

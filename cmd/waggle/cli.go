@@ -19,20 +19,20 @@ var version string
 type cli struct {
 	globalFlags
 
-	Apply      applyCommand          `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
-	Compile    compileCommand        `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
-	Plan       planCommand           `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
-	Explain    explainCommand        `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
-	Graph      graphCommand          `cmd:"" help:"Show the layers."`
-	Check      checkCommand          `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
-	Bundle     bundleCommand         `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
-	Build      buildCommand          `cmd:"" help:"Build the systems, and print their store paths."`
-	UploadKeys uploadKeysCommand     `cmd:"" help:"Upload keys only."`
-	Exec       execCommand           `cmd:"" help:"Run a command as root on the nodes."`
-	ApplyLocal applyLocalCommand     `cmd:"" help:"Deploy the machine that this runs on."`
-	Eval       evalCommand           `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
-	Repl       replCommand           `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
-	Completion completion.Completion `cmd:"" help:"Set up completion for bash, zsh or fish."`
+	Apply      applyCommand      `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
+	Compile    compileCommand    `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
+	Plan       planCommand       `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
+	Explain    explainCommand    `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
+	Graph      graphCommand      `cmd:"" help:"Show the layers."`
+	Check      checkCommand      `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
+	Bundle     bundleCommand     `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
+	Build      buildCommand      `cmd:"" help:"Build the systems, and print their store paths."`
+	UploadKeys uploadKeysCommand `cmd:"" help:"Upload keys only."`
+	Exec       execCommand       `cmd:"" help:"Run a command as root on the nodes."`
+	ApplyLocal applyLocalCommand `cmd:"" help:"Deploy the machine that this runs on."`
+	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
+	Repl       replCommand       `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
+	Completion completionCommand `cmd:"" help:"Set up completion for bash, zsh or fish."`
 }
 
 const description = `Deploys a NixOS fleet in dependency order.
@@ -41,13 +41,23 @@ Example: waggle apply --reboot --on @routers,@servers
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed, 3 differences found, 130 or 143 interrupted.`
 
-// dispatch parses the arguments, and runs the command that they name.
-func dispatch(s *session) error {
-	var c cli
-	parser, err := kong.New(&c,
+type completionCommand struct{ completion.Completion }
+
+func (completionCommand) Help() string {
+	return "Shows the line to add to your shell's startup file.\n\nExample: waggle completion fish"
+}
+
+func newParser(c *cli) (*kong.Kong, error) {
+	return kong.New(c,
 		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 	)
+}
+
+// dispatch parses the arguments, and runs the command that they name.
+func dispatch(s *session) error {
+	var c cli
+	parser, err := newParser(&c)
 	if err != nil {
 		return err
 	}

@@ -138,7 +138,7 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 
 # write_layers(): writes the layers for people and as JSON, and for each chosen
 # node a line of "selected" and of "names": number, layer, name, and rules.
-function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
+function write_layers(    layer, k, vertex, shown, data) {
 	shown = work "/layers"
 	data = work "/layers.json"
 	for (layer = 1; layer <= layers; layer++) {
@@ -148,12 +148,8 @@ function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
 			vertex = in_layer[layer, k]
 			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
 			printf "%s", (k > 1 ? "," : "") json(name[vertex]) > data
-			rules = ""
-			for (at = 1; at <= befores[vertex]; at++)
-				if (depth[group = before[vertex, at]])
-					rules = join(rules, ", ", describe_group(group))
 			print number_of[vertex] > (work "/selected")
-			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" rules > (work "/names")
+			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" describe_waits(vertex) > (work "/names")
 		}
 		print "" > shown
 		printf "]" > data
@@ -161,7 +157,22 @@ function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
 	print "]" > data
 }
 
-# describe_group(group): its first few chosen members, and its rule.
+# describe_waits(vertex): its groups. Of those that name the same nodes, as a tag and
+# a jump host often do, the first will do.
+function describe_waits(vertex,    at, group, text, rules, named) {
+	for (at = 1; at <= befores[vertex]; at++) {
+		group = before[vertex, at]
+		if (!depth[group])
+			continue
+		text = describe_group(group)
+		if (!named[group in all_named ? all_named[group] : text]++)
+			rules = join(rules, ", ", text)
+	}
+	return rules
+}
+
+# describe_group(group): its first few chosen members, and its rule. Sets all_named
+# when those are all.
 function describe_group(group,    k, count, text, rule) {
 	if (group in description)
 		return description[group]
@@ -171,6 +182,8 @@ function describe_group(group,    k, count, text, rule) {
 	rule = group_title[group - nodes - relays]
 	if (count > 3)
 		text = text " and " count - 3 " more"
+	else if (count)
+		all_named[group] = text
 	return description[group] = text == "" || text == rule ? rule : text " (" rule ")"
 }
 

@@ -141,15 +141,15 @@ read_ssh_config() {
 	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
 }
 
-# last_words: prints the lines of $job.said that explain a failure, as one.
+# last_words [OTHERWISE]: prints the lines of $job.said that explain a failure, as one.
 last_words() {
-	tr -d '\r' <"$job.said" | awk '
+	tr -d '\r' <"$job.said" | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
 		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
 		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
 		NF { before = last; last = $0 }
 		END {
 			if (changed) before = ""
-			print changed (before == "" ? "" : before " ") (last == "" ? "the connection was closed" : last)
+			print changed (before == "" ? "" : before " ") (last == "" ? ENVIRON["WAGGLE_TEXT"] : last)
 		}'
 }
 
@@ -171,7 +171,8 @@ log_in() {
 		return 0
 	fi
 	refusal="the login timed out"
-	[ "$status" = late ] || refusal=$(last_words)
+	# ssh drops what a jump host says of a connection that it could not make.
+	[ "$status" = late ] || refusal=$(last_words ${login_via:+"$ssh_host port $ssh_port took no connection"})
 	say "$refusal" >"$login.refusal"
 	give_up_login "$refusal"
 }

@@ -42,7 +42,7 @@ function sel_hint(word, list, size,    at, distance, least, best) {
 		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
 		if (at == 1 || distance < least) {
 			least = distance
-			best = "did you mean " sel_shown(list[at]) "?"
+			best = "did you mean " sel_shown(list[at]) "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
 		}
 	}
 	return best ""

@@ -9,8 +9,9 @@ import (
 	"waggle/tests/lab"
 )
 
-// foreign is a system that only a machine with buildsForeign can build.
-var foreign = lab.System{BuildPlatform: "riscv64-linux", Script: "uname -n >built-on"}
+// foreign is a system that only a machine with buildsForeign can build. It runs on
+// every host, since the lab has just one architecture.
+var foreign = lab.System{BuildPlatform: "riscv64-linux", Platform: lab.NativePlatform, Script: "uname -n >built-on"}
 
 const buildsForeign = "extra-platforms = riscv64-linux"
 

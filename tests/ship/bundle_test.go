@@ -79,7 +79,7 @@ func TestABundleIsWholeOrAbsent(t *testing.T) {
 		f.Eventually("the copy has begun", func() bool { return d.Exists("/tmp/bundle/.unfinished/cache/nix-cache-info") })
 		run.SignalGroup(signal)
 		run.Wait().Expect(exit)
-		fixture.AssertEqual(t, "what is to be seen", d.Sh("ls /tmp/bundle 2>/dev/null; rm -rf /tmp/bundle"), "")
+		fixture.AssertEqual(t, "what is to be seen", d.Sh("mkdir -p /tmp/bundle; ls /tmp/bundle; rm -rf /tmp/bundle"), "")
 	}
 
 	d.WriteFile("/tmp/mine/cache/notes", "mine")

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+	"mvdan.cc/sh/v3/shell"
+)
+
+func parserForTest(t *testing.T) *kong.Kong {
+	t.Helper()
+	parser, err := newParser(new(cli))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parser
+}
+
+func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
+	example := regexp.MustCompile(`Example: waggle ([^|\n]+)`)
+	for _, command := range parserForTest(t).Model.Children {
+		found := example.FindStringSubmatch(command.Detail)
+		if found == nil {
+			t.Errorf("%s has no example", command.Name)
+			continue
+		}
+		args, err := shell.Fields(found[1], nil)
+		if err == nil {
+			_, err = parserForTest(t).Parse(args)
+		}
+		if err != nil || args[0] != command.Name {
+			t.Errorf("the example of %s, %q: %v", command.Name, found[1], err)
+		}
+	}
+}
+
+func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
+	page, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	words := regexp.MustCompile(`[\w-]+`).FindAllString(string(page), -1)
+	model := parserForTest(t).Model
+	for _, command := range append(model.Children, model.Node) {
+		names := append([]string{command.Name}, command.Aliases...)
+		for _, flag := range command.Flags {
+			if !flag.Hidden {
+				names = append(names, "--"+flag.Name)
+			}
+		}
+		for _, name := range names {
+			if !slices.Contains(words, name) {
+				t.Errorf("docs/commands.md lacks %s", name)
+			}
+		}
+	}
+}
+
+func TestRetryCommandDropsOnlyTheSelector(t *testing.T) {
+	got := retryCommand([]string{"apply", "--on", "a", "--reboot", "--on=b", "--report", "it's here", "--", "rest"})
+	if _, args, _ := strings.Cut(got, " "); args != `apply --reboot --report 'it'\''s here'` {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"waggle/nixeval/nixtest"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"waggle": main}) }
+
+// TestCommands runs what needs no node. The lab's tests run the rest.
+func TestCommands(t *testing.T) {
+	nixtest.Isolate(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			for _, setting := range os.Environ() {
+				if name, value, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "NIX_") || strings.HasPrefix(name, "XDG_") || name == "HOME" {
+					env.Setenv(name, value)
+				}
+			}
+			env.Setenv("PLAN", filepath.Join(nixtest.Checkout(), "plan", "testdata", "v1.json"))
+			env.Setenv("NODES", filepath.Join(nixtest.Checkout(), "cmd", "waggle", "testdata", "zones.nix"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits runs a command, which must end with the code that is the first argument.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}

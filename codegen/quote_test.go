@@ -1,0 +1,68 @@
+package codegen
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"waggle/graph"
+	"waggle/hive"
+	"waggle/plan"
+)
+
+// echoHook takes the place of a script's main. It hands the words of a node's hook
+// to the node's program by way of an escalation command, as a run does, but with
+// the shell $REMOTE in the place of ssh.
+const echoHook = `awk() { $AWK "$@"; }
+set -f
+export LC_ALL=C
+invocation='' work=''
+read_settings
+trap close_workspace EXIT
+open_workspace
+select_nodes
+load_node 1
+load_hook 1
+node_escalate=$REMOTE" -c 'exec $REMOTE'"
+eval "write_request root check 10 $hook_command" | $REMOTE 2>&1 >/dev/null
+printf %s "$node_name|$quoted_by_go"
+`
+
+// FuzzText checks that a hive's text comes out of the script's data, awk, the local
+// shell and two shells on the node as it went in.
+func FuzzText(f *testing.F) {
+	for i, seed := range []string{
+		"plain", "it's", `"$(reboot)"`, "`id`", "a\nb", "\n", "end\n\n", " lead", "trail ", `\n\h\0101\`, "é蜂", "\xff\xfe", "\x01\x7f\x81\x88", "a\r\n",
+		"END-OF-HIVE", "\nEND-OF-HIVE\n", "-n", "*", "~root", "a=b", "%s", "''", "#", "&", "\t", "{a,b}", "1e3", "\u202e",
+	} {
+		f.Add(seed, uint8(i*7))
+	}
+	shells := []string{"dash", "bash", "busybox ash", "mksh"}
+	awks := []string{"gawk", "mawk", "original-awk", "busybox awk"}
+	f.Fuzz(func(t *testing.T, text string, choice uint8) {
+		if text == "" || strings.ContainsRune(text, 0) {
+			t.Skip("Nix has no such name")
+		}
+		script, err := Script(plan.Plan{
+			Layers: [][]string{{text}},
+			Nodes:  map[string]plan.Node{text: {Hooks: []plan.Hook{{When: "before", On: "target", Command: []hive.Arg{{"printf"}, {"%s|"}, {text}}}}}},
+			Logins: []graph.Login{{ID: plan.LoginID(text), Node: text, Host: "host"}},
+		}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		file := filepath.Join(t.TempDir(), "script")
+		program := strings.TrimSuffix(string(script), "main \"$@\"\n") + "quoted_by_go=" + string(Quote(text)) + "\n" + echoHook
+		if err := os.WriteFile(file, []byte(program), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		local, remote, awk := shells[choice%4], shells[choice/4%4], awks[choice/16%4]
+		cmd := exec.Command("env", append(append([]string{"REMOTE=" + remote, "AWK=" + awk}, strings.Fields(local)...), file)...)
+		got, err := cmd.CombinedOutput()
+		if want := text + "|" + text + "|" + text; err != nil || string(got) != want {
+			t.Errorf("%s, %s, %s: got %q (%v), want %q", local, awk, remote, got, err, want)
+		}
+	})
+}

@@ -1,0 +1,4905 @@
+#!/bin/sh
+# A NixOS deploy, compiled by Waggle. Change the hive and compile it again,
+# rather than editing this file. --help lists its flags, and --dry-run its steps.
+#
+# Layer 1
+#   zone-a-router
+#
+# Layer 2
+#   zone-a-server
+#   zone-b-server
+#
+# Layer 3
+#   site-storage
+
+# shellcheck shell=sh disable=SC2034,SC2154
+
+trap 'echo "error: this script is cut short or damaged; nothing was done" >&2; exit 2' EXIT
+{
+argument_count=$#
+
+# compiled_settings: applies the flags that this script was compiled with.
+compiled_settings() {
+	parse_arguments
+}
+
+# hive: prints the nodes, and the rules between them. This is data: \n is a new
+# line, \0ooo a byte, and \h the folder given by --hive-dir.
+hive() {
+	cat <<'END-OF-HIVE'
+node site-storage
+  host 10.0.3.2
+  user root
+  via node zone-a-router
+  alias 10.0.3.2.waggle-349a29e1
+  after @routers
+  after jump host zone-a-router
+  after zone-a-*
+  system /nix/store/papmzb4fdvq64jxmgwycaz1vl0k4rbzk-nixos-system
+  platform x86_64-linux
+  reboot-timeout 600
+  activation-timeout 1800
+
+node zone-a-router
+  host 192.0.2.1
+  user root
+  tag routers
+  system /nix/store/cw9fk78jz7js7fdknxr0qbgxpwn1wn1j-nixos-system
+  platform x86_64-linux
+  reboot-timeout 600
+  activation-timeout 1800
+  rollback-timeout 60
+
+node zone-a-server
+  host 10.0.1.2
+  user root
+  via node zone-a-router
+  alias 10.0.1.2.waggle-e89d7034
+  tag servers
+  after @routers
+  after jump host zone-a-router
+  system /nix/store/2g43xh41y19p21h89wl1sbzmxzmj0s0h-nixos-system
+  platform x86_64-linux
+  reboot-timeout 600
+  activation-timeout 1800
+
+node zone-b-server
+  host 10.0.2.2
+  user root
+  via node zone-a-router
+  alias 10.0.2.2.waggle-558a7dc0
+  tag servers
+  after @routers
+  after jump host zone-a-router
+  system /nix/store/wprzhp8dw3j6dxhzbnsmknirysfm2j9l-nixos-system
+  platform x86_64-linux
+  reboot-timeout 600
+  activation-timeout 1800
+
+group @routers
+  member zone-a-router
+
+group jump host zone-a-router
+  member zone-a-router
+
+group zone-a-*
+  member zone-a-router
+  member zone-a-server
+END-OF-HIVE
+}
+
+# ---- main.sh
+# The run, from start to end.
+
+# main ARGUMENT...: deploys, and exits.
+main() {
+	# A last line that is cut short would drop the arguments, and so deploy all.
+	[ $# -eq "$argument_count" ] || exit
+	set -fu
+	IFS=" $tab$newline"
+	user_locale=${LC_ALL-} invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-}
+	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS
+	export LC_ALL=C
+
+	catch_signals
+	read_settings "$@"
+	open_workspace
+	know_self
+	select_nodes
+	[ -n "$dry_run" ] || check_keys
+	open_reports
+	secure_store
+
+	[ -z "$dry_run$confirm$plan_id" ] || survey
+	[ -z "$dry_run$confirm" ] || show_preview
+	[ -z "$dry_run" ] || exit 0
+	check_own_reboot
+	[ -z "$confirm" ] || ask_to_go_on
+
+	[ "$goal" = exec ] || show_outline >&2
+	begin_reports
+	if [ -n "$push_first" ] && moves_systems; then
+		run_pool push "$work/selected"
+	fi
+	run_pool deploy "$work/first"
+	summarise
+	exit "$exit_status"
+}
+
+# show_outline: prints the layers, and the steps that each node may get.
+show_outline() {
+	cat "$work/layers"
+	case $goal:$reboot in
+	keys:*) outline="upload keys" ;;
+	push:*) outline="copy" ;;
+	dry-activate:*) outline="copy, show what an activation would do" ;;
+	test:*) outline="copy, activate, verify" ;;
+	*:all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
+	*:if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
+	*) outline="copy, set profile, activate for $goal, verify" ;;
+	esac
+	say "Steps, where a node needs them: $outline"
+}
+
+# ---- arguments.sh
+# Arguments: the command line, and the flags that were compiled in.
+
+# usage: prints the help.
+usage() {
+	cat <<'END-OF-USAGE'
+Deploys the nodes listed at the top of this file, in dependency order.
+
+Usage: deploy [GOAL] [FLAG...]
+       deploy exec [--ordered] [FLAG...] -- COMMAND...
+
+Goals: switch (the default), boot, test, dry-activate, push, keys
+
+      --on SELECTOR        only these nodes: names, globs, @tags and !exclusions
+      --reboot             reboot every node; makes boot the default goal
+      --reboot-if-needed   reboot the nodes that need it, and switch the rest
+  -p, --parallel N         at most N nodes at once (10; 0 is no limit)
+      --eager              start a node once its own dependencies are done
+      --halt soon,fail=N   start nothing new after N failures, or N%
+      --push-first         copy to every reachable node before any is changed
+      --allow-unreachable SELECTOR
+                           these nodes may be offline without failing the run
+      --resume REPORT      skip the nodes that that run finished on the same system
+      --rollback REPORT    return the nodes that that run changed, dependents first
+      --dry-run            look at the nodes and show the steps; change nothing
+      --confirm            show the steps, and ask before taking them
+      --force              activate even what is unchanged or cannot be made live
+      --force-replace-unknown-profiles
+                           replace systems that this machine's store lacks
+      --no-keys            upload no keys
+      --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
+      --hive-dir DIR       where the hive's own files are (.)
+      --no-substitute      ask no binary cache, here or on the nodes
+      --no-gzip            do not compress connections
+      --report FILE        write each node's result as JSON
+      --joblog FILE        write each node's times, as GNU parallel does
+      --events FILE        write progress as lines of JSON
+  -v, --verbose            also show logins and copied paths
+  -h, --help               show this
+
+Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
+--no-push-first and --halt never.
+
+Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
+130 or 143 interrupted.
+
+Example: deploy --on @routers,@servers --reboot
+END-OF-USAGE
+}
+
+# read_settings ARGUMENT...: sets every setting, from the compiled flags and
+# then from the command line.
+read_settings() {
+	goal='' selector='' narrowed='' reboot='' parallel=10 eager='' halt=never
+	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
+	hive_dir=. substitute=yes compress=yes report='' joblog='' events=''
+	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
+	push_first='' may_be_offline='' resume='' undo=''
+	plan_id='' in_bundle='' needs_selector='' has_systems=yes
+
+	frozen=''
+	compiled_settings
+	frozen=$plan_id
+	parse_arguments "$@"
+	quote "$0"
+	retry_command=${invocation:-$quoted$retry_flags}
+
+	[ -z "$undo" ] || goal='' send_keys='' push_first=''
+	spelled_goal=$goal
+	if [ -z "$goal" ]; then
+		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
+	fi
+	check_settings
+}
+
+# parse_arguments ARGUMENT...: applies one list of arguments to the settings.
+# Sets retry_flags to all of them but --on, quoted.
+parse_arguments() {
+	retry_flags='' goal_seen='' reboot_seen=''
+	while [ $# -gt 0 ]; do
+		flag=$1
+		shift
+		case $flag in
+		--)
+			quote_all "$@"
+			exec_command=$words
+			break
+			;;
+		--?*=*) set_value "${flag%%=*}" "${flag#*=}" ;;
+		-p?*) set_value -p "${flag#-p}" ;;
+		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --resume | --rollback)
+			[ $# -gt 0 ] || refuse "$flag needs a value"
+			set_value "$flag" "$1"
+			shift
+			;;
+		*)
+			set_switch "$flag"
+			retry_flags="$retry_flags $flag"
+			;;
+		esac
+	done
+}
+
+# set_value FLAG VALUE: applies a flag that takes a value.
+set_value() {
+	case $1 in
+	--on)
+		alters_steps --on
+		selector=${narrowed:+$selector,}$2 narrowed=yes
+		return
+		;;
+	-p | --parallel)
+		is_count "$2" || refuse "$1: \"$2\" is not a number of nodes" "0 means no limit"
+		parallel=$2
+		;;
+	--halt) set_halt "$2" ;;
+	--allow-unreachable) may_be_offline=${may_be_offline:+$may_be_offline,}$2 ;;
+	--resume) alters_steps "$1" && resume=$2 ;;
+	--rollback) alters_steps "$1" && undo=$2 ;;
+	--keys-dir) keys_dir=$2 ;;
+	--hive-dir) hive_dir=$2 ;;
+	--report) report=$2 ;;
+	--joblog) joblog=$2 ;;
+	--events) events=$2 ;;
+	*) refuse "$1 is not a flag that takes a value" "--help lists the flags" ;;
+	esac
+	[ -n "$2" ] || refuse "$1 needs a value"
+	quote "$2"
+	retry_flags="$retry_flags $1 $quoted"
+}
+
+# set_switch WORD: applies a goal, or a flag that takes no value.
+set_switch() {
+	case $1 in
+	switch | boot | test | dry-activate | push | keys | upload-keys | exec)
+		alters_steps "a goal"
+		[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
+		goal=${1#upload-} goal_seen=yes
+		;;
+	--reboot) set_reboot "$1" all ;;
+	--reboot-if-needed) set_reboot "$1" if-needed ;;
+	--no-reboot) set_reboot "$1" '' ;;
+	--force) alters_steps "$1" && force=yes ;;
+	--no-force) alters_steps "$1" && force='' ;;
+	--force-replace-unknown-profiles) alters_steps "$1" && replace_unknown=yes ;;
+	--no-keys) alters_steps "$1" && send_keys='' ;;
+	--eager) eager=yes ;;
+	--no-eager) eager='' ;;
+	--push-first) push_first=yes ;;
+	--no-push-first) push_first='' ;;
+	--ordered) ordered=yes ;;
+	--dry-run) dry_run=yes ;;
+	--confirm) confirm=yes ;;
+	--no-substitute | --no-substitutes) substitute='' ;;
+	--no-gzip) compress='' ;;
+	-v | --verbose) verbose=yes ;;
+	-h | --help)
+		usage
+		exit 0
+		;;
+	-*) refuse "unknown flag $1" "$(nearest_in_usage "$1")" ;;
+	*) refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on" ;;
+	esac
+}
+
+# nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
+nearest_in_usage() {
+	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+}
+
+# set_reboot FLAG POLICY: sets reboot.
+set_reboot() {
+	alters_steps "$1"
+	[ "${reboot_seen:-$1}" = "$1" ] || refuse "$reboot_seen and $1 do not go together"
+	reboot=$2 reboot_seen=$1
+}
+
+# set_halt POLICY: sets halt to never, N or N%.
+set_halt() {
+	halt=${1#soon,fail=}
+	[ "$1" != never ] || return 0
+	if [ "$halt" != "$1" ] && is_count "${halt%\%}" && [ "${halt%\%}" -gt 0 ]; then
+		case $halt in *%) [ "${halt%\%}" -gt 100 ] || return 0 ;; *) return 0 ;; esac
+	fi
+	refuse "--halt: cannot use \"$1\"" "write soon,fail=N, soon,fail=N% or never; a change under way is never cut short"
+}
+
+# is_count TEXT: whether TEXT is a whole number that every shell reads alike.
+is_count() {
+	case $1 in '' | *[!0-9]* | 0?* | ????????*) return 1 ;; esac
+}
+
+# alters_steps WHAT: refuses WHAT in the script of a saved plan.
+alters_steps() {
+	[ -z "$frozen" ] || refuse "$1 would alter the steps of a saved plan" "make a new plan"
+}
+
+# check_settings: refuses settings that do not go together.
+check_settings() {
+	case $goal in
+	switch | boot) ;;
+	*) [ -z "$reboot" ] || refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in" ;;
+	esac
+	if [ "$goal" = exec ]; then
+		[ -n "$exec_command" ] || refuse "exec needs a command" "write it after --"
+		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
+	else
+		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
+		[ -z "$needs_selector" ] || [ -n "$narrowed$undo" ] ||
+			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
+	fi
+	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
+	! moves_systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
+	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
+		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
+	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and --rollback do not go together"
+	[ -z "$resume" ] || moves_systems || refuse "--resume goes only with a goal that moves systems"
+	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
+	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
+	[ -z "$in_bundle" ] || substitute=''
+}
+
+# moves_systems: whether the goal brings systems to the nodes.
+moves_systems() {
+	[ "$goal" != keys ] && [ "$goal" != exec ]
+}
+
+# changes_nodes: whether the goal changes what a node runs or boots.
+changes_nodes() {
+	case $goal in switch | boot | test) ;; *) return 1 ;; esac
+}
+
+# ---- hive.sh
+# The hive: selecting and ordering its nodes, and reading one of them.
+
+# select_nodes: has hive.awk write a file for each selected node, login and key,
+# and sets selected_count. For --rollback, the report also sets goal and reboot.
+select_nodes() {
+	order=layers
+	[ -z "$eager" ] || order=eager
+	[ "$goal" != exec ] || [ -n "$ordered" ] || order=none
+	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	# The selector goes by a file, since a retry may name thousands of nodes.
+	say "$selector" >"$work/selector"
+	say "$may_be_offline" >"$work/offline"
+	if [ -n "$resume$undo" ]; then
+		cat <"$resume$undo" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	fi
+	hive | (
+		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo"
+		run_awk text select readjson earlier order hive --
+	) >&2 || exit 2
+	read -r selected_count goal reboot <"$work/settings" || exit 2
+	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
+}
+
+# load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
+# A list is held as quoted words.
+load_node() {
+	node=$1 job=$work/$1
+	node_name='' node_label='' node_json='' node_login='' node_waits=''
+	node_system='' node_derivation='' node_platform='' node_failure=''
+	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
+	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
+	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
+	# shellcheck disable=SC1090,SC1091
+	. "$job.node"
+}
+
+# load_login LOGIN: sets the login_ values, which say how one machine is reached.
+load_login() {
+	login_label='' login_host='' login_user='' login_port='' login_options=''
+	login_config='' login_host_key='' login_via='' login_alias='' login_twin=''
+	login_is_hop='' login_is_node=''
+	# shellcheck disable=SC1090
+	. "$work/$1.login"
+}
+
+# load_key KEY: sets the key_ values, which say where one key comes from and goes.
+load_key() {
+	key_name='' key_label='' key_file='' key_command='' key_path=''
+	key_user='' key_group='' key_mode='' key_upload=''
+	# shellcheck disable=SC1090
+	. "$work/$1.key"
+}
+
+# load_check CHECK: sets the check_ values of one health check.
+load_check() {
+	check_label='' check_command='' check_period='' check_timeout=''
+	# shellcheck disable=SC1090
+	. "$work/$1.check"
+}
+
+# load_hook HOOK: sets the hook_ values of one hook.
+load_hook() {
+	hook_when='' hook_label='' hook_on='' hook_command=''
+	# shellcheck disable=SC1090
+	. "$work/$1.hook"
+}
+
+# ---- schedule.sh
+# Scheduling: a pool of jobs over the graph that order.awk wrote.
+#
+# Nodes, groups and the barriers between layers are all vertices, known by
+# number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
+# and its limits, and on a second line those that wait for it. State is kept in
+# files, because each variable makes every fork slower. Jobs speak to this process
+# over one pipe, so that it alone writes output and lines stay whole.
+
+# run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
+# listed in the file FIRST. Only the pool "deploy" follows edges.
+run_pool() {
+	cat "$2" >"$work/queue" || refuse "cannot write to $work"
+	exec 3<>"$work/pipe" 4<"$work/queue"
+	running=0 top_rank=0 pool=$1
+	while :; do
+		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
+			dispatch "$vertex"
+		done
+		if [ "$running" -eq 0 ]; then
+			skip_deferred || break
+		elif read_message; then
+			receive "${message%% *}" "${message#* }"
+		fi
+	done
+	# Once nodes have changed, no signal may cost the summary.
+	[ "$pool" != deploy ] || ignore_signals
+	wait
+	pool=''
+	exec 3<&- 4<&-
+}
+
+# read_message: sets message to a job's next line. A signal interrupts read, and
+# may do so in the middle of one.
+read_message() {
+	if IFS= read -r message <&3; then
+		message=${fragment-}$message fragment=''
+	else
+		fragment=${fragment-}$message
+		return 1
+	fi
+}
+
+# enqueue VERTEX RANK: notes that a vertex waits for nothing more. Under --eager,
+# one that has a chain behind it ranks above 0, and the longest goes first.
+enqueue() {
+	if [ "$2" -eq 0 ]; then
+		say "$1" >>"$work/queue"
+	else
+		eval "ready_$2=\"\${ready_$2-}$1 \""
+		[ "$2" -le "$top_rank" ] || top_rank=$2
+	fi
+}
+
+# next_vertex: sets vertex to the one that goes next, if any is ready.
+next_vertex() {
+	ready=''
+	while [ "$top_rank" -gt 0 ]; do
+		eval "ready=\${ready_$top_rank-}"
+		if [ -n "$ready" ]; then
+			vertex=${ready%% *}
+			eval "ready_$top_rank=\${ready#* }"
+			return 0
+		fi
+		top_rank=$((top_rank - 1))
+	done
+	read -r vertex <&4
+}
+
+# dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
+dispatch() {
+	read -r kind _ _ limits <"$work/$1.edges"
+	blocker=''
+	[ ! -e "$work/$1.blocked" ] || read -r blocker <"$work/$1.blocked"
+	if [ "$kind" != node ]; then
+		[ "$kind" != barrier ] || blocker=''
+		release "$1" "$blocker"
+	elif [ "$pool" != deploy ]; then
+		[ -n "$stopping" ] || [ -e "$work/$1.resumed" ] || launch "$1"
+	elif [ -e "$work/$1.resumed" ]; then
+		pass_on "$1" "$work/$1.resumed"
+	elif [ -n "$blocker$stopping" ]; then
+		skip "$1" "$blocker" ''
+	elif take_places "$1" "$limits"; then
+		launch "$1"
+	fi
+}
+
+# launch VERTEX: starts a node's job.
+launch() {
+	running=$((running + 1))
+	start_job "$1" </dev/null >/dev/null 2>&1 &
+}
+
+# skip VERTEX BLOCKER CAUSE: ends a node that does not get its turn.
+skip() {
+	record_skipped "$@"
+	release "$1" "${2:-${3:+$1}}"
+}
+
+# pass_on VERTEX RESULT: releases the dependents of a node whose result is in that
+# file, or holds them back.
+pass_on() {
+	read -r result 2>/dev/null <"$2" || result=unknown
+	case $result in
+	done) release "$1" '' changed ;;
+	unchanged) release "$1" '' ;;
+	*) release "$1" "$1" ;;
+	esac
+}
+
+# release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
+# ended. BLOCKER is the node whose failure holds them back, or empty.
+release() {
+	{ read -r _ && read -r waiters; } <"$work/$1.edges"
+	for waiter in $waiters; do
+		[ -z "$2" ] || [ -e "$work/$waiter.blocked" ] || say "$2" >"$work/$waiter.blocked"
+		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
+		read -r _ awaited rank _ <"$work/$waiter.edges"
+		if [ "$awaited" -gt 1 ]; then
+			eval "ended=\$((\${ended_$waiter:-0} + 1)); ended_$waiter=\$ended"
+			[ "$ended" -eq "$awaited" ] || continue
+			unset "ended_$waiter"
+		fi
+		enqueue "$waiter" "$rank"
+	done
+}
+
+# receive KIND TEXT: acts on a job's message.
+receive() {
+	case $1 in
+	line) show_line "$2" ;;
+	long)
+		IFS= read -r line <"$work/$2"
+		show_line "$line"
+		;;
+	step) record_step "${2% *}" "${2#* }" ;;
+	end)
+		running=$((running - 1))
+		[ "$pool" = deploy ] && leave_places "$2" || return 0
+		record_result "$2"
+		[ -n "$accepted" ] || count_failure
+		pass_on "$2" "$work/$2.result"
+		;;
+	esac
+}
+
+# show_line TEXT: prints a node's tagged line. What exec prints is its result.
+show_line() {
+	if [ "$goal" = exec ]; then
+		say "$1"
+	elif [ "$pool" != survey ] || [ -n "$verbose" ]; then
+		say "$1" >&2
+	fi
+}
+
+# count_failure: stops the run when --halt says so.
+count_failure() {
+	failures=$((failures + 1))
+	case $halt in
+	never) return ;;
+	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
+	*) [ "$failures" -ge "$halt" ] || return 0 ;;
+	esac
+	stopping=${stopping:-"the run halted at --halt soon,fail=$halt"}
+}
+
+# start_job VERTEX: the process of one node. It outlives its worker, so that
+# even a killed worker is reported, and its lock freed.
+start_job() {
+	ignore_signals
+	trap - EXIT PIPE
+	# With the reading end closed, a job dies once the script has.
+	exec 3>"$work/pipe" 4<&-
+	load_node "$1"
+	[ ! -e "$job.result" ] || rm -f "$job.result"
+	"${pool}_node" 2>&1 | relay_lines
+	drop_lock
+	say "end $1" >&3
+}
+
+# relay_lines: logs a worker's lines, and sends them to be printed. A pipe keeps
+# only short writes whole, so a long line goes by a file.
+relay_lines() {
+	long_lines=0
+	while IFS= read -r line || [ -n "$line" ]; do
+		say "$line" >&6
+		line=$node_label$tab$line
+		if [ "${#line}" -lt 500 ]; then
+			say "line $line" >&3
+		else
+			long_lines=$((long_lines + 1))
+			say "$line" >"$job.$pool.$long_lines"
+			say "long $node.$pool.$long_lines" >&3
+		fi
+	done 6>"$job.log"
+}
+
+# ---- limits.sh
+# Limits (deployment.maxUnavailable): how many members of a group may be down or
+# changing. The scheduler counts those that this run has started, and a job then
+# looks at the others before it changes its node.
+#
+# L.limit holds the most and the rule, and on a second line the members.
+
+# take_places VERTEX LIMITS: takes a place in each limit. If there is none, the
+# node waits for one, or is skipped when failed members keep them all.
+take_places() {
+	[ -n "$2" ] || return 0
+	held=0 kept=0 keeper=''
+	for limit in $2; do
+		read -r most rule <"$work/$limit.limit"
+		eval "held=\${held_$limit:-0} kept=\${kept_$limit:-0} keeper=\${keeper_$limit-}"
+		if [ "$kept" -ge "$most" ]; then
+			load_node "$keeper"
+			skip "$1" "$keeper" "$node_label is not done, and at most $most of $rule may be unavailable"
+			return 1
+		elif [ "$held" -ge "$most" ]; then
+			say "$1" >>"$work/$limit.waiting"
+			return 1
+		fi
+	done
+	for limit in $2; do eval "held_$limit=\$((\${held_$limit:-0} + 1))"; done
+	turns=$((${turns:-0} + 1))
+	say "$turns ${members_ended:-0}" >"$work/$1.turn"
+}
+
+# leave_places VERTEX: frees the places of a job that has ended, unless its node
+# failed. Fails if the job was deferred: it gets another turn once some other
+# member has ended, which may have been the repair that it needs.
+leave_places() {
+	read -r _ _ _ limits <"$work/$1.edges"
+	[ -n "$limits" ] || return 0
+	read -r result 2>/dev/null <"$work/$1.result" || result=unknown
+	read -r _ ended_before <"$work/$1.turn"
+	case $result in done | unchanged | deferred) ;; *) : >"$work/$1.kept" ;; esac
+	: >"$work/$1.turn"
+	for limit in $limits; do
+		if [ -e "$work/$1.kept" ]; then
+			eval "kept_$limit=\$((\${kept_$limit:-0} + 1)) keeper_$limit=$1"
+		else
+			eval "held_$limit=\$((held_$limit - 1))"
+		fi
+		requeue "$work/$limit.waiting"
+	done
+	if [ "$result" != deferred ]; then
+		members_ended=$((${members_ended:-0} + 1))
+		requeue "$work/deferred"
+		return 0
+	fi
+	say "$1" >>"$work/deferred"
+	[ "$ended_before" -eq "${members_ended:-0}" ] || requeue "$work/deferred"
+	load_node "$1"
+	record_event wait "\"node\":$node_json"
+	return 1
+}
+
+# requeue FILE: gives the nodes listed there another turn.
+requeue() {
+	[ -s "$1" ] || return 0
+	while read -r waiter; do
+		read -r _ _ rank _ <"$work/$waiter.edges"
+		enqueue "$waiter" "$rank"
+	done <"$1"
+	: >"$1"
+}
+
+# skip_deferred: when nothing else can run, skips the deferred nodes. Fails if
+# there are none.
+skip_deferred() {
+	[ -s "$work/deferred" ] || return 1
+	while read -r deferred; do
+		skip "$deferred" '' "$(sed -n 3p "$work/$deferred.result")"
+	done <"$work/deferred"
+	: >"$work/deferred"
+}
+
+# check_limits: defers the job if its change would exceed a limit. A node that is
+# unwell already adds nothing to the count, so it may always be repaired.
+check_limits() {
+	[ -n "$node_limits" ] || return 0
+	begin_step limits
+	read -r own_turn _ <"$job.turn"
+	for limit in $node_limits; do
+		{ read -r most rule && read -r members; } <"$work/$limit.limit"
+		look_at_members
+		down=0 details=''
+		for member in $members; do
+			[ "$member" != "$node" ] || continue
+			read -r finding <"$job-$member.finding" || continue
+			down=$((down + 1)) details="${details:+$details; }$finding"
+		done
+		[ "$down" -ge "$most" ] || continue
+		if ! passes_checks && [ "$reply" = failed ]; then
+			say "it is unhealthy itself, so its change costs $rule nothing"
+			return 0
+		fi
+		end_job deferred "at most $most of $rule may be unavailable, and $details"
+	done
+}
+
+# look_at_members: looks at the other members, ten at a time.
+look_at_members() {
+	lookers='' started_lookers=0
+	for member in $members; do
+		[ "$member" != "$node" ] || continue
+		# A look that is cut short must not pass for a good one.
+		say "the look at a member was cut short" >"$job-$member.finding"
+		look_at_member "$member" >/dev/null 2>&1 &
+		lookers="$lookers $!" started_lookers=$((started_lookers + 1))
+		[ $((started_lookers % 10)) -ne 0 ] || await_lookers
+	done
+	await_lookers
+	[ ! -e "$work/abandoned" ] || abandon_node
+}
+
+await_lookers() {
+	for looker in $lookers; do wait "$looker"; done
+	lookers=''
+}
+
+# look_at_member VERTEX: leaves why it is unavailable in a file, or nothing. It has
+# a login of its own, since the member's job may start meanwhile.
+look_at_member() {
+	stem=$job-$1 turn=''
+	load_node "$1"
+	[ ! -s "$job.turn" ] || read -r turn _ <"$job.turn"
+	if [ -e "$job.kept" ]; then
+		finding="is not done"
+	elif [ -n "$turn" ] && [ "$turn" -lt "$own_turn" ]; then
+		finding="is changing"
+	else
+		{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$stem.login"
+		job=$stem node_login=${stem##*/} node='' finding=''
+		begin_job
+		if ! connect; then
+			finding="is unreachable ($trouble)"
+		elif ! insist 60 root holder "$run_id"; then
+			finding="cannot be looked at ($trouble)"
+		elif [ -n "$seen_holder" ]; then
+			finding="is being deployed by $seen_holder"
+		elif ! { (send_tools) || :; passes_checks; }; then
+			finding="fails the health check \"$check_label\""
+		fi
+		leave_node
+	fi
+	if [ -n "$finding" ]; then say "$node_label $finding"; fi >"$stem.finding"
+}
+
+# ---- job.sh
+# A node's job: look, compare, take the steps, and say how it ended.
+
+# deploy_node: the worker of a real run.
+deploy_node() {
+	begin_job
+	if [ -n "$node_failure" ]; then
+		begin_step build
+		fail "$node_failure"
+	fi
+	begin_step connect
+	connect || end_job unreachable "$trouble"
+	read_clock
+	login_seconds=$((now - ${started%.*}))
+	if [ "$goal" = exec ]; then
+		step_exec
+		end_job 'done' "ran the command"
+	fi
+
+	decide
+	fetch_keys
+	if [ "$verdict" = undecided ]; then
+		take_step build
+		decide
+		[ "$verdict" != undecided ] || fail "the build left no $node_system"
+	fi
+	if [ "$verdict" = change ] && changes_nodes; then
+		lock_node
+	fi
+	[ -z "$warning" ] || warn "$warning"
+	[ "$verdict" = unchanged ] || say "$headline"
+	take_steps
+	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
+	end_job 'done' "$achievement${pending:+; $pending}"
+}
+
+# push_node: the worker of --push-first. What fails here is tried again in turn.
+push_node() {
+	begin_job
+	[ -z "$node_failure$node_derivation" ] || return 0
+	connect || end_job unreachable "$trouble"
+	decide
+	case $steps in copy*) step_copy && say "copied ahead of its turn" ;; esac
+	leave_node
+}
+
+# begin_job: sets what every worker starts with.
+begin_job() {
+	read_clock
+	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
+	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
+	wants_lock='' has_lock='' locks=0 arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
+	# How long a login may take after its handshake, and how long a node that has
+	# answered before may stay away.
+	login_grace=20 login_patience=30
+	[ "$node_activation_timeout" -ge 30 ] || login_patience=$node_activation_timeout
+	[ -z "$local_run" ] || [ -n "$local_sudo" ] || node_escalate=''
+}
+
+# begin_step STEP: sets step, and announces it.
+begin_step() {
+	step=$1
+	say "step $node $1" >&3
+}
+
+# lock_node: takes the lock, and decides again if the node has changed meanwhile.
+lock_node() {
+	begin_step lock
+	wants_lock=yes
+	case $steps in copy*) arriving=$node_system ;; esac
+	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	arriving=''
+	[ "$seen_boot $seen_running $seen_profile" = "$old_boot $old_system $old_profile" ] || decide
+}
+
+# take_steps: takes the steps that compare chose. Each ends the job if it fails.
+take_steps() {
+	case $steps in copy*) take_step copy ;; esac
+	if changes_nodes; then
+		send_tools
+		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
+	fi
+	for next in ${steps#copy}; do
+		case $next in
+		activate | reboot) [ -n "$may_roll_back" ] || arm_rollback ;;
+		after) confirm_change ;;
+		esac
+		take_step "$next"
+	done
+	confirm_change
+}
+
+# take_step STEP: takes one step.
+take_step() {
+	begin_step "$1"
+	taken="$taken $1"
+	# This is all that is known of the job, should its worker be killed.
+	say "$old_system$newline$old_profile$newline$taken" >"$job.taken"
+	case $1 in
+	early-keys) step_early_keys ;;
+	*) "step_$1" ;;
+	esac
+}
+
+# warn TEXT: logs a warning, and keeps it for the summary.
+warn() {
+	say "warning: $1"
+	say "$node_label: $1" >>"$work/warnings"
+}
+
+# fail TEXT: ends the job as failed in the current step.
+fail() {
+	give_up failed "$1"
+}
+
+# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
+# failure, and ends the job. A rollback that fails comes here a second time.
+give_up() {
+	ending=$1 account=$2
+	if [ -n "$first_cause" ]; then
+		account="$first_cause; then the rollback failed: $2"
+	else
+		first_cause=$2 failed_step=$step planned_system=$node_system
+		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
+			roll_back
+			ending=rolled-back account=$2 advice=''
+		elif [ -n "$watched" ]; then
+			account="$2; unconfirmed, it returns to its earlier system by itself"
+		fi
+	fi
+	step=$failed_step node_system=$planned_system
+	if [ -n "$changing" ]; then
+		changing='' wants_lock='' kept_advice=$advice
+		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
+		advice=$kept_advice
+	fi
+	end_job "$ending" "$account"
+}
+
+# abandon_node: ends the job of a run that is leaving at once.
+abandon_node() {
+	[ -z "$touched" ] || end_job unknown "the run was interrupted; what had started goes on on the node"
+	end_job failed "the run was interrupted"
+}
+
+# end_job STATUS TEXT: ends the worker, leaving its result for record_result.
+end_job() {
+	leave_node
+	if [ "$pool" = push ]; then
+		say "not copied ahead of its turn: $2"
+	elif [ "$goal" != exec ]; then
+		say "$1${2:+: $2}"
+	fi
+	read_clock
+	for field in "$1" "$step" "$2" "$advice" "$started" "$now.$millis" "$old_system" "$old_profile" "$taken" "$pending"; do
+		say "$field"
+	done >"$job.result"
+	exit 0
+}
+
+# ---- decide.sh
+# Deciding: gathering the facts of a node, for compare.awk to choose its steps.
+
+# decide: looks and compares, and fails the node if it must not be changed.
+decide() {
+	begin_step look
+	look_at_node || fail "$trouble"
+	# An activation whose deployer has died may be about to end.
+	if [ "$seen_busy" = unlocked ] && changes_nodes; then
+		say "waiting for an earlier activation to end"
+		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
+		look_at_node || fail "$trouble"
+	fi
+	old_system=$seen_running old_profile=$seen_profile
+	compare || fail "cannot compare the node's state with its system"
+	case $verdict in
+	conflict | stale)
+		advice=$remedy
+		fail "$problem"
+		;;
+	esac
+}
+
+# look_at_node: leaves what the node is, and what it should be, in $job.facts.
+look_at_node() {
+	looker=root
+	[ "$goal" != push ] || looker=user
+	insist 120 "$looker" look "$node_system" "$run_id" || return
+	old_boot=$seen_boot trouble="cannot write to $work"
+	cat "$job.answer" >"$job.facts" || return
+	[ -n "$node_system" ] || return 0
+	if [ -z "$seen_present$node_derivation" ]; then
+		write_request user describe "$node_system" | /bin/sh >>"$job.facts" || return
+	fi
+	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
+		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
+		say "waggle unknown-profile yes" >>"$job.facts"
+	fi
+}
+
+# compare: has compare.awk set verdict, steps and the rest from $job.facts.
+compare() {
+	verdict='' steps='' action='' headline='' achievement='' pending='' warning='' problem='' remedy=''
+	extras=${node_checks:+health}
+	for key in ${send_keys:+$node_keys}; do
+		load_key "$key"
+		extras="$extras keys $key_upload"
+	done
+	for hook in $node_hooks; do
+		load_hook "$hook"
+		extras="$extras $hook_when"
+	done
+	(
+		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
+			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
+			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
+			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
+			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm"
+		run_awk text reasons packages compare decision -- "$job.facts"
+	) >"$job.decision" || return
+	# shellcheck disable=SC1090,SC1091
+	. "$job.decision"
+}
+
+# ---- steps.sh
+# Steps: what is done to a node. Each can be repeated after a lost connection,
+# and ends the job if it fails.
+
+# step_copy: brings the system to the node, under a root that keeps it there.
+step_copy() {
+	[ -n "$is_held" ] || hold_system
+	copy_closure "$node_system"
+}
+
+# step_build: has the node build its own system.
+step_build() {
+	hold_system
+	copy_closure "$node_derivation"
+	insist "$forever" user build "$node_derivation" "$substitute" || fail "$trouble"
+}
+
+# hold_system: roots the system on the node. A push needs no root's rights
+# otherwise, so it goes on without them.
+hold_system() {
+	insist 120 root hold "$node_system" && return
+	[ "$goal:$reply" = push:refused ] || [ "$goal:$reply" = push:failed ] || fail "$trouble"
+	advice=''
+	warn "the pushed system is not safe from garbage collection: $trouble"
+}
+
+# send_tools: brings the node the store paths that its checks and hooks name.
+send_tools() {
+	[ -n "$node_tools" ] || return 0
+	eval "insist 120 root tools $node_tools" || fail "$trouble"
+	for tool in $seen_lacks; do copy_closure "$tool"; done
+}
+
+# copy_closure PATH: copies PATH and all that it needs.
+copy_closure() {
+	for attempt in first second last; do
+		bounded "$forever" env "NIX_SSHOPTS=-F $work/client -S $work/$node_login.ssh" \
+			nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1" </dev/null 2>&1 | pass_lines
+		read_status
+		[ "$status" != 0 ] || return 0
+		if grep -q 'lacks a.* signature' "$job.said"; then
+			advice="add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
+			fail "the node's Nix does not trust this user"
+		fi
+		trouble=$(last_words)
+		if [ "$attempt" = last ] || is_open "$node_login"; then break; fi
+		say "the connection was lost; connecting again"
+		disconnect
+		reconnect "$login_patience" || break
+	done
+	fail "$trouble"
+}
+
+# step_profile: makes the system the node's newest generation.
+step_profile() {
+	touched=yes
+	insist 300 root profile "$node_system" || fail "$trouble"
+}
+
+# step_verify: sees the system in place.
+step_verify() {
+	case $rebooted:$action in
+	:boot) see_links '' "$node_system" ;;
+	:test) see_links "$node_system" '' ;;
+	*) see_links "$node_system" "$node_system" ;;
+	esac
+}
+
+# see_links RUNNING PROFILE: fails the node unless its links hold those that are
+# given. It takes a new login, since an open connection outlives a lock-out; after
+# a reboot the login is new already.
+see_links() {
+	if [ -z "$rebooted" ]; then
+		disconnect
+		patience_left=$login_patience
+		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
+		# With nothing left to do on the node, it need not be locked again.
+		[ "${steps##* }" != verify ] || [ -n "$watched$first_cause" ] || wants_lock=''
+		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
+	fi
+	tell_watcher reached
+	insist 120 user links || fail "$trouble"
+	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
+		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
+		advice="see its boot loader's default entry, and whether the new system boots"
+		fail "it came back on $seen_running, not on $1"
+	fi
+	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
+}
+
+# step_exec: runs the user's command. It is never repeated, since it may have run.
+step_exec() {
+	begin_step exec
+	touched=yes
+	eval "ask \"\$forever\" root run $exec_command" && return
+	[ "$reply" != lost ] || end_job unknown "the connection was lost"
+	[ "$reply" != failed ] || fail "the command exited $seen_end"
+	explain_reply "$forever" root
+	fail "$trouble"
+}
+
+# ---- activation.sh
+# Activation: it runs detached on the node, and the job only follows it.
+
+# step_activate: starts the activation on the node, once, and follows its log
+# over as many connections as it takes.
+step_activate() {
+	touched=yes lines_seen=0 watch=''
+	if [ -n "$may_roll_back" ]; then
+		watch="$node_rollback_timeout $((node_health_timeout + node_rollback_timeout)) $old_system ${old_profile:-$old_system}"
+		watched=yes
+	fi
+	set_deadline "$node_activation_timeout"
+	activation_deadline=$deadline
+	# shellcheck disable=SC2086 # numbers and store paths
+	until ask "$left" root activate "$activation" "$lines_seen" "$detached_program" "$holder" "$node_system" "$action" $watch; do
+		case $reply in
+		failed | refused)
+			explain_reply "$left" root
+			[ "$seen_exit" != lost ] || { watched='' && give_up unknown "$trouble"; }
+			watched=''
+			fail "$trouble"
+			;;
+		esac
+		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
+		advice="its log is in /var/lib/waggle/v1/runs/$activation on the node"
+		[ "$reply" != late ] ||
+			give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
+		say "the connection was lost; the activation goes on, connecting again"
+		disconnect
+		if ! { time_left && reconnect "$left"; }; then
+			give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
+		fi
+		deadline=$activation_deadline advice=''
+		time_left || left=5
+	done
+	[ -z "$seen_old_units" ] || warn "these units had failed before the change, and still fail: $seen_old_units"
+	[ "$seen_exit" = 0 ] || fail_activation
+	# What is activated only for boot has changed nothing that could lock anyone out.
+	[ "$action" != boot ] || watched=''
+}
+
+# fail_activation: says how switch-to-configuration ended, and where that leaves
+# the node. Exit statuses overlap, so the links are told as well.
+fail_activation() {
+	case $seen_exit in
+	2) meaning="the activation script failed" ;;
+	3) meaning="a reload failed" ;;
+	4) meaning="units failed${seen_new_units:+: $seen_new_units}" ;;
+	100)
+		meaning="the new init cannot take over"
+		advice="deploy with --reboot"
+		;;
+	101) meaning="it crashed" ;;
+	*) meaning="it failed" ;;
+	esac
+	trouble="switch-to-configuration $action exited $seen_exit ($meaning)"
+	# A node that is rolling back is on the move, so its links would mislead.
+	[ -z "$watched" ] || fail "$trouble"
+	running_now="its old system"
+	[ "$seen_running" != "$node_system" ] || running_now="the new system"
+	case $seen_exit:$action in
+	*:test | *:dry-activate) next_boot="is as before" ;;
+	[234]:* | 100:*) next_boot="is the new system" ;;
+	*) next_boot="may be either: the profile is set, but the boot loader may not be" ;;
+	esac
+	fail "$trouble; the node runs $running_now, and its next boot $next_boot"
+}
+
+# ---- reboot.sh
+# Reboots: asking for one, and waiting for the node to come back.
+
+# step_reboot: reboots the node, and waits for a new boot that runs a system.
+# Whatever else answers meanwhile, such as an initrd, is not the node yet.
+step_reboot() {
+	if [ -n "$watched" ]; then
+		# A reboot would make a lock-out by the live activation final.
+		see_links "$node_system" ''
+		tell_watcher keep
+	fi
+	touched=yes requested='' sent_reboot='' probes=0 trouble="it has not gone down" hooks_due=$node_hooks
+	say "rebooting"
+	set_deadline "$node_reboot_timeout"
+	while time_left; do
+		# Short probes notice a return soon; every tenth is long enough for a slow link.
+		probes=$((probes + 1))
+		probe=$((2 + 2 * login_seconds))
+		[ $((probes % 10)) -ne 0 ] || probe=$((probe + 15))
+		[ "$probe" -le "$left" ] || probe=$left
+		login_grace=$((probe + 3))
+		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
+		if ! connect "$probe"; then
+			sleep "$probe_pause"
+		elif [ -z "$requested" ]; then
+			ask_to_reboot
+		elif ! ask "$probe" user links >/dev/null; then
+			trouble="it takes logins, but runs no command"
+			disconnect
+			sleep "$short_pause"
+		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
+			login_grace=20 rebooted=yes has_lock=''
+			forget_old_connections
+			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
+			keep_lock || :
+			return 0
+		else
+			trouble="it has not gone down"
+			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"
+			sleep "$probe_pause"
+		fi
+	done
+	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
+}
+
+# run_reboot_hooks: runs them while the node is away, until they succeed once: the
+# initrd that they speak to may not be up yet.
+run_reboot_hooks() {
+	if run_hooks duringReboot "$left"; then
+		hooks_due=''
+	else
+		say "$trouble; trying again"
+		sleep 1
+	fi
+}
+
+# ask_to_reboot: sets requested once the node has taken the request. It is safe
+# to send again, since the node reboots only out of the boot that it names.
+ask_to_reboot() {
+	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id"; then
+		requested=yes
+	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
+		fail "cannot reboot: $(last_words)"
+	else
+		# The request may have been taken, with the answer lost as the node went down.
+		explain_reply "$probe" user
+		sent_reboot=yes
+		disconnect
+		sleep "$short_pause"
+	fi
+}
+
+# forget_old_connections: closes other logins to the machine that has rebooted,
+# which may not know yet that they are dead.
+forget_old_connections() {
+	[ -e "$job.also" ] || return 0
+	while read -r other; do
+		close_socket "$work/$other.ssh"
+	done <"$job.also"
+}
+
+# ---- lock.sh
+# The lock that lets one deploy at a time change a node. A session on the node
+# holds it for as long as it hears from the job, so a dead holder's frees itself.
+
+# keep_lock: takes the lock if the job wants it and has lost it with a connection.
+# Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
+keep_lock() {
+	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
+	drop_lock
+	locks=$((locks + 1))
+	session=$job.lock$locks
+	mkfifo "$session.fifo" || fail "cannot write to $work"
+	# With exec, no copy is kept of the worker's output, whose end is the job's.
+	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
+		(exec >"$session.fifo" 2>"$session.said" 3>&- && exec_shell) &
+	# shellcheck disable=SC2016
+	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
+		<"$session.fifo" >"$job.answer"
+	read_status
+	read_facts
+	trouble="the connection was lost"
+	case $seen_end in
+	0) has_lock=yes is_held=$seen_held ;;
+	'') return 1 ;;
+	*)
+		wants_lock='' may_roll_back=''
+		[ -n "$seen_holder" ] || fail "cannot lock the node: $(cat "$session.said" >"$job.said" && last_words)"
+		[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
+		advice="wait until it has ended"
+		fail "another deploy holds this node: $seen_holder"
+		;;
+	esac
+}
+
+# exec_shell: becomes a shell on the node, which reads its commands from input.
+exec_shell() {
+	[ -z "$local_run" ] || exec /bin/sh
+	exec $shield ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+}
+
+# exec_beats: prints a line now and then, until the lock is dropped. It is a new
+# shell, since a subshell of mksh keeps every pipe above it open.
+exec_beats() {
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'while :; do
+		sleep 10 >/dev/null &
+		echo "$!" >"$0.beat"
+		[ -e "$0.fifo" ] || kill -KILL "$!"
+		wait "$!"
+		slept=$?
+		: >"$0.beat"
+		[ "$slept" -eq 0 ] && echo beat || exit
+	done' "$session"
+}
+
+# drop_lock: ends the job's sessions, and so frees the lock.
+drop_lock() {
+	set +f
+	for fifo in "$job".lock*.fifo; do
+		[ -e "$fifo" ] || continue
+		rm -f "$fifo"
+		kill_child "${fifo%.fifo}.beat"
+	done
+	set -f
+}
+
+# ---- health.sh
+# Health checks: commands that must succeed on a node before it is done.
+
+# step_health: tries each check until it passes, all within healthTimeout.
+step_health() {
+	set_deadline "$node_health_timeout"
+	for check in $node_checks; do
+		load_check "$check"
+		until [ "$left" -ge "$check_timeout" ] || check_timeout=$left; try_check; do
+			if time_left && [ "$left" -gt "$check_period" ]; then
+				sleep "$check_period"
+				time_left || left=1
+				continue
+			fi
+			cat "$job.said"
+			trouble="the health check \"$check_label\" did not pass within $node_health_timeout s: $trouble"
+			# An earlier system need not pass a later one's checks. Only a limit makes
+			# it unsafe to go on without them.
+			if [ -z "$undo" ] || [ -n "$node_limits" ]; then fail "$trouble"; fi
+			warn "$trouble"
+			break
+		done
+		time_left || left=1
+	done
+}
+
+# try_check: runs the loaded check once. On failure sets trouble.
+try_check() {
+	reply=lost
+	connect && keep_lock || return
+	eval "ask $((check_timeout + 10)) root check $check_timeout $check_command" >/dev/null && return
+	explain_reply "$check_timeout" root
+	[ "$reply" != failed ] || [ -s "$job.said" ] || trouble="it exited $seen_end"
+	[ "$reply" != lost ] || disconnect
+	return 1
+}
+
+# passes_checks: whether every check passes at its first try.
+passes_checks() {
+	for check in $node_checks; do
+		load_check "$check"
+		try_check || return
+	done
+}
+
+# ---- hooks.sh
+# Hooks: the hive's own commands, around a node's change.
+
+# step_before, step_after: run those hooks, and fail the node if one fails.
+step_before() {
+	run_hooks before "$node_activation_timeout" || fail "$trouble"
+}
+
+step_after() {
+	run_hooks after "$node_activation_timeout" && return
+	advice="the node has its system, so hooks run again only with --force"
+	fail "$trouble"
+}
+
+# run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
+run_hooks() {
+	for hook in $node_hooks; do
+		load_hook "$hook"
+		[ "$hook_when" = "$1" ] || continue
+		describe_change "$1"
+		if [ "$hook_on" = target ]; then
+			run_hook_on_node "$2"
+		else
+			run_hook_here "$2"
+		fi && continue
+		trouble="the $1 hook $hook_label failed: $trouble"
+		return 1
+	done
+}
+
+# describe_change WHEN: sets variables to the settings, quoted, that a hook gets.
+describe_change() {
+	changed=$(for group in $node_waits; do
+		[ ! -e "$work/$group.changed" ] || cat "$work/$group.changed"
+	done | sort -nu | while read -r other; do load_node "$other" && say "$node_label"; done | tr '\n' ,)
+	[ -z "$node_login" ] || load_login "$node_login"
+	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$goal" \
+		"WAGGLE_OLD_SYSTEM=$old_system" "WAGGLE_NEW_SYSTEM=$node_system" "WAGGLE_CHANGED_DEPENDENCIES=${changed%,}" \
+		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause"
+	variables=$words
+}
+
+# run_hook_here SECONDS: runs the loaded hook on the deployer.
+run_hook_here() {
+	{
+		restore_locale
+		node_login=''
+		eval "bounded $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
+		# What the hook has left running may keep this pipe open.
+		say "end of $run_id"
+	} | pass_lines
+	read_status
+	trouble="it exited $status"
+	[ "$status" != late ] || trouble="no result after $1 s"
+	[ "$status" = 0 ]
+}
+
+# run_hook_on_node SECONDS: runs the loaded hook on the node. It is not repeated
+# after a lost connection, since it may have run.
+run_hook_on_node() {
+	connect && keep_lock || return
+	eval "ask $(($1 + 10)) root check $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" && return
+	explain_reply "$1" root
+	[ "$reply" != failed ] || [ "$seen_end" = 124 ] || trouble="it exited $seen_end"
+	return 1
+}
+
+# ---- rollback.sh
+# Rollback (deployment.rollback). After a live activation the node waits to hear
+# that all is well, and else returns by itself: see detached.sh. Where it does not
+# wait, as after a reboot, the job takes it back.
+
+# arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
+arm_rollback() {
+	fallback=$old_system
+	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
+	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] && [ "$goal" != dry-activate ] || return 0
+	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
+}
+
+# tell_watcher reached|keep: tells a node that waits how far it has come.
+tell_watcher() {
+	[ -n "$watched" ] || return 0
+	insist 120 root settle "$activation" "$1" || fail "$trouble"
+	[ "$seen_verdict" != revert ] || fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)"
+	[ "$1" != keep ] || watched=''
+}
+
+# confirm_change: makes the change final.
+confirm_change() {
+	tell_watcher keep
+	may_roll_back=''
+}
+
+# roll_back: returns once the node is seen on its earlier system.
+roll_back() {
+	say "rolling back: $first_cause"
+	begin_step rollback
+	may_roll_back='' taken="$taken rollback"
+	if ! reconnect "$login_patience"; then
+		[ -n "$watched" ] || fail "$trouble"
+		give_up unknown "it should return by itself, but gives $trouble"
+	fi
+	if [ -n "$watched" ]; then
+		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
+		watched=''
+		case $seen_exit in
+		0) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
+		lost) ;;
+		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
+		esac
+	fi
+	take_back
+}
+
+# take_back: deploys the earlier system, with a reboot if the new one came by one.
+take_back() {
+	node_system=$fallback activation=$activation.back
+	case $taken in *reboot*) action=boot ;; esac
+	[ "$action" = test ] || step_profile
+	step_activate
+	old_boot=$seen_boot rebooted=''
+	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
+	step_verify
+	# The earlier system need not have the users that the new keys belong to.
+	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as optional "$all_keys_sent"
+}
+
+# ---- keys.sh
+# Keys: secrets, read on the deployer and written on the node. Their content is
+# held only in a worker's variables, and travels only through pipes.
+
+# sends_keys: whether this run uploads keys.
+sends_keys() {
+	case $goal in push | dry-activate | exec) return 1 ;; esac
+	[ -n "$send_keys" ]
+}
+
+# locate_key KEY: loads it, and sets key_file to the file that holds it, if any
+# does. waggle hands over the keys that are text in the hive by number.
+locate_key() {
+	load_key "$1"
+	if [ -n "$keys_dir" ] && [ -e "$keys_dir/$node_name/$key_name" ]; then
+		key_file=$keys_dir/$node_name/$key_name key_command=''
+	elif [ -z "$key_file$key_command" ] && [ -n "$text_keys" ]; then
+		key_file=$text_keys/$1
+	fi
+}
+
+# check_keys: refuses, naming every key that has no source here.
+check_keys() {
+	sends_keys && [ -s "$work/keyed" ] || return 0
+	need_tools base64
+	sourceless=''
+	while read -r vertex; do
+		load_node "$vertex"
+		for key in $node_keys; do
+			locate_key "$key"
+			if [ -n "$key_command" ] || { [ -r "$key_file" ] && [ ! -d "$key_file" ]; }; then
+				continue
+			fi
+			sourceless=yes
+			lack="is text in the hive, which a script does not hold"
+			[ -z "$key_file" ] || lack="cannot be read from $key_file"
+			say "error: $node_label: the key $key_label $lack" >&2
+		done
+	done <"$work/keyed"
+	[ -n "$sourceless" ] || return 0
+	say "hint: put each at DIR/NODE/KEY and pass --keys-dir DIR; --hive-dir finds the hive's own files, and --no-keys uploads none" >&2
+	exit 2
+}
+
+# fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
+# and all_keys_sent to the arguments of the node's "keys" request.
+fetch_keys() {
+	early_keys_sent='' all_keys_sent=''
+	sends_keys && [ -n "$node_keys" ] || return 0
+	begin_step read-keys
+	for key in $node_keys; do
+		locate_key "$key"
+		if [ -n "$key_command" ]; then
+			content=$(eval "run_key_command $key_command" | base64) || fail "cannot encode the key $key_label"
+			read_status
+			[ "$status" = 0 ] || fail "the keyCommand of the key $key_label exited $status; the node keeps its old key"
+		else
+			content=$(base64 <"$key_file") || fail "cannot read the key $key_label from $key_file"
+		fi
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		all_keys_sent=$all_keys_sent$words
+		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
+	done
+}
+
+# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
+# terminal, as it may have to ask for a passphrase.
+run_key_command() {
+	shield=''
+	restore_locale
+	# shellcheck disable=SC2016
+	bounded "$forever" /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
+}
+
+# step_early_keys: uploads the keys that an activation needs. It may be the
+# activation that makes their owners.
+step_early_keys() {
+	send_keys_as optional "$early_keys_sent"
+}
+
+# step_keys: uploads every key: the early ones again, for an owner that has just
+# been made and for what a reboot has wiped.
+step_keys() {
+	case $rebooted:$action in
+	:keys | :boot) send_keys_as optional "$all_keys_sent" ;;
+	*) send_keys_as required "$all_keys_sent" ;;
+	esac
+}
+
+# send_keys_as required|optional KEYS: uploads keys whose owners must exist, or not.
+send_keys_as() {
+	eval "insist 300 root keys $1 $2" || fail "$trouble"
+}
+
+# ---- survey.sh
+# The survey: looking at every node without changing any. It serves --dry-run,
+# --confirm, and the checks for a stale plan and for the deployer's own reboot.
+
+# survey: looks, and refuses a stale plan.
+survey() {
+	say "Looking at the nodes" >&2
+	run_pool survey "$work/selected"
+	[ -z "$interrupted" ] || exit "$interrupted"
+	[ -z "$stopping" ] || exit 2
+	while read -r vertex; do
+		load_node "$vertex"
+		[ ! -e "$job.resumed" ] || say "unchanged${newline}finished in the earlier run$newline$newline" >"$job.preview"
+		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
+		[ -e "$job.look" ] || continue
+		IFS= read -r look <"$job.look"
+		record_event look "\"node\":$node_json,\"look\":$look"
+	done <"$work/selected"
+	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r line; do
+		to_json "$line"
+		record_event warning "\"text\":$json"
+	done <"$work/warnings"
+	if [ -s "$work/stale" ]; then
+		sed 's/^/error: /' "$work/stale" >&2
+		say "hint: no node was changed; make a new plan" >&2
+		exit 2
+	fi
+}
+
+# survey_node: the worker of a survey. compare.awk leaves its findings in files.
+survey_node() {
+	begin_job
+	own_reboot=''
+	if [ -n "$node_failure" ]; then
+		say "waggle broken $node_failure" >"$job.facts"
+	elif ! connect; then
+		say "waggle unreachable $trouble" >"$job.facts"
+	elif ! look_at_node; then
+		case $reply in
+		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
+		*) say "waggle unreachable $trouble" ;;
+		esac >"$job.facts"
+	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
+		list_closures || say "the closures cannot be listed, so no package changes are shown"
+	fi
+	leave_node
+	compare || return
+	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
+	[ -z "$own_reboot" ] || say "$node" >"$work/self"
+}
+
+# list_closures: adds the old and new closures to $job.facts, and the sizes of
+# the paths that the node lacks.
+list_closures() {
+	closure=''
+	if [ -z "$seen_present" ]; then
+		[ -z "$node_derivation" ] || return 0
+		closure=$(nix-store --query --requisites "$node_system") || return
+	fi
+	insist 300 user closures "$node_system" "$closure" || return
+	cat "$job.answer" >>"$job.facts"
+	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
+	[ -s "$job.lacks" ] || return 0
+	xargs nix-store --query --size <"$job.lacks" | sed 's/^/waggle size /' >>"$job.facts"
+}
+
+# show_preview: prints what the survey found, layer by layer.
+show_preview() {
+	run_awk preview -- "$work/names"
+}
+
+# ask_to_go_on: refuses unless the user agrees.
+ask_to_go_on() {
+	printf 'Take these steps? [y/N] ' >&2
+	read -r answer || answer=''
+	case $answer in
+	[Yy] | [Yy][Ee][Ss]) ;;
+	*) refuse "not confirmed; no node was changed" ;;
+	esac
+}
+
+# ---- self.sh
+# The deployer itself. It may be one of the nodes, known by its boot id, and is
+# never rebooted under the run.
+
+# know_self: sets own_boot, and holder to what another deploy is told of this one.
+know_self() {
+	own_boot=''
+	[ ! -r /proc/sys/kernel/random/boot_id ] || read -r own_boot </proc/sys/kernel/random/boot_id
+	holder="${USER:-$(id -u)}@$(uname -n), process $$, since $(date -u '+%Y-%m-%d %H:%M:%S') UTC"
+}
+
+# check_own_reboot: refuses a run in which nodes wait for this machine's reboot.
+# Only a NixOS machine looks for itself, and only among nodes that may be such.
+check_own_reboot() {
+	[ -e /run/current-system ] && [ -s "$work/awaited-reboots" ] || return 0
+	[ -n "$confirm$plan_id" ] || run_pool survey "$work/awaited-reboots"
+	[ -z "$interrupted" ] || exit "$interrupted"
+	[ -s "$work/self" ] || return 0
+	[ -z "$plan_id" ] || refuse "this plan reboots the machine that runs it, and other nodes wait for that" "apply it from another machine"
+	run_awk text select self -- "$work/self" "$work/names" >&2
+	exit 2
+}
+
+# ---- report.sh
+# Reporting: results, as the summary, --report, --joblog and --events.
+
+# open_reports: refuses now, rather than after a change, if one cannot be written.
+open_reports() {
+	failures=0 ended_count=0 report_separator=''
+	: >"$work/results"
+	: >"$work/report"
+	if [ -n "$events" ]; then
+		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
+		IFS= read -r layers <"$work/layers.json"
+		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
+	fi
+	[ -z "$dry_run" ] || return 0
+	if [ -n "$report" ]; then
+		[ ! -e "$report" ] || [ -f "$report" ] || refuse "--report: $report is not a regular file"
+		(: >"$report.$run_id") 2>/dev/null || refuse "--report: cannot write $report"
+		rm -f -- "$report.$run_id"
+	fi
+	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
+}
+
+# begin_reports: replaces the files of an earlier run, once this one is sure to start.
+begin_reports() {
+	if [ -n "$resume" ]; then
+		while read -r vertex; do
+			[ -e "$work/$vertex.resumed" ] || continue
+			load_result "$vertex" resumed
+			record
+		done <"$work/selected"
+	fi
+	write_report
+	[ -z "$joblog" ] ||
+		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"
+}
+
+# record_event EVENT MEMBERS: adds a line to --events.
+record_event() {
+	[ -z "$events" ] || say "{\"version\":1,\"event\":\"$1\",$2}" >>"$events"
+}
+
+# record_step VERTEX STEP: notes the step that a node has begun.
+record_step() {
+	say "$2" >>"$work/$1.steps"
+	[ -n "$events" ] && [ "$pool" = deploy ] || return 0
+	load_node "$1"
+	record_event step "\"node\":$node_json,\"step\":\"$2\""
+}
+
+# clear_result: sets the values that make up a node's result.
+clear_result() {
+	result='' step='' cause='' advice='' started='' finished=''
+	old_system='' old_profile='' taken='' pending='' blocker='' blocker_json='' accepted=''
+}
+
+# load_result VERTEX SUFFIX: loads a node, and the result in its file of that suffix.
+load_result() {
+	load_node "$1"
+	clear_result
+	[ -s "$job.$2" ] || return 0
+	for field in result step cause advice started finished old_system old_profile taken pending; do
+		read -r "${field?}"
+	done <"$job.$2"
+}
+
+# record_result VERTEX: records how a job ended. Sets accepted unless that makes
+# the run fail.
+record_result() {
+	load_result "$1" result
+	if [ -z "$result" ]; then
+		result=unknown cause="its worker was killed"
+		kill_child "$job.child"
+		[ ! -e "$job.steps" ] || step=$(sed -n '$p' "$job.steps")
+		[ ! -e "$job.taken" ] || { read -r old_system && read -r old_profile && read -r taken; } <"$job.taken"
+	elif [ "$result" = unreachable ] && [ -n "$node_may_be_offline" ]; then
+		accepted=yes
+		: >"$job.offline"
+	fi
+	record
+	write_report
+	[ -z "$joblog" ] || [ -z "$finished" ] || log_job
+}
+
+# record_skipped VERTEX BLOCKER CAUSE: records a node that was never changed. The
+# cause may be left to the blocker. Skipped nodes come in bursts, so the next
+# job's end, or the run's, writes them to the report.
+record_skipped() {
+	clear_result
+	result=skipped cause=$stopping blocker=$2
+	if [ -n "$2" ]; then
+		load_node "$2"
+		cause="$node_label is not done" blocker_json=$node_json
+		[ ! -e "$job.offline" ] || [ -n "$3" ] || accepted=yes
+	fi
+	cause=${3:-$cause}
+	load_node "$1"
+	say "$node_label${tab}skipped: $cause" >&2
+	record
+}
+
+# record: adds the loaded node's result to the summary, the report and the events.
+record() {
+	say "$node$tab$result$tab$step$tab$blocker$tab$advice$tab$cause" >>"$work/results"
+	case $result in done | unchanged) accepted=yes ;; esac
+	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
+	[ -n "$report$events" ] || return 0
+
+	entry="\"status\":\"$result\""
+	case $result in done | unchanged) ;; *) add_member step "$step" && add_member cause "$cause" ;; esac
+	add_member hint "$advice"
+	add_member system "$node_system"
+	add_member previousSystem "$old_system"
+	add_member previousProfile "$old_profile"
+	add_member rebootPending "$pending"
+	listed=''
+	for word in $taken; do listed="$listed,\"$word\""; done
+	entry="$entry,\"steps\":[${listed#,}]${blocker_json:+,\"blockedBy\":$blocker_json}"
+	entry="$entry${finished:+,\"started\":$started,\"ended\":$finished}"
+
+	record_event end "\"node\":$node_json,\"result\":{$entry}"
+	say "$report_separator$node_json:{$entry}" >>"$work/report"
+	report_separator=,
+}
+
+# add_member NAME TEXT: adds a string to entry, unless it is empty.
+add_member() {
+	[ -n "$2" ] || return 0
+	to_json "$2"
+	entry="$entry,\"$1\":$json"
+}
+
+# write_report: replaces --report with the results so far.
+write_report() {
+	[ -n "$report" ] || return 0
+	if ! {
+		{ say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",\"nodes\":{" && cat "$work/report" && say "}}"; } >"$report.$run_id" &&
+			mv -f -- "$report.$run_id" "$report"
+	}; then
+		rm -f -- "$report.$run_id"
+		say "warning: cannot write $report" >&2
+	fi
+}
+
+# log_job: adds the loaded result to --joblog. The leading 1 keeps milliseconds
+# from being read as octal.
+log_job() {
+	spent=$(((${finished%.*} - ${started%.*}) * 1000 + 1${finished#*.} - 1${started#*.}))
+	[ "$spent" -ge 0 ] || spent=0
+	case $result in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac
+	printf '%s\t%s\t%s\t%d.%03d\t0\t0\t%s\t0\t%s\n' "$node" "$node_label" "$started" \
+		$((spent / 1000)) $((spent % 1000)) "$exit_value" "$goal" >>"$joblog"
+}
+
+# summarise: prints the summary, and sets exit_status.
+summarise() {
+	write_report
+	exit_status=0
+	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
+	exit_status=${interrupted:-$exit_status}
+	record_event finish "\"exit\":$exit_status"
+
+	logs=''
+	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
+	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+	run_awk text select summary -- "$work/results" "$work/names"
+}
+
+# open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
+# made. Those of the last 20 such runs are kept.
+open_logs() {
+	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
+	parent=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
+	set +f
+	set -- "$parent"/[0-9]*Z-*
+	set -f
+	while [ $# -ge 20 ]; do rm -rf -- "$1" && shift || return 0; done
+	logs=$parent/$(date -u +%Y%m%dT%H%M%SZ)-$run_id
+	(umask 077 && mkdir -p -- "$logs") || logs=''
+}
+
+# ---- store.sh
+# The deployer's store: the systems are there, and stay there, before any
+# connection is made.
+
+# secure_store: fetches or refuses what the selected nodes need, and roots it.
+# $work/needs has a line "PATH KIND NODE" for each system, derivation and tool.
+secure_store() {
+	if moves_systems; then
+		cat "$work/needs"
+	elif [ "$goal" = keys ]; then
+		grep '^[^ ]* tool ' "$work/needs"
+	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
+	[ -z "$in_bundle" ] || verify_bundle
+	[ -s "$work/paths" ] || return 0
+
+	list_absent
+	if [ -s "$work/absent" ]; then
+		if [ -n "$in_bundle" ]; then
+			import_bundle
+		elif [ -n "$substitute" ]; then
+			grep -v '\.drv$' "$work/absent" | xargs nix-store --realise --keep-going >/dev/null
+		fi
+		list_absent
+		[ ! -s "$work/absent" ] || refuse_absent
+	fi
+	root_paths || refuse "cannot protect the systems from garbage collection"
+}
+
+# list_absent: writes the paths that the store lacks to $work/absent.
+list_absent() {
+	xargs nix-store --check-validity --print-invalid <"$work/paths" >"$work/absent" ||
+		refuse "cannot read this machine's Nix store"
+}
+
+# refuse_absent: names what is absent, and the command that builds it.
+refuse_absent() {
+	run_awk text select absent -- "$work/absent" "$work/needs" >&2
+	exit 2
+}
+
+# root_paths: gives each path a garbage-collector root in the workspace. Realising
+# a derivation would build it, so those are rooted by instantiating them.
+root_paths() {
+	if grep -v '\.drv$' "$work/paths" >"$work/outputs"; then
+		# shellcheck disable=SC2016
+		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" \
+			<"$work/outputs" >/dev/null || return
+	fi
+	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0
+	nix-instantiate --indirect --add-root "$work/root" --argstr list "$work/derivations" --expr \
+		'{ list }: with builtins; map import (filter (p: isString p && p != "") (split "\n" (readFile list)))' >/dev/null
+}
+
+# ---- bundle.sh
+# A bundle: this script, beside a Nix file cache and the checksums of both.
+
+# verify_bundle: refuses unless every file is as it was written. Sets bundle to
+# the folder.
+verify_bundle() {
+	need_tools nix nix-hash
+	bundle=$0
+	while [ -h "$bundle" ]; do
+		target=$(readlink "$bundle") || break
+		case $target in /*) bundle=$target ;; *) bundle=$(dirname -- "$bundle")/$target ;; esac
+	done
+	bundle=$(CDPATH='' cd -- "$(dirname -- "$bundle")" && pwd) || refuse "cannot find the folder of $0"
+	[ -r "$bundle/SHA256SUMS" ] || refuse_bundle SHA256SUMS "is missing"
+
+	file=''
+	while read -r sum file; do
+		case $file in '' | /* | -* | *..* | *[!A-Za-z0-9_./-]*) refuse_bundle SHA256SUMS "is damaged" ;; esac
+		[ -f "$bundle/$file" ] || refuse_bundle "$file" "is missing"
+		say "$file"
+	done <"$bundle/SHA256SUMS" >"$work/bundled"
+	# The script is listed last, so a list that is cut short lacks it.
+	grep -qx deploy "$work/bundled" || refuse_bundle SHA256SUMS "is cut short"
+
+	say "Verifying the bundle" >&2
+	(cd "$bundle" && xargs nix-hash --type sha256 --flat) <"$work/bundled" >"$work/sums" ||
+		refuse "cannot read the files of $bundle"
+	while read -r sum file; do
+		read -r found <&5
+		[ "$found" = "$sum" ] || refuse_bundle "$file" "does not match its checksum in SHA256SUMS"
+	done <"$bundle/SHA256SUMS" 5<"$work/sums"
+}
+
+# refuse_bundle FILE PROBLEM: refuses a damaged bundle.
+refuse_bundle() {
+	refuse "the bundle is damaged: $bundle/$1 $2" "copy the bundle again; no node was changed"
+}
+
+# import_bundle: copies the absent paths from the bundle into the store. The
+# link spares the folder's name from being read as a URL.
+import_bundle() {
+	ln -s "$bundle/cache" "$work/cache" || refuse "cannot write to $work"
+	xargs nix --extra-experimental-features nix-command copy --option substituters '' --no-check-sigs \
+		--from "file://$work/cache" <"$work/absent" >&2 ||
+		refuse "cannot import the systems from $bundle/cache" "importing takes root, or a user in Nix's trusted-users"
+}
+
+# ---- remote.sh
+# Requests: running the node's program (node.sh, above) on a node.
+#
+# The program and its arguments travel on standard input, so the login shell,
+# which may be fish, sees only the word /bin/sh.
+
+# ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# Its output is logged, its facts are left in $job.answer, and reply is set to:
+#   ok, failed   the request ran
+#   lost, late   the connection broke, or the time ran out: it may have run
+#   refused      the program never ran, as when sudo wants a password
+ask() {
+	allowed=$1
+	shift
+	if [ -n "$local_run" ]; then
+		write_request "$@" | shield='' bounded "$allowed" /bin/sh 2>&1 >"$job.answer" | pass_lines
+	else
+		write_request "$@" |
+			bounded "$allowed" ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh 2>&1 >"$job.answer" |
+			pass_lines
+	fi
+	read_status
+	read_facts
+	case $seen_end:$status in
+	0:*) reply=ok ;;
+	?*:*) reply=failed ;;
+	:late) reply=late ;;
+	:255 | :129 | :130 | :137 | :141 | :143) reply=lost ;;
+	*) reply=refused ;;
+	esac
+	[ "$reply" = ok ]
+}
+
+# write_request WHO REQUEST [ARGUMENT...]: prints what the node's shell runs. It
+# is one compound command, so that a part of it does nothing.
+write_request() {
+	who=$1
+	shift
+	quote_all "$@"
+	if [ "$who" = root ] && [ -n "$node_escalate" ]; then
+		say "{ printf %s '"
+		say "{$newline$node_program${newline}serve$words$newline}" | sed "s/'/'\\\\''/g"
+		# The lock goes on reading its input.
+		if [ "$1" = lock ]; then say "'; cat"; else say "'"; fi
+		say "} | $node_escalate /bin/sh"
+	else
+		say "{$newline$node_program${newline}serve$words$newline}"
+	fi
+}
+
+# read_facts: sets the seen_ values from $job.answer.
+read_facts() {
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present='' seen_held=''
+	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
+	while read -r mark fact value; do
+		case "$mark $fact" in
+		"waggle end") seen_end=$value ;;
+		"waggle boot-id") seen_boot=$value ;;
+		"waggle running") seen_running=$value ;;
+		"waggle profile") seen_profile=$value ;;
+		"waggle exit") seen_exit=$value ;;
+		"waggle present") seen_present=$value ;;
+		"waggle held") seen_held=$value ;;
+		"waggle holder") seen_holder=$value ;;
+		"waggle busy") seen_busy=$value ;;
+		"waggle verdict") seen_verdict=$value ;;
+		"waggle tool") seen_lacks="$seen_lacks $value" ;;
+		"waggle old-units") seen_old_units=$value ;;
+		"waggle new-units") seen_new_units=$value ;;
+		esac
+	done <"$job.answer"
+}
+
+# insist SECONDS WHO REQUEST [ARGUMENT...]: asks, and asks again over a new
+# connection when one is lost. On failure sets trouble and advice.
+insist() {
+	for attempt in first second last; do
+		if [ "$attempt" != first ]; then
+			say "the connection was lost; connecting again"
+			disconnect
+			reconnect "$login_patience" || return 1
+		fi
+		ask "$@" && return 0
+		[ "$reply" = lost ] || break
+	done
+	explain_reply "$1" "$2"
+	return 1
+}
+
+# reconnect SECONDS: tries to connect until it works or that time has passed.
+reconnect() {
+	set_deadline "$1"
+	until connect && keep_lock; do
+		time_left || return 1
+		sleep 1
+	done
+}
+
+# explain_reply SECONDS WHO: sets trouble and advice from a request that failed.
+explain_reply() {
+	case $reply in
+	lost) trouble="the connection was lost" ;;
+	late) trouble="no result after $1 s" ;;
+	failed) trouble=$(last_words) ;;
+	refused)
+		trouble="the node's shell ran nothing: $(last_words)"
+		if [ "$2" = root ] && [ -n "$node_escalate" ]; then
+			trouble="cannot become root: $(last_words)"
+			advice="let this user run$node_escalate without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+		fi
+		;;
+	esac
+}
+
+# ---- route.sh
+# Routes: one connection to each machine, made through the one before it.
+#
+# A login is opened once, with the user's own ssh config, as a master on the
+# socket LOGIN.ssh. Everything else, Nix included, goes through that socket with
+# a config that cannot log in by itself, and so cannot take another route.
+
+# write_client_config: writes that config. An agent is forwarded only if the
+# master's own config says so too.
+write_client_config() {
+	say "ProxyCommand false${newline}ControlMaster no${newline}ForwardAgent yes${newline}LogLevel QUIET" >"$work/client"
+}
+
+# connect [SECONDS]: makes sure that the node's connection is open, giving a new
+# login SECONDS to answer. On failure sets trouble to the reason.
+connect() {
+	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
+	has_lock=''
+	if (opening=yes && open_login "$node_login" "${1-}" 0); then
+		return 0
+	fi
+	[ ! -e "$work/abandoned" ] || abandon_node
+	read -r trouble <"$job.trouble"
+	return 1
+}
+
+# disconnect: closes the node's connection, so that the next one is a new login.
+disconnect() {
+	[ -z "$local_run" ] || return 0
+	has_lock=''
+	close_socket "$work/$node_login.ssh"
+}
+
+# leave_node: closes the node's connection, unless others jump through it.
+leave_node() {
+	[ -n "$node_login" ] || return 0
+	load_login "$node_login"
+	[ -n "$login_is_hop" ] || disconnect
+}
+
+# close_socket PATH: ends the master at PATH, if there is one.
+close_socket() {
+	[ -S "$1" ] || return 0
+	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
+	rm -f "$1"
+}
+
+# is_open LOGIN: whether its master is running. Starting ssh is a large part of a
+# node's cost, so a master is asked for its process id once, and then known by it.
+is_open() {
+	[ -S "$work/$1.ssh" ] || return 1
+	read -r master 2>/dev/null <"$work/$1.master" && kill -0 "$master" 2>/dev/null && return
+	master=$(ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null 2>&1) || return
+	master=${master##*pid=} master=${master%%)*}
+	! is_count "$master" || say "$master" >"$work/$1.master"
+}
+
+# open_login LOGIN SECONDS DEPTH: opens LOGIN and the hops before it, or writes
+# why not to $job.trouble. It recurses, so it is always called in a subshell.
+open_login() {
+	is_open "$1" && return
+	login=$work/$1
+	load_login "$1"
+	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
+	eval "read_ssh_config $login_options" || return
+	[ -n "$login_via" ] || adopt_config_hops "$1"
+	if [ -n "$login_via" ] && ! (open_login "$login_via" '' $(($3 + 1))); then
+		return 1
+	fi
+	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
+		log_in "$2"
+	else
+		log_in_once "$1" "$2"
+	fi
+}
+
+# give_up_login REASON: fails, naming the login and the way to it.
+give_up_login() {
+	if [ "$login" != "$work/$node_login" ]; then
+		say "no answer from the jump host $login_label: $1"
+	elif [ -n "$login_via" ]; then
+		load_login "$login_via"
+		say "no answer through $login_label: $1"
+	else
+		say "no answer: $1"
+	fi >"$job.trouble"
+	return 1
+}
+
+# log_in_once LOGIN SECONDS: logs in to a hop that several jobs may want at once.
+# One tries, and those that waited for it share its outcome.
+log_in_once() {
+	waited=0
+	until (set -C && : >"$login.lock") 2>/dev/null; do
+		[ ! -e "$work/abandoned" ] || return 1
+		sleep "$short_pause"
+		waited=$((waited + 1))
+		# No login takes this long, so the lock's holder has been killed.
+		[ "$waited" -lt 1800 ] || rm -f "$login.lock"
+	done
+	if is_open "$1"; then
+		outcome=0
+	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" != deploy ]; }; then
+		read -r refusal <"$login.refusal"
+		give_up_login "$refusal"
+		outcome=1
+	else
+		log_in "$2"
+		outcome=$?
+	fi
+	rm -f "$login.lock"
+	return "$outcome"
+}
+
+# read_ssh_config OPTION...: sets the ssh_ values to what ssh would use for this login.
+read_ssh_config() {
+	if [ ! -e "$login.config" ]; then
+		if ! ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+			"$@" -T -- "$login_host" </dev/null >"$job.config" 2>"$job.said"; then
+			give_up_login "$(last_words)"
+			return
+		fi
+		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
+			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
+	fi
+	ssh_host='' ssh_port='' ssh_jump='' ssh_timeout=none ssh_alive=0
+	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_known_command=''
+	while read -r option value; do
+		case $option in
+		hostname) ssh_host=$value ;;
+		port) ssh_port=$value ;;
+		proxyjump) ssh_jump=$value ;;
+		connecttimeout) ssh_timeout=$value ;;
+		serveraliveinterval) ssh_alive=$value ;;
+		stricthostkeychecking) ssh_strict=$value ;;
+		hostkeyalias) ssh_alias=$value ;;
+		userknownhostsfile) ssh_known_hosts=$value ;;
+		knownhostscommand) ssh_known_command=$value ;;
+		esac
+	done <"$login.config"
+	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
+}
+
+# last_words: prints the lines of $job.said that explain a failure, as one.
+last_words() {
+	tr -d '\r' <"$job.said" | awk '
+		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
+		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
+		NF { before = last; last = $0 }
+		END {
+			if (changed) before = ""
+			print changed (before == "" ? "" : before " ") (last == "" ? "the connection was closed" : last)
+		}'
+}
+
+# log_in SECONDS: starts the master of the loaded login.
+log_in() {
+	: >"$login.refusal"
+	choose_trust
+	start_master "${1:-$ssh_timeout}"
+	if [ "$status" != 0 ] && trust_under_alias; then
+		start_master "${1:-$ssh_timeout}"
+	fi
+	if [ "$status" = 0 ] && trust_was_lost; then
+		start_master "${1:-$ssh_timeout}"
+	fi
+	if [ "$status" = 0 ]; then
+		# The master keeps this file open, so later output needs another.
+		rm -f "$job.said"
+		keep_trust
+		return 0
+	fi
+	refusal="the login timed out"
+	[ "$status" = late ] || refusal=$(last_words)
+	say "$refusal" >"$login.refusal"
+	give_up_login "$refusal"
+}
+
+# start_master SECONDS: one attempt to log in. Sets status. The first value of
+# an ssh option wins, so what must hold comes before the hive's sshOptions.
+start_master() {
+	[ -z "$verbose" ] || say "logging in to $login_label"
+	patience=$1
+	eval "set -- $trust $login_options"
+	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
+		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" -o LogLevel=INFO
+	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
+	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
+	if [ -n "$login_via" ]; then
+		# ssh hands this command to a shell, so the address goes by a variable.
+		set -- env SHELL=/bin/sh "WAGGLE_TO=[$ssh_host]:$ssh_port" ssh \
+			-o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
+	else
+		set -- ssh "$@"
+	fi
+	rm -f "$login.ssh" "$login.master" "$job.said"
+	bounded $((patience + login_grace)) "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
+	read -r status <"$job.status"
+}
+
+# ---- confighops.sh
+# Jump hosts from the user's ssh config. They get shared connections like the
+# hive's own, since sshd drops logins that come many at once.
+
+# adopt_config_hops LOGIN: turns the loaded login's ProxyJump into logins, and
+# sets login_via to the last.
+adopt_config_hops() {
+	[ -n "$ssh_jump" ] && [ "$ssh_jump" != none ] || return 0
+	remaining=$ssh_jump,
+	while [ -n "$remaining" ]; do
+		hop=${remaining%%,*} remaining=${remaining#*,}
+		split_hop "${hop#ssh://}"
+		# The first line that holds a hop numbers it, whichever job wrote it.
+		identity="$login_via $hop $login_config"
+		say "$identity" >>"$work/config-hops"
+		number=$(grep -nxF -- "$identity" "$work/config-hops")
+		number=c${number%%:*}
+		write_hop >"$job.hop" && mv "$job.hop" "$work/$number.login"
+		notice_hop "$number"
+		login_via=$number
+	done
+}
+
+# split_hop [USER@]HOST[:PORT]: sets hop_user, hop_host and hop_port.
+split_hop() {
+	hop_user='' hop_host=${1##*@} hop_port=''
+	case $1 in *@*) hop_user=${1%@*} ;; esac
+	case $hop_host in
+	\[*\]:*) hop_port=${hop_host##*:} hop_host=${hop_host%:*} ;;
+	\[*\] | *:*:*) ;;
+	*:*) hop_port=${hop_host#*:} hop_host=${hop_host%:*} ;;
+	esac
+	hop_host=${hop_host#\[}
+	hop_host=${hop_host%\]}
+}
+
+# write_hop: prints the values of the hop that was split last, for load_login.
+write_hop() {
+	for pair in "label=$hop_host" "host=$hop_host" "user=$hop_user" "port=$hop_port" \
+		"config=$login_config" "via=$login_via" is_hop=yes; do
+		quote "${pair#*=}"
+		say "login_${pair%%=*}=$quoted"
+	done
+}
+
+# notice_hop LOGIN: if that hop is a selected node, ties the login to it, and
+# warns unless the hive orders the two nodes.
+notice_hop() {
+	[ -n "$node" ] || return 0
+	hop_node=$(WAGGLE_TEXT=$hop_host awk '{ host = $0; sub(/^[0-9]+ /, "", host) }
+		host == ENVIRON["WAGGLE_TEXT"] "" { print $1; exit }' "$work/hosts")
+	[ -n "$hop_node" ] && [ "$hop_node" != "$node" ] && [ ! -e "$job.hop$hop_node" ] || return 0
+	: >"$job.hop$hop_node"
+	say "$1" >>"$work/$hop_node.also"
+	(waits_for "$node" "$hop_node" || waits_for "$hop_node" "$node") && return
+	hop_label=$(load_node "$hop_node" && say "$node_label")
+	warn "the ssh config jumps through the node $hop_label, but the hive does not order the two; set deployment.jumpHost or dependsOn"
+}
+
+# waits_for A B: whether node A waits for a group that holds B. Loads A.
+waits_for() {
+	{ read -r _ && read -r groups; } <"$work/$2.edges"
+	load_node "$1"
+	for group in $groups; do
+		case "$node_waits " in *" $group "*) return 0 ;; esac
+	done
+	return 1
+}
+
+# ---- trust.sh
+# Host keys. A first login may learn a key, as ssh's accept-new does. Every
+# later login of the run, as after a reboot, must show that same key.
+
+# choose_trust: sets trust to the ssh options, quoted, for the loaded login, and
+# trust_place to those of them that say where its key is kept.
+choose_trust() {
+	may_use_alias='' trust_place='' checking=accept-new
+	[ "$ssh_strict" != true ] || checking=yes
+	if [ -s "$login.trust" ]; then
+		read -r trust_place <"$login.trust"
+		checking=yes
+	elif [ -n "$login_host_key" ]; then
+		say "waggle $login_host_key" >"$login.known"
+		trust_privately
+		trust_place="$trust_place -o GlobalKnownHostsFile=/dev/null -o VerifyHostKeyDNS=no"
+		[ -z "$ssh_known_command" ] || trust_place="$trust_place -o KnownHostsCommand=none"
+		checking=yes
+	elif [ "$checking" = accept-new ] && { [ -e "$login.unstored" ] || forgets_keys; }; then
+		trust_privately
+	elif [ -n "$login_alias" ] && [ -z "$ssh_alias" ]; then
+		# One private address may be two machines behind two jump hosts. A key
+		# that the user has under the plain address still counts.
+		if [ -n "$login_twin" ] || alias_is_known; then
+			trust_place="-o HostKeyAlias=$login_alias"
+		elif [ "$checking" = accept-new ]; then
+			may_use_alias=yes checking=yes
+		fi
+	fi
+	trust="$trust_place -o StrictHostKeyChecking=$checking"
+}
+
+# trust_privately: keeps the login's key in the workspace.
+trust_privately() {
+	trust_place="-o HostKeyAlias=waggle -o UserKnownHostsFile=$login.known -o CheckHostIP=no"
+	trust_place="$trust_place -o UpdateHostKeys=no -o NoHostAuthenticationForLocalhost=no"
+}
+
+# forgets_keys: whether the user has asked ssh to keep no key for this login.
+forgets_keys() {
+	case $ssh_known_hosts in /dev/null | none) return 0 ;; esac
+	case $ssh_strict$login_options in false*[Ss]trict[Hh]ost[Kk]ey[Cc]hecking*) return 0 ;; esac
+	return 1
+}
+
+# alias_is_known: whether a known_hosts file has the login's alias. A wrong no
+# costs only a second attempt.
+alias_is_known() {
+	for file in $ssh_known_hosts; do
+		[ -s "$file" ] && ssh-keygen -F "$login_alias" -f "$file" >/dev/null 2>&1 && return 0
+	done
+	return 1
+}
+
+# trust_under_alias: after a login that failed because its key is not known at
+# all, sets trust to learn it under the alias.
+trust_under_alias() {
+	[ -n "$may_use_alias" ] && grep -q 'host key is known for' "$job.said" || return 1
+	trust_place="-o HostKeyAlias=$login_alias"
+	trust="$trust_place -o StrictHostKeyChecking=accept-new"
+}
+
+# trust_was_lost: after a login whose new key ssh could not store, as with a
+# read-only home, closes it and sets trust to learn the key in the workspace.
+trust_was_lost() {
+	[ ! -e "$login.unstored" ] && [ -s "$job.said" ] && grep -q 'Failed to add the host' "$job.said" || return 1
+	: >"$login.unstored"
+	close_socket "$login.ssh"
+	choose_trust
+}
+
+# keep_trust: holds later logins to the key that this one showed.
+keep_trust() {
+	say "$trust_place" >"$login.trust"
+}
+
+# ---- bounded.sh
+# Bounded commands: whatever a job waits for has a deadline, and can be ended.
+
+forever=2000000
+
+# bounded SECONDS COMMAND...: runs COMMAND on this function's input, and writes
+# its exit status, or "late", to $job.status.
+bounded() {
+	sleep "$1" >/dev/null 2>&1 3>&- &
+	timer=$!
+	shift
+	{
+		(
+			$shield "$@" <&5 3>&- 5<&- &
+			say "$!" >"$job.child"
+			[ ! -e "$work/abandoned" ] || kill_child "$job.child"
+			wait "$!" 2>/dev/null
+			say "$?" >"$job.status"
+			: >"$job.child"
+			kill -KILL "$timer" 2>/dev/null
+		) &
+	} 5<&0
+	wrapper=$!
+	if wait "$timer" 2>/dev/null; then
+		kill_child "$job.child"
+		wait "$wrapper"
+		say late >"$job.status"
+		# A connection holds its dead client's output open for as long as it lives.
+		[ -z "$node_login" ] || [ -n "${opening-}" ] || close_socket "$work/$node_login.ssh"
+	else
+		wait "$wrapper"
+	fi
+	return 0
+}
+
+# read_status: sets status to how the last bounded command ended. Ends the job
+# if the run has been abandoned.
+read_status() {
+	[ ! -e "$work/abandoned" ] || abandon_node
+	read -r status <"$job.status" || status=late
+}
+
+# pass_lines: prints a command's output, and keeps its whole lines in $job.said.
+# It ends with the output, or at the words "end of" and the run's id.
+pass_lines() {
+	while IFS= read -r line; do
+		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
+		say "$line" >&6
+		case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
+	done 6>"$job.said"
+	[ -z "$line" ] || say "$line"
+}
+
+# kill_child FILE: kills the command whose process id is in FILE, with its
+# process group if it leads one.
+kill_child() {
+	read -r child 2>/dev/null <"$1" || return 0
+	kill -KILL "-$child" 2>/dev/null || kill -KILL "$child" 2>/dev/null
+}
+
+# abandon_jobs: makes every job end at once.
+abandon_jobs() {
+	: >"$work/abandoned"
+	set +f
+	for file in "$work"/*.child; do kill_child "$file"; done
+	for file in "$work"/*.ssh; do close_socket "$file"; done
+	set -f
+}
+
+# set_deadline SECONDS: starts a period that time_left measures.
+set_deadline() {
+	read_clock
+	deadline=$((now + $1 + 1)) left=$1
+}
+
+# time_left: sets left to the seconds until the deadline, and fails after it.
+time_left() {
+	read_clock
+	left=$((deadline - now))
+	[ "$left" -gt 0 ]
+}
+
+# ---- signals.sh
+# Signals: an interrupted run starts nothing new, and still tells how it ended.
+
+# catch_signals: sets the traps. interrupted holds the exit status that a
+# signal asks for, and stopping the reason why nothing new starts.
+catch_signals() {
+	work='' interrupted='' stopping='' pool='' direct=0 relayed=0 heeded=0
+	trap close_workspace EXIT
+	trap 'direct=$((direct + 1)); on_signal 130' INT
+	trap 'direct=$((direct + 1)); on_signal 143' TERM HUP
+	# waggle passes on its own signals as these. Ctrl-C comes both ways, and counts once.
+	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
+	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
+	trap on_closed_output PIPE
+}
+
+ignore_signals() {
+	trap '' INT TERM HUP USR1 USR2
+}
+
+# on_signal STATUS: the first signal lets changes under way finish, and the
+# second leaves them to finish on their nodes.
+on_signal() {
+	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
+	heeded=$((heeded + 1))
+	[ -n "$pool" ] || exit "$1"
+	stopping="the run was interrupted"
+	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
+		interrupted=$1
+		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
+	else
+		interrupted=${interrupted:-$1}
+		abandon_jobs
+	fi
+}
+
+# on_closed_output: nobody is watching any more, so nothing new starts.
+on_closed_output() {
+	stopping=${stopping:-"the output was closed"}
+}
+
+# ---- workspace.sh
+# The workspace: the tools that a run needs, its private folder, and its end.
+
+# need_tools TOOL...: refuses unless all are on PATH.
+need_tools() {
+	absent=''
+	for tool; do
+		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
+	done
+	[ -z "$absent" ] || refuse "not found on PATH:$absent" "this script needs POSIX utilities, OpenSSH's client and Nix"
+}
+
+# open_workspace: sets work to a new private folder, run_id to a name for this
+# run, and shield and the pauses to what this machine offers.
+open_workspace() {
+	need_tools awk cat date env grep id ln mkdir mkfifo mv od rm sed sleep sort tr uname xargs
+	[ -n "$local_run" ] || need_tools ssh
+	! moves_systems || need_tools nix-store nix-copy-closure nix-instantiate nix-hash
+
+	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
+	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
+
+	# Sockets live here, and their paths are short, and pass unquoted through
+	# NIX_SSHOPTS and ssh's own expansions.
+	parent=${TMPDIR:-/tmp}
+	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
+	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
+	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
+	work=$parent/waggle.$run_id
+
+	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
+		refuse "cannot write to $work"
+	fi
+	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
+	node_program=$(text_of_node_sh | sed 's/^[[:blank:]]*//; /^#/d; /^$/d') detached_program=$(text_of_detached_sh)
+
+	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
+	# when it is ignored.
+	shield=''
+	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	short_pause=1 probe_pause=1
+	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
+	# A jump host's connection takes three descriptors for each node behind it.
+	# shellcheck disable=SC3045
+	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
+}
+
+# run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
+run_awk() {
+	programs=''
+	while [ "$1" != -- ]; do
+		programs="$programs -f $work/$1.awk"
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086 # the workspace's path is plain
+	WAGGLE_WORK=$work WAGGLE_RETRY=$retry_command awk $programs "$@"
+}
+
+# close_workspace: closes every connection and removes the folder.
+close_workspace() {
+	[ -n "$work" ] || return 0
+	ignore_signals
+	trap '' PIPE
+	set +f
+	for socket in "$work"/*.ssh; do
+		close_socket "$socket"
+	done
+	rm -rf "$work"
+}
+
+# ---- text.sh
+# Text: printing it, quoting it, and refusing with it.
+
+# say TEXT: prints one line. mksh has no printf of its own, and an external one
+# would cost a fork and show a secret in its arguments.
+case ${KSH_VERSION-} in
+*MIRBSD*) say() { print -r -- "$1"; } ;;
+*) say() { printf '%s\n' "$1"; } ;;
+esac
+
+newline='
+'
+tab='	'
+
+# refuse PROBLEM [HINT]: ends the run before anything has changed.
+refuse() {
+	say "error: $1" >&2
+	[ $# -lt 2 ] || say "hint: $2" >&2
+	exit 2
+}
+
+# quote TEXT: sets quoted to one shell word that stands for TEXT.
+quote() {
+	quoted=$1
+	case $1 in
+	'' | *[!A-Za-z0-9_@%+:,./-]*) ;;
+	*) return 0 ;;
+	esac
+	quoted='' unquoted=$1
+	while :; do
+		case $unquoted in *\'*) ;; *) break ;; esac
+		quoted="$quoted${unquoted%%\'*}'\\''"
+		unquoted=${unquoted#*\'}
+	done
+	quoted="'$quoted$unquoted'"
+}
+
+# quote_all WORD...: sets words to the quoted words, each after a space.
+quote_all() {
+	words=''
+	for word; do
+		quote "$word"
+		words="$words $quoted"
+	done
+}
+
+# to_json TEXT: sets json to TEXT as a JSON string.
+to_json() {
+	case $1 in
+	*[!\ -~]* | *[\"\\]*) json=$(export WAGGLE_TEXT="$1" && run_awk text json --) ;;
+	*) json="\"$1\"" ;;
+	esac
+}
+
+# restore_locale: gives a subshell the user's locale, for a command of theirs.
+restore_locale() {
+	if [ -n "$user_locale" ]; then LC_ALL=$user_locale; else unset LC_ALL; fi
+}
+
+# read_clock: sets now to the Unix time, and millis to three digits more where
+# date offers them.
+read_clock() {
+	now=$(date +%s.%N) || now=$(date +%s.%N)
+	millis=${now#*.} now=${now%.*}
+	case $millis in
+	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
+	*) millis=000 ;;
+	esac
+}
+
+# ---- The programs that run on the nodes
+
+text_of_node_sh() {
+	cat <<'END-OF-PROGRAM'
+# Requests that start detached.sh, follow it, and speak to it. Each activation has
+# a folder under $state/runs.
+
+# request_activate NAME SEEN PROGRAM HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# activation unless it has started, prints its log after the first SEEN lines, and
+# gives its status.
+request_activate() {
+	run=$state/runs/$1 unseen=+$(($2 + 1))
+	shift 2
+	if [ ! -h "$run/owner" ]; then
+		start_activation "$@" || return
+	fi
+	await_file -s "$run/switcher" || :
+	if is_running "$run" && [ ! -s "$run/status" ] && read -r switcher <"$run/switcher"; then
+		tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2
+	else
+		tail -n "$unseen" "$run/log" >&2
+	fi
+	request_links
+	if [ ! -s "$run/status" ]; then
+		fact exit lost
+		echo "the activation was cut short, and left no exit status" >&2
+		return 1
+	fi
+	cat "$run/status"
+}
+
+# is_running RUN: whether that activation, or its wait for a verdict, is under way.
+# Sets owner to its process id and boot id.
+is_running() {
+	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
+		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
+}
+
+# start_activation PROGRAM HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from
+# this login, which the activation may end by restarting sshd or the network.
+start_activation() {
+	forget_old_runs
+	mkdir -p "$state/runs" && (umask 027 && mkdir -p "$run") && : >>"$run/log" || return
+	printf '%s\n' "$2" >"$run/holder" && printf '%s\n' "$1" >"$run/activate.$$" &&
+		mv "$run/activate.$$" "$run/activate" || return
+	shift 2
+	case $2 in switch | boot) record unfinished-boot "$1" || return ;; esac
+	case $2 in switch | test) record unfinished-live "$boot_id" || return ;; esac
+
+	set -- /bin/sh "$run/activate" "$run" "$boot_id" "$profile" "$incoming" "$@"
+	if [ -d /run/systemd/system ]; then
+		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
+			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
+	else
+		(setsid "$@" >/dev/null 2>&1 &)
+	fi
+	await_file -h "$run/owner" && return
+	echo "the activation did not start" >&2
+	return 1
+}
+
+# await_file TEST FILE: waits up to half a minute for FILE to pass that test.
+await_file() {
+	waited=0
+	until test "$1" "$2"; do
+		waited=$((waited + 1))
+		[ "$waited" -le 3000 ] && { [ ! -h "$run/owner" ] || is_running "$run" || test "$1" "$2"; } || return
+		sleep 0.01
+	done
+}
+
+# forget_old_runs: keeps the logs of the last ten activations.
+forget_old_runs() {
+	# shellcheck disable=SC2012
+	ls -t "$state/runs" 2>/dev/null | tail -n +10 | while read -r old; do
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old"
+	done
+}
+
+# request_settle NAME reached|keep: tells a waiting activation of a new login, or
+# to keep the change. Gives the verdict, which is whichever came first.
+request_settle() {
+	run=$state/runs/$1
+	if [ "$2" = reached ]; then
+		: >"$run/reached" || return
+	else
+		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
+	fi
+	fact verdict "$(readlink "$run/verdict")"
+}
+
+# request_revert NAME: has a waiting activation revert, and gives how that ended.
+request_revert() {
+	run=$state/runs/$1
+	ln -sT revert "$run/verdict" 2>/dev/null
+	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
+	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
+	request_links
+	if [ -s "$run/reverted" ]; then cat "$run/reverted"; else fact exit lost; fi
+}
+# Requests that change the node's system.
+
+# record NAME TEXT: writes a record that must outlast a power cut.
+record() {
+	mkdir -p "$state" && printf '%s\n' "$2" >"$state/$1" || return
+	sync "$state/$1" "$state" 2>/dev/null || :
+}
+
+# request_hold SYSTEM: roots a system that is about to arrive. There is one such
+# root, and the next activation removes it.
+request_hold() {
+	mkdir -p "${incoming%/*}" && ln -sfn "$1" "$incoming"
+}
+
+# request_tools PATH...: roots the paths that checks and hooks name, in the place
+# of an earlier deploy's, and says which are lacking.
+request_tools() {
+	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
+	for tool; do
+		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
+		nix-store --check-validity "$tool" 2>/dev/null || fact tool "$tool"
+	done
+}
+
+# request_build DERIVATION SUBSTITUTE: builds the system here.
+request_build() {
+	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
+	nix-store --realise --no-gc-warning "$@" >/dev/null
+}
+
+# request_profile SYSTEM: sets the profile. Until an activation has installed it,
+# the boot loader does not agree with it.
+request_profile() {
+	record unfinished-boot "$1" && nix-env --profile "$profile" --set "$1" >&2
+}
+
+# request_reboot BOOT PLAN: reboots, unless that boot is over already.
+request_reboot() {
+	[ "$boot_id" = "$1" ] || return 0
+	[ -z "$2" ] || record rebooted-for "$2 $boot_id" || return
+	reboot >&2
+}
+# The request that writes keys.
+
+# request_keys OWNERS [PATH USER GROUP MODE BASE64]...: puts each key in place.
+# Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
+request_keys() {
+	owners=$1
+	shift
+	while [ $# -gt 0 ]; do
+		place_key "$@" || return
+		shift 5
+	done
+}
+
+# place_key PATH USER GROUP MODE BASE64: writes one key, if it differs.
+place_key() {
+	if ! { find_id passwd "$2" && uid=$id && find_id group "$3" && gid=$id; }; then
+		if [ "$owners" = required ]; then
+			printf 'the owner of the key %s, %s:%s, does not exist\n' "$1" "$2" "$3" >&2
+			return 1
+		fi
+		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
+		uid=$(id -u) gid=$(id -g)
+	fi
+
+	if [ -f "$1" ] && [ ! -h "$1" ] && [ "$(printf %s "$5" | base64 -d | sha256sum)" = "$(sha256sum <"$1")" ]; then
+		[ "$(stat -c '%u %g %a' "$1")" != "$uid $gid $(printf %o "0$4" 2>/dev/null)" ] || return 0
+		chown "+$uid:+$gid" "$1" && chmod -- "$4" "$1"
+		return
+	fi
+
+	mkdir -p "${1%/*}/" && draft=$(mktemp "${1%/*}/.waggle.XXXXXXXX") || return
+	if printf %s "$5" | base64 -d >"$draft" && chown "+$uid:+$gid" "$draft" && chmod -- "$4" "$draft" &&
+		sync "$draft" && mv -fT "$draft" "$1"; then
+		printf 'uploaded the key %s\n' "$1" >&2
+	else
+		rm -f "$draft"
+		return 1
+	fi
+}
+
+# find_id passwd|group NAME: sets id to the number of a user or group.
+find_id() {
+	case $2 in
+	*[!0-9]*)
+		id=$(getent -- "$1" "$2") || return
+		id=${id#*:*:}
+		id=${id%%:*}
+		;;
+	*) id=$2 ;;
+	esac
+}
+# Requests about who is deploying the node. The lock's file holds the holder's run
+# and process on one line, and its description on the next.
+
+lock=/run/waggle.lock
+
+# request_lock RUN HOLDER [SYSTEM]: takes the lock, answers, and holds it for as long
+# as lines keep coming. It runs in the shell itself, whose process id it records.
+# Rooting a SYSTEM that is about to arrive spares a request.
+request_lock() {
+	(umask 077 && : >>"$lock") || return
+	exec 9<"$lock"
+	# After a silent link, the run's own earlier session may not have noticed yet.
+	if ! flock -n 9 && read -r held_by process <"$lock" && [ "$held_by" = "$1" ]; then
+		kill "$process"
+	fi
+	if ! flock -w 2 9; then
+		fact holder "$(sed -n 2p "$lock")"
+		return 1
+	fi
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || return
+	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
+	request_links
+	fact end 0
+	while [ -n "$(exec timeout 40 head -n 1 9<&-)" ]; do :; done
+	exit 0
+}
+
+# request_holder RUN: names another run that holds the lock, or whose activation
+# is still under way. A holder that has just ended gets a moment to let go.
+request_holder() {
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 "$lock" true; then
+		fact holder "$(sed -n 2p "$lock")"
+		return
+	fi
+	for run in "$state"/runs/*; do
+		case $run in "$state/runs/$1".*) continue ;; esac
+		is_running "$run" || continue
+		fact busy unlocked
+		fact holder "$(cat "$run/holder")"
+	done
+}
+
+# request_await SECONDS: waits that long for activations to end.
+request_await() {
+	for run in "$state"/runs/*; do
+		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
+	done
+}
+# Requests that only read.
+
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
+}
+
+# request_links: the boot id, and the running system and the profile.
+request_links() {
+	fact boot-id "$boot_id"
+	resolve /run/current-system
+	running=$resolved
+	fact running "$running"
+	resolve "$profile"
+	fact profile "$resolved"
+}
+
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
+request_look() {
+	request_links
+	resolve /run/booted-system
+	booted=$resolved
+	fact booted "$booted"
+	[ -n "$1" ] || return 0
+
+	fact machine "$(uname -m)"
+	tell_records
+	request_holder "$2"
+	tell_generation "$1"
+	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
+		fact present yes
+		[ "$running:$booted" != "$1:$1" ] || return 0
+		request_describe "$1"
+	fi
+	[ -z "$booted" ] || tell_boot_parts booted "$booted"
+	[ -z "$running" ] || tell_live_parts running "$running"
+	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
+}
+
+# tell_records: what earlier runs left unfinished, and the last reboot for a plan.
+tell_records() {
+	[ ! -e "$state/unfinished-boot" ] || fact unfinished-boot yes
+	# A boot activates afresh, so this record counts only in the boot that wrote it.
+	if [ -e "$state/unfinished-live" ]; then
+		read -r written_in <"$state/unfinished-live"
+		[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+	fi
+	if [ -s "$state/rebooted-for" ] && read -r plan written_in <"$state/rebooted-for"; then
+		[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+	fi
+}
+
+# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
+tell_generation() {
+	fact generation "$(readlink "$profile")"
+	for link in "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
+	done
+}
+
+# request_describe SYSTEM: the parts of the new system that bear on a reboot. It
+# runs on the deployer when the node does not have the system yet.
+request_describe() {
+	tell_boot_parts target "$1"
+	tell_live_parts target "$1"
+	tell_text target.platform "$1/system"
+	fact described yes
+}
+
+# tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
+tell_boot_parts() {
+	for part in kernel initrd kernel-modules; do
+		resolve "$2/$part"
+		# The path of a part inside the system would differ for every system.
+		case $resolved in "$2"/*) resolved=$(nix-hash --type sha256 "$resolved") ;; esac
+		fact "$1.$part" "$resolved"
+	done
+	tell_text "$1.kernel-params" "$2/kernel-params"
+}
+
+# tell_live_parts WHICH SYSTEM: what a live switch cannot change.
+tell_live_parts() {
+	tell_text "$1.init" "$2/init-interface-version"
+	tell_text "$1.inhibitors" "$2/switch-inhibitors"
+	[ -r "$2/etc/fstab" ] || return 0
+	while read -r device point type _ || [ -n "$device" ]; do
+		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type" ;; esac
+	done <"$2/etc/fstab"
+}
+
+# tell_text NAME FILE: a file's lines, joined.
+tell_text() {
+	[ -r "$2" ] || return 0
+	text=''
+	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"
+	fact "$1" "$text"
+}
+
+# request_closures SYSTEM PATHS: the running closure and the new one, and which of
+# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
+request_closures() {
+	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed 's/^/waggle old /'
+	if [ -z "$2" ]; then
+		nix-store --query --requisites "$1" | sed 's/^/waggle new /'
+		return
+	fi
+	printf '%s\n' "$2" | sed 's/^/waggle new /'
+	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed 's/^/waggle lacks /'
+}
+# The node's side. A request prints facts, as "waggle NAME VALUE", on standard
+# output, and its log on standard error.
+
+state=/var/lib/waggle/v1
+profile=/nix/var/nix/profiles/system
+incoming=/nix/var/nix/gcroots/waggle-incoming
+
+# fact NAME VALUE: prints a fact.
+fact() {
+	printf 'waggle %s %s\n' "$1" "$2"
+}
+
+# serve REQUEST [ARGUMENT...]: runs a request. The last fact is its status, since
+# a shell that ran nothing exits 0 too.
+serve() {
+	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
+	export PATH
+	umask 022
+	request=$1
+	shift
+	# The login shell may have left a line unfinished.
+	echo
+	boot_id=''
+	[ "$request" = describe ] || read -r boot_id </proc/sys/kernel/random/boot_id
+	if [ "$request" = lock ]; then
+		request_lock "$@"
+	else
+		("request_$request" "$@") </dev/null
+	fi
+	fact end "$?"
+}
+
+# request_run WORD...: runs the words as one shell command, as ssh would.
+request_run() {
+	/bin/sh -c "$*" >&2
+}
+
+# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	status=$?
+	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$status"
+}
+END-OF-PROGRAM
+}
+
+text_of_detached_sh() {
+	cat <<'END-OF-PROGRAM'
+# The activation, which runs on the node apart from any login.
+#
+# RUN BOOT PROFILE INCOMING SYSTEM ACTION [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
+#
+# With the last four it reverts a change that fails or is not confirmed: PATIENCE
+# seconds are allowed for a new login, and then TRIAL for the health checks.
+
+run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6
+patience=${7-} trial=${8-} old_system=${9-} old_profile=${10-}
+state=${run%/runs/*}
+
+failed_units() {
+	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null | while read -r unit _; do
+		printf '%s\n' "$unit"
+	done
+}
+
+# switch_to SYSTEM ACTION: sets status, and old_units and new_units to the failed
+# units that had failed before, and that had not. The former alone are no failure.
+switch_to() {
+	failed_before=$(failed_units) old_units='' new_units=''
+	"$1/bin/switch-to-configuration" "$2" </dev/null
+	status=$?
+	if [ "$status" = 4 ]; then
+		for unit in $(failed_units); do
+			if printf '%s\n' "$failed_before" | grep -qxF -- "$unit"; then
+				old_units="$old_units $unit"
+			else
+				new_units="$new_units $unit"
+			fi
+		done
+		[ -n "$new_units" ] || [ -z "$old_units" ] || status=0
+	fi
+	case $status:$2 in 0:switch | 0:boot) rm -f "$state/unfinished-boot" "$incoming" ;; esac
+	case $status:$2 in 0:switch | 0:test) rm -f "$state/unfinished-live" "$incoming" ;; esac
+	return "$status"
+}
+
+activate() {
+	switch_to "$system" "$action" >>"$run/log" 2>&1
+	[ -z "$(tail -c 1 "$run/log")" ] || echo >>"$run/log"
+	printf 'waggle old-units %s\nwaggle new-units %s\nwaggle exit %s\n' "$old_units" "$new_units" "$status" >"$run/status"
+	return "$status"
+}
+
+# await SECONDS FILE: waits for a verdict or for that file, and fails if neither comes.
+await() {
+	IFS=. read -r start _ </proc/uptime
+	until [ -h "$run/verdict" ] || [ -e "$2" ]; do
+		IFS=. read -r now _ </proc/uptime
+		[ $((now - start)) -le "$1" ] || return 1
+		sleep 0.1
+	done
+}
+
+revert() {
+	status=1
+	if [ "$action" = test ]; then
+		switch_to "$old_system" test
+	elif ! nix-env --profile "$profile" --set "$old_profile"; then
+		# Even with a full disk, a node that is locked out can be let in again.
+		[ "$action" = boot ] || switch_to "$old_system" test
+		status=1
+	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
+		switch_to "$old_profile" "$action"
+	else
+		switch_to "$old_system" test && switch_to "$old_profile" boot
+	fi
+}
+
+set -f
+# Making this link works only once, so of two that were started one runs.
+ln -sT "$$ $boot_id" "$run/owner" || exit
+[ -z "$patience" ] || ln -sfn "$old_system" "$incoming-previous"
+activate &
+echo "$!" >"$run/switcher"
+wait "$!"
+outcome=$?
+
+if [ -n "$patience" ]; then
+	if [ "$outcome" != 0 ] || [ "$action" != boot ]; then
+		[ "$outcome" != 0 ] || { await "$patience" "$run/reached" && await "$trial" "$run/verdict"; }
+		# The verdict is a link too, so the deployer's and the clock's cannot both win.
+		ln -sT revert "$run/verdict"
+		if [ "$(readlink "$run/verdict")" != keep ]; then
+			revert >>"$run/revert-log" 2>&1
+			echo "waggle exit $status" >"$run/reverted"
+		fi
+	fi
+	rm -f "$incoming-previous"
+fi
+: >"$run/ended"
+END-OF-PROGRAM
+}
+
+# ---- The awk programs
+
+text_of_absent_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the absent paths, then what each node needs, and prints the refusal.
+
+FILENAME == ARGV[1] {
+	absent[$1] = 1
+	next
+}
+
+$1 in absent {
+	node = after($0, 2)
+	print "error: " node ": its " $2 " " $1 " is not in this machine's store"
+	if (!(node in listed))
+		rules = join(rules, ",", literal(decode(node)))
+	listed[node] = 1
+}
+
+END {
+	print "hint: in the hive that this script was compiled from, run: waggle build --on " quote(rules)
+}
+END-OF-PROGRAM
+}
+
+text_of_compare_awk() {
+	cat <<'END-OF-PROGRAM'
+# Compares what a node is with what it should be, and chooses its steps. This is
+# the only place that does, for a plan, a dry run and a real run alike.
+#
+# It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
+# (for switch-to-configuration), reboots (yes, maybe or no) and the reasons.
+
+BEGIN {
+	job = ENVIRON["WAGGLE_JOB"]
+	goal = ENVIRON["WAGGLE_GOAL"]
+	target = ENVIRON["WAGGLE_SYSTEM"]
+	force = ENVIRON["WAGGLE_FORCE"] != ""
+	for (at = split(ENVIRON["WAGGLE_EXTRAS"], extras, " "); at > 0; at--)
+		has[extras[at]] = 1
+	while ((getline line < (job ".expected")) > 0)
+		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
+}
+
+$1 != "waggle" { next }
+$2 == "old" || $2 == "new" { add_package($2, $3) }
+$2 == "lacks" { lacking++ }
+$2 == "size" { lacking_bytes += $3 }
+$2 == "mounted" { mounted[$3] = 1 }
+$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
+$2 ~ /\.fstab$/ {
+	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
+	if ($2 == "target.fstab")
+		mount_point[++mount_points] = $3
+}
+{ fact[$2] = after($0, 2) "" }
+
+function compare() {
+	choose_policy()
+	reboots = "no"
+	if ("broken" in fact)
+		refuse("conflict", fact["broken"], fact["advice"])
+	else if ("unreachable" in fact)
+		defer(fact["unreachable"], "")
+	else if (goal == "keys")
+		verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
+	else if ("holder" in fact && goal ~ /^(switch|boot|test)$/)
+		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
+		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
+	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
+		defer("it builds its own system", "build")
+	else
+		choose_steps()
+	if (verdict == "change" || steps == "build")
+		check_change()
+	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
+		check_expected()
+}
+
+# choose_policy(): sets policy, which is when this node reboots (all, always,
+# if-needed or never), and action, as it is without a reboot.
+function choose_policy(    flag, own) {
+	flag = ENVIRON["WAGGLE_REBOOT"]
+	own = ENVIRON["WAGGLE_NODE_REBOOT"]
+	action = goal
+	if (own == "never" && flag == "all")
+		action = "switch"
+	if (own == "never" || ENVIRON["WAGGLE_LOCAL"] != "" || (flag == "" && (goal != "switch" || own == "")))
+		policy = "never"
+	else
+		policy = flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+}
+
+function defer(why, first_step) {
+	verdict = "undecided"
+	unknown = why
+	steps = first_step
+	reboots = policy == "never" ? "no" : "maybe"
+}
+
+function refuse(kind, what, fix) {
+	verdict = kind
+	problem = what
+	remedy = fix
+	steps = ""
+	reboots = "no"
+}
+
+function add_step(step, wanted) {
+	if (wanted)
+		steps = join(steps, " ", step)
+	return wanted
+}
+
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system) {
+	add_step("copy", !("present" in fact))
+	if (goal == "push" || goal == "dry-activate") {
+		add_step("activate", goal == "dry-activate")
+		verdict = steps == "" ? "unchanged" : "change"
+		return
+	}
+
+	is_running = fact["running"] == target && !("unfinished-live" in fact)
+	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
+	needed = reboot_reasons()
+	obstacles = live_obstacles()
+	if (has_rebooted())
+		force = 0
+	else if (policy == "always")
+		will_reboot = !is_running || !is_profile || force || needed != ""
+	else
+		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
+
+	if (will_reboot && fact["boot-id"] == ENVIRON["WAGGLE_OWN_BOOT"]) {
+		if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
+			return refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
+				"deploy it without its dependents, and reboot it yourself")
+		will_reboot = 0
+		if (obstacles != "")
+			action = "boot"
+		needed = join(join(needed, "; ", obstacles), "; ", "this machine runs the deploy, so reboot it yourself")
+	}
+
+	if (will_reboot) {
+		reboots = "yes"
+		reasons = join(needed, "; ", obstacles)
+		if (reasons == "")
+			reasons = policy == "all" ? "--reboot" : "deployment.reboot is \"always\""
+		if (policy != "all" || ENVIRON["WAGGLE_SPELLED_GOAL"] != "switch" || obstacles != "")
+			action = "boot"
+		# A node that is not running its profile may have a boot loader that points elsewhere.
+		activates = !is_profile || fact["running"] != target || (action == "switch" && !is_running)
+	} else {
+		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
+		if (action != "boot" && obstacles != "" && !force)
+			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
+		if (needed != "" && action != "test")
+			pending = "reboot pending: " needed
+		if (fact["running"] == target && fact["profile"] == target && activates)
+			reasons = "its last activation did not succeed"
+	}
+	activates = activates || force
+	changes_system = activates || will_reboot
+
+	add_step("before", changes_system && ("before" in has))
+	add_step("early-keys", activates && ("pre-activation" in has))
+	add_step("profile", activates && action != "test" && fact["profile"] != target)
+	add_step("activate", activates)
+	add_step("reboot", will_reboot)
+	add_step("verify", changes_system)
+	add_step("keys", "keys" in has)
+	add_step("health", "health" in has)
+	add_step("after", changes_system && ("after" in has))
+	verdict = changes_system ? "change" : "unchanged"
+	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
+		warning = earlier_generation()
+}
+
+function live_remedy() {
+	if (ENVIRON["WAGGLE_NODE_REBOOT"] == "never" || ENVIRON["WAGGLE_LOCAL"] != "")
+		return "deploy with the goal boot and reboot it yourself, or try anyway with --force"
+	return "deploy with --reboot-if-needed, or try anyway with --force"
+}
+
+# has_rebooted(): whether the node has had its reboot for this saved plan.
+function has_rebooted() {
+	if (!("verdict" in expected) || fact["running"] != target || (fact["booted"] != target && fact["booted"] != ""))
+		return 0
+	if (expected["boot-id"] != "")
+		return expected["boot-id"] != fact["boot-id"]
+	return ENVIRON["WAGGLE_PLAN"] != "" && fact["rebooted-for"] == ENVIRON["WAGGLE_PLAN"]
+}
+
+# check_change(): turns a change that must not be made into a conflict.
+function check_change(    foreign, undone) {
+	undone = ENVIRON["WAGGLE_UNDONE"]
+	if (goal == "keys" || goal == "push")
+		return
+	if ((foreign = foreign_platform()) != "" && !force)
+		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
+		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
+	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")
+		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
+			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# check_expected(): holds the node to what a plan saw, and to the steps it showed.
+function check_expected(    count, list, at, link) {
+	count = split("running booted profile", list, " ")
+	for (at = 1; at <= count; at++) {
+		link = list[at]
+		if (link in expected && fact[link] != expected[link] && fact[link] != target)
+			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
+	}
+	if (reboots == "yes" && expected["reboots"] == "no")
+		return stale("expected no reboot, found that it needs one (" reasons ")")
+	if (expected["verdict"] == "undecided")
+		return
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		if (!index(" " expected["steps"] " ", " " list[at] " "))
+			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
+	if (steps ~ /activate/ && action != expected["action"])
+		stale("expected to activate for " expected["action"] ", found that it needs " action)
+}
+
+function shown(path) {
+	return path == "" ? "none" : path
+}
+
+function stale(what) {
+	refuse("stale", "the plan is stale: " what, "make a new plan")
+}
+END-OF-PROGRAM
+}
+
+text_of_decision_awk() {
+	cat <<'END-OF-PROGRAM'
+# Writes what compare.awk decided: values for the shell and, in a survey, a
+# preview for people, the look for --events, and what the real run is held to.
+
+END {
+	compare()
+	find_changes()
+	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
+	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) \
+		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
+		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
+		assign("own_reboot", own_reboot)
+	if (ENVIRON["WAGGLE_POOL"] == "survey") {
+		save(job ".look", look() "\n")
+		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
+			save(job ".expected", expectation())
+		save(job ".preview", word "\n" why() "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" warning "\n")
+	}
+}
+
+function achievement(    text) {
+	if (goal == "keys" || goal == "push" || goal == "dry-activate")
+		return goal == "keys" ? "keys in place" : goal == "push" ? "copied" : "activation shown"
+	if (steps ~ /activate/)
+		text = action == "switch" ? "switched" : "activated for " action
+	return join(text, ", ", reboots == "yes" ? "rebooted" : "")
+}
+
+function spell_steps(    count, list, at, text) {
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		text = join(text, ", ", spell_step(list[at]))
+	return text
+}
+
+function spell_step(step) {
+	if (step == "copy" && lacking)
+		return "copy " lacking (lacking == 1 ? " path (" : " paths (") spell_size(lacking_bytes) ")"
+	if (step == "activate")
+		return action == "dry-activate" ? action : "activate for " action
+	if (step ~ /keys$/)
+		return step == "keys" ? "upload keys" : "upload early keys"
+	if (step == "before" || step == "after")
+		return "run " step " hooks"
+	return step == "health" ? "check health" : step == "profile" ? "set profile" : step
+}
+
+function spell_size(bytes,    units, unit) {
+	split("B KiB MiB GiB", units, " ")
+	for (unit = 1; bytes >= 1024 && unit < 4; unit++)
+		bytes /= 1024
+	return sprintf(unit > 1 && bytes < 10 ? "%.1f %s" : "%.0f %s", bytes, units[unit])
+}
+
+# why(): the reasons for the verdict, with the first few package changes.
+function why(    at, text) {
+	if (verdict == "undecided")
+		return "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
+	if (problem != "")
+		return problem
+	for (at = 1; at <= changes && at <= 6; at++)
+		text = join(text, ", ", change[at])
+	if (changes > 6)
+		text = text " and " changes - 6 " more"
+	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
+}
+
+function expectation(    text) {
+	text = "verdict " verdict "\nsteps " steps "\naction " action "\nreboots " reboots "\n"
+	if ("boot-id" in fact)
+		text = text "boot-id " fact["boot-id"] "\nrunning " fact["running"] "\nbooted " fact["booted"] "\nprofile " fact["profile"] "\n"
+	return text
+}
+
+function look(    count, list, at, text, items) {
+	text = "\"verdict\":" json(verdict) member("action", action) member("reboots", reboots) member("reason", why()) \
+		member("hint", remedy) member("warning", warning) member("outline", verdict == "undecided" ? "" : spell_steps())
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		items = join(items, ",", json(list[at]))
+	text = text ",\"steps\":[" items "]"
+	items = ""
+	for (at = 1; at <= changes; at++)
+		items = join(items, ",", json(change[at]))
+	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
+	if ("boot-id" in fact)
+		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
+			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"
+	return "{" text "}"
+}
+
+function member(key, text) {
+	return text == "" ? "" : ",\"" key "\":" json(text)
+}
+END-OF-PROGRAM
+}
+
+text_of_earlier_awk() {
+	cat <<'END-OF-PROGRAM'
+# The report of an earlier run, for --resume and --rollback.
+
+function read_earlier_run(    file, whole, vertex) {
+	if ((file = ENVIRON["WAGGLE_RESUME"] ENVIRON["WAGGLE_UNDO"]) == "")
+		return
+	whole = read_json(work "/earlier", earlier_run)
+	if (earlier_run["version"] + 0 > 1)
+		refuse(file ": the report has version " earlier_run["version"] + 0 ", which is newer than this script reads (1)")
+	if (earlier_run["version"] != 1 || earlier_run["goal"] !~ /^[-a-z]+$/ || "kind" in earlier_run)
+		refuse(file ": this is not the report of a run\nhint: a run writes one with --report FILE")
+	if (!whole || earlier_run["reboot"] !~ /^(none|all|if-needed)$/)
+		refuse(file ": the report is cut short or damaged")
+	if (ENVIRON["WAGGLE_UNDO"] != "")
+		set_up_rollback()
+	else if (earlier_run["goal"] != goal || earlier_run["reboot"] != (reboot == "" ? "none" : reboot))
+		refuse(file ": that run had the goal " earlier_run["goal"] " and the reboots \"" earlier_run["reboot"] \
+			"\", which this one has not\nhint: resume it with the same goal and flags")
+	for (vertex = 1; vertex <= nodes; vertex++)
+		if (vertex in chosen && ENVIRON["WAGGLE_UNDO"] != "")
+			undo_node(vertex)
+		else if (vertex in chosen)
+			resume_node(vertex)
+}
+
+# earlier_value(vertex, member): what the report says of a node. A report may have been
+# edited, so a system must be a store path, and the rest plain words.
+function earlier_value(vertex, member,    value) {
+	value = earlier_run["nodes", name[vertex], member]
+	if (value != "" && value !~ (member ~ /^(status|steps)$/ ? "^[-a-z ]+$" : "^(/[-+.?=_A-Za-z0-9]+)+$"))
+		refuse(label[vertex] ": the report's \"" member "\" is damaged")
+	return value
+}
+
+# resume_node(vertex): gives a finished node its result again, so that the new report
+# also serves a rollback.
+function resume_node(vertex,    status) {
+	status = earlier_value(vertex, "status")
+	if (status ~ /^(done|unchanged)$/ && earlier_value(vertex, "system") == own[vertex, "system"])
+		resumed[vertex] = status "\n\nin the earlier run\n\n\n\n" earlier_value(vertex, "previousSystem") "\n" \
+			earlier_value(vertex, "previousProfile") "\n" earlier_value(vertex, "steps") "\n\n"
+}
+
+# set_up_rollback(): turns the order round, and undoes the run in the way it was done.
+function set_up_rollback() {
+	reversed = transitive = 1
+	if (earlier_run["goal"] == "test" || (earlier_run["goal"] == "boot" && earlier_run["reboot"] == "none")) {
+		goal = earlier_run["goal"]
+		reboot = ""
+	} else if (reboot == "" && earlier_run["reboot"] != "none")
+		reboot = "if-needed"
+}
+
+# undo_node(vertex): aims a node at its earlier system, or leaves it out.
+function undo_node(vertex,    old, new) {
+	old = earlier_value(vertex, goal == "boot" && reboot == "" ? "previousProfile" : "previousSystem")
+	new = earlier_value(vertex, "system")
+	if (earlier_run["goal"] == "dry-activate" || earlier_value(vertex, "steps") !~ /profile|activate|reboot/ || \
+		earlier_value(vertex, "status") == "rolled-back" || old == "" || old == new) {
+		delete chosen[vertex]
+		return
+	}
+	needed[vertex] = ""
+	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", new) \
+		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
+}
+END-OF-PROGRAM
+}
+
+text_of_hive_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the hive, selects nodes, and writes what the shell needs to know of each
+# into the workspace. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
+
+BEGIN { work = ENVIRON["WAGGLE_WORK"] }
+
+/^[a-z]/ {
+	block = $1
+	title = after($0, 1)
+	login = ""
+	if (block == "node" || block == "peer") {
+		vertex = block == "node" ? ++nodes : "p" ++peers
+		member_of[title] = vertex
+		label[vertex] = title
+		name[vertex] = decode(title)
+		tags[vertex] = 0
+		login = add_login("node " title, title)
+		own_login[vertex] = login
+		machine[login] = title
+	} else if (block == "hop")
+		login = add_login(title, title ~ /^(node|hop) / ? after(title, 1) : title)
+	else if (block == "relay")
+		relay_label[++relays] = title
+	else if (block == "group")
+		group_title[++groups] = title
+	else if (block == "limit")
+		limit_title[++limits] = title
+	else if (block == "transitive")
+		transitive = 1
+}
+
+/^ / {
+	field = $1
+	value = after(substr($0, 3), 1)
+	if (block == "group")
+		member_label[groups, ++members[groups]] = value
+	else if (block == "limit" && field == "most")
+		limit_most[limits] = value
+	else if (block == "limit")
+		limit_member[limits, ++limit_members[limits]] = member_of[value]
+	else if (block == "relay")
+		relay_after[relays, ++relay_afters[relays]] = value
+	else if (!read_login_field(field, value))
+		read_node_field(field, value)
+}
+
+END {
+	goal = ENVIRON["WAGGLE_GOAL"]
+	reboot = ENVIRON["WAGGLE_REBOOT"]
+	choose()
+	read_earlier_run()
+	find_limits()
+	order_nodes()
+	write_nodes()
+	write_limits()
+	for (login in used)
+		write_login(login)
+	save(work "/settings", selected + 0 " " goal " " reboot "\n")
+}
+
+# add_login(id, text): the letter keeps a login's files apart from a vertex's.
+function add_login(id, text) {
+	login_of[id] = "L" ++logins
+	login_label["L" logins] = text
+	return "L" logins
+}
+
+# read_login_field(field, value): keeps the value if it is a login's, and says so.
+function read_login_field(field, value) {
+	if (field == "ssh-option") {
+		if (last_option[login] == "-F")
+			config[login] = decode(value)
+		last_option[login] = value
+		options[login] = options[login] " " quote(decode(value))
+	} else if (field == "via")
+		via[login] = value
+	else if (field == "is")
+		machine[login] = value
+	else if (field ~ /^(host|user|port|host-key|alias|twin)$/) {
+		if (field == "host")
+			host[login] = value
+		gsub(/-/, "_", field)
+		login_values[login] = login_values[login] assign("login_" field, decode(value))
+	} else
+		return 0
+	return 1
+}
+
+function read_node_field(field, value) {
+	if (field == "tag")
+		tag[vertex, ++tags[vertex]] = decode(value)
+	else if (field == "after")
+		node_after[vertex, ++node_afters[vertex]] = value
+	else if (field == "escalate")
+		escalate[vertex] = escalate[vertex] " " quote(decode(value))
+	else if (field ~ /^(key|check|hook)($|-)/)
+		read_part_field(field, value)
+	else if (field == "node-tool")
+		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
+	else if (field ~ /^expect-/)
+		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
+	else if (field == "tool")
+		tools[vertex] = tools[vertex] value " tool " label[vertex] "\n"
+	else {
+		if (field == "system" || field == "derivation")
+			needed[vertex] = value " " field " " label[vertex] "\n"
+		if (field == "system" || field == "reboot")
+			own[vertex, field] = value
+		gsub(/-/, "_", field)
+		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
+	}
+}
+
+# read_part_field(field, value): reads a line of a key, a check or a hook. Each kind
+# is numbered through the hive.
+function read_part_field(field, value,    kind) {
+	kind = field
+	sub(/-.*/, "", kind)
+	if (field == kind) {
+		part = ++parts[kind] "." kind
+		parts_of[vertex, kind] = parts_of[vertex, kind] " " parts[kind]
+		part_values[part] = assign(kind (kind == "hook" ? "_when" : "_label"), value) (kind == "key" ? assign("key_name", decode(value)) : "")
+	} else if (field != kind "-command")
+		part_values[part] = part_values[part] assign(kind "_" substr(field, length(kind) + 2), decode(value))
+	else {
+		if (kind == "hook" && !(part in part_command))
+			part_values[part] = part_values[part] assign("hook_label", value)
+		part_command[part] = part_command[part] " " quote(decode(value))
+	}
+}
+
+# choose(): sets chosen and may_be_offline, from the run's flags.
+function choose(    vertex) {
+	if (ENVIRON["WAGGLE_OFFLINE"] != "")
+		choose_by("--allow-unreachable", work "/offline")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		may_be_offline[vertex] = vertex in chosen ? "yes" : ""
+		delete chosen[vertex]
+		if (ENVIRON["WAGGLE_NARROWED"] == "")
+			chosen[vertex] = 1
+	}
+	if (ENVIRON["WAGGLE_NARROWED"] != "")
+		choose_by("--on", work "/selector")
+}
+
+function choose_by(flag, file,    line, text, lines, problem) {
+	while ((getline line < file) > 0)
+		text = text (lines++ ? "\n" : "") line
+	if ((problem = select_nodes(text)) != "")
+		refuse(flag ": " problem)
+}
+
+function refuse(problem) {
+	print "error: " problem
+	exit 2
+}
+
+# find_limits(): sets limits_of each member, for a goal that changes nodes.
+function find_limits(    limit, k, vertex) {
+	for (limit = 1; limit <= limits && goal ~ /^(switch|boot|test)$/; limit++)
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			limits_of[vertex] = limits_of[vertex] " " limit
+		}
+}
+
+# write_limits(): writes each limit, and those of its members that are not chosen.
+function write_limits(    limit, k, vertex, list) {
+	for (limit = 1; limit <= limits; limit++) {
+		list = ""
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			list = list " " (vertex in chosen ? number_of[vertex] : "m" vertex)
+			if (!(vertex in chosen) && !is_written[vertex]++)
+				write_node(vertex, "m" vertex)
+		}
+		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
+	}
+}
+
+function write_nodes(    vertex, number, also, login) {
+	for (login in machine)
+		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
+			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
+	printf "" > (work "/needs")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		if (!(vertex in chosen))
+			continue
+		write_node(vertex, number = number_of[vertex])
+		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in also)
+			save(work "/" number ".also", also[vertex])
+		if (vertex in resumed) {
+			save(work "/" number ".resumed", resumed[vertex])
+			continue
+		}
+		if (vertex in expected)
+			save(work "/" number ".expected", expected[vertex])
+		if (parts_of[vertex, "key"] != "")
+			print number > (work "/keyed")
+		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
+			print number > (work "/awaited-reboots")
+		printf "%s", needed[vertex] tools[vertex] > (work "/needs")
+	}
+}
+
+function write_node(vertex, number) {
+	save(work "/" number ".node", assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
+		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
+		write_parts(vertex, "key") write_parts(vertex, "check") write_parts(vertex, "hook") node_values[vertex])
+	use_route(own_login[vertex])
+}
+
+# write_parts(vertex, kind): writes a node's keys, checks or hooks, and gives the
+# line that lists them.
+function write_parts(vertex, kind,    count, list, at, part) {
+	count = split(parts_of[vertex, kind], list, " ")
+	for (at = 1; at <= count; at++) {
+		part = list[at] "." kind
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+	}
+	return assign("node_" kind "s", parts_of[vertex, kind])
+}
+
+# use_route(login): marks a login as used, and those before it as hops.
+function use_route(login) {
+	used[login] = 1
+	while (login in via && !(login_of[via[login]] in is_hop)) {
+		login = login_of[via[login]]
+		used[login] = is_hop[login] = 1
+	}
+}
+
+function write_login(login,    file) {
+	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
+	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
+		assign("login_options", options[login]) assign("login_config", file) \
+		assign("login_via", login in via ? login_of[via[login]] : "") \
+		assign("login_is_hop", login in is_hop ? "yes" : "") \
+		assign("login_is_node", login in machine ? "yes" : ""))
+}
+END-OF-PROGRAM
+}
+
+text_of_json_awk() {
+	cat <<'END-OF-PROGRAM'
+# Prints $WAGGLE_TEXT as a JSON string.
+
+BEGIN { print json(ENVIRON["WAGGLE_TEXT"]) }
+END-OF-PROGRAM
+}
+
+text_of_order_awk() {
+	cat <<'END-OF-PROGRAM'
+# Orders the chosen nodes, and writes the graph that the scheduler walks.
+#
+# Vertices are the nodes, then the relays (unselected nodes that --transitive
+# keeps the order through), then the groups. The files number them afresh: the
+# chosen nodes first, layer by layer.
+
+function order_nodes() {
+	link_vertices()
+	find_depths()
+	number_vertices()
+	write_edges()
+	write_layers()
+	if (ENVIRON["WAGGLE_ORDER"] != "none" && !transitive)
+		warn_of_gaps()
+}
+
+# link_vertices(): fills before[v, k] and behind[v, k] with the edges of the whole
+# hive, and sets live for the vertices that take part in this run.
+function link_vertices(    at, k, group_of) {
+	for (at = 1; at <= nodes; at++)
+		vertex_of[label[at]] = at
+	for (at = 1; at <= relays; at++)
+		vertex_of[relay_label[at]] = nodes + at
+	vertices = nodes + relays + groups
+	for (at = 1; at <= groups; at++) {
+		group_of[group_title[at]] = nodes + relays + at
+		for (k = 1; k <= members[at]; k++)
+			link(vertex_of[member_label[at, k]], nodes + relays + at)
+	}
+	for (at = 1; at <= nodes; at++)
+		for (k = 1; k <= node_afters[at]; k++)
+			link(group_of[node_after[at, k]], at)
+	for (at = 1; at <= relays; at++)
+		for (k = 1; k <= relay_afters[at]; k++)
+			link(group_of[relay_after[at, k]], nodes + at)
+	for (at = 1; at <= vertices; at++)
+		if (at > nodes || at in chosen || transitive)
+			live[at] = 1
+}
+
+function link(first, second,    other) {
+	if (ENVIRON["WAGGLE_ORDER"] == "none")
+		return
+	if (reversed) {
+		other = first
+		first = second
+		second = other
+	}
+	behind[first, ++behinds[first]] = second
+	before[second, ++befores[second]] = first
+}
+
+# find_depths(): sets awaited, the number of live vertices that each waits for, and
+# depth and chain: the most chosen nodes on a path that ends, or starts, there.
+function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
+	for (at = 1; at <= vertices; at++) {
+		if (!(at in live))
+			continue
+		awaited[at] = depth[at] = 0
+		for (k = 1; k <= befores[at]; k++)
+			awaited[at] += before[at, k] in live
+		if (!(left[at] = awaited[at]))
+			queue[++tail] = at
+	}
+	while (head < tail) {
+		vertex = queue[++head]
+		if (vertex in chosen && ++depth[vertex] > layers)
+			layers = depth[vertex]
+		for (k = 1; k <= behinds[vertex]; k++) {
+			waiter = behind[vertex, k]
+			if (!(waiter in live))
+				continue
+			if (depth[vertex] > depth[waiter])
+				depth[waiter] = depth[vertex]
+			if (!--left[waiter])
+				queue[++tail] = waiter
+		}
+	}
+	for (at in live)
+		if (left[at])
+			refuse("the nodes of this script wait for each other in a cycle")
+	for (; tail > 0; tail--) {
+		vertex = queue[tail]
+		chain[vertex] += vertex in chosen
+		for (k = 1; k <= befores[vertex]; k++)
+			if (chain[vertex] > chain[before[vertex, k]])
+				chain[before[vertex, k]] = chain[vertex]
+	}
+}
+
+function number_vertices(    at, layer, k) {
+	for (at = 1; at <= nodes; at++)
+		if (at in chosen)
+			in_layer[depth[at], ++layer_size[depth[at]]] = at
+	for (layer = 1; layer <= layers; layer++)
+		for (k = 1; k <= layer_size[layer]; k++)
+			number_of[in_layer[layer, k]] = ++numbered
+	selected = numbered
+	for (at = 1; at <= vertices; at++)
+		if (at in live && !(at in chosen))
+			number_of[at] = ++numbered
+}
+
+# write_edges(): writes V.edges for each vertex, and "first", which lists those
+# that wait for nothing. The barrier after layer N is vertex numbered + N.
+function write_edges(    at, k, file, barriers, layer, rank, first) {
+	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
+	for (at = 1; at <= vertices; at++) {
+		if (!(at in live))
+			continue
+		file = work "/" number_of[at] ".edges"
+		if (barriers && at in chosen && depth[at] > 1)
+			awaited[at]++
+		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
+		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
+		for (k = 1; k <= behinds[at]; k++)
+			if (behind[at, k] in live)
+				printf " %d", number_of[behind[at, k]] > file
+		print (barriers && at in chosen && depth[at] < layers ? " " numbered + depth[at] : "") > file
+		close(file)
+		if (!awaited[at])
+			first[rank + 0] = first[rank + 0] number_of[at] "\n"
+		if (at in chosen)
+			for (k = 1; k <= befores[at]; k++)
+				waits_of[at] = waits_of[at] " " number_of[before[at, k]]
+	}
+	for (rank = layers; rank >= 0; rank--)
+		printf "%s", first[rank + 0] > (work "/first")
+	for (layer = 1; barriers && layer < layers; layer++) {
+		file = work "/" numbered + layer ".edges"
+		print "barrier", layer_size[layer], 0 > file
+		for (k = 1; k <= layer_size[layer + 1]; k++)
+			printf " %d", number_of[in_layer[layer + 1, k]] > file
+		print "" > file
+		close(file)
+	}
+}
+
+# write_layers(): writes the layers for people and as JSON, and for each chosen
+# node a line of "selected" and of "names": number, layer, name, and rules.
+function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
+	shown = work "/layers"
+	data = work "/layers.json"
+	for (layer = 1; layer <= layers; layer++) {
+		printf "Layer %d:", layer > shown
+		printf "%s", (layer > 1 ? ",[" : "[[") > data
+		for (k = 1; k <= layer_size[layer]; k++) {
+			vertex = in_layer[layer, k]
+			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
+			printf "%s", (k > 1 ? "," : "") json(name[vertex]) > data
+			rules = ""
+			for (at = 1; at <= befores[vertex]; at++)
+				if (depth[group = before[vertex, at]])
+					rules = join(rules, ", ", describe_group(group))
+			print number_of[vertex] > (work "/selected")
+			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" rules > (work "/names")
+		}
+		print "" > shown
+		printf "]" > data
+	}
+	print "]" > data
+}
+
+# describe_group(group): its first few chosen members, and its rule.
+function describe_group(group,    k, count, text, rule) {
+	if (group in description)
+		return description[group]
+	for (k = 1; k <= befores[group]; k++)
+		if (before[group, k] in chosen && ++count <= 3)
+			text = join(text, ", ", label[before[group, k]])
+	rule = group_title[group - nodes - relays]
+	if (count > 3)
+		text = text " and " count - 3 " more"
+	return description[group] = text == "" || text == rule ? rule : text " (" rule ")"
+}
+
+# warn_of_gaps(): warns of chosen nodes that are ordered only through a node that
+# is not chosen. Nodes with the same rules share one search, and the work is
+# capped, since a large hive has a great many pairs.
+function warn_of_gaps(    at, searched, warnings) {
+	if (selected == nodes)
+		return
+	for (at = 1; at <= nodes && warnings < 5 && steps_searched < 2000000; at++) {
+		if (!(at in chosen) || waits_of[at] in searched)
+			continue
+		searched[waits_of[at]] = 1
+		warnings += warn_of_gap(at)
+	}
+}
+
+function warn_of_gap(last,    pass, head, tail, queue, through, vertex, earlier, k) {
+	queue[tail = 1] = last
+	# The first pass finds what precedes last in this run; the second goes on
+	# through the nodes that are not chosen.
+	for (pass = 1; pass <= 2; pass++)
+		for (head = 1; head <= tail; head++) {
+			vertex = queue[head]
+			for (k = 1; k <= befores[vertex]; k++) {
+				earlier = before[vertex, k]
+				steps_searched++
+				if (earlier in through || (pass == 1 && !(earlier in live)))
+					continue
+				if (pass == 2 && earlier in chosen) {
+					print "warning: " label[earlier] " and " label[last] " are not ordered, because " label[through[vertex]] \
+						" between them is not selected\nhint: select it too, or compile with --transitive"
+					return 1
+				}
+				through[earlier] = earlier in live ? through[vertex] : earlier
+				queue[++tail] = earlier
+			}
+		}
+	return 0
+}
+END-OF-PROGRAM
+}
+
+text_of_packages_awk() {
+	cat <<'END-OF-PROGRAM'
+# Packages: the names and versions in store paths, and how two closures differ.
+
+# split_path(path): sets package and version, as Nix does: the version starts at
+# the first dash that a digit follows.
+function split_path(path) {
+	package = version = ""
+	if (!match(path, /\/[0-9a-z]+-[^\/]+/))
+		return
+	package = substr(path, RSTART, RLENGTH)
+	package = substr(package, index(package, "-") + 1)
+	if (match(package, /-[0-9]/)) {
+		version = substr(package, RSTART + 1)
+		package = substr(package, 1, RSTART - 1)
+		sub(/-(bin|dev|doc|info|lib|man|out|debug|modules|modules-shrunk|getent)$/, "", version)
+	}
+}
+
+function version_of(path) {
+	split_path(path)
+	return version
+}
+
+# add_package(side, path): notes a path of the old or the new closure.
+function add_package(side, path) {
+	split_path(path)
+	if (version == "" || package ~ /^nixos-system-/ || (side, package, version) in has_version)
+		return
+	has_version[side, package, version] = 1
+	if (!(package in is_package))
+		packages[++package_count] = package
+	is_package[package] = 1
+	versions[side, package] = insert_word(versions[side, package], version)
+}
+
+# insert_word(list, word): a sorted list of words, with one more.
+function insert_word(list, word,    count, old, at, placed) {
+	count = split(list, old, " ")
+	list = ""
+	for (at = 1; at <= count; at++) {
+		if (!placed && word "" < old[at] "")
+			list = join(list, " ", placed = word)
+		list = join(list, " ", old[at])
+	}
+	return placed ? list : join(list, " ", word)
+}
+
+# find_changes(): fills change[1..changes]: new versions first, then packages
+# added and removed, each in order of name.
+function find_changes(    at, old, new, kind, names, count, sorted) {
+	for (at = 1; at <= package_count; at++) {
+		old = versions["old", packages[at]]
+		new = versions["new", packages[at]]
+		if (old "" != new "") {
+			kind = old == "" ? 2 : new == "" ? 3 : 1
+			names[kind] = insert_word(names[kind], packages[at])
+		}
+	}
+	for (kind = 1; kind <= 3; kind++) {
+		count = split(names[kind], sorted, " ")
+		for (at = 1; at <= count; at++) {
+			old = versions["old", sorted[at]]
+			new = versions["new", sorted[at]]
+			change[++changes] = kind == 1 ? sorted[at] " " old " -> " new : (kind == 2 ? "+" : "-") sorted[at] " " old new
+		}
+	}
+}
+END-OF-PROGRAM
+}
+
+text_of_preview_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads "names", and prints each node's preview, layer by layer.
+
+BEGIN {
+	FS = "\t"
+	work = ENVIRON["WAGGLE_WORK"]
+	kinds = split("reboot switch boot test dry-activate push keys unchanged undecided conflict", kind, " ")
+	split("! ~ ~ ~ ~ ~ ~ = ? x", mark, " ")
+	split("to reboot,to switch,to activate for boot,to test,to dry-activate,to push,to get keys,unchanged,undecided,in conflict", phrase, ",")
+	for (at = 1; at <= kinds; at++)
+		mark_of[kind[at]] = mark[at]
+}
+
+{
+	number[NR] = $1
+	layer[NR] = $2
+	label[NR] = $3
+	rules[NR] = $4
+	if (length($3) > width && length($3) <= 32)
+		width = length($3)
+}
+
+END {
+	for (at = 1; at <= NR; at++) {
+		if (layer[at] != layer[at - 1])
+			print "Layer " layer[at]
+		show_node(at)
+	}
+	printf "%s", warnings
+	while ((getline line < (work "/warnings")) > 0)
+		print "warning: " line
+	for (at = 1; at <= kinds; at++)
+		if (kind[at] in count)
+			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
+	print "Plan: " total "."
+}
+
+function show_node(at,    file, word, why, steps, hint, line, indent) {
+	file = work "/" number[at] ".preview"
+	getline word < file
+	getline why < file
+	getline steps < file
+	getline hint < file
+	if ((getline line < file) > 0 && line != "")
+		warnings = warnings "warning: " label[at] ": " line "\n"
+	close(file)
+	count[word]++
+	if (rules[at] != "")
+		why = why (why == "" ? "" : "; ") "after " rules[at]
+	line = sprintf("  %s %-" width + 0 "s  %-9s ", mark_of[word], label[at], word) why
+	sub(/ +$/, "", line)
+	print line
+	indent = sprintf("%" width + 6 "s", "")
+	if (steps != "")
+		print indent steps
+	if (hint != "")
+		print indent "hint: " hint
+}
+END-OF-PROGRAM
+}
+
+text_of_readjson_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads JSON, however it is laid out.
+
+# read_json(file, value): sets value[KEY] for the members of the outermost object,
+# and value[KEY, KEY, KEY] for those three deep; an array's items are joined by
+# spaces. Says whether the file is one whole object.
+function read_json(file, value,    piece, text, inside, at, mark, depth, key, item, opened) {
+	# With quotes between records, every other record is a string.
+	RS = "\""
+	while ((getline piece < file) > 0) {
+		if (inside) {
+			text = text piece
+			if ((inside = match(text, /\\+$/) && RLENGTH % 2))
+				text = text "\""
+			else
+				item = json_text(text)
+			continue
+		}
+		for (at = 1; at <= length(piece); at++) {
+			mark = substr(piece, at, 1)
+			if (mark == "{" || mark == "[") {
+				opened += !depth
+				key[++depth] = item = ""
+			} else if (mark == ":") {
+				key[depth] = item
+				item = ""
+			} else if (mark == "," || mark == "}" || mark == "]") {
+				if (depth == 1)
+					value[key[1]] = item
+				else if (depth > 2)
+					value[key[1], key[2], key[3]] = join(value[key[1], key[2], key[3]], " ", item)
+				item = ""
+				depth -= mark != ","
+			} else if (!index(" \t\r\n", mark))
+				item = item mark
+		}
+		inside = 1
+		text = ""
+	}
+	RS = "\n"
+	return opened == 1 && !depth
+}
+
+# json_text(string): the text that the inside of a JSON string stands for.
+function json_text(string,    text, at, mark, code) {
+	while ((at = index(string, "\\")) > 0) {
+		text = text substr(string, 1, at - 1)
+		mark = substr(string, at + 1, 1)
+		string = substr(string, at + 2)
+		if (mark != "u") {
+			text = text ((at = index("bfnrt", mark)) ? substr("\b\f\n\r\t", at, 1) : mark)
+			continue
+		}
+		code = json_hex(string)
+		string = substr(string, 5)
+		# A character beyond 65535 is written as two.
+		if (code >= 55296 && code < 56320) {
+			code = (code - 55296) * 1024 + json_hex(substr(string, 3)) - 56320 + 65536
+			string = substr(string, 7)
+		}
+		text = text json_utf8(code)
+	}
+	return text string
+}
+
+function json_hex(digits,    at, number) {
+	for (at = 1; at <= 4; at++)
+		number = number * 16 + index("0123456789abcdef", tolower(substr(digits, at, 1))) - 1
+	return number
+}
+
+function json_utf8(code,    room, bytes) {
+	if (code < 128)
+		return sprintf("%c", code)
+	for (room = 64; code >= room; room /= 2) {
+		bytes = sprintf("%c", 128 + code % 64) bytes
+		code = int(code / 64)
+	}
+	return sprintf("%c", 256 - 2 * room + code) bytes
+}
+END-OF-PROGRAM
+}
+
+text_of_reasons_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reasons: why a node needs a reboot, and why a change cannot be made live. Each
+# reads the facts of node.sh. A new reason is one more line in one of the lists.
+
+# reboot_reasons(): how the new system differs from the booted one.
+function reboot_reasons(    list) {
+	if (fact["booted"] == "" || !("described" in fact))
+		return ""
+	list = join(list, "; ", changed_part("kernel", "kernel"))
+	list = join(list, "; ", changed_part("initrd", "initrd"))
+	list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
+	list = join(list, "; ", changed_parameters())
+	return list
+}
+
+# live_obstacles(): what keeps the running system from being switched to the new one.
+function live_obstacles(    list) {
+	if (!("described" in fact))
+		return ""
+	list = join(list, "; ", changed_init())
+	list = join(list, "; ", changed_inhibitors())
+	list = join(list, "; ", changed_mounts())
+	return list
+}
+
+function changed_part(part, title,    old, new) {
+	old = fact["booted." part]
+	new = fact["target." part]
+	if (old == new)
+		return ""
+	old = version_of(old)
+	new = version_of(new)
+	return title (part == "kernel" && old != "" && new != "" && old != new ? " " old " -> " new : " changed")
+}
+
+function changed_parameters(    old, new, changes) {
+	old = fact["booted.kernel-params"]
+	new = fact["target.kernel-params"]
+	if (old == new)
+		return ""
+	changes = join(words_only_in(new, old, "+"), " ", words_only_in(old, new, "-"))
+	return "kernel parameters " (changes == "" ? "reordered" : changes)
+}
+
+function words_only_in(these, those, sign,    count, word, at, list) {
+	count = split(these, word, " ")
+	for (at = 1; at <= count; at++)
+		if (!index(" " those " ", " " word[at] " "))
+			list = join(list, " ", sign word[at])
+	return list
+}
+
+function changed_init(    old, new) {
+	old = fact["running.init"]
+	new = fact["target.init"]
+	return old == "" || new == "" || old == new ? "" : "init interface " old " -> " new
+}
+
+# changed_inhibitors(): the keys that both systems have, with different values.
+function changed_inhibitors(    old, new, order, unused, count, at, key, list) {
+	read_inhibitors(fact["running.inhibitors"], old, unused)
+	count = read_inhibitors(fact["target.inhibitors"], new, order)
+	for (at = 1; at <= count; at++)
+		if ((key = order[at]) in old && old[key] != new[key])
+			list = join(list, "; ", "switch inhibitor " key " " old[key] " -> " new[key])
+	return list
+}
+
+# read_inhibitors(text, value, order): reads a flat JSON object. Returns its size.
+function read_inhibitors(text, value, order,    tokens, token, key) {
+	while (match(text, /"([^"\\]|\\.)*"|[-+.0-9A-Za-z]+/)) {
+		token = substr(text, RSTART, RLENGTH)
+		text = substr(text, RSTART + RLENGTH)
+		gsub(/^"|"$/, "", token)
+		if (++tokens % 2)
+			order[(tokens + 1) / 2] = key = token
+		else
+			value[key] = token
+	}
+	return int(tokens / 2)
+}
+
+# changed_mounts(): the mounted file systems whose device or type changes.
+function changed_mounts(    at, point, list) {
+	for (at = 1; at <= mount_points; at++) {
+		point = mount_point[at]
+		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point])
+			list = join(list, "; ", "file system " point " " fstab["running", point] " -> " fstab["target", point])
+	}
+	return list
+}
+
+# foreign_platform(): why the node cannot run the system, where that is certain.
+function foreign_platform(    platform, wanted, found) {
+	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
+	wanted = family_of(platform)
+	found = family_of(fact["machine"])
+	if (wanted == "" || found == "" || wanted == found || (wanted found) ~ /^(x86x86_64|armaarch64)$/)
+		return ""
+	return "the system is built for " platform ", but the node is " fact["machine"]
+}
+
+function family_of(machine) {
+	if (machine ~ /^i.86/)
+		return "x86"
+	if (machine ~ /^armv/)
+		return "arm"
+	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
+}
+
+# earlier_generation(): a warning, when the node has had the system before.
+function earlier_generation(    current) {
+	current = generation_of(fact["generation"])
+	if (!held_by || held_by >= current || fact["profile"] == target)
+		return ""
+	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
+}
+
+function generation_of(link) {
+	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
+}
+END-OF-PROGRAM
+}
+
+text_of_select_awk() {
+	cat <<'END-OF-PROGRAM'
+# Selectors, read as the compiler reads them (graph/selector.go). The caller fills
+# nodes, name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
+
+# select_nodes(text): sets chosen[NODE] for each selected node. Gives "", or the
+# first thing that is wrong.
+function select_nodes(text,    problem, node, k, at, includes, written) {
+	if ((problem = sel_read(text)) != "")
+		return problem
+	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
+		sel_enter("=" name[node], node)
+		for (k = 1; k <= tags[node]; k++)
+			sel_enter("@" tag[node, k], node)
+	}
+	for (at = 1; at <= sel_rules; at++)
+		if (!sel_excludes[at] && ++includes && !sel_mark(sel_rule[at], 1))
+			return sel_no_match(sel_rule[at])
+	for (node = 1; node <= nodes && !includes; node++)
+		chosen[node] = 1
+	for (at = 1; at <= sel_rules; at++)
+		if (sel_excludes[at] && !sel_mark(sel_rule[at], 0))
+			return sel_no_match(sel_rule[at])
+	for (node in chosen)
+		return ""
+	for (at = 1; at <= sel_rules; at++)
+		written = written (at > 1 ? "," : "") (sel_excludes[at] ? "!" : "") sel_rule[at]
+	return sel_shown(written) " selects no node\nhint: an exclusion applies to the whole list"
+}
+
+# literal(text): a rule that matches exactly this name.
+function literal(text) {
+	gsub(/[[*?,]/, "[&]", text)
+	sub("^[@ \t\n\v\f\r]", "[&]", text)
+	sub("[ \t\n\v\f\r]$", "[&]", text)
+	# "[!]" would open a negated class, so an empty range goes first.
+	sub(/^!/, "[z-a!]", text)
+	return text
+}
+
+# sel_hint(word, list, size): names the first of the entries nearest to word.
+function sel_hint(word, list, size,    at, distance, least, best) {
+	for (at = 1; at <= size; at++) {
+		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
+		if (at == 1 || distance < least) {
+			least = distance
+			best = "did you mean " sel_shown(list[at]) "?"
+		}
+	}
+	return best ""
+}
+
+# sel_read(text): sets sel_rules, sel_rule[] and sel_excludes[]. Gives "", or a fault.
+function sel_read(text,    parts, part, at, entry, rule) {
+	if (sel_trim(text) == "")
+		return "the selector is blank\nhint: name a node or a @tag, or write \"*\" for every node"
+	sel_rules = 0
+	parts = split(text, part, "[,]")
+	for (at = 1; at <= parts; at++) {
+		for (entry = part[at]; at < parts && entry ~ /\[$/ && index(part[at + 1], "]") == 1; at++)
+			entry = entry "," part[at + 1]
+		if ((rule = entry = sel_trim(entry)) == "")
+			return sel_shown(text) " has an empty rule\nhint: remove the extra comma"
+		sel_excludes[++sel_rules] = sub("^![ \t\n\v\f\r]*", "", rule)
+		sel_rule[sel_rules] = rule
+		if (rule == "" || rule == "@")
+			return sel_shown(entry) " names nothing\nhint: write a name after \"!\", and a tag after \"@\""
+		if (!sel_compile(rule))
+			return sel_shown(entry) " has a \"[\" that is never closed\nhint: write \"[[]\" for a bracket, and \"[,]\" for a comma"
+	}
+	return ""
+}
+
+function sel_trim(text) {
+	sub("^[ \t\n\v\f\r]+", "", text)
+	sub("[ \t\n\v\f\r]+$", "", text)
+	return text ""
+}
+
+# sel_enter(key, node): files a node under "=NAME" or "@TAG".
+function sel_enter(key, node) {
+	if (!(key in sel_holders))
+		sel_key[++sel_keys] = key
+	sel_holder[key, ++sel_holders[key]] = node
+}
+
+# sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
+# their number.
+function sel_mark(rule, wanted,    at, found) {
+	sel_compile(rule)
+	if (sel_exact != "")
+		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
+	for (at = 1; at <= sel_keys; at++)
+		if (sel_matches(sel_key[at]))
+			found += sel_mark_key(sel_key[at], wanted)
+	return found
+}
+
+function sel_mark_key(key, wanted,    at) {
+	for (at = 1; at <= sel_holders[key]; at++) {
+		if (wanted)
+			chosen[sel_holder[key, at]] = 1
+		else
+			delete chosen[sel_holder[key, at]]
+	}
+	return sel_holders[key]
+}
+
+# sel_compile(rule): makes a rule into tokens that match keys, and says whether its
+# classes are closed. A token is a star, or takes one character that is in its spans
+# or, when negated, outside them. sel_exact is the key if only one can match.
+function sel_compile(rule,    size, char, at, t, first, low) {
+	size = sel_characters(rule ~ /^@/ ? rule : "=" rule, char)
+	sel_exact = ""
+	for (at = 1; at <= size; at++) {
+		sel_tokens = ++t
+		sel_spans[t] = 0
+		sel_star[t] = char[at] == "*"
+		sel_negated[t] = char[at] == "?" || char[at] char[at + 1] == "[!"
+		if (char[at] == "[") {
+			for (first = at += 1 + sel_negated[t]; at == first || char[at] != "]"; at++) {
+				if (at > size)
+					return 0
+				low = char[at]
+				if (char[at + 1] == "-" && at + 2 <= size && char[at + 2] != "]")
+					at += 2
+				sel_add_span(t, low, char[at])
+			}
+		} else if (!sel_star[t] && !sel_negated[t])
+			sel_add_span(t, char[at], char[at])
+		if ((t == 1 || sel_exact != "") && !sel_negated[t] && sel_spans[t] == 1 && sel_low[t, 1] == sel_high[t, 1])
+			sel_exact = sel_exact sel_low[t, 1]
+		else
+			sel_exact = ""
+	}
+	return 1
+}
+
+function sel_add_span(t, low, high) {
+	if (low <= high) {
+		sel_low[t, ++sel_spans[t]] = low
+		sel_high[t, sel_spans[t]] = high
+	}
+}
+
+# sel_matches(key): backtracks to the latest star only, which keeps it polynomial.
+function sel_matches(key,    size, char, at, t, star, resume) {
+	size = sel_characters(key, char)
+	for (at = t = 1; at <= size; t++) {
+		if (t <= sel_tokens && sel_star[t]) {
+			star = t
+			resume = at
+		} else if (t <= sel_tokens && sel_takes(t, char[at]))
+			at++
+		else if ((t = star))
+			at = ++resume
+		else
+			return 0
+	}
+	while (t <= sel_tokens && sel_star[t])
+		t++
+	return t > sel_tokens
+}
+
+function sel_takes(t, char,    at) {
+	for (at = 1; at <= sel_spans[t]; at++)
+		if (sel_low[t, at] <= char && char <= sel_high[t, at])
+			return !sel_negated[t]
+	return sel_negated[t]
+}
+
+# sel_characters(text, char): puts the UTF-8 characters of text in char[], and gives
+# their number. As strings of bytes, they sort as their code points do.
+function sel_characters(text, char,    bytes, at, byte, size) {
+	bytes = length(text)
+	for (at = 1; at <= bytes; at++) {
+		byte = substr(text, at, 1)
+		if (size && byte >= "\200" && byte < "\300")
+			char[size] = char[size] byte
+		else
+			char[++size] = byte
+	}
+	return size + 0
+}
+
+function sel_no_match(rule,    at, list) {
+	for (at = 1; at <= sel_keys; at++)
+		list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))
+	return sel_shown(rule) " matches no node" (sel_keys ? "\nhint: " sel_hint(rule, list, sel_keys) : "")
+}
+
+# sel_distance(a, b): Levenshtein's, by character.
+function sel_distance(a, b,    rows, columns, left, right, cost, i, j, corner, least) {
+	rows = sel_characters(a, left)
+	columns = sel_characters(b, right)
+	for (j = 0; j <= columns; j++)
+		cost[j] = j
+	for (i = 1; i <= rows; i++) {
+		corner = cost[0]++
+		for (j = 1; j <= columns; j++) {
+			least = corner + (left[i] != right[j])
+			corner = cost[j]
+			cost[j] = 1 + (corner < cost[j - 1] ? corner : cost[j - 1])
+			if (least < cost[j])
+				cost[j] = least
+		}
+	}
+	return cost[columns]
+}
+
+# sel_shown(text): text in quotes, with no character that breaks a line.
+function sel_shown(text,    at, byte, code, shown) {
+	for (code = 1; code < 32; code++)
+		sel_escape[sprintf("%c", code)] = code >= 7 && code <= 13 ? substr("abtnvfr", code - 6, 1) : sprintf("x%02x", code)
+	sel_escape["\""] = "\""
+	sel_escape["\\"] = "\\"
+	for (at = 1; at <= length(text); at++) {
+		byte = substr(text, at, 1)
+		shown = shown (byte in sel_escape ? "\\" sel_escape[byte] : byte)
+	}
+	return "\"" shown "\""
+}
+END-OF-PROGRAM
+}
+
+text_of_self_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the vertex that is this machine, then "names", and prints the two commands
+# that deploy around its reboot.
+
+BEGIN { FS = "\t" }
+
+FILENAME == ARGV[1] {
+	self = $1
+	mark_dependents(self)
+	next
+}
+
+$1 == self { own_label = $3 }
+$1 in depends { later = join(later, ",", literal(decode($3))) }
+!($1 in depends) { first = join(first, ",", literal(decode($3))) }
+
+END {
+	print "error: " own_label " is this machine, which is never rebooted under a run, but selected nodes wait for its reboot"
+	print "hint: run the first command, reboot this machine, then run the second"
+	print "  " ENVIRON["WAGGLE_RETRY"] " --on " quote(first)
+	print "  " ENVIRON["WAGGLE_RETRY"] " --on " quote(later)
+}
+
+function mark_dependents(start,    queue, head, tail, file, kind, line, count, waiter) {
+	for (queue[tail = 1] = start; head < tail; close(file)) {
+		file = ENVIRON["WAGGLE_WORK"] "/" queue[++head] ".edges"
+		getline kind < file
+		getline line < file
+		for (count = kind ~ /^barrier/ ? 0 : split(line, waiter, " "); count > 0; count--)
+			if (!depends[waiter[count]]++)
+				queue[++tail] = waiter[count]
+	}
+}
+END-OF-PROGRAM
+}
+
+text_of_suggest_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the help, and prints a hint that names the flag or goal nearest to
+# $WAGGLE_TEXT.
+
+/^Goals: / {
+	gsub(/^Goals: |\(the default\)|,/, "")
+	for (field = 1; field <= NF; field++)
+		goals[++goal_count] = $field
+}
+/^ +(-., )?--/ { flags[++flag_count] = $1 ~ /,$/ ? $2 : $1 }
+
+END {
+	typed = ENVIRON["WAGGLE_TEXT"]
+	print typed ~ /^-/ ? sel_hint(typed, flags, flag_count) : sel_hint(typed, goals, goal_count)
+}
+END-OF-PROGRAM
+}
+
+text_of_summary_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads "results" and "names", and prints the closing summary.
+
+BEGIN {
+	FS = "\t"
+	work = ENVIRON["WAGGLE_WORK"]
+}
+
+FILENAME == ARGV[1] {
+	status[$1] = $2
+	step[$1] = $3
+	blocker[$1] = $4
+	hint[$1] = $5
+	cause[$1] = $6
+	for (at = 7; at <= NF; at++)
+		cause[$1] = cause[$1] " " $at
+	count[$2]++
+	next
+}
+
+{
+	label[$1] = $3
+	total++
+	if (length($3) > width && length($3) <= 32)
+		width = length($3)
+}
+
+END {
+	print "\nSummary"
+	for (at = 1; at <= total; at++)
+		show_row(at)
+	for (at = 1; at <= total; at++)
+		if (status[at] !~ /^(done|unchanged|skipped)$/)
+			show_failure(at)
+	print ""
+	while ((getline line < (work "/warnings")) > 0)
+		if (!warned[line]++)
+			print "warning: " line
+	show_counts()
+	if (rest != "")
+		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
+			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? " --on " quote(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
+}
+
+function show_row(at,    line) {
+	line = sprintf("  %-" width + 0 "s  %-11s  ", label[at], status[at])
+	line = line (status[at] ~ /^(done|unchanged|skipped)$/ ? cause[at] : "at step " step[at])
+	sub(/ +$/, "", line)
+	print line
+	if (status[at] !~ /^(done|unchanged)$/)
+		rest = join(rest, ",", literal(decode(label[at])))
+	if (blocker[at] != "")
+		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
+}
+
+function show_failure(at,    file, copy, lines, line, kept, k) {
+	print "\n" label[at] ": " status[at] " at step " step[at] ": " cause[at]
+	file = work "/" at ".log"
+	if ((copy = ENVIRON["WAGGLE_LOGS"]) != "") {
+		line = substr(label[at], 1, 100)
+		gsub(/[^-A-Za-z0-9_.]/, "_", line)
+		copy = copy "/" at "-" line ".log"
+		printf "" > copy
+	}
+	while ((getline line < file) > 0) {
+		if (copy != "")
+			print line > copy
+		if (line != status[at] ": " cause[at])
+			kept[++lines % 10] = line
+	}
+	close(file)
+	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
+		print "  | " kept[k % 10]
+	if (hint[at] != "")
+		print "  hint: " hint[at]
+	if (at in blocked)
+		print "  blocked: " blocked[at]
+	if (copy != "" && !close(copy))
+		print "  log: " copy
+}
+
+function show_counts(    kinds, kind, at, text) {
+	kinds = split("done unchanged failed unreachable rolled-back unknown skipped", kind, " ")
+	for (at = 1; at <= kinds; at++)
+		if (kind[at] in count)
+			text = join(text, ", ", count[kind[at]] " " kind[at])
+	print text "."
+}
+END-OF-PROGRAM
+}
+
+text_of_text_awk() {
+	cat <<'END-OF-PROGRAM'
+# Text, for the other awk programs. They all run on bytes (LC_ALL=C).
+
+BEGIN {
+	for (text_code = 1; text_code < 32; text_code++)
+		text_control[sprintf("%c", text_code)] = text_code
+}
+
+# decode(value): the text that a value of the hive stands for.
+function decode(value,    text, at, mark) {
+	while ((at = index(value, "\\")) > 0) {
+		text = text substr(value, 1, at - 1)
+		mark = substr(value, at + 1, 1)
+		value = substr(value, at + 2)
+		if (mark == "h")
+			text = text ENVIRON["WAGGLE_HIVE_DIR"]
+		else if (mark == "n")
+			text = text "\n"
+		else if (mark == "0") {
+			text = text sprintf("%c", substr(value, 1, 1) * 64 + substr(value, 2, 1) * 8 + substr(value, 3, 1))
+			value = substr(value, 4)
+		} else
+			text = text mark
+	}
+	return text value
+}
+
+# quote(text): one shell word that stands for text. Whatever these programs hand
+# to the shell goes through here.
+function quote(text,    word, at) {
+	while ((at = index(text, "'")) > 0) {
+		word = word substr(text, 1, at - 1) "'\\''"
+		text = substr(text, at + 1)
+	}
+	return "'" word text "'"
+}
+
+# assign(variable, text): a line of shell that sets variable to text.
+function assign(variable, text) {
+	return variable "=" quote(text) "\n"
+}
+
+# json(text): text as a JSON string.
+function json(text,    string, at, byte) {
+	if (text ~ /^[ -~]*$/ && !index(text, "\\") && !index(text, "\""))
+		return "\"" text "\""
+	for (at = 1; at <= length(text); at++) {
+		byte = substr(text, at, 1)
+		if (byte in text_control)
+			byte = sprintf("\\u%04x", text_control[byte])
+		else if (byte == "\\" || byte == "\"")
+			byte = "\\" byte
+		string = string byte
+	}
+	return "\"" string "\""
+}
+
+# join(list, separator, item): list, with item added if there is one.
+function join(list, separator, item) {
+	return list == "" || item == "" ? list item : list separator item
+}
+
+# after(line, count): line without its first count words.
+function after(line, count,    at) {
+	for (; count > 0; count--) {
+		at = index(line, " ")
+		line = at ? substr(line, at + 1) : ""
+	}
+	return line
+}
+
+# save(file, text): replaces a file. awk may keep only a few open.
+function save(file, text) {
+	printf "%s", text > file
+	close(file)
+}
+END-OF-PROGRAM
+}
+
+# unpack_programs FOLDER: writes the awk programs there.
+unpack_programs() {
+	text_of_absent_awk >"$1/absent.awk" &&
+		text_of_compare_awk >"$1/compare.awk" &&
+		text_of_decision_awk >"$1/decision.awk" &&
+		text_of_earlier_awk >"$1/earlier.awk" &&
+		text_of_hive_awk >"$1/hive.awk" &&
+		text_of_json_awk >"$1/json.awk" &&
+		text_of_order_awk >"$1/order.awk" &&
+		text_of_packages_awk >"$1/packages.awk" &&
+		text_of_preview_awk >"$1/preview.awk" &&
+		text_of_readjson_awk >"$1/readjson.awk" &&
+		text_of_reasons_awk >"$1/reasons.awk" &&
+		text_of_select_awk >"$1/select.awk" &&
+		text_of_self_awk >"$1/self.awk" &&
+		text_of_suggest_awk >"$1/suggest.awk" &&
+		text_of_summary_awk >"$1/summary.awk" &&
+		text_of_text_awk >"$1/text.awk"
+}
+}
+main "$@"
