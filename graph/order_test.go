@@ -110,7 +110,7 @@ func TestBadDependenciesAreListedTogether(t *testing.T) {
 	refused(t, err,
 		"d: deployment.targetPort: -1 is not a port", "hint: write a number from 1 to 65535, or null to leave it to your ssh config",
 		`a: deployment.dependsOn: "@rooters" matches no node`, `hint: did you mean "@routers"?`,
-		`a: deployment.dependsOn: "Router" matches no node`, `hint: did you mean "router"?`,
+		`a: deployment.dependsOn: "Router" matches no node`, `hint: did you mean "router"? Names differ by letter case.`,
 		`b: deployment.dependsOn: "router," has an empty rule`, "hint: remove the extra comma",
 		`c: deployment.dependsOn: "router,!@routers" selects no node`, "hint: an exclusion applies to the whole list")
 }

@@ -20,7 +20,7 @@ type applyCommand struct {
 }
 
 func (applyCommand) Help() string {
-	return "Example: waggle apply --reboot-if-needed --on @routers,@servers --report run.json"
+	return "Example:\n\n  waggle apply --reboot-if-needed --on @routers,@servers --report run.json"
 }
 
 func (c applyCommand) Run(s *session) error {
@@ -86,7 +86,7 @@ func (f *fleet) deploy(l launch, withKeys bool) error {
 
 type uploadKeysCommand struct{ deployFlags }
 
-func (uploadKeysCommand) Help() string { return "Example: waggle upload-keys --on @servers" }
+func (uploadKeysCommand) Help() string { return "Example:\n\n  waggle upload-keys --on @servers" }
 
 func (c uploadKeysCommand) Run(s *session) error {
 	return applyCommand{Goal: "keys", deployFlags: c.deployFlags}.Run(s)
@@ -102,7 +102,9 @@ type execCommand struct {
 	Command []string `arg:"" passthrough:"partial" help:"The command. As with ssh, a shell on the node reads its words."`
 }
 
-func (execCommand) Help() string { return "Example: waggle exec --on @servers -- systemctl --failed" }
+func (execCommand) Help() string {
+	return "Example:\n\n  waggle exec --on @servers -- systemctl --failed"
+}
 
 func (c execCommand) Run(s *session) error {
 	settings := plan.Settings{Transitive: c.Transitive, Parallel: &c.Parallel, Eager: c.Eager, Halt: c.Halt}

@@ -29,7 +29,7 @@ type bundleCommand struct {
 }
 
 func (bundleCommand) Help() string {
-	return "On the other side, run DIR/deploy.\n\nExample: waggle bundle --reboot-if-needed -o /mnt/stick/fleet"
+	return "On the other side, run DIR/deploy.\n\nExample:\n\n  waggle bundle --reboot-if-needed -o /mnt/stick/fleet"
 }
 
 func (c bundleCommand) Run(s *session) error {

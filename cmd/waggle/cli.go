@@ -37,14 +37,16 @@ type cli struct {
 
 const description = `Deploys a NixOS fleet in dependency order.
 
-Example: waggle apply --reboot --on @routers,@servers
+Example:
+
+  waggle apply --reboot --on @routers,@servers
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed, 3 differences found, 130 or 143 interrupted.`
 
 type completionCommand struct{ completion.Completion }
 
 func (completionCommand) Help() string {
-	return "Shows the line to add to your shell's startup file.\n\nExample: waggle completion fish"
+	return "Shows the line to add to your shell's startup file.\n\nExample:\n\n  waggle completion fish"
 }
 
 func newParser(c *cli) (*kong.Kong, error) {

@@ -21,7 +21,7 @@ func parserForTest(t *testing.T) *kong.Kong {
 }
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
-	example := regexp.MustCompile(`Example: waggle ([^|\n]+)`)
+	example := regexp.MustCompile(`Example:\s+waggle ([^|\n]+)`)
 	for _, command := range parserForTest(t).Model.Children {
 		found := example.FindStringSubmatch(command.Detail)
 		if found == nil {

@@ -30,7 +30,7 @@ type compileCommand struct {
 }
 
 func (compileCommand) Help() string {
-	return "Flags that steer a run become the script's defaults.\n\nExample: waggle compile --reboot-if-needed -o deploy.sh"
+	return "Flags that steer a run become the script's defaults.\n\nExample:\n\n  waggle compile --reboot-if-needed -o deploy.sh"
 }
 
 func (c compileCommand) Run(s *session) error {

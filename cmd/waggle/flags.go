@@ -19,7 +19,7 @@ type globalFlags struct {
 	EvalNodeLimit nodeLimit        `placeholder:"N" help:"Evaluate at most N nodes at once. By default, as many as memory allows."`
 	NoCache       bool             `help:"Neither read nor write the evaluation cache."`
 	Color         string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" help:"auto, always or never."`
-	Version       kong.VersionFlag `help:"Show the version."`
+	Version       kong.VersionFlag `short:"V" help:"Show the version."`
 
 	// Colmena's ways to evaluate, which make no difference here.
 	Evaluator             string `hidden:"" enum:"chunked,streaming" default:"chunked"`

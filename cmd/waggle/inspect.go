@@ -14,7 +14,9 @@ type graphCommand struct {
 	selectFlags
 }
 
-func (graphCommand) Help() string { return "Example: waggle graph --format dot | dot -Tsvg >fleet.svg" }
+func (graphCommand) Help() string {
+	return "Example:\n\n  waggle graph --format dot | dot -Tsvg >fleet.svg"
+}
 
 func (c graphCommand) Run(s *session) error {
 	f, err := s.selectFleet(request{selectFlags: c.selectFlags})
@@ -32,7 +34,7 @@ func (c graphCommand) Run(s *session) error {
 type checkCommand struct{}
 
 func (checkCommand) Help() string {
-	return "Evaluates no system and builds nothing.\n\nExample: waggle check -f ./fleet"
+	return "Evaluates no system and builds nothing.\n\nExample:\n\n  waggle check -f ./fleet"
 }
 
 func (checkCommand) Run(s *session) error {
@@ -48,7 +50,7 @@ func (checkCommand) Run(s *session) error {
 // buildCommand takes the flags of a deploy, as Colmena's does.
 type buildCommand struct{ deployFlags }
 
-func (buildCommand) Help() string { return "Example: waggle build --on 'web-*' --keep-result" }
+func (buildCommand) Help() string { return "Example:\n\n  waggle build --on 'web-*' --keep-result" }
 
 func (c buildCommand) Run(s *session) error {
 	f, err := s.selectFleet(request{selectFlags: c.selectFlags, hostless: true, unordered: true})
@@ -82,7 +84,7 @@ type evalCommand struct {
 }
 
 func (evalCommand) Help() string {
-	return "Example: waggle eval -E '{ nodes, ... }: builtins.attrNames nodes'"
+	return "Example:\n\n  waggle eval -E '{ nodes, ... }: builtins.attrNames nodes'"
 }
 
 func (c evalCommand) Run(s *session) error {
@@ -101,7 +103,7 @@ func (c evalCommand) Run(s *session) error {
 
 type replCommand struct{}
 
-func (replCommand) Help() string { return "Example: waggle repl -f ./fleet" }
+func (replCommand) Help() string { return "Example:\n\n  waggle repl -f ./fleet" }
 
 func (replCommand) Run(s *session) error {
 	e, err := s.openHive()

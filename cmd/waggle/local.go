@@ -22,7 +22,7 @@ type applyLocalCommand struct {
 	outputFlags
 }
 
-func (applyLocalCommand) Help() string { return "Example: waggle apply-local --sudo" }
+func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-local --sudo" }
 
 func (c applyLocalCommand) Run(s *session) error {
 	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, ForceReplaceUnknownProfiles: true}}

@@ -29,7 +29,7 @@ type planCommand struct {
 }
 
 func (planCommand) Help() string {
-	return "Writes nothing on any node.\n\nExample: waggle plan --reboot-if-needed -o plan.json"
+	return "Writes nothing on any node.\n\nExample:\n\n  waggle plan --reboot-if-needed -o plan.json"
 }
 
 func (c planCommand) Run(s *session) error {
@@ -150,7 +150,7 @@ type explainCommand struct {
 }
 
 func (explainCommand) Help() string {
-	return "Needs no Nix, hive or network.\n\nExample: waggle explain plan.json --node zone-a-server"
+	return "Needs no Nix, hive or network.\n\nExample:\n\n  waggle explain plan.json --node zone-a-server"
 }
 
 func (c explainCommand) Run() error {

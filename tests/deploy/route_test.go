@@ -101,7 +101,6 @@ func TestHostKeys(t *testing.T) {
 
 func TestThirtyNodesBehindOneStockSSHD(t *testing.T) {
 	f := fixture.New(t)
-	f.Patience *= 3
 	router := f.Node("router", "")
 	var specs []lab.Spec
 	for i := range 30 {

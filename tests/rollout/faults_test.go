@@ -62,7 +62,6 @@ func TestFaults(t *testing.T) {
 
 func survive(t *testing.T, fault fault, step string, random *rand.Rand) {
 	f := fixture.New(t)
-	f.Patience *= 2
 	options := `activationTimeout = 8; rebootTimeout = 12; healthTimeout = 6; keys.token.keyCommand = [ "echo" "sesame" ];` +
 		hook("before", "target", "true") + hook("after", "target", "true") + check("test -s /run/keys/token && lab-note well")
 	if random.IntN(2) == 0 {

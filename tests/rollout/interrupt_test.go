@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"waggle/tests/fixture"
 	"waggle/tests/lab"
@@ -14,7 +15,11 @@ import (
 // for files.
 func assertNothingIsLeft(t *testing.T, f *fixture.Fleet) {
 	t.Helper()
+	// A leaked timer or connection would end by itself, given longer.
+	patience := f.Patience
+	f.Patience = 7 * time.Second
 	defer func() {
+		f.Patience = patience
 		if left := f.Deployer.Processes(); len(left) > 0 {
 			t.Logf("left running: %q", left)
 		}
