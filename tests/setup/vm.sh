@@ -7,7 +7,8 @@ PATH=$PATH:/usr/sbin:/sbin
 
 home=${XDG_CACHE_HOME:-$HOME/.cache}/waggle-tests/debian-13-vm
 packages=linux-image-cloud-amd64,initramfs-tools,systemd-sysv,udev,dbus,libpam-systemd
-packages=$packages,openssh-server,nix-bin,nix-setup-systemd,sudo,nftables
+# debootstrap follows no virtual package, and Nix needs libdbi-perl through one.
+packages=$packages,openssh-server,nix-bin,libdbi-perl,nix-setup-systemd,sudo,nftables
 
 refuse() {
 	echo "$1" >&2
