@@ -11,8 +11,10 @@ $1 in absent {
 	if (!(node in listed))
 		rules = join(rules, ",", literal(decode(node)))
 	listed[node] = 1
+	on_target += $2 == "derivation"
 }
 
 END {
-	print "hint: in the hive that this script was compiled from, run: waggle build --on " quote(rules)
+	# The command build would build here what a node is to build itself.
+	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") " --on " quote(rules)
 }

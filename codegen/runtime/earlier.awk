@@ -6,7 +6,7 @@ function read_earlier_run(    file, whole, vertex) {
 	whole = read_json(work "/earlier", earlier_run)
 	if (earlier_run["version"] + 0 > 1)
 		refuse(file ": the report has version " earlier_run["version"] + 0 ", which is newer than this script reads (1)")
-	if (earlier_run["version"] != 1 || earlier_run["goal"] !~ /^[-a-z]+$/ || "kind" in earlier_run)
+	if (earlier_run["version"] + 0 != 1 || earlier_run["goal"] !~ /^[-a-z]+$/ || "kind" in earlier_run)
 		refuse(file ": this is not the report of a run\nhint: a run writes one with --report FILE")
 	if (!whole || earlier_run["reboot"] !~ /^(none|all|if-needed)$/)
 		refuse(file ": the report is cut short or damaged")

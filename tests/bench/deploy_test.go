@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -14,13 +15,13 @@ import (
 	"waggle/tests/lab"
 )
 
-// stockKeyExchange gives back sshd its own list, which the lab cuts down to the
+// keyExchange gives back sshd its own list, which the lab cuts down to the
 // cheapest for the sake of its tests.
-const stockKeyExchange = "KexAlgorithms +curve25519-sha256"
+var keyExchange = "KexAlgorithms " + cmp.Or(os.Getenv("WAGGLE_BENCH_KEX"), "+curve25519-sha256")
 
 // startFleet starts a router, and that many nodes behind it.
 func startFleet(l *lab.Lab, nodes int, bootDelay time.Duration) []*lab.Host {
-	spec := lab.Spec{Name: "router", BootDelay: bootDelay, SSHDConfig: stockKeyExchange}
+	spec := lab.Spec{Name: "router", BootDelay: bootDelay, SSHDConfig: keyExchange}
 	router := l.Host(spec)
 	var specs []lab.Spec
 	for i := range nodes {

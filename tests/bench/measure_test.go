@@ -93,8 +93,7 @@ func measure(b *testing.B, dir, until string, command ...string) cost {
 		case <-stderr.seen:
 			c.seconds = time.Since(start).Seconds()
 			// It may have ended by itself, just now.
-			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-			<-ended
+			_, _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL), <-ended
 			return c
 		case err := <-ended:
 			c.seconds, c.stdout = time.Since(start).Seconds(), stdout.String()

@@ -1,5 +1,7 @@
 package lab
 
+import "strings"
+
 // DropConnections ends every SSH connection to the host. New ones are accepted.
 func (h *Host) DropConnections() {
 	h.lab.t.Helper()
@@ -51,7 +53,9 @@ func (h *Host) fill(mounts string) (undo func()) {
 	h.lab.t.Helper()
 	resize := func(size string) {
 		h.lab.t.Helper()
-		h.lab.must(h.lab.inWorld("for dir in " + mounts + "; do mount -o remount,size=" + size + " $dir; done"))
+		// A size is refused if a write has just outgrown it.
+		remount := "mount -o remount,size=" + size + " $dir"
+		h.lab.must(h.lab.inWorld("for dir in " + mounts + "; do " + strings.Repeat(remount+" || ", 5) + "exit; done"))
 	}
 	resize(`$(($(df -k --output=used $dir | tail -n 1)))k`)
 	return func() { resize("50%") }

@@ -50,6 +50,18 @@ func TestShipSubstitutesMissingSystems(t *testing.T) {
 	f.AssertDeployed(h)
 }
 
+func TestAMissingDerivationIsMadeWithoutItsSystem(t *testing.T) {
+	f := fixture.New(t)
+	h, d := f.Node("arm", "buildOnTarget = true;"), f.Deployer
+	script := f.Compile()
+	d.Sh("nix-store --gc")
+	_, remedy, _ := strings.Cut(f.Finish(d.Start(lab.Cmd{Args: []string{script}}), 2).Stderr, "run: waggle")
+	d.Sh(f.WagglePath() + remedy)
+	d.Run(script).Expect(0)
+	f.AssertDeployed(h)
+	fixture.AssertEqual(t, "the deployer has the system", d.Exists(h.Running()), false)
+}
+
 func TestTheSameBytesAnywhere(t *testing.T) {
 	f := fixture.New(t)
 	d := f.Deployer
