@@ -10,12 +10,18 @@ keep_lock() {
 	locks=$((locks + 1))
 	session=$job.lock$locks
 	mkfifo "$session.fifo" || fail "cannot write to $work"
+	# Opened in this order, neither end waits for the other: a child's death would
+	# interrupt that, and leave the other end waiting for ever.
+	# shellcheck disable=SC2094
+	exec 7<>"$session.fifo" 8<"$session.fifo"
 	# With exec, no copy is kept of the worker's output, whose end is the job's.
-	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
-		(exec >"$session.fifo" 2>"$session.said" 3>&- && exec_shell) &
+	(exec 2>/dev/null 3>&- 7>&- 8<&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
+		(exec >&7 2>"$session.said" 3>&- 7>&- 8<&- && exec_shell) &
+	exec 7>&-
 	# shellcheck disable=SC2016
 	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
-		<"$session.fifo" >"$job.answer"
+		<&8 >"$job.answer"
+	exec 8<&-
 	read_status
 	read_facts
 	trouble="the connection was lost"

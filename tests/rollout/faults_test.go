@@ -84,6 +84,11 @@ func survive(t *testing.T, fault fault, step string, random *rand.Rand) {
 	}
 	time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond)
 	repair := fault.inject(f, router, run)
+	defer func() {
+		if t.Failed() {
+			t.Log(f.Deployer.Sh("ps axf -o pid,wchan,args | cut -c 1-160"))
+		}
+	}()
 	result := run.Wait()
 	t.Log(result.Output())
 	if repair != nil {
