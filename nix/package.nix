@@ -20,7 +20,7 @@ buildGoModule {
   };
 
   # Rewritten by: go test ./nix -run TestVendorHash -update
-  vendorHash = "sha256-Qwx/j/bXl0EOxHaEfXKVPy6hz1RyHOXPXrwTzsHUlZw=";
+  vendorHash = "sha256-qboDAeShLIXUGH8FaoK1kTiBBVhq6OOrcPaYWusnOy0=";
 
   subPackages = [ "cmd/waggle" ];
   env.CGO_ENABLED = 0;

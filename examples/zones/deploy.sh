@@ -1277,12 +1277,18 @@ keep_lock() {
 	locks=$((locks + 1))
 	session=$job.lock$locks
 	mkfifo "$session.fifo" || fail "cannot write to $work"
+	# Opened in this order, neither end waits for the other: a child's death would
+	# interrupt that, and leave the other end waiting for ever.
+	# shellcheck disable=SC2094
+	exec 7<>"$session.fifo" 8<"$session.fifo"
 	# With exec, no copy is kept of the worker's output, whose end is the job's.
-	(exec 2>/dev/null 3>&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
-		(exec >"$session.fifo" 2>"$session.said" 3>&- && exec_shell) &
+	(exec 2>/dev/null 3>&- 7>&- 8<&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
+		(exec >&7 2>"$session.said" 3>&- 7>&- 8<&- && exec_shell) &
+	exec 7>&-
 	# shellcheck disable=SC2016
 	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
-		<"$session.fifo" >"$job.answer"
+		<&8 >"$job.answer"
+	exec 8<&-
 	read_status
 	read_facts
 	trouble="the connection was lost"
@@ -2239,15 +2245,15 @@ read_ssh_config() {
 	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
 }
 
-# last_words: prints the lines of $job.said that explain a failure, as one.
+# last_words [OTHERWISE]: prints the lines of $job.said that explain a failure, as one.
 last_words() {
-	tr -d '\r' <"$job.said" | awk '
+	tr -d '\r' <"$job.said" | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
 		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
 		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
 		NF { before = last; last = $0 }
 		END {
 			if (changed) before = ""
-			print changed (before == "" ? "" : before " ") (last == "" ? "the connection was closed" : last)
+			print changed (before == "" ? "" : before " ") (last == "" ? ENVIRON["WAGGLE_TEXT"] : last)
 		}'
 }
 
@@ -2269,7 +2275,8 @@ log_in() {
 		return 0
 	fi
 	refusal="the login timed out"
-	[ "$status" = late ] || refusal=$(last_words)
+	# ssh drops what a jump host says of a connection that it could not make.
+	[ "$status" = late ] || refusal=$(last_words ${login_via:+"$ssh_host port $ssh_port took no connection"})
 	say "$refusal" >"$login.refusal"
 	give_up_login "$refusal"
 }
@@ -3224,10 +3231,12 @@ $1 in absent {
 	if (!(node in listed))
 		rules = join(rules, ",", literal(decode(node)))
 	listed[node] = 1
+	on_target += $2 == "derivation"
 }
 
 END {
-	print "hint: in the hive that this script was compiled from, run: waggle build --on " quote(rules)
+	# The command build would build here what a node is to build itself.
+	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") " --on " quote(rules)
 }
 END-OF-PROGRAM
 }
@@ -3553,7 +3562,7 @@ function read_earlier_run(    file, whole, vertex) {
 	whole = read_json(work "/earlier", earlier_run)
 	if (earlier_run["version"] + 0 > 1)
 		refuse(file ": the report has version " earlier_run["version"] + 0 ", which is newer than this script reads (1)")
-	if (earlier_run["version"] != 1 || earlier_run["goal"] !~ /^[-a-z]+$/ || "kind" in earlier_run)
+	if (earlier_run["version"] + 0 != 1 || earlier_run["goal"] !~ /^[-a-z]+$/ || "kind" in earlier_run)
 		refuse(file ": this is not the report of a run\nhint: a run writes one with --report FILE")
 	if (!whole || earlier_run["reboot"] !~ /^(none|all|if-needed)$/)
 		refuse(file ": the report is cut short or damaged")
@@ -4011,7 +4020,7 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 
 # write_layers(): writes the layers for people and as JSON, and for each chosen
 # node a line of "selected" and of "names": number, layer, name, and rules.
-function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
+function write_layers(    layer, k, vertex, shown, data) {
 	shown = work "/layers"
 	data = work "/layers.json"
 	for (layer = 1; layer <= layers; layer++) {
@@ -4021,12 +4030,8 @@ function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
 			vertex = in_layer[layer, k]
 			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
 			printf "%s", (k > 1 ? "," : "") json(name[vertex]) > data
-			rules = ""
-			for (at = 1; at <= befores[vertex]; at++)
-				if (depth[group = before[vertex, at]])
-					rules = join(rules, ", ", describe_group(group))
 			print number_of[vertex] > (work "/selected")
-			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" rules > (work "/names")
+			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" describe_waits(vertex) > (work "/names")
 		}
 		print "" > shown
 		printf "]" > data
@@ -4034,7 +4039,22 @@ function write_layers(    layer, k, vertex, rules, at, group, shown, data) {
 	print "]" > data
 }
 
-# describe_group(group): its first few chosen members, and its rule.
+# describe_waits(vertex): its groups. Of those that name the same nodes, as a tag and
+# a jump host often do, the first will do.
+function describe_waits(vertex,    at, group, text, rules, named) {
+	for (at = 1; at <= befores[vertex]; at++) {
+		group = before[vertex, at]
+		if (!depth[group])
+			continue
+		text = describe_group(group)
+		if (!named[group in all_named ? all_named[group] : text]++)
+			rules = join(rules, ", ", text)
+	}
+	return rules
+}
+
+# describe_group(group): its first few chosen members, and its rule. Sets all_named
+# when those are all.
 function describe_group(group,    k, count, text, rule) {
 	if (group in description)
 		return description[group]
@@ -4044,6 +4064,8 @@ function describe_group(group,    k, count, text, rule) {
 	rule = group_title[group - nodes - relays]
 	if (count > 3)
 		text = text " and " count - 3 " more"
+	else if (count)
+		all_named[group] = text
 	return description[group] = text == "" || text == rule ? rule : text " (" rule ")"
 }
 
@@ -4475,7 +4497,7 @@ function sel_hint(word, list, size,    at, distance, least, best) {
 		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
 		if (at == 1 || distance < least) {
 			least = distance
-			best = "did you mean " sel_shown(list[at]) "?"
+			best = "did you mean " sel_shown(list[at]) "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
 		}
 	}
 	return best ""
