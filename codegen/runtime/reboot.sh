@@ -21,7 +21,7 @@ step_reboot() {
 		login_grace=$((probe + 3))
 		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
 		if ! connect "$probe"; then
-			sleep "$probe_pause"
+			pause_between_logins "$probe_pause"
 		elif [ -z "$requested" ]; then
 			ask_to_reboot
 		elif ! ask "$probe" user links >/dev/null; then

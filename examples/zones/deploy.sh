@@ -1207,7 +1207,7 @@ step_reboot() {
 		login_grace=$((probe + 3))
 		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
 		if ! connect "$probe"; then
-			sleep "$probe_pause"
+			pause_between_logins "$probe_pause"
 		elif [ -z "$requested" ]; then
 			ask_to_reboot
 		elif ! ask "$probe" user links >/dev/null; then
@@ -2082,8 +2082,22 @@ reconnect() {
 	set_deadline "$1"
 	until connect && keep_lock; do
 		time_left || return 1
-		sleep 1
+		pause_between_logins 1
 	done
+}
+
+# pause_between_logins SECONDS: waits after a failed login, and longer if sshd has
+# seen it. From OpenSSH 9.8 each costs this address a penalty of 1 or 5 s, and when
+# they pile up to 15, whoever would unlock a disk from here is shut out too.
+pause_between_logins() {
+	case $trouble in
+	*"ost key"*) sleep 1 ;;
+	*"Permission denied"* | *"booting up"*)
+		denials=$((${denials:-0} + 1))
+		sleep $((denials > 2 ? 5 : 1))
+		;;
+	*) sleep "$1" ;;
+	esac
 }
 
 # explain_reply SECONDS WHO: sets trouble and advice from a request that failed.

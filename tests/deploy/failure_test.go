@@ -132,3 +132,17 @@ func TestBadInputConnectsToNothing(t *testing.T) {
 	f.Finish(f.Deployer.Start(lab.Cmd{Args: []string{f.WagglePath(), "apply"}, Dir: "/etc"}), 2).Says("hive.nix", "hint:")
 	f.AssertNone(lab.Event{Kind: lab.LoggedIn})
 }
+
+func TestProbesDoNotLockOutWhoeverUnlocksTheDisk(t *testing.T) {
+	f := fixture.New(t)
+	if f.Deployer.Run("grep", "-aqi", "PerSourcePenalties", lab.Path+"/sshd").Exit != 0 {
+		t.Skip("sshd has penalties from OpenSSH 9.8")
+	}
+	h, locked := f.Add(lab.Spec{Name: "web", SSHDConfig: "PerSourcePenalties min:4"}, ""), f.Gate()
+	h.OnReboot(lab.Reboot{Meanwhile: lab.OtherHostKey, Until: locked})
+	run := f.StartApply("--reboot", "-v")
+	f.Eventually("many probes", func() bool { return strings.Count(run.Output(), "logging in to web") > 12 })
+	f.Deployer.Sh("ssh -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null web true")
+	locked.Open()
+	f.Finish(run, 0)
+}
