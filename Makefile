@@ -22,6 +22,8 @@ setup:
 test: setup
 	go test $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')
 	$(LAB_TEST) ./tests/...
+	@test -d "$${WAGGLE_TEST_NIXPKGS:-$${XDG_CACHE_HOME:-$$HOME/.cache}/waggle-tests/nixpkgs}/lib" || \
+		echo "SKIPPED: every test of the module system, as nixpkgs could not be fetched. Set WAGGLE_TEST_NIXPKGS to a checkout of it."
 
 test-nix-2.26: setup
 	nix=$$(tests/setup/nix-2.26.sh) && export WAGGLE_TEST_NIX=$$nix && \

@@ -37,7 +37,8 @@ func (c applyCommand) Run(s *session) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "", whole: c.AllowUnreachable != nil})
+	options := codegen.Options{NoSystems: settings.Goal == "keys" || c.Rollback != ""}
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "", whole: c.AllowUnreachable != nil, systems: !options.NoSystems})
 	if err != nil {
 		return err
 	}
@@ -46,13 +47,7 @@ func (c applyCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	options := codegen.Options{NoSystems: settings.Goal == "keys" || c.Rollback != ""}
-	if options.NoSystems {
-		err = f.prepareTools(c.buildFlags)
-	} else {
-		err = f.prepare(c.buildFlags)
-	}
-	if err != nil {
+	if err := f.prepareFor(options, c.buildFlags); err != nil {
 		return err
 	}
 	return f.deploy(launch{
@@ -67,7 +62,7 @@ func (c applyCommand) applyPlan(s *session) error {
 	if err != nil {
 		return err
 	}
-	return s.runScript(launch{plan: p, options: optionsFor(p), args: args, live: c.allowsLiveView()})
+	return s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: args, live: c.allowsLiveView()})
 }
 
 func (f outputFlags) allowsLiveView() bool { return !f.Verbose && f.Events == "" }

@@ -63,7 +63,7 @@ func (c compileCommand) script(s *session) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		options := optionsFor(p)
+		options := optionsFor(p.Settings)
 		options.Flags = args
 		return codegen.Script(p, options)
 	}
@@ -85,7 +85,7 @@ func (s *session) selectForScript(goal string, flags deployFlags, evaluated stri
 	if err := flags.settings(goal).Validate(); err != nil {
 		return nil, codegen.Options{}, err
 	}
-	f, err := s.selectFleet(request{selectFlags: flags.selectFlags, evaluated: evaluated, whole: flags.AllowUnreachable != nil})
+	f, err := s.selectFleet(request{selectFlags: flags.selectFlags, evaluated: evaluated, whole: flags.AllowUnreachable != nil, systems: true})
 	if err != nil {
 		return nil, codegen.Options{}, err
 	}

@@ -81,6 +81,8 @@ type request struct {
 	whole bool
 	// unordered commands are not warned of order that is lost.
 	unordered bool
+	// systems says that the selected nodes' systems will be asked for next.
+	systems bool
 }
 
 func (s *session) selectFleet(r request) (*fleet, error) {
@@ -98,6 +100,12 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 	needed := f.hive.Names
 	if name, single := selector.SingleName(); single && !r.whole && slices.Contains(needed, name) {
 		needed = []string{name}
+		// A system's evaluation reads its node too, and is remembered.
+		if r.systems {
+			if err := f.evaluateSystems(needed); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if err := f.read(needed); err != nil {
 		return nil, err

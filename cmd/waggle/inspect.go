@@ -53,7 +53,7 @@ type buildCommand struct{ deployFlags }
 func (buildCommand) Help() string { return "Example:\n\n  waggle build --on 'web-*' --keep-result" }
 
 func (c buildCommand) Run(s *session) error {
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, hostless: true, unordered: true})
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, hostless: true, unordered: true, systems: true})
 	if err != nil {
 		return err
 	}

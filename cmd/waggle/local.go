@@ -43,12 +43,7 @@ func (c applyLocalCommand) Run(s *session) error {
 		return err
 	}
 	options := codegen.Options{Local: true, Sudo: c.Sudo, NoSystems: settings.Goal == "keys"}
-	if options.NoSystems {
-		err = f.prepareTools(buildFlags{})
-	} else {
-		err = f.prepare(buildFlags{NoBuildOnTarget: true})
-	}
-	if err != nil {
+	if err := f.prepareFor(options, buildFlags{NoBuildOnTarget: true}); err != nil {
 		return err
 	}
 	if c.Goal == "build" {

@@ -37,16 +37,12 @@ func (c planCommand) Run(s *session) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: true})
+	options := optionsFor(settings)
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: true, systems: !options.NoSystems})
 	if err != nil {
 		return err
 	}
-	if settings.Goal == "keys" {
-		err = f.prepareTools(c.buildFlags)
-	} else {
-		err = f.prepare(c.buildFlags)
-	}
-	if err != nil {
+	if err := f.prepareFor(options, c.buildFlags); err != nil {
 		return err
 	}
 	p := f.plan(settings, false)
@@ -88,7 +84,7 @@ func (s *session) look(p plan.Plan, args arguments) (map[string]plan.Look, error
 		return nil, err
 	}
 	log := eventLog{file: filepath.Join(dir, "events")}
-	if err := s.runScript(launch{plan: p, options: optionsFor(p), args: append(args, "--dry-run", "--events", log.file), quiet: true}); err != nil {
+	if err := s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: append(args, "--dry-run", "--events", log.file), quiet: true}); err != nil {
 		return nil, err
 	}
 	events, err := log.read()
@@ -104,8 +100,8 @@ func (s *session) look(p plan.Plan, args arguments) (map[string]plan.Look, error
 	return looks, err
 }
 
-func optionsFor(p plan.Plan) codegen.Options {
-	return codegen.Options{NoSystems: p.Settings.Goal == "keys"}
+func optionsFor(s plan.Settings) codegen.Options {
+	return codegen.Options{NoSystems: s.Goal == "keys"}
 }
 
 func readPlan(file string) (plan.Plan, error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"waggle/codegen"
 	"waggle/hive"
 	"waggle/nixeval"
 )
@@ -22,12 +23,23 @@ func (f *fleet) evaluate(flags buildFlags) error {
 			f.hive.Nodes[name] = n
 		}
 	}
-	if f.evaluator != nil {
-		f.console.begin("Evaluating " + count(len(f.selected), "system"))
+	return f.evaluateSystems(f.selected)
+}
+
+func (f *fleet) evaluateSystems(names []string) (err error) {
+	if f.evaluator != nil && len(f.systems)+len(f.failed) < len(names) {
+		f.console.begin("Evaluating " + count(len(names), "system"))
 	}
-	var err error
-	f.systems, f.failed, err = f.source.Systems(f.ctx, f.selected)
+	f.systems, f.failed, err = f.source.Systems(f.ctx, names)
 	return err
+}
+
+// prepareFor is prepare, or prepareTools for a script that holds no systems.
+func (f *fleet) prepareFor(options codegen.Options, flags buildFlags) error {
+	if options.NoSystems {
+		return f.prepareTools(flags)
+	}
+	return f.prepare(flags)
 }
 
 // prepare evaluates and builds all that the deployer needs. It builds even after
@@ -57,8 +69,7 @@ func (f *fleet) prepareTools(flags buildFlags) error {
 	if len(names) == 0 {
 		return nil
 	}
-	var err error
-	if f.systems, f.failed, err = f.source.Systems(f.ctx, names); err != nil {
+	if err := f.evaluateSystems(names); err != nil {
 		return err
 	}
 	for name, system := range f.systems {

@@ -9,7 +9,9 @@ keep_lock() {
 	drop_lock
 	locks=$((locks + 1))
 	session=$job.lock$locks
-	mkfifo "$session.fifo" || fail "cannot write to $work"
+	if ! { say "$session" >"$job.session" && mkfifo "$session.fifo"; }; then
+		fail "cannot write to $work"
+	fi
 	# Opened in this order, neither end waits for the other: a child's death would
 	# interrupt that, and leave the other end waiting for ever.
 	# shellcheck disable=SC2094
@@ -59,13 +61,10 @@ exec_beats() {
 	done' "$session"
 }
 
-# drop_lock: ends the job's sessions, and so frees the lock.
+# drop_lock: ends the job's session, and so frees the lock. Its name is in a file,
+# for the sake of a job whose worker was killed.
 drop_lock() {
-	set +f
-	for fifo in "$job".lock*.fifo; do
-		[ -e "$fifo" ] || continue
-		rm -f "$fifo"
-		kill_child "${fifo%.fifo}.beat"
-	done
-	set -f
+	[ -e "$job.session" ] && read -r dropped <"$job.session" && [ -e "$dropped.fifo" ] || return 0
+	rm -f "$dropped.fifo"
+	kill_child "$dropped.beat"
 }

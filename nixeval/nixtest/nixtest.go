@@ -3,6 +3,7 @@
 package nixtest
 
 import (
+	"cmp"
 	"bytes"
 	"embed"
 	"io/fs"
@@ -137,7 +138,7 @@ var findLib = sync.OnceValue(func() string {
 	return keptLib
 })
 
-var keptLib = filepath.Join(os.Getenv("HOME"), ".cache", "waggle-tests", "nixpkgs", "lib")
+var keptLib = filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), os.Getenv("HOME")+"/.cache"), "waggle-tests", "nixpkgs", "lib")
 
 // fetchLib takes lib from the nixpkgs that flake.lock pins, and keeps it for
 // later runs. It goes through the calling test's private store.
