@@ -90,6 +90,7 @@ dispatch() {
 launch() {
 	running=$((running + 1))
 	start_job "$1" </dev/null >/dev/null 2>&1 &
+	eval "process_$1=\$!"
 }
 
 # skip VERTEX BLOCKER CAUSE: ends a node that does not get its turn.
@@ -137,6 +138,8 @@ receive() {
 	step) record_step "${2% *}" "${2#* }" ;;
 	end)
 		running=$((running - 1))
+		# The shell remembers a job until it is waited for, and so would grow.
+		eval "wait \"\$process_$2\"; unset process_$2"
 		[ "$pool" = deploy ] && leave_places "$2" || return 0
 		record_result "$2"
 		[ -n "$accepted" ] || count_failure
