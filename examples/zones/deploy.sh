@@ -394,6 +394,8 @@ select_nodes() {
 			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo"
 		run_awk text select readjson earlier order hive --
 	) >&2 || exit 2
+	# A large hive's text would make every fork slower.
+	unset -f hive
 	read -r selected_count goal reboot <"$work/settings" || exit 2
 	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
 }
