@@ -3,8 +3,8 @@
 package nixtest
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"embed"
 	"io/fs"
 	"os"
