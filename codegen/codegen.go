@@ -61,7 +61,8 @@ func header(p plan.Plan) string {
 			fmt.Fprintf(&b, "#   %s\n", escape(name))
 		}
 	}
-	b.WriteString("\n" + lintDirective + "\n")
+	b.WriteString("\n# Workers are called by name, and subshells keep their variables to themselves on purpose.\n")
+	b.WriteString(lintDirective + ",SC2030,SC2031,SC2317,SC2329\n")
 	return b.String()
 }
 

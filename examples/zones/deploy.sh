@@ -12,7 +12,8 @@
 # Layer 3
 #   site-storage
 
-# shellcheck shell=sh disable=SC2034,SC2154
+# Workers are called by name, and subshells keep their variables to themselves on purpose.
+# shellcheck shell=sh disable=SC2034,SC2154,SC2030,SC2031,SC2317,SC2329
 
 trap 'echo "error: this script is cut short or damaged; nothing was done" >&2; exit 2' EXIT
 {

@@ -65,7 +65,9 @@ pack() {
 	rm -rf "$work/root" "$work/log"
 }
 
-[ "$(uname -sm)" = "Linux x86_64" ] && command -v apt-get >/dev/null || refuse "The machine is built on Debian for x86-64 only."
+if [ "$(uname -sm)" != "Linux x86_64" ] || ! command -v apt-get >/dev/null; then
+	refuse "The machine is built on Debian for x86-64 only."
+fi
 [ "$(id -u)" = 0 ] || refuse "debootstrap needs root: run this as 'tests/setup/as-root.sh $0'"
 install_programs
 if [ ! -d "$home" ]; then
