@@ -3,6 +3,7 @@
 package colmena
 
 import (
+	"crypto/rand"
 	"encoding/base64"
 	"strings"
 	"testing"
@@ -88,7 +89,7 @@ chmod +x /tmp/spies/*`
 func TestAPlantedSecretIsNowhereButInItsKey(t *testing.T) {
 	f := fixture.New(t)
 	// Its length is a multiple of three, so its base64 is found whatever follows.
-	const secret = "planted-5ecret-value!"
+	secret := rand.Text()[:24]
 	d, h := f.Deployer, f.Host(lab.Spec{Name: "web", User: "admin"})
 	d.WriteFile("secret", secret)
 	d.WriteSystemNix()
