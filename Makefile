@@ -27,7 +27,7 @@ test: setup
 
 test-nix-2.26: setup
 	nix=$$(tests/setup/nix-2.26.sh) && export WAGGLE_TEST_NIX=$$nix && \
-		go test ./nixeval ./nix && $(LAB_TEST) ./tests/...
+		go test $(TESTFLAGS) ./nixeval ./nix && $(LAB_TEST) ./tests/...
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm
