@@ -37,7 +37,8 @@ func (c applyCommand) Run(s *session) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	options := codegen.Options{NoSystems: settings.Goal == "keys" || c.Rollback != ""}
+	options := optionsFor(settings)
+	options.NoSystems = options.NoSystems || c.Rollback != ""
 	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "", whole: c.AllowUnreachable != nil, systems: !options.NoSystems})
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"waggle/codegen"
 	"waggle/graph"
 	"waggle/hive"
 )
@@ -42,7 +41,8 @@ func (c applyLocalCommand) Run(s *session) error {
 	if err := c.selectSelf(f); err != nil {
 		return err
 	}
-	options := codegen.Options{Local: true, Sudo: c.Sudo, NoSystems: settings.Goal == "keys"}
+	options := optionsFor(settings)
+	options.Local, options.Sudo = true, c.Sudo
 	if err := f.prepareFor(options, buildFlags{NoBuildOnTarget: true}); err != nil {
 		return err
 	}
