@@ -26,7 +26,11 @@ select_nodes
 load_node 1
 load_hook 1
 node_escalate=$REMOTE" -c 'exec $REMOTE'"
-eval "write_request root check 10 $hook_command" | $REMOTE 2>&1 >/dev/null
+exec_shell() { exec $REMOTE; }
+session='' sessions=0 has_lock=''
+eval "ask 10 root check 10 sh -c 'exec \"\$@\" >\"\$0\"' $work/heard $hook_command" || say "$reply"
+close_session
+cat "$work/heard"
 printf %s "$node_name|$quoted_by_go"
 `
 

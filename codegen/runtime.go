@@ -19,7 +19,7 @@ const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 // shellFiles is the order in which a reviewer meets the runtime: from the whole
 // run down to its details.
 var shellFiles = strings.Fields(`main arguments hive schedule limits job decide steps activation reboot lock health hooks rollback
-	keys survey self report store bundle remote route confighops trust bounded signals workspace text`)
+	keys survey self report store bundle remote session route hops confighops trust bounded signals workspace text`)
 
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {
@@ -34,7 +34,7 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 		requests += r.read(file)
 	}
 	r.shellProgram("node.sh", requests)
-	r.shellProgram("detached.sh", r.read("runtime/detached.sh"))
+	r.shellProgram("detached.sh", r.read("runtime/node/alarm.sh")+r.read("runtime/detached.sh"))
 
 	r.WriteString("\n# ---- The awk programs\n")
 	var unpack []string

@@ -12,7 +12,7 @@ step_activate() {
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$detached_program" "$holder" "$node_system" "$action" $watch; do
+	until ask "$left" root activate "$activation" "$lines_seen" "$holder" "$node_system" "$action" $watch; do
 		case $reply in
 		failed | refused)
 			explain_reply "$left" root

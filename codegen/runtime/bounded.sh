@@ -3,22 +3,22 @@
 
 forever=2000000
 
-# bounded SECONDS COMMAND...: runs COMMAND on this function's input, and writes
-# its exit status, or "late", to $job.status.
+# bounded SECONDS COMMAND...: runs COMMAND, which may be a function, on this
+# function's input, and writes its exit status, or "late", to $job.status.
 bounded() {
-	sleep "$1" >/dev/null 2>&1 3>&- &
+	if [ "$1" -ge "$forever" ]; then
+		shift
+		run_child "$@"
+		return 0
+	fi
+	sleep "$1" >/dev/null 2>&1 3>&- 4>&- 7>&- 8<&- &
 	timer=$!
 	shift
 	{
-		(
-			$shield "$@" <&5 3>&- 5<&- &
-			say "$!" >"$job.child"
-			[ ! -e "$work/abandoned" ] || kill_child "$job.child"
-			wait "$!" 2>/dev/null
-			say "$?" >"$job.status"
-			: >"$job.child"
+		{
+			run_child "$@" <&5 5<&-
 			kill -KILL "$timer" 2>/dev/null
-		) &
+		} &
 	} 5<&0
 	wrapper=$!
 	if wait "$timer" 2>/dev/null; then
@@ -33,6 +33,22 @@ bounded() {
 	return 0
 }
 
+# run_child COMMAND...: runs it where kill_child can find it, and without the
+# job's pipes, which a daemon would keep open.
+run_child() {
+	{ "$@" <&5 3>&- 5<&- 7>&- 8<&- & } 5<&0
+	say "$!" >"$job.child"
+	[ ! -e "$work/abandoned" ] || kill_child "$job.child"
+	wait "$!" 2>/dev/null
+	say "$?" >"$job.status"
+	: >"$job.child"
+}
+
+# shielded PROGRAM [ARGUMENT...]: becomes that program, out of reach of Ctrl-C.
+shielded() {
+	exec $shield "$@"
+}
+
 # read_status: sets status to how the last bounded command ended. Ends the job
 # if the run has been abandoned.
 read_status() {
@@ -45,10 +61,15 @@ read_status() {
 pass_lines() {
 	while IFS= read -r line; do
 		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
-		say "$line" >&6
-		case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
+		pass_line
 	done 6>"$job.said"
 	[ -z "$line" ] || say "$line"
+}
+
+# pass_line: prints $line, and keeps it on descriptor 6.
+pass_line() {
+	say "$line" >&6
+	case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
 }
 
 # kill_child FILE: kills the command whose process id is in FILE, with its
@@ -69,13 +90,21 @@ abandon_jobs() {
 
 # set_deadline SECONDS: starts a period that time_left measures.
 set_deadline() {
-	read_clock
-	deadline=$((now + $1 + 1)) left=$1
+	read_seconds
+	deadline=$((seconds + $1 + 1)) left=$1
 }
 
 # time_left: sets left to the seconds until the deadline, and fails after it.
 time_left() {
-	read_clock
-	left=$((deadline - now))
+	read_seconds
+	left=$((deadline - seconds))
 	[ "$left" -gt 0 ]
+}
+
+# read_seconds: sets seconds to a count of them. Linux has one that takes no
+# process to read, and does not jump when the clock is set.
+read_seconds() {
+	[ -r /proc/uptime ] && IFS=. read -r seconds _ </proc/uptime && return
+	read_clock
+	seconds=$now
 }

@@ -10,21 +10,19 @@ run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6
 patience=${7-} trial=${8-} old_system=${9-} old_profile=${10-}
 state=${run%/runs/*}
 
-failed_units() {
-	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null | while read -r unit _; do
-		printf '%s\n' "$unit"
-	done
+list_failed_units() {
+	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null
 }
 
 # switch_to SYSTEM ACTION: sets status, and old_units and new_units to the failed
 # units that had failed before, and that had not. The former alone are no failure.
 switch_to() {
-	failed_before=$(failed_units) old_units='' new_units=''
+	failed_before=$(list_failed_units) old_units='' new_units=''
 	"$1/bin/switch-to-configuration" "$2" </dev/null
 	status=$?
 	if [ "$status" = 4 ]; then
-		for unit in $(failed_units); do
-			if printf '%s\n' "$failed_before" | grep -qxF -- "$unit"; then
+		for unit in $(list_failed_units | first_words); do
+			if printf '%s\n' "$failed_before" | first_words | grep -qxF -- "$unit"; then
 				old_units="$old_units $unit"
 			else
 				new_units="$new_units $unit"
@@ -32,9 +30,16 @@ switch_to() {
 		done
 		[ -n "$new_units" ] || [ -z "$old_units" ] || status=0
 	fi
-	case $status:$2 in 0:switch | 0:boot) rm -f "$state/unfinished-boot" "$incoming" ;; esac
-	case $status:$2 in 0:switch | 0:test) rm -f "$state/unfinished-live" "$incoming" ;; esac
+	case $status:$2 in
+	0:switch) rm -f "$state/unfinished-boot" "$state/unfinished-live" "$incoming" ;;
+	0:boot) rm -f "$state/unfinished-boot" "$incoming" ;;
+	0:test) rm -f "$state/unfinished-live" "$incoming" ;;
+	esac
 	return "$status"
+}
+
+first_words() {
+	while read -r word _; do printf '%s\n' "$word"; done
 }
 
 activate() {
@@ -42,16 +47,6 @@ activate() {
 	[ -z "$(tail -c 1 "$run/log")" ] || echo >>"$run/log"
 	printf 'waggle old-units %s\nwaggle new-units %s\nwaggle exit %s\n' "$old_units" "$new_units" "$status" >"$run/status"
 	return "$status"
-}
-
-# await SECONDS FILE: waits for a verdict or for that file, and fails if neither comes.
-await() {
-	IFS=. read -r start _ </proc/uptime
-	until [ -h "$run/verdict" ] || [ -e "$2" ]; do
-		IFS=. read -r now _ </proc/uptime
-		[ $((now - start)) -le "$1" ] || return 1
-		sleep 0.1
-	done
 }
 
 revert() {
@@ -71,16 +66,22 @@ revert() {
 
 set -f
 # Making this link works only once, so of two that were started one runs.
-ln -sT "$$ $boot_id" "$run/owner" || exit
+if ! ln -sT "$$ $boot_id" "$run/owner"; then
+	[ -h "$run/owner" ] || ring "$run/alarm"
+	exit 1
+fi
 [ -z "$patience" ] || ln -sfn "$old_system" "$incoming-previous"
 activate &
 echo "$!" >"$run/switcher"
+ring "$run/alarm"
 wait "$!"
 outcome=$?
 
 if [ -n "$patience" ]; then
 	if [ "$outcome" != 0 ] || [ "$action" != boot ]; then
-		[ "$outcome" != 0 ] || { await "$patience" "$run/reached" && await "$trial" "$run/verdict"; }
+		if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
+			await_file "$run/verdict-alarm" "$trial" "$run/verdict"
+		fi
 		# The verdict is a link too, so the deployer's and the clock's cannot both win.
 		ln -sT revert "$run/verdict"
 		if [ "$(readlink "$run/verdict")" != keep ]; then

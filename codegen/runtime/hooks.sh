@@ -45,7 +45,7 @@ run_hook_here() {
 	{
 		restore_locale
 		node_login=''
-		eval "bounded $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
+		eval "bounded $1 shielded env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
 		# What the hook has left running may keep this pipe open.
 		say "end of $run_id"
 	} | pass_lines

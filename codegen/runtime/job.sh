@@ -9,9 +9,11 @@ deploy_node() {
 		fail "$node_failure"
 	fi
 	begin_step connect
+	read_seconds
+	login_seconds=$seconds
 	connect || end_job unreachable "$trouble"
-	read_clock
-	login_seconds=$((now - ${started%.*}))
+	read_seconds
+	login_seconds=$((seconds - login_seconds))
 	if [ "$goal" = exec ]; then
 		step_exec
 		end_job 'done' "ran the command"
@@ -49,7 +51,9 @@ begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
 	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' locks=0 arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
+	wants_lock='' has_lock='' arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
+	session='' session_is_new='' sessions=0 beater=''
+	exec 7>&- 8<&-
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
 	login_grace=20 login_patience=30
@@ -145,6 +149,7 @@ abandon_node() {
 
 # end_job STATUS TEXT: ends the worker, leaving its result for record_result.
 end_job() {
+	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
 	leave_node
 	if [ "$pool" = push ]; then
 		say "not copied ahead of its turn: $2"

@@ -66,7 +66,6 @@ fetch_keys() {
 # run_key_command COMMAND...: prints a key. The command keeps the user's locale and
 # terminal, as it may have to ask for a passphrase.
 run_key_command() {
-	shield=''
 	restore_locale
 	# shellcheck disable=SC2016
 	bounded "$forever" /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null

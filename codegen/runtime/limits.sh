@@ -121,6 +121,14 @@ await_lookers() {
 	lookers=''
 }
 
+# offer_tools: sends a member its tools, and goes on if that fails. It may take a
+# new connection, so the session is not shared with it.
+offer_tools() {
+	[ -n "$node_tools" ] || return 0
+	close_session
+	(send_tools)
+}
+
 # look_at_member VERTEX: leaves why it is unavailable in a file, or nothing. It has
 # a login of its own, since the member's job may start meanwhile.
 look_at_member() {
@@ -141,7 +149,7 @@ look_at_member() {
 			finding="cannot be looked at ($trouble)"
 		elif [ -n "$seen_holder" ]; then
 			finding="is being deployed by $seen_holder"
-		elif ! { (send_tools) || :; passes_checks; }; then
+		elif ! { offer_tools; passes_checks; }; then
 			finding="fails the health check \"$check_label\""
 		fi
 		leave_node

@@ -29,7 +29,7 @@ step_reboot() {
 			disconnect
 			sleep "$short_pause"
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
-			login_grace=20 rebooted=yes has_lock=''
+			login_grace=20 rebooted=yes
 			forget_old_connections
 			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
 			keep_lock || :

@@ -1,51 +1,41 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Requests: running the node's program (node.sh, above) on a node.
-#
-# The program and its arguments travel on standard input, so the login shell,
-# which may be fish, sees only the word /bin/sh.
+# Requests: having the node's program (node.sh, below) do one thing.
 
 # ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
 #   ok, failed   the request ran
-#   lost, late   the connection broke, or the time ran out: it may have run
+#   lost, late   the session broke, or the time ran out: it may have run
 #   refused      the program never ran, as when sudo wants a password
 ask() {
 	allowed=$1
-	shift
-	if [ -n "$local_run" ]; then
-		write_request "$@" | shield='' bounded "$allowed" /bin/sh 2>&1 >"$job.answer" | pass_lines
+	use_session "$2"
+	shift 2
+	quote_all "$@"
+	request="{ serve$words; }"
+	: >"$job.answer"
+	if could_meet_a_beat; then
+		exchange_between_beats "$allowed"
 	else
-		write_request "$@" |
-			bounded "$allowed" ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh 2>&1 >"$job.answer" |
-			pass_lines
+		converse "$allowed" exchange
 	fi
-	read_status
 	read_facts
-	case $seen_end:$status in
-	0:*) reply=ok ;;
-	?*:*) reply=failed ;;
-	:late) reply=late ;;
-	:255 | :129 | :130 | :137 | :141 | :143) reply=lost ;;
-	*) reply=refused ;;
+	case $status:$seen_end in
+	0:0) reply=ok ;;
+	0:?*) reply=failed ;;
+	late:*) reply=late ;;
+	*) judge_silence ;;
 	esac
+	session_is_new=''
+	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
 }
 
-# write_request WHO REQUEST [ARGUMENT...]: prints what the node's shell runs. It
-# is one compound command, so that a part of it does nothing.
-write_request() {
-	who=$1
-	shift
-	quote_all "$@"
-	if [ "$who" = root ] && [ -n "$node_escalate" ]; then
-		say "{ printf %s '"
-		say "{$newline$node_program${newline}serve$words$newline}" | sed "s/'/'\\\\''/g"
-		# The lock goes on reading its input.
-		if [ "$1" = lock ]; then say "'; cat"; else say "'"; fi
-		say "} | $node_escalate /bin/sh"
-	else
-		say "{$newline$node_program${newline}serve$words$newline}"
-	fi
+# judge_silence: sets reply for a session that ended without an answer.
+judge_silence() {
+	reply=lost
+	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
+	wait "$session"
+	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
 }
 
 # read_facts: sets the seen_ values from $job.answer.

@@ -15,7 +15,7 @@ write_client_config() {
 # login SECONDS to answer. On failure sets trouble to the reason.
 connect() {
 	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
-	has_lock=''
+	close_session
 	if (opening=yes && open_login "$node_login" "${1-}" 0); then
 		return 0
 	fi
@@ -27,12 +27,13 @@ connect() {
 # disconnect: closes the node's connection, so that the next one is a new login.
 disconnect() {
 	[ -z "$local_run" ] || return 0
-	has_lock=''
+	close_session
 	close_socket "$work/$node_login.ssh"
 }
 
 # leave_node: closes the node's connection, unless others jump through it.
 leave_node() {
+	close_session
 	[ -n "$node_login" ] || return 0
 	load_login "$node_login"
 	[ -n "$login_is_hop" ] || disconnect
@@ -42,7 +43,7 @@ leave_node() {
 close_socket() {
 	[ -S "$1" ] || return 0
 	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
-	rm -f "$1"
+	[ ! -e "$1" ] || rm -f "$1"
 }
 
 # is_open LOGIN: whether its master is running. Starting ssh is a large part of a
@@ -62,9 +63,9 @@ open_login() {
 	login=$work/$1
 	load_login "$1"
 	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
-	eval "read_ssh_config $login_options" || return
+	read_ssh_config || return
 	[ -n "$login_via" ] || adopt_config_hops "$1"
-	if [ -n "$login_via" ] && ! (open_login "$login_via" '' $(($3 + 1))); then
+	if [ -n "$login_via" ] && ! is_open "$login_via" && ! (open_login "$login_via" '' $(($3 + 1))); then
 		return 1
 	fi
 	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
@@ -87,39 +88,20 @@ give_up_login() {
 	return 1
 }
 
-# log_in_once LOGIN SECONDS: logs in to a hop that several jobs may want at once.
-# One tries, and those that waited for it share its outcome.
-log_in_once() {
-	waited=0
-	until (set -C && : >"$login.lock") 2>/dev/null; do
-		[ ! -e "$work/abandoned" ] || return 1
-		sleep "$short_pause"
-		waited=$((waited + 1))
-		# No login takes this long, so the lock's holder has been killed.
-		[ "$waited" -lt 1800 ] || rm -f "$login.lock"
-	done
-	if is_open "$1"; then
-		outcome=0
-	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" != deploy ]; }; then
-		read -r refusal <"$login.refusal"
-		give_up_login "$refusal"
-		outcome=1
-	else
-		log_in "$2"
-		outcome=$?
-	fi
-	rm -f "$login.lock"
-	return "$outcome"
+# print_ssh_config: prints all that ssh would use for the loaded login.
+print_ssh_config() {
+	eval "print_config_under $login_options"
 }
 
-# read_ssh_config OPTION...: sets the ssh_ values to what ssh would use for this login.
+print_config_under() {
+	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+		"$@" -T -- "$login_host" </dev/null
+}
+
+# read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
 read_ssh_config() {
 	if [ ! -e "$login.config" ]; then
-		if ! ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
-			"$@" -T -- "$login_host" </dev/null >"$job.config" 2>"$job.said"; then
-			give_up_login "$(last_words)"
-			return
-		fi
+		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
 		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
 			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
 	fi
@@ -190,12 +172,11 @@ start_master() {
 	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
 	if [ -n "$login_via" ]; then
 		# ssh hands this command to a shell, so the address goes by a variable.
-		set -- env SHELL=/bin/sh "WAGGLE_TO=[$ssh_host]:$ssh_port" ssh \
-			-o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
-	else
-		set -- ssh "$@"
+		export SHELL=/bin/sh WAGGLE_TO="[$ssh_host]:$ssh_port"
+		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
 	fi
-	rm -f "$login.ssh" "$login.master" "$job.said"
-	bounded $((patience + login_grace)) "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
+	: >"$login.master"
+	rm -f "$login.ssh" "$job.said"
+	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
 	read -r status <"$job.status"
 }

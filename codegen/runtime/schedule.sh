@@ -178,7 +178,7 @@ start_job() {
 	load_node "$1"
 	[ ! -e "$job.result" ] || rm -f "$job.result"
 	"${pool}_node" 2>&1 | relay_lines
-	drop_lock
+	stop_beats
 	say "end $1" >&3
 }
 

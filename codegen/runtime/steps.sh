@@ -34,8 +34,7 @@ send_tools() {
 # copy_closure PATH: copies PATH and all that it needs.
 copy_closure() {
 	for attempt in first second last; do
-		bounded "$forever" env "NIX_SSHOPTS=-F $work/client -S $work/$node_login.ssh" \
-			nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1" </dev/null 2>&1 | pass_lines
+		bounded "$forever" exec_copy "$1" </dev/null 2>&1 | pass_lines
 		read_status
 		[ "$status" != 0 ] || return 0
 		if grep -q 'lacks a.* signature' "$job.said"; then
@@ -49,6 +48,12 @@ copy_closure() {
 		reconnect "$login_patience" || break
 	done
 	fail "$trouble"
+}
+
+# exec_copy PATH: becomes the copy, over the node's connection.
+exec_copy() {
+	export NIX_SSHOPTS="-F $work/client -S $work/$node_login.ssh"
+	shielded nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1"
 }
 
 # step_profile: makes the system the node's newest generation.
@@ -92,7 +97,9 @@ see_links() {
 step_exec() {
 	begin_step exec
 	touched=yes
-	eval "ask \"\$forever\" root run $exec_command" && return
+	eval "ask \"\$forever\" root run $exec_command"
+	[ -z "$session" ] || drain_session
+	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"
 	explain_reply "$forever" root

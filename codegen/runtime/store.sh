@@ -12,6 +12,8 @@ secure_store() {
 	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
 	[ -z "$in_bundle" ] || verify_bundle
 	[ -s "$work/paths" ] || return 0
+	# Most often all is there, and then rooting it shows that.
+	root_paths --option substitute false 2>/dev/null && return
 
 	list_absent
 	if [ -s "$work/absent" ]; then
@@ -38,12 +40,12 @@ refuse_absent() {
 	exit 2
 }
 
-# root_paths: gives each path a garbage-collector root in the workspace. Realising
+# root_paths [NIX-OPTION...]: gives each path a garbage-collector root in the workspace. Realising
 # a derivation would build it, so those are rooted by instantiating them.
 root_paths() {
 	if grep -v '\.drv$' "$work/paths" >"$work/outputs"; then
 		# shellcheck disable=SC2016
-		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" \
+		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" "$@" \
 			<"$work/outputs" >/dev/null || return
 	fi
 	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0

@@ -32,7 +32,9 @@ open_workspace() {
 		refuse "cannot write to $work"
 	fi
 	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
-	node_program=$(text_of_node_sh | sed 's/^[[:blank:]]*//; /^#/d; /^$/d') detached_program=$(text_of_detached_sh)
+	strip='s/^[[:blank:]]*//; /^#/d; /^$/d'
+	quote "$(text_of_detached_sh | sed "$strip")"
+	node_program="$(text_of_node_sh | sed "$strip")${newline}detached_program=$quoted" fact_mark=fact-of-$run_id
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.

@@ -625,7 +625,7 @@ start_job() {
 	load_node "$1"
 	[ ! -e "$job.result" ] || rm -f "$job.result"
 	"${pool}_node" 2>&1 | relay_lines
-	drop_lock
+	stop_beats
 	say "end $1" >&3
 }
 
@@ -769,6 +769,14 @@ await_lookers() {
 	lookers=''
 }
 
+# offer_tools: sends a member its tools, and goes on if that fails. It may take a
+# new connection, so the session is not shared with it.
+offer_tools() {
+	[ -n "$node_tools" ] || return 0
+	close_session
+	(send_tools)
+}
+
 # look_at_member VERTEX: leaves why it is unavailable in a file, or nothing. It has
 # a login of its own, since the member's job may start meanwhile.
 look_at_member() {
@@ -789,7 +797,7 @@ look_at_member() {
 			finding="cannot be looked at ($trouble)"
 		elif [ -n "$seen_holder" ]; then
 			finding="is being deployed by $seen_holder"
-		elif ! { (send_tools) || :; passes_checks; }; then
+		elif ! { offer_tools; passes_checks; }; then
 			finding="fails the health check \"$check_label\""
 		fi
 		leave_node
@@ -808,9 +816,11 @@ deploy_node() {
 		fail "$node_failure"
 	fi
 	begin_step connect
+	read_seconds
+	login_seconds=$seconds
 	connect || end_job unreachable "$trouble"
-	read_clock
-	login_seconds=$((now - ${started%.*}))
+	read_seconds
+	login_seconds=$((seconds - login_seconds))
 	if [ "$goal" = exec ]; then
 		step_exec
 		end_job 'done' "ran the command"
@@ -848,7 +858,9 @@ begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
 	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' locks=0 arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
+	wants_lock='' has_lock='' arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
+	session='' session_is_new='' sessions=0 beater=''
+	exec 7>&- 8<&-
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
 	login_grace=20 login_patience=30
@@ -944,6 +956,7 @@ abandon_node() {
 
 # end_job STATUS TEXT: ends the worker, leaving its result for record_result.
 end_job() {
+	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
 	leave_node
 	if [ "$pool" = push ]; then
 		say "not copied ahead of its turn: $2"
@@ -989,7 +1002,7 @@ look_at_node() {
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		write_request user describe "$node_system" | /bin/sh >>"$job.facts" || return
+		(eval "$node_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
@@ -1057,8 +1070,7 @@ send_tools() {
 # copy_closure PATH: copies PATH and all that it needs.
 copy_closure() {
 	for attempt in first second last; do
-		bounded "$forever" env "NIX_SSHOPTS=-F $work/client -S $work/$node_login.ssh" \
-			nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1" </dev/null 2>&1 | pass_lines
+		bounded "$forever" exec_copy "$1" </dev/null 2>&1 | pass_lines
 		read_status
 		[ "$status" != 0 ] || return 0
 		if grep -q 'lacks a.* signature' "$job.said"; then
@@ -1072,6 +1084,12 @@ copy_closure() {
 		reconnect "$login_patience" || break
 	done
 	fail "$trouble"
+}
+
+# exec_copy PATH: becomes the copy, over the node's connection.
+exec_copy() {
+	export NIX_SSHOPTS="-F $work/client -S $work/$node_login.ssh"
+	shielded nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1"
 }
 
 # step_profile: makes the system the node's newest generation.
@@ -1115,7 +1133,9 @@ see_links() {
 step_exec() {
 	begin_step exec
 	touched=yes
-	eval "ask \"\$forever\" root run $exec_command" && return
+	eval "ask \"\$forever\" root run $exec_command"
+	[ -z "$session" ] || drain_session
+	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"
 	explain_reply "$forever" root
@@ -1136,7 +1156,7 @@ step_activate() {
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$detached_program" "$holder" "$node_system" "$action" $watch; do
+	until ask "$left" root activate "$activation" "$lines_seen" "$holder" "$node_system" "$action" $watch; do
 		case $reply in
 		failed | refused)
 			explain_reply "$left" root
@@ -1221,7 +1241,7 @@ step_reboot() {
 			disconnect
 			sleep "$short_pause"
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
-			login_grace=20 rebooted=yes has_lock=''
+			login_grace=20 rebooted=yes
 			forget_old_connections
 			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
 			keep_lock || :
@@ -1272,74 +1292,80 @@ forget_old_connections() {
 }
 
 # ---- lock.sh
-# The lock that lets one deploy at a time change a node. A session on the node
-# holds it for as long as it hears from the job, so a dead holder's frees itself.
+# The lock that lets one deploy at a time change a node. The job's session holds it
+# for as long as it hears from the job, so a dead holder's frees itself.
 
-# keep_lock: takes the lock if the job wants it and has lost it with a connection.
+# keep_lock: takes the lock if the job wants it and has lost it with a session.
 # Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	drop_lock
-	locks=$((locks + 1))
-	session=$job.lock$locks
-	if ! { say "$session" >"$job.session" && mkfifo "$session.fifo"; }; then
-		fail "cannot write to $work"
+	if ask 60 root lock "$run_id" "$holder" "$arriving"; then
+		has_lock=yes is_held=$seen_held
+		start_beats
+		return 0
 	fi
-	# Opened in this order, neither end waits for the other: a child's death would
-	# interrupt that, and leave the other end waiting for ever.
-	# shellcheck disable=SC2094
-	exec 7<>"$session.fifo" 8<"$session.fifo"
-	# With exec, no copy is kept of the worker's output, whose end is the job's.
-	(exec 2>/dev/null 3>&- 7>&- 8<&- && write_request root lock "$run_id" "$holder" "$arriving" && exec_beats) |
-		(exec >&7 2>"$session.said" 3>&- 7>&- 8<&- && exec_shell) &
-	exec 7>&-
-	# shellcheck disable=SC2016
-	bounded 60 /bin/sh -c 'while read -r line; do printf "%s\n" "$line"; case $line in "waggle end "*) break ;; esac; done' \
-		<&8 >"$job.answer"
-	exec 8<&-
-	read_status
-	read_facts
-	trouble="the connection was lost"
-	case $seen_end in
-	0) has_lock=yes is_held=$seen_held ;;
-	'') return 1 ;;
-	*)
-		wants_lock='' may_roll_back=''
-		[ -n "$seen_holder" ] || fail "cannot lock the node: $(cat "$session.said" >"$job.said" && last_words)"
-		[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
-		advice="wait until it has ended"
-		fail "another deploy holds this node: $seen_holder"
-		;;
-	esac
+	explain_reply 60 user
+	[ "$reply" = failed ] || return 1
+	wants_lock='' may_roll_back=''
+	[ -n "$seen_holder" ] || fail "cannot lock the node: $trouble"
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
+	advice="wait until it has ended"
+	fail "another deploy holds this node: $seen_holder"
 }
 
-# exec_shell: becomes a shell on the node, which reads its commands from input.
-exec_shell() {
-	[ -z "$local_run" ] || exec /bin/sh
-	exec $shield ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+# start_beats: has a line sent to the session now and then, while $job.beating
+# holds text.
+start_beats() {
+	say yes >"$job.beating" || { close_session && wants_lock='' && fail "cannot write to $work"; }
+	exec_beats >&7 2>/dev/null 3>&- 7>&- 8<&- &
+	beater=$!
 }
 
-# exec_beats: prints a line now and then, until the lock is dropped. It is a new
-# shell, since a subshell of mksh keeps every pipe above it open.
+# exec_beats: becomes their sender. It is a new shell, since a subshell of mksh
+# keeps every pipe above it open, and the end of the worker's output is the job's.
 exec_beats() {
 	# shellcheck disable=SC2016
 	exec /bin/sh -c 'while :; do
 		sleep 10 >/dev/null &
 		echo "$!" >"$0.beat"
-		[ -e "$0.fifo" ] || kill -KILL "$!"
+		[ -s "$0.beating" ] || kill -KILL "$!"
 		wait "$!"
 		slept=$?
 		: >"$0.beat"
-		[ "$slept" -eq 0 ] && echo beat || exit
-	done' "$session"
+		[ "$slept" -eq 0 ] && [ -s "$0.beating" ] && echo beat || exit
+	done' "$job"
 }
 
-# drop_lock: ends the job's session, and so frees the lock. Its name is in a file,
-# for the sake of a job whose worker was killed.
-drop_lock() {
-	[ -e "$job.session" ] && read -r dropped <"$job.session" && [ -e "$dropped.fifo" ] || return 0
-	rm -f "$dropped.fifo"
-	kill_child "$dropped.beat"
+# stop_beats: ends them. It goes by files, for the sake of a job whose worker was killed.
+stop_beats() {
+	[ -s "$job.beating" ] || return 0
+	: >"$job.beating"
+	kill_child "$job.beat"
+	[ -z "${beater-}" ] || wait "$beater"
+	beater=''
+}
+
+# could_meet_a_beat: whether a beat could land inside $request. A shell writes line
+# by line, and a pipe keeps only short writes whole.
+could_meet_a_beat() {
+	[ -n "$has_lock" ] || return 1
+	case $request in *"$newline"*) return 0 ;; esac
+	[ "${#request}" -ge 500 ]
+}
+
+# exchange_between_beats SECONDS: sends $request while no beat is sent, and reads
+# the answer. Sets status.
+exchange_between_beats() {
+	stop_beats
+	converse "$1" send_patiently
+	[ "$status" != late ] || return 0
+	start_beats
+	converse "$1" read_answer
+}
+
+# send_patiently: sends $request, and has the node wait for all of it.
+send_patiently() {
+	send "beat $allowed${newline}{ beat; $request; }"
 }
 
 # ---- health.sh
@@ -1434,7 +1460,7 @@ run_hook_here() {
 	{
 		restore_locale
 		node_login=''
-		eval "bounded $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
+		eval "bounded $1 shielded env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
 		# What the hook has left running may keep this pipe open.
 		say "end of $run_id"
 	} | pass_lines
@@ -1583,7 +1609,6 @@ fetch_keys() {
 # run_key_command COMMAND...: prints a key. The command keeps the user's locale and
 # terminal, as it may have to ask for a passphrase.
 run_key_command() {
-	shield=''
 	restore_locale
 	# shellcheck disable=SC2016
 	bounded "$forever" /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
@@ -1907,6 +1932,8 @@ secure_store() {
 	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
 	[ -z "$in_bundle" ] || verify_bundle
 	[ -s "$work/paths" ] || return 0
+	# Most often all is there, and then rooting it shows that.
+	root_paths --option substitute false 2>/dev/null && return
 
 	list_absent
 	if [ -s "$work/absent" ]; then
@@ -1933,12 +1960,12 @@ refuse_absent() {
 	exit 2
 }
 
-# root_paths: gives each path a garbage-collector root in the workspace. Realising
+# root_paths [NIX-OPTION...]: gives each path a garbage-collector root in the workspace. Realising
 # a derivation would build it, so those are rooted by instantiating them.
 root_paths() {
 	if grep -v '\.drv$' "$work/paths" >"$work/outputs"; then
 		# shellcheck disable=SC2016
-		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" \
+		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" "$@" \
 			<"$work/outputs" >/dev/null || return
 	fi
 	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0
@@ -1994,53 +2021,43 @@ import_bundle() {
 }
 
 # ---- remote.sh
-# Requests: running the node's program (node.sh, above) on a node.
-#
-# The program and its arguments travel on standard input, so the login shell,
-# which may be fish, sees only the word /bin/sh.
+# Requests: having the node's program (node.sh, below) do one thing.
 
 # ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
 #   ok, failed   the request ran
-#   lost, late   the connection broke, or the time ran out: it may have run
+#   lost, late   the session broke, or the time ran out: it may have run
 #   refused      the program never ran, as when sudo wants a password
 ask() {
 	allowed=$1
-	shift
-	if [ -n "$local_run" ]; then
-		write_request "$@" | shield='' bounded "$allowed" /bin/sh 2>&1 >"$job.answer" | pass_lines
+	use_session "$2"
+	shift 2
+	quote_all "$@"
+	request="{ serve$words; }"
+	: >"$job.answer"
+	if could_meet_a_beat; then
+		exchange_between_beats "$allowed"
 	else
-		write_request "$@" |
-			bounded "$allowed" ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh 2>&1 >"$job.answer" |
-			pass_lines
+		converse "$allowed" exchange
 	fi
-	read_status
 	read_facts
-	case $seen_end:$status in
-	0:*) reply=ok ;;
-	?*:*) reply=failed ;;
-	:late) reply=late ;;
-	:255 | :129 | :130 | :137 | :141 | :143) reply=lost ;;
-	*) reply=refused ;;
+	case $status:$seen_end in
+	0:0) reply=ok ;;
+	0:?*) reply=failed ;;
+	late:*) reply=late ;;
+	*) judge_silence ;;
 	esac
+	session_is_new=''
+	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
 }
 
-# write_request WHO REQUEST [ARGUMENT...]: prints what the node's shell runs. It
-# is one compound command, so that a part of it does nothing.
-write_request() {
-	who=$1
-	shift
-	quote_all "$@"
-	if [ "$who" = root ] && [ -n "$node_escalate" ]; then
-		say "{ printf %s '"
-		say "{$newline$node_program${newline}serve$words$newline}" | sed "s/'/'\\\\''/g"
-		# The lock goes on reading its input.
-		if [ "$1" = lock ]; then say "'; cat"; else say "'"; fi
-		say "} | $node_escalate /bin/sh"
-	else
-		say "{$newline$node_program${newline}serve$words$newline}"
-	fi
+# judge_silence: sets reply for a session that ended without an answer.
+judge_silence() {
+	reply=lost
+	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
+	wait "$session"
+	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -2121,6 +2138,98 @@ explain_reply() {
 	esac
 }
 
+# ---- session.sh
+# Sessions: one shell on the node serves a job's requests for as long as its
+# connection lasts. The job writes to it on descriptor 7, and reads on 8.
+#
+# The program and the requests travel on standard input, so the login shell, which
+# may be fish, sees only the word /bin/sh. Facts come back among the log's lines,
+# behind a mark that no other output holds.
+
+# use_session WHO: makes sure of a session as WHO, root or user. The one that
+# holds the lock serves both.
+use_session() {
+	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$node_escalate" ] || [ -n "$has_lock" ]; }; then
+		return 0
+	fi
+	close_session
+	# A dead session may hold its pipes for a while, so each gets new ones.
+	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
+	mkfifo "$job.in$sessions" "$job.out$sessions" || fail "cannot write to $work"
+	# Opened in this order, no end waits for the other: a child's death would
+	# interrupt that, and leave the other end waiting for ever.
+	# shellcheck disable=SC2094
+	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
+		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
+	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
+	session=$! session_user=$1 session_is_new=yes
+	exec 5<&- 6>&-
+}
+
+# exec_shell: becomes a shell on the node, which reads its commands from input.
+exec_shell() {
+	[ -z "$local_run" ] || exec /bin/sh
+	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+}
+
+# close_session: ends the session's input, and with it the session and its lock.
+close_session() {
+	stop_beats
+	session='' has_lock=''
+	exec 7>&- 8<&-
+}
+
+# converse SECONDS FUNCTION: runs FUNCTION with the session's output as its input,
+# and the session's input on descriptor 4. Sets status.
+converse() {
+	bounded "$1" "$2" <&8 4>&7
+	read_status
+}
+
+# exchange: sends $request, after the program if the session is new, and reads
+# the answer. Each is one compound command, so that a part of it does nothing.
+exchange() {
+	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
+		# A shell may read ahead, so the next one's input waits until it is due.
+		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
+		read_answer || { : >"$job.answer" && return 1; }
+	fi
+	send "${session_is_new:+"{ $node_program${newline}begin_session $fact_mark; }$newline"}$request"
+	read_answer
+}
+
+# send TEXT: writes to the session. If that has ended, its output says why.
+send() {
+	trap '' PIPE
+	say "$1" >&4 2>/dev/null
+}
+
+# read_answer: prints a request's log, and keeps it in $job.said and its facts in
+# $job.answer. Fails if the session ends before the request does.
+read_answer() {
+	while IFS= read -r line; do
+		case $line in
+		*"$fact_mark "*)
+			fact=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
+			say "waggle $fact" >&5
+			[ -z "$line" ] || pass_line
+			case $fact in "end "*) return 0 ;; esac
+			;;
+		*) pass_line ;;
+		esac
+	done 5>"$job.answer" 6>"$job.said"
+	[ -z "$line" ] || say "$line"
+	return 1
+}
+
+# drain_session: ends the session, once all that it started has closed its output.
+drain_session() {
+	exec 7>&-
+	bounded "$forever" pass_lines <&8
+	read_status
+	close_session
+}
+
 # ---- route.sh
 # Routes: one connection to each machine, made through the one before it.
 #
@@ -2138,7 +2247,7 @@ write_client_config() {
 # login SECONDS to answer. On failure sets trouble to the reason.
 connect() {
 	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
-	has_lock=''
+	close_session
 	if (opening=yes && open_login "$node_login" "${1-}" 0); then
 		return 0
 	fi
@@ -2150,12 +2259,13 @@ connect() {
 # disconnect: closes the node's connection, so that the next one is a new login.
 disconnect() {
 	[ -z "$local_run" ] || return 0
-	has_lock=''
+	close_session
 	close_socket "$work/$node_login.ssh"
 }
 
 # leave_node: closes the node's connection, unless others jump through it.
 leave_node() {
+	close_session
 	[ -n "$node_login" ] || return 0
 	load_login "$node_login"
 	[ -n "$login_is_hop" ] || disconnect
@@ -2165,7 +2275,7 @@ leave_node() {
 close_socket() {
 	[ -S "$1" ] || return 0
 	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
-	rm -f "$1"
+	[ ! -e "$1" ] || rm -f "$1"
 }
 
 # is_open LOGIN: whether its master is running. Starting ssh is a large part of a
@@ -2185,9 +2295,9 @@ open_login() {
 	login=$work/$1
 	load_login "$1"
 	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
-	eval "read_ssh_config $login_options" || return
+	read_ssh_config || return
 	[ -n "$login_via" ] || adopt_config_hops "$1"
-	if [ -n "$login_via" ] && ! (open_login "$login_via" '' $(($3 + 1))); then
+	if [ -n "$login_via" ] && ! is_open "$login_via" && ! (open_login "$login_via" '' $(($3 + 1))); then
 		return 1
 	fi
 	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
@@ -2210,39 +2320,20 @@ give_up_login() {
 	return 1
 }
 
-# log_in_once LOGIN SECONDS: logs in to a hop that several jobs may want at once.
-# One tries, and those that waited for it share its outcome.
-log_in_once() {
-	waited=0
-	until (set -C && : >"$login.lock") 2>/dev/null; do
-		[ ! -e "$work/abandoned" ] || return 1
-		sleep "$short_pause"
-		waited=$((waited + 1))
-		# No login takes this long, so the lock's holder has been killed.
-		[ "$waited" -lt 1800 ] || rm -f "$login.lock"
-	done
-	if is_open "$1"; then
-		outcome=0
-	elif [ -s "$login.refusal" ] && { [ "$waited" -gt 0 ] || [ "$pool" != deploy ]; }; then
-		read -r refusal <"$login.refusal"
-		give_up_login "$refusal"
-		outcome=1
-	else
-		log_in "$2"
-		outcome=$?
-	fi
-	rm -f "$login.lock"
-	return "$outcome"
+# print_ssh_config: prints all that ssh would use for the loaded login.
+print_ssh_config() {
+	eval "print_config_under $login_options"
 }
 
-# read_ssh_config OPTION...: sets the ssh_ values to what ssh would use for this login.
+print_config_under() {
+	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+		"$@" -T -- "$login_host" </dev/null
+}
+
+# read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
 read_ssh_config() {
 	if [ ! -e "$login.config" ]; then
-		if ! ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
-			"$@" -T -- "$login_host" </dev/null >"$job.config" 2>"$job.said"; then
-			give_up_login "$(last_words)"
-			return
-		fi
+		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
 		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
 			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
 	fi
@@ -2313,14 +2404,99 @@ start_master() {
 	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
 	if [ -n "$login_via" ]; then
 		# ssh hands this command to a shell, so the address goes by a variable.
-		set -- env SHELL=/bin/sh "WAGGLE_TO=[$ssh_host]:$ssh_port" ssh \
-			-o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
-	else
-		set -- ssh "$@"
+		export SHELL=/bin/sh WAGGLE_TO="[$ssh_host]:$ssh_port"
+		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
 	fi
-	rm -f "$login.ssh" "$login.master" "$job.said"
-	bounded $((patience + login_grace)) "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
+	: >"$login.master"
+	rm -f "$login.ssh" "$job.said"
+	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
 	read -r status <"$job.status"
+}
+
+# ---- hops.sh
+# Hops: logins that several jobs may want at once. Each runs in a subshell.
+
+# log_in_once LOGIN SECONDS: logs in to a hop. One job tries, and those that waited
+# for it share its outcome.
+log_in_once() {
+	waited=''
+	until take_turn; do
+		[ ! -e "$work/abandoned" ] || return 1
+		[ -p "$turn" ] || give_up_login "cannot write to $work" || return
+		await_turn
+		waited=yes
+		is_open "$1" && return
+		[ ! -s "$login.refusal" ] || break
+	done
+	if is_open "$1"; then
+		outcome=0
+	elif [ -s "$login.refusal" ] && { [ -n "$waited" ] || [ "$pool" != deploy ]; }; then
+		read -r refusal <"$login.refusal"
+		give_up_login "$refusal"
+		outcome=1
+	else
+		# The master is asked for its process id here, and not by each that waited.
+		log_in "$2" && { is_open "$1" || :; }
+		outcome=$?
+	fi
+	: >"$turn.over"
+	return "$outcome"
+}
+
+# take_turn: sets turn to the name of the login's next attempt, and fails if another
+# job has it. The name is a pipe's, which its holder keeps open until it ends or dies.
+take_turn() {
+	turn=0
+	while [ -e "$login.turn$turn.over" ]; do turn=$((turn + 1)); done
+	turn=$login.turn$turn
+	[ ! -e "$turn" ] && { [ -p "$job.holding" ] || mkfifo "$job.holding"; } || return 1
+	exec 7<>"$job.holding"
+	ln "$job.holding" "$turn" 2>/dev/null && return
+	exec 7>&-
+	return 1
+}
+
+# await_turn: returns once the turn's holder has ended.
+await_turn() {
+	# shellcheck disable=SC2094
+	exec 7<>"$turn" 8<"$turn" 7>&-
+	read -r _ <&8
+	exec 8<&-
+	: >"$turn.over"
+}
+
+# hand_over_connection: gives the connection of a node that has ended to a hop, such
+# as a ProxyJump, that would log in to it in just the same way.
+hand_over_connection() {
+	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 0
+	load_login "$node_login"
+	[ -z "$login_is_hop" ] || return 0
+	close_session
+	own=$work/$node_login own_way=''
+	while read -r other; do
+		if [ ! -e "$work/$other.login" ] || [ -e "$work/$other.trust" ]; then continue; fi
+		own_way=${own_way:-$(describe_login "$node_login")}
+		[ "$(describe_login "$other")" != "$own_way" ] || ! (give_socket "$work/$other") || break
+	done <"$job.also"
+}
+
+# describe_login LOGIN: prints all that decides where and how it logs in.
+describe_login() {
+	load_login "$1"
+	say "$login_via $login_alias $login_host_key"
+	print_ssh_config 2>/dev/null || say "$1"
+}
+
+# give_socket LOGIN-STEM: makes the node's master that login's, with the host key
+# that it was shown.
+give_socket() {
+	login=$1
+	take_turn || return
+	[ ! -e "$login.trust" ] && read -r trust_place <"$own.trust" && mv "$own.ssh" "$login.ssh" &&
+		keep_trust && mv "$own.master" "$login.master"
+	outcome=$?
+	: >"$turn.over"
+	return "$outcome"
 }
 
 # ---- confighops.sh
@@ -2473,22 +2649,22 @@ keep_trust() {
 
 forever=2000000
 
-# bounded SECONDS COMMAND...: runs COMMAND on this function's input, and writes
-# its exit status, or "late", to $job.status.
+# bounded SECONDS COMMAND...: runs COMMAND, which may be a function, on this
+# function's input, and writes its exit status, or "late", to $job.status.
 bounded() {
-	sleep "$1" >/dev/null 2>&1 3>&- &
+	if [ "$1" -ge "$forever" ]; then
+		shift
+		run_child "$@"
+		return 0
+	fi
+	sleep "$1" >/dev/null 2>&1 3>&- 4>&- 7>&- 8<&- &
 	timer=$!
 	shift
 	{
-		(
-			$shield "$@" <&5 3>&- 5<&- &
-			say "$!" >"$job.child"
-			[ ! -e "$work/abandoned" ] || kill_child "$job.child"
-			wait "$!" 2>/dev/null
-			say "$?" >"$job.status"
-			: >"$job.child"
+		{
+			run_child "$@" <&5 5<&-
 			kill -KILL "$timer" 2>/dev/null
-		) &
+		} &
 	} 5<&0
 	wrapper=$!
 	if wait "$timer" 2>/dev/null; then
@@ -2503,6 +2679,22 @@ bounded() {
 	return 0
 }
 
+# run_child COMMAND...: runs it where kill_child can find it, and without the
+# job's pipes, which a daemon would keep open.
+run_child() {
+	{ "$@" <&5 3>&- 5<&- 7>&- 8<&- & } 5<&0
+	say "$!" >"$job.child"
+	[ ! -e "$work/abandoned" ] || kill_child "$job.child"
+	wait "$!" 2>/dev/null
+	say "$?" >"$job.status"
+	: >"$job.child"
+}
+
+# shielded PROGRAM [ARGUMENT...]: becomes that program, out of reach of Ctrl-C.
+shielded() {
+	exec $shield "$@"
+}
+
 # read_status: sets status to how the last bounded command ended. Ends the job
 # if the run has been abandoned.
 read_status() {
@@ -2515,10 +2707,15 @@ read_status() {
 pass_lines() {
 	while IFS= read -r line; do
 		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
-		say "$line" >&6
-		case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
+		pass_line
 	done 6>"$job.said"
 	[ -z "$line" ] || say "$line"
+}
+
+# pass_line: prints $line, and keeps it on descriptor 6.
+pass_line() {
+	say "$line" >&6
+	case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
 }
 
 # kill_child FILE: kills the command whose process id is in FILE, with its
@@ -2539,15 +2736,23 @@ abandon_jobs() {
 
 # set_deadline SECONDS: starts a period that time_left measures.
 set_deadline() {
-	read_clock
-	deadline=$((now + $1 + 1)) left=$1
+	read_seconds
+	deadline=$((seconds + $1 + 1)) left=$1
 }
 
 # time_left: sets left to the seconds until the deadline, and fails after it.
 time_left() {
-	read_clock
-	left=$((deadline - now))
+	read_seconds
+	left=$((deadline - seconds))
 	[ "$left" -gt 0 ]
+}
+
+# read_seconds: sets seconds to a count of them. Linux has one that takes no
+# process to read, and does not jump when the clock is set.
+read_seconds() {
+	[ -r /proc/uptime ] && IFS=. read -r seconds _ </proc/uptime && return
+	read_clock
+	seconds=$now
 }
 
 # ---- signals.sh
@@ -2625,7 +2830,9 @@ open_workspace() {
 		refuse "cannot write to $work"
 	fi
 	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
-	node_program=$(text_of_node_sh | sed 's/^[[:blank:]]*//; /^#/d; /^$/d') detached_program=$(text_of_detached_sh)
+	strip='s/^[[:blank:]]*//; /^#/d; /^$/d'
+	quote "$(text_of_detached_sh | sed "$strip")"
+	node_program="$(text_of_node_sh | sed "$strip")${newline}detached_program=$quoted" fact_mark=fact-of-$run_id
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.
@@ -2739,7 +2946,7 @@ text_of_node_sh() {
 # Requests that start detached.sh, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
-# request_activate NAME SEEN PROGRAM HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# request_activate NAME SEEN HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
 # gives its status.
 request_activate() {
@@ -2747,9 +2954,10 @@ request_activate() {
 	shift 2
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
+	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
+		await_file "$run/alarm" 30 "$run/switcher"
 	fi
-	await_file -s "$run/switcher" || :
-	if is_running "$run" && [ ! -s "$run/status" ] && read -r switcher <"$run/switcher"; then
+	if [ ! -s "$run/status" ] && is_running "$run" && read -r switcher <"$run/switcher"; then
 		tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2
 	else
 		tail -n "$unseen" "$run/log" >&2
@@ -2760,7 +2968,7 @@ request_activate() {
 		echo "the activation was cut short, and left no exit status" >&2
 		return 1
 	fi
-	cat "$run/status"
+	tell_facts "$run/status"
 }
 
 # is_running RUN: whether that activation, or its wait for a verdict, is under way.
@@ -2770,43 +2978,37 @@ is_running() {
 		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
 }
 
-# start_activation PROGRAM HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from
-# this login, which the activation may end by restarting sshd or the network.
+# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
+# login, which the activation may end by restarting sshd or the network.
 start_activation() {
-	forget_old_runs
-	mkdir -p "$state/runs" && (umask 027 && mkdir -p "$run") && : >>"$run/log" || return
-	printf '%s\n' "$2" >"$run/holder" && printf '%s\n' "$1" >"$run/activate.$$" &&
-		mv "$run/activate.$$" "$run/activate" || return
-	shift 2
-	case $2 in switch | boot) record unfinished-boot "$1" || return ;; esac
-	case $2 in switch | test) record unfinished-live "$boot_id" || return ;; esac
+	forget_old_runs "$state"/runs/*
+	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" && printf '%s\n' "$detached_program" >"$run/activate.$$" || return
+	shift
+	case $2 in
+	switch) record unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	boot) record unfinished-boot "$1" ;;
+	test) record unfinished-live "$boot_id" ;;
+	esac || return
 
-	set -- /bin/sh "$run/activate" "$run" "$boot_id" "$profile" "$incoming" "$@"
+	set -- /bin/sh "$run/activate.$$" "$run" "$boot_id" "$profile" "$incoming" "$@"
 	if [ -d /run/systemd/system ]; then
 		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
 			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
 	else
-		(setsid "$@" >/dev/null 2>&1 &)
+		setsid "$@" >/dev/null 2>&1 &
 	fi
-	await_file -h "$run/owner" && return
+	await_file "$run/alarm" 30 "$run/switcher"
+	[ -h "$run/owner" ] && return
 	echo "the activation did not start" >&2
 	return 1
 }
 
-# await_file TEST FILE: waits up to half a minute for FILE to pass that test.
-await_file() {
-	waited=0
-	until test "$1" "$2"; do
-		waited=$((waited + 1))
-		[ "$waited" -le 3000 ] && { [ ! -h "$run/owner" ] || is_running "$run" || test "$1" "$2"; } || return
-		sleep 0.01
-	done
-}
-
-# forget_old_runs: keeps the logs of the last ten activations.
+# forget_old_runs RUN...: keeps the logs of the last ten activations.
 forget_old_runs() {
+	[ $# -ge 10 ] || return 0
 	# shellcheck disable=SC2012
-	ls -t "$state/runs" 2>/dev/null | tail -n +10 | while read -r old; do
+	ls -t "$state/runs" | tail -n +10 | while read -r old; do
 		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old"
 	done
 }
@@ -2816,34 +3018,86 @@ forget_old_runs() {
 request_settle() {
 	run=$state/runs/$1
 	if [ "$2" = reached ]; then
-		: >"$run/reached" || return
+		echo yes >"$run/reached" || return
 	else
 		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
 	fi
+	wake_watcher
 	fact verdict "$(readlink "$run/verdict")"
+}
+
+# wake_watcher: has a waiting activation see what it was told.
+wake_watcher() {
+	ring "$run/login-alarm"
+	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
 }
 
 # request_revert NAME: has a waiting activation revert, and gives how that ended.
 request_revert() {
 	run=$state/runs/$1
 	ln -sT revert "$run/verdict" 2>/dev/null
+	wake_watcher
 	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
 	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
 	request_links
-	if [ -s "$run/reverted" ]; then cat "$run/reverted"; else fact exit lost; fi
+	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
+}
+# Alarms: how a request and an activation wait for each other's files without
+# polling. The waiter sleeps, and the other ends that sleep.
+
+# await_file ALARM SECONDS FILE...: waits that long for ALARM to be rung, unless one
+# of the files is there. Fails if none is there in the end.
+await_file() {
+	alarm=$1
+	sleep "$2" >/dev/null 2>&1 &
+	sleeper=$!
+	shift 2
+	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
+	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" 2>/dev/null >"$alarm"
+	! is_any_there "$@" || kill -KILL "$sleeper"
+	wait "$sleeper" 2>/dev/null
+	printf '' 2>/dev/null >"$alarm"
+	is_any_there "$@"
+}
+
+is_any_there() {
+	for file; do
+		[ ! -s "$file" ] && [ ! -h "$file" ] || return 0
+	done
+	return 1
+}
+
+# ring ALARM: wakes whoever waits there. Call it after writing the file.
+ring() {
+	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
+	# A waiter that was killed leaves an id that may be another process's by now.
+	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
+	kill -KILL "$sleeper" 2>/dev/null || :
 }
 # Requests that change the node's system.
 
-# record NAME TEXT: writes a record that must outlast a power cut.
+# need_folder PATH: makes it. Most are there already, and a test takes no process.
+need_folder() {
+	[ -d "$1" ] || mkdir -p "$1"
+}
+
+# record [NAME TEXT]...: writes records that must outlast a power cut.
 record() {
-	mkdir -p "$state" && printf '%s\n' "$2" >"$state/$1" || return
-	sync "$state/$1" "$state" 2>/dev/null || :
+	need_folder "$state" || return
+	written=''
+	while [ $# -gt 0 ]; do
+		printf '%s\n' "$2" >"$state/$1" || return
+		written="$written $state/$1"
+		shift 2
+	done
+	# shellcheck disable=SC2086 # plain paths
+	sync $written "$state" 2>/dev/null || :
 }
 
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_hold() {
-	mkdir -p "${incoming%/*}" && ln -sfn "$1" "$incoming"
+	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
 }
 
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
@@ -2929,33 +3183,46 @@ find_id() {
 # and process on one line, and its description on the next.
 
 lock=/run/waggle.lock
+silence=40
 
-# request_lock RUN HOLDER [SYSTEM]: takes the lock, answers, and holds it for as long
-# as lines keep coming. It runs in the shell itself, whose process id it records.
-# Rooting a SYSTEM that is about to arrive spares a request.
+# request_lock RUN HOLDER [SYSTEM]: takes the lock for the session's shell, which holds
+# it for as long as beats keep coming. Rooting a SYSTEM that is about to arrive
+# spares a request.
 request_lock() {
-	(umask 077 && : >>"$lock") || return
+	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
-	# After a silent link, the run's own earlier session may not have noticed yet.
-	if ! flock -n 9 && read -r held_by process <"$lock" && [ "$held_by" = "$1" ]; then
-		kill "$process"
+	if ! flock -n 9; then
+		# After a silent link, the run's own earlier session may not have noticed yet.
+		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
+		if ! flock -w 2 9; then
+			fact holder "$(sed -n 2p "$lock")"
+			return 1
+		fi
 	fi
-	if ! flock -w 2 9; then
-		fact holder "$(sed -n 2p "$lock")"
-		return 1
-	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || return
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	trap 'kill -ALRM "$watchdog"' EXIT
+	beat "$silence"
 	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
 	request_links
-	fact end 0
-	while [ -n "$(exec timeout 40 head -n 1 9<&-)" ]; do :; done
-	exit 0
+}
+
+# beat [SECONDS]: ends the session unless the next beat comes within that time.
+beat() {
+	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
+	(
+		exec >/dev/null 2>&1 9<&-
+		sleep "${1:-$silence}" &
+		trap 'kill -KILL "$!"; exit' ALRM
+		# If the shell was killed, its process id may be another's by now.
+		wait "$!" && read -r _ _ _ parent _ </proc/self/stat && [ "$parent" = "$$" ] && kill -KILL "$$"
+	) &
+	watchdog=$!
 }
 
 # request_holder RUN: names another run that holds the lock, or whose activation
 # is still under way. A holder that has just ended gets a moment to let go.
 request_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 "$lock" true; then
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
 		fact holder "$(sed -n 2p "$lock")"
 		return
 	fi
@@ -3081,43 +3348,58 @@ tell_text() {
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
 # its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
 request_closures() {
-	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed 's/^/waggle old /'
+	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed "s/^/$mark old /"
 	if [ -z "$2" ]; then
-		nix-store --query --requisites "$1" | sed 's/^/waggle new /'
+		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
 		return
 	fi
-	printf '%s\n' "$2" | sed 's/^/waggle new /'
-	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed 's/^/waggle lacks /'
+	printf '%s\n' "$2" | sed "s/^/$mark new /"
+	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed "s/^/$mark lacks /"
 }
-# The node's side. A request prints facts, as "waggle NAME VALUE", on standard
-# output, and its log on standard error.
+# The node's side. A session's shell is sent this program, and then one request
+# after another. All output goes to standard error, where a login shell's own
+# chatter does not.
 
 state=/var/lib/waggle/v1
 profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
 
-# fact NAME VALUE: prints a fact.
-fact() {
-	printf 'waggle %s %s\n' "$1" "$2"
-}
-
-# serve REQUEST [ARGUMENT...]: runs a request. The last fact is its status, since
-# a shell that ran nothing exits 0 too.
-serve() {
+# begin_session MARK: prepares for requests, whose facts will carry MARK.
+begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
 	umask 022
-	request=$1
+	mark=$1 watchdog='' boot_id=''
+	read -r boot_id </proc/sys/kernel/random/boot_id
+}
+
+# fact NAME VALUE: prints a fact.
+fact() {
+	printf '%s %s %s\n' "$mark" "$1" "$2"
+}
+
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
+}
+
+# serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
+# that holds the lock goes on listening meanwhile.
+serve() {
+	request=request_$1
 	shift
-	# The login shell may have left a line unfinished.
-	echo
-	boot_id=''
-	[ "$request" = describe ] || read -r boot_id </proc/sys/kernel/random/boot_id
-	if [ "$request" = lock ]; then
+	if [ "$request" = request_lock ]; then
 		request_lock "$@"
+		fact end "$?"
+	elif [ -n "$watchdog" ]; then
+		(exec 9<&- && run_request "$@") &
 	else
-		("request_$request" "$@") </dev/null
-	fi
+		run_request "$@"
+	fi >&2
+}
+
+run_request() {
+	("$request" "$@") </dev/null
 	fact end "$?"
 }
 
@@ -3138,6 +3420,38 @@ END-OF-PROGRAM
 
 text_of_detached_sh() {
 	cat <<'END-OF-PROGRAM'
+# Alarms: how a request and an activation wait for each other's files without
+# polling. The waiter sleeps, and the other ends that sleep.
+
+# await_file ALARM SECONDS FILE...: waits that long for ALARM to be rung, unless one
+# of the files is there. Fails if none is there in the end.
+await_file() {
+	alarm=$1
+	sleep "$2" >/dev/null 2>&1 &
+	sleeper=$!
+	shift 2
+	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
+	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" 2>/dev/null >"$alarm"
+	! is_any_there "$@" || kill -KILL "$sleeper"
+	wait "$sleeper" 2>/dev/null
+	printf '' 2>/dev/null >"$alarm"
+	is_any_there "$@"
+}
+
+is_any_there() {
+	for file; do
+		[ ! -s "$file" ] && [ ! -h "$file" ] || return 0
+	done
+	return 1
+}
+
+# ring ALARM: wakes whoever waits there. Call it after writing the file.
+ring() {
+	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
+	# A waiter that was killed leaves an id that may be another process's by now.
+	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
+	kill -KILL "$sleeper" 2>/dev/null || :
+}
 # The activation, which runs on the node apart from any login.
 #
 # RUN BOOT PROFILE INCOMING SYSTEM ACTION [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
@@ -3149,21 +3463,19 @@ run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6
 patience=${7-} trial=${8-} old_system=${9-} old_profile=${10-}
 state=${run%/runs/*}
 
-failed_units() {
-	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null | while read -r unit _; do
-		printf '%s\n' "$unit"
-	done
+list_failed_units() {
+	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null
 }
 
 # switch_to SYSTEM ACTION: sets status, and old_units and new_units to the failed
 # units that had failed before, and that had not. The former alone are no failure.
 switch_to() {
-	failed_before=$(failed_units) old_units='' new_units=''
+	failed_before=$(list_failed_units) old_units='' new_units=''
 	"$1/bin/switch-to-configuration" "$2" </dev/null
 	status=$?
 	if [ "$status" = 4 ]; then
-		for unit in $(failed_units); do
-			if printf '%s\n' "$failed_before" | grep -qxF -- "$unit"; then
+		for unit in $(list_failed_units | first_words); do
+			if printf '%s\n' "$failed_before" | first_words | grep -qxF -- "$unit"; then
 				old_units="$old_units $unit"
 			else
 				new_units="$new_units $unit"
@@ -3171,9 +3483,16 @@ switch_to() {
 		done
 		[ -n "$new_units" ] || [ -z "$old_units" ] || status=0
 	fi
-	case $status:$2 in 0:switch | 0:boot) rm -f "$state/unfinished-boot" "$incoming" ;; esac
-	case $status:$2 in 0:switch | 0:test) rm -f "$state/unfinished-live" "$incoming" ;; esac
+	case $status:$2 in
+	0:switch) rm -f "$state/unfinished-boot" "$state/unfinished-live" "$incoming" ;;
+	0:boot) rm -f "$state/unfinished-boot" "$incoming" ;;
+	0:test) rm -f "$state/unfinished-live" "$incoming" ;;
+	esac
 	return "$status"
+}
+
+first_words() {
+	while read -r word _; do printf '%s\n' "$word"; done
 }
 
 activate() {
@@ -3181,16 +3500,6 @@ activate() {
 	[ -z "$(tail -c 1 "$run/log")" ] || echo >>"$run/log"
 	printf 'waggle old-units %s\nwaggle new-units %s\nwaggle exit %s\n' "$old_units" "$new_units" "$status" >"$run/status"
 	return "$status"
-}
-
-# await SECONDS FILE: waits for a verdict or for that file, and fails if neither comes.
-await() {
-	IFS=. read -r start _ </proc/uptime
-	until [ -h "$run/verdict" ] || [ -e "$2" ]; do
-		IFS=. read -r now _ </proc/uptime
-		[ $((now - start)) -le "$1" ] || return 1
-		sleep 0.1
-	done
 }
 
 revert() {
@@ -3210,16 +3519,22 @@ revert() {
 
 set -f
 # Making this link works only once, so of two that were started one runs.
-ln -sT "$$ $boot_id" "$run/owner" || exit
+if ! ln -sT "$$ $boot_id" "$run/owner"; then
+	[ -h "$run/owner" ] || ring "$run/alarm"
+	exit 1
+fi
 [ -z "$patience" ] || ln -sfn "$old_system" "$incoming-previous"
 activate &
 echo "$!" >"$run/switcher"
+ring "$run/alarm"
 wait "$!"
 outcome=$?
 
 if [ -n "$patience" ]; then
 	if [ "$outcome" != 0 ] || [ "$action" != boot ]; then
-		[ "$outcome" != 0 ] || { await "$patience" "$run/reached" && await "$trial" "$run/verdict"; }
+		if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
+			await_file "$run/verdict-alarm" "$trial" "$run/verdict"
+		fi
 		# The verdict is a link too, so the deployer's and the clock's cannot both win.
 		ln -sT revert "$run/verdict"
 		if [ "$(readlink "$run/verdict")" != keep ]; then

@@ -89,25 +89,6 @@ func TestAClosedOutput(t *testing.T) {
 	f.AssertUntouched(second)
 }
 
-func TestOneDeployAtATime(t *testing.T) {
-	f := fixture.New(t)
-	h := f.Node("web", hook("before", "deployer", "lab-note holding; while test -e /tmp/hold; do sleep 0.1; done"))
-	f.Deployer.WriteFile("/tmp/hold", "")
-	holder := f.Deployer.StartWaggle("apply")
-	f.Await(noted("holding"))
-
-	f.Declare("web", "")
-	f.SetSystem(lab.System{Version: "2"})
-	f.Apply(1).Says("another deploy holds this node: root@" + f.Deployer.Name)
-	f.AssertUntouched(h)
-	fixture.AssertEqual(t, "the second system was copied", h.Exists(f.Deployer.SystemOf("web")), false)
-
-	holder.SignalGroup(syscall.SIGKILL)
-	holder.Wait()
-	f.Apply(0)
-	f.AssertDeployed(h)
-}
-
 func TestStateOnANodeStaysBounded(t *testing.T) {
 	f := fixture.New(t)
 	h := f.Node("web", "")

@@ -1,16 +1,28 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that change the node's system.
 
-# record NAME TEXT: writes a record that must outlast a power cut.
+# need_folder PATH: makes it. Most are there already, and a test takes no process.
+need_folder() {
+	[ -d "$1" ] || mkdir -p "$1"
+}
+
+# record [NAME TEXT]...: writes records that must outlast a power cut.
 record() {
-	mkdir -p "$state" && printf '%s\n' "$2" >"$state/$1" || return
-	sync "$state/$1" "$state" 2>/dev/null || :
+	need_folder "$state" || return
+	written=''
+	while [ $# -gt 0 ]; do
+		printf '%s\n' "$2" >"$state/$1" || return
+		written="$written $state/$1"
+		shift 2
+	done
+	# shellcheck disable=SC2086 # plain paths
+	sync $written "$state" 2>/dev/null || :
 }
 
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_hold() {
-	mkdir -p "${incoming%/*}" && ln -sfn "$1" "$incoming"
+	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
 }
 
 # request_tools PATH...: roots the paths that checks and hooks name, in the place

@@ -3,33 +3,46 @@
 # and process on one line, and its description on the next.
 
 lock=/run/waggle.lock
+silence=40
 
-# request_lock RUN HOLDER [SYSTEM]: takes the lock, answers, and holds it for as long
-# as lines keep coming. It runs in the shell itself, whose process id it records.
-# Rooting a SYSTEM that is about to arrive spares a request.
+# request_lock RUN HOLDER [SYSTEM]: takes the lock for the session's shell, which holds
+# it for as long as beats keep coming. Rooting a SYSTEM that is about to arrive
+# spares a request.
 request_lock() {
-	(umask 077 && : >>"$lock") || return
+	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
-	# After a silent link, the run's own earlier session may not have noticed yet.
-	if ! flock -n 9 && read -r held_by process <"$lock" && [ "$held_by" = "$1" ]; then
-		kill "$process"
+	if ! flock -n 9; then
+		# After a silent link, the run's own earlier session may not have noticed yet.
+		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
+		if ! flock -w 2 9; then
+			fact holder "$(sed -n 2p "$lock")"
+			return 1
+		fi
 	fi
-	if ! flock -w 2 9; then
-		fact holder "$(sed -n 2p "$lock")"
-		return 1
-	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || return
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	trap 'kill -ALRM "$watchdog"' EXIT
+	beat "$silence"
 	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
 	request_links
-	fact end 0
-	while [ -n "$(exec timeout 40 head -n 1 9<&-)" ]; do :; done
-	exit 0
+}
+
+# beat [SECONDS]: ends the session unless the next beat comes within that time.
+beat() {
+	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
+	(
+		exec >/dev/null 2>&1 9<&-
+		sleep "${1:-$silence}" &
+		trap 'kill -KILL "$!"; exit' ALRM
+		# If the shell was killed, its process id may be another's by now.
+		wait "$!" && read -r _ _ _ parent _ </proc/self/stat && [ "$parent" = "$$" ] && kill -KILL "$$"
+	) &
+	watchdog=$!
 }
 
 # request_holder RUN: names another run that holds the lock, or whose activation
 # is still under way. A holder that has just ended gets a moment to let go.
 request_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 "$lock" true; then
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
 		fact holder "$(sed -n 2p "$lock")"
 		return
 	fi

@@ -107,11 +107,11 @@ tell_text() {
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
 # its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
 request_closures() {
-	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed 's/^/waggle old /'
+	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed "s/^/$mark old /"
 	if [ -z "$2" ]; then
-		nix-store --query --requisites "$1" | sed 's/^/waggle new /'
+		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
 		return
 	fi
-	printf '%s\n' "$2" | sed 's/^/waggle new /'
-	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed 's/^/waggle lacks /'
+	printf '%s\n' "$2" | sed "s/^/$mark new /"
+	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed "s/^/$mark lacks /"
 }

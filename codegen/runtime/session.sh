@@ -1,0 +1,91 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Sessions: one shell on the node serves a job's requests for as long as its
+# connection lasts. The job writes to it on descriptor 7, and reads on 8.
+#
+# The program and the requests travel on standard input, so the login shell, which
+# may be fish, sees only the word /bin/sh. Facts come back among the log's lines,
+# behind a mark that no other output holds.
+
+# use_session WHO: makes sure of a session as WHO, root or user. The one that
+# holds the lock serves both.
+use_session() {
+	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$node_escalate" ] || [ -n "$has_lock" ]; }; then
+		return 0
+	fi
+	close_session
+	# A dead session may hold its pipes for a while, so each gets new ones.
+	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
+	mkfifo "$job.in$sessions" "$job.out$sessions" || fail "cannot write to $work"
+	# Opened in this order, no end waits for the other: a child's death would
+	# interrupt that, and leave the other end waiting for ever.
+	# shellcheck disable=SC2094
+	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
+		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
+	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
+	session=$! session_user=$1 session_is_new=yes
+	exec 5<&- 6>&-
+}
+
+# exec_shell: becomes a shell on the node, which reads its commands from input.
+exec_shell() {
+	[ -z "$local_run" ] || exec /bin/sh
+	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+}
+
+# close_session: ends the session's input, and with it the session and its lock.
+close_session() {
+	stop_beats
+	session='' has_lock=''
+	exec 7>&- 8<&-
+}
+
+# converse SECONDS FUNCTION: runs FUNCTION with the session's output as its input,
+# and the session's input on descriptor 4. Sets status.
+converse() {
+	bounded "$1" "$2" <&8 4>&7
+	read_status
+}
+
+# exchange: sends $request, after the program if the session is new, and reads
+# the answer. Each is one compound command, so that a part of it does nothing.
+exchange() {
+	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
+		# A shell may read ahead, so the next one's input waits until it is due.
+		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
+		read_answer || { : >"$job.answer" && return 1; }
+	fi
+	send "${session_is_new:+"{ $node_program${newline}begin_session $fact_mark; }$newline"}$request"
+	read_answer
+}
+
+# send TEXT: writes to the session. If that has ended, its output says why.
+send() {
+	trap '' PIPE
+	say "$1" >&4 2>/dev/null
+}
+
+# read_answer: prints a request's log, and keeps it in $job.said and its facts in
+# $job.answer. Fails if the session ends before the request does.
+read_answer() {
+	while IFS= read -r line; do
+		case $line in
+		*"$fact_mark "*)
+			fact=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
+			say "waggle $fact" >&5
+			[ -z "$line" ] || pass_line
+			case $fact in "end "*) return 0 ;; esac
+			;;
+		*) pass_line ;;
+		esac
+	done 5>"$job.answer" 6>"$job.said"
+	[ -z "$line" ] || say "$line"
+	return 1
+}
+
+# drain_session: ends the session, once all that it started has closed its output.
+drain_session() {
+	exec 7>&-
+	bounded "$forever" pass_lines <&8
+	read_status
+	close_session
+}
