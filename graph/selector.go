@@ -117,6 +117,11 @@ func (s Selector) SingleName() (string, bool) {
 	return s.includes[0].prefix, true
 }
 
+// NeedsTags reports whether a rule goes by tags, which only reading the nodes gives.
+func (s Selector) NeedsTags() bool {
+	return slices.ContainsFunc(slices.Concat(s.includes, s.excludes), func(r rule) bool { return r.tag })
+}
+
 // Select gives the sorted names of the selected nodes. Only tag rules look at
 // h.Nodes. Every rule that matches no node is an error, as is an empty result.
 func (s Selector) Select(h hive.Hive) ([]string, error) {

@@ -106,8 +106,7 @@ func (e *Evaluator) Outline(ctx context.Context) (hive.Hive, error) {
 // Nodes implements Source.
 func (e *Evaluator) Nodes(ctx context.Context, names []string) (map[string]hive.Node, error) {
 	evaluated, _, _ := e.systems.recall(names)
-	unread := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return evaluated[name].Exists() })
-	records, failed, err := e.records(ctx, nodeRecord, unread)
+	records, failed, err := e.records(ctx, nodeRecord, lacking(names, evaluated))
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +124,7 @@ func (e *Evaluator) Nodes(ctx context.Context, names []string) (map[string]hive.
 }
 
 // Systems implements Source. It evaluates a node once, however often it is
-// asked, and reads its deployment options on the way. So a caller that knows
-// its selection beforehand saves a pass by calling Systems before Nodes.
+// asked, and reads its deployment options on the way.
 func (e *Evaluator) Systems(ctx context.Context, names []string) (map[string]hive.System, map[string]error, error) {
 	_, _, unknown := e.systems.recall(names)
 	records, failed, err := e.records(ctx, systemRecord, unknown)
@@ -165,20 +163,27 @@ func (e *Evaluator) KeyTexts(ctx context.Context, names []string) (map[string]ma
 func (e *Evaluator) records(ctx context.Context, kind recordKind, names []string) (map[string]gjson.Result, map[string]error, error) {
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	cached := e.cache.get(ctx, kind, names)
-	missing := slices.DeleteFunc(names, func(name string) bool { return cached[name].Exists() })
-	fresh, failed, err := e.stream(ctx, kind, missing)
+	fresh, failed, err := e.stream(ctx, kind, lacking(names, cached), false)
 	if err != nil {
 		return nil, nil, err
 	}
 	e.cache.put(kind, fresh)
+	return recordsIn(cached, fresh), failed, nil
+}
 
+// lacking gives those of the names that have no entry in known.
+func lacking(names []string, known map[string]gjson.Result) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return known[name].Exists() })
+}
+
+func recordsIn(cached, fresh map[string]gjson.Result) map[string]gjson.Result {
 	records := make(map[string]gjson.Result, len(cached)+len(fresh))
 	for _, envelopes := range []map[string]gjson.Result{cached, fresh} {
 		for name, envelope := range envelopes {
 			records[name] = envelope.Get("record")
 		}
 	}
-	return records, failed, nil
+	return records
 }
 
 func (e *Evaluator) isPure() bool { return e.flake != nil && !e.options.Impure }

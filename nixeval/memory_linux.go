@@ -2,8 +2,10 @@ package nixeval
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -17,16 +19,39 @@ func freeMemoryIn(root fs.FS) int64 {
 		free = kibibytes << 10
 	}
 	// In a container, /proc/meminfo describes the whole machine.
-	group, _ := wordAfter(root, "proc/self/cgroup", "0::")
-	for group = path.Clean("/" + group); ; group = path.Dir(group) {
-		folder := path.Join("sys/fs/cgroup", group)
-		if limit, ok := numberAfter(root, folder+"/memory.max", ""); ok {
-			// The rest of what the group holds is cache, which gives way.
-			used, _ := numberAfter(root, folder+"/memory.stat", "anon ")
-			free = min(free, limit-used)
+	for _, version := range cgroupVersions {
+		free = min(free, version.room(root))
+	}
+	return max(0, free)
+}
+
+// A cgroupVersion says where one version of cgroups keeps its figures for memory.
+type cgroupVersion struct {
+	// group finds the process's group in /proc/self/cgroup.
+	group *regexp.Regexp
+	// used is a line of memory.stat. The rest of what a group holds is cache, which gives way.
+	mount, limit, used string
+}
+
+var cgroupVersions = []cgroupVersion{
+	{regexp.MustCompile(`(?m)^0::(.*)`), "sys/fs/cgroup", "memory.max", "anon "},
+	{regexp.MustCompile(`(?m)^\d+:memory:(.*)`), "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "},
+}
+
+// room is what the tightest of the process's groups has left.
+func (v cgroupVersion) room(root fs.FS) int64 {
+	room, group := int64(math.MaxInt64), "/"
+	memberships, _ := fs.ReadFile(root, "proc/self/cgroup") // Without it, only the top group counts.
+	if found := v.group.FindSubmatch(memberships); found != nil {
+		group = path.Clean("/" + string(found[1]))
+	}
+	for ; ; group = path.Dir(group) {
+		if limit, ok := numberAfter(root, path.Join(v.mount, group, v.limit), ""); ok {
+			used, _ := numberAfter(root, path.Join(v.mount, group, "memory.stat"), v.used)
+			room = min(room, limit-used)
 		}
 		if group == "/" {
-			return max(0, free)
+			return room
 		}
 	}
 }

@@ -22,6 +22,8 @@ const (
 	outlineRecord recordKind = "outline"
 	nodeRecord    recordKind = "node"
 	systemRecord  recordKind = "system"
+	// hostedRecord is a systemRecord, or empty for a node that has no targetHost.
+	hostedRecord recordKind = "hostedSystem"
 )
 
 // sameFailureLimit bounds the work that one mistake in a shared module causes:
@@ -33,6 +35,8 @@ type pool struct {
 	evaluator *Evaluator
 	kind      recordKind
 	share     share
+	// givesUp ends a worker at its first failure.
+	givesUp bool
 	// memory is shared by ordinary processes, and held alone by a last try.
 	memory sync.RWMutex
 
@@ -43,10 +47,11 @@ type pool struct {
 	failures map[string]int
 }
 
-// stream evaluates the nodes, each to an envelope or to a failure of its own.
-func (e *Evaluator) stream(ctx context.Context, kind recordKind, names []string) (map[string]gjson.Result, map[string]error, error) {
+// stream evaluates the nodes, each to an envelope or to a failure of its own. If
+// it gives up, the nodes after a failure may have neither.
+func (e *Evaluator) stream(ctx context.Context, kind recordKind, names []string, givesUp bool) (map[string]gjson.Result, map[string]error, error) {
 	p := &pool{
-		evaluator: e, kind: kind,
+		evaluator: e, kind: kind, givesUp: givesUp,
 		envelopes: map[string]gjson.Result{}, failed: map[string]error{}, failures: map[string]int{},
 	}
 	if len(names) == 0 {
@@ -85,6 +90,9 @@ func (p *pool) work(ctx context.Context, names []string) error {
 			return p.evaluator.explain(ctx, "", err)
 		default:
 			count := p.fail(names[0], failure.text, p.evaluator.explain(ctx, names[0], err))
+			if p.givesUp {
+				return nil
+			}
 			names = names[1:]
 			// Systems go on regardless: those that evaluate may still be deployed.
 			if p.kind == nodeRecord && count >= sameFailureLimit && len(names) > 0 {

@@ -29,6 +29,8 @@ type fleet struct {
 
 	systems map[string]hive.System
 	failed  map[string]error
+	// announced is set once the console has said that systems are evaluated.
+	announced bool
 }
 
 func (s *session) openHive() (*nixeval.Evaluator, error) {
@@ -97,15 +99,14 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 	if r.guarded && r.On == nil && !f.hive.Meta.AllowApplyAll {
 		return nil, hive.Problem{Message: "this hive sets meta.allowApplyAll = false", Hint: "pick the nodes with --on"}
 	}
+	if r.systems {
+		if err := f.readAhead(selector, r.hostless); err != nil {
+			return nil, err
+		}
+	}
 	needed := f.hive.Names
 	if name, single := selector.SingleName(); single && !r.whole && slices.Contains(needed, name) {
 		needed = []string{name}
-		// A system's evaluation reads its node too, and is remembered.
-		if r.systems {
-			if err := f.evaluateSystems(needed); err != nil {
-				return nil, err
-			}
-		}
 	}
 	if err := f.read(needed); err != nil {
 		return nil, err

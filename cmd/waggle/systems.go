@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"waggle/codegen"
+	"waggle/graph"
 	"waggle/hive"
 	"waggle/nixeval"
 )
@@ -26,10 +27,30 @@ func (f *fleet) evaluate(flags buildFlags) error {
 	return f.evaluateSystems(f.selected)
 }
 
-func (f *fleet) evaluateSystems(names []string) (err error) {
-	if f.evaluator != nil && len(f.systems)+len(f.failed) < len(names) {
+// readAhead evaluates the selected systems before their nodes are read, if the
+// names alone say which they are. That reads the nodes too.
+func (f *fleet) readAhead(selector graph.Selector, hostless bool) error {
+	if f.evaluator == nil || selector.NeedsTags() {
+		return nil
+	}
+	// A rule that matches nothing is told of later, when tags can be suggested too.
+	names, _ := selector.Select(f.hive)
+	if len(names) == 0 {
+		return nil
+	}
+	f.announceEvaluation(names)
+	return f.evaluator.ReadAhead(f.ctx, names, hostless)
+}
+
+func (f *fleet) announceEvaluation(names []string) {
+	if f.evaluator != nil && !f.announced {
 		f.console.begin("Evaluating " + count(len(names), "system"))
 	}
+	f.announced = true
+}
+
+func (f *fleet) evaluateSystems(names []string) (err error) {
+	f.announceEvaluation(names)
 	f.systems, f.failed, err = f.source.Systems(f.ctx, names)
 	return err
 }

@@ -140,7 +140,7 @@ let
       ++ wordsIn "command" (concatMap items (values deployment.hooks or null))
     );
 in
-{
+rec {
   outline = {
     inherit (hive) names;
     meta = readSet false defaults.meta {
@@ -186,6 +186,14 @@ in
         context = builtins.getContext text;
       }) (toolWords options.deployment);
     };
+
+  # A node without a host is left out of a deploy, so its system is not wanted.
+  hostedSystem =
+    name:
+    let
+      record = system name;
+    in
+    if record.node.deployment.targetHost or null == null then { } else record;
 
   keyTexts =
     name:
