@@ -33,7 +33,8 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	for _, file := range r.glob("runtime/node/*.sh") {
 		requests += r.read(file)
 	}
-	r.shellProgram("node.sh", requests)
+	r.shellProgram("serve.sh", r.read("runtime/serve.sh"))
+	r.shellProgram("requests.sh", requests)
 	r.shellProgram("detached.sh", r.read("runtime/node/alarm.sh")+r.read("runtime/detached.sh"))
 
 	r.WriteString("\n# ---- The awk programs\n")

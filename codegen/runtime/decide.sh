@@ -30,7 +30,7 @@ look_at_node() {
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		(eval "$node_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
+		(eval "$serve_program$newline$requests_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Requests: having the node's program (node.sh, below) do one thing.
+# Requests: having the node's program (serve.sh and requests.sh, below) do one thing.
 
 # ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
@@ -10,8 +10,7 @@ ask() {
 	allowed=$1
 	use_session "$2"
 	shift 2
-	quote_all "$@"
-	request="{ serve$words; }"
+	write_request "$@"
 	: >"$job.answer"
 	if could_meet_a_beat; then
 		exchange_between_beats "$allowed"
@@ -28,6 +27,31 @@ ask() {
 	session_is_new=''
 	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
+}
+
+# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
+# session lacks of the program. It is one compound command, so that a part of it
+# does nothing.
+write_request() {
+	quote_all "$@"
+	request="serve$words"
+	if [ "$1" != links ] && [ -z "$session_has_requests" ]; then
+		request=$requests_program$newline$request session_has_requests=yes
+	fi
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	request="{ $request; }"
+}
+
+# load_node_programs: sets the texts that sessions are sent, and the mark of their facts.
+load_node_programs() {
+	quote "$(text_of_detached_sh | shorten)"
+	requests_program="$(text_of_requests_sh | shorten)${newline}detached_program=$quoted"
+	serve_program=$(text_of_serve_sh | shorten) fact_mark=fact-of-$run_id
+}
+
+# shorten: drops a program's comments and indents, as a shell reads a pipe byte by byte.
+shorten() {
+	sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
 }
 
 # judge_silence: sets reply for a session that ended without an answer.

@@ -176,7 +176,7 @@ start_master() {
 		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
 	fi
 	: >"$login.master"
-	rm -f "$login.ssh" "$job.said"
+	[ ! -e "$login.ssh" ] || rm -f "$login.ssh"
 	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
 	read -r status <"$job.status"
 }

@@ -22,7 +22,7 @@ use_session() {
 	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
 		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
 	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
-	session=$! session_user=$1 session_is_new=yes
+	session=$! session_user=$1 session_is_new=yes session_has_requests=''
 	exec 5<&- 6>&-
 }
 
@@ -46,15 +46,14 @@ converse() {
 	read_status
 }
 
-# exchange: sends $request, after the program if the session is new, and reads
-# the answer. Each is one compound command, so that a part of it does nothing.
+# exchange: sends $request, and reads the answer. A new session becomes root first.
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
 		# A shell may read ahead, so the next one's input waits until it is due.
 		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
 		read_answer || { : >"$job.answer" && return 1; }
 	fi
-	send "${session_is_new:+"{ $node_program${newline}begin_session $fact_mark; }$newline"}$request"
+	send "$request"
 	read_answer
 }
 

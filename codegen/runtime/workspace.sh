@@ -31,10 +31,7 @@ open_workspace() {
 	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
 		refuse "cannot write to $work"
 	fi
-	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
-	strip='s/^[[:blank:]]*//; /^#/d; /^$/d'
-	quote "$(text_of_detached_sh | sed "$strip")"
-	node_program="$(text_of_node_sh | sed "$strip")${newline}detached_program=$quoted" fact_mark=fact-of-$run_id
+	load_node_programs
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.

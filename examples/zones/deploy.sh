@@ -1002,7 +1002,7 @@ look_at_node() {
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		(eval "$node_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
+		(eval "$serve_program$newline$requests_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
@@ -1363,9 +1363,9 @@ exchange_between_beats() {
 	converse "$1" read_answer
 }
 
-# send_patiently: sends $request, and has the node wait for all of it.
+# send_patiently: sends $request, and has the node wait as long for it as a key may take.
 send_patiently() {
-	send "beat $allowed${newline}{ beat; $request; }"
+	send "beat 300${newline}{ beat; $request; }"
 }
 
 # ---- health.sh
@@ -2021,7 +2021,7 @@ import_bundle() {
 }
 
 # ---- remote.sh
-# Requests: having the node's program (node.sh, below) do one thing.
+# Requests: having the node's program (serve.sh and requests.sh, below) do one thing.
 
 # ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
@@ -2032,8 +2032,7 @@ ask() {
 	allowed=$1
 	use_session "$2"
 	shift 2
-	quote_all "$@"
-	request="{ serve$words; }"
+	write_request "$@"
 	: >"$job.answer"
 	if could_meet_a_beat; then
 		exchange_between_beats "$allowed"
@@ -2050,6 +2049,31 @@ ask() {
 	session_is_new=''
 	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
+}
+
+# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
+# session lacks of the program. It is one compound command, so that a part of it
+# does nothing.
+write_request() {
+	quote_all "$@"
+	request="serve$words"
+	if [ "$1" != links ] && [ -z "$session_has_requests" ]; then
+		request=$requests_program$newline$request session_has_requests=yes
+	fi
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	request="{ $request; }"
+}
+
+# load_node_programs: sets the texts that sessions are sent, and the mark of their facts.
+load_node_programs() {
+	quote "$(text_of_detached_sh | shorten)"
+	requests_program="$(text_of_requests_sh | shorten)${newline}detached_program=$quoted"
+	serve_program=$(text_of_serve_sh | shorten) fact_mark=fact-of-$run_id
+}
+
+# shorten: drops a program's comments and indents, as a shell reads a pipe byte by byte.
+shorten() {
+	sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
 }
 
 # judge_silence: sets reply for a session that ended without an answer.
@@ -2162,7 +2186,7 @@ use_session() {
 	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
 		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
 	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
-	session=$! session_user=$1 session_is_new=yes
+	session=$! session_user=$1 session_is_new=yes session_has_requests=''
 	exec 5<&- 6>&-
 }
 
@@ -2186,15 +2210,14 @@ converse() {
 	read_status
 }
 
-# exchange: sends $request, after the program if the session is new, and reads
-# the answer. Each is one compound command, so that a part of it does nothing.
+# exchange: sends $request, and reads the answer. A new session becomes root first.
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
 		# A shell may read ahead, so the next one's input waits until it is due.
 		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
 		read_answer || { : >"$job.answer" && return 1; }
 	fi
-	send "${session_is_new:+"{ $node_program${newline}begin_session $fact_mark; }$newline"}$request"
+	send "$request"
 	read_answer
 }
 
@@ -2408,7 +2431,7 @@ start_master() {
 		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
 	fi
 	: >"$login.master"
-	rm -f "$login.ssh" "$job.said"
+	[ ! -e "$login.ssh" ] || rm -f "$login.ssh"
 	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
 	read -r status <"$job.status"
 }
@@ -2829,10 +2852,7 @@ open_workspace() {
 	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
 		refuse "cannot write to $work"
 	fi
-	# A shell reads a pipe byte by byte, so the nodes are spared comments and indents.
-	strip='s/^[[:blank:]]*//; /^#/d; /^$/d'
-	quote "$(text_of_detached_sh | sed "$strip")"
-	node_program="$(text_of_node_sh | sed "$strip")${newline}detached_program=$quoted" fact_mark=fact-of-$run_id
+	load_node_programs
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.
@@ -2941,7 +2961,82 @@ read_clock() {
 
 # ---- The programs that run on the nodes
 
-text_of_node_sh() {
+text_of_serve_sh() {
+	cat <<'END-OF-PROGRAM'
+# The node's side. A session's shell is sent this program, and then one request
+# after another. All output goes to standard error, where a login shell's own
+# chatter does not. Many sessions ask only for the links, so the other requests
+# are a program of their own.
+
+state=/var/lib/waggle/v1
+profile=/nix/var/nix/profiles/system
+incoming=/nix/var/nix/gcroots/waggle-incoming
+
+# begin_session MARK: prepares for requests, whose facts will carry MARK.
+begin_session() {
+	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
+	export PATH
+	umask 022
+	mark=$1 watchdog='' boot_id=''
+	read -r boot_id </proc/sys/kernel/random/boot_id
+	# The shell would tell of each timer that is killed.
+	exec 8>&2 2>/dev/null
+}
+
+# fact NAME VALUE: prints a fact.
+fact() {
+	printf '%s %s %s\n' "$mark" "$1" "$2"
+}
+
+# serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
+# that holds the lock goes on listening meanwhile.
+serve() {
+	request=request_$1
+	shift
+	if [ "$request" = request_lock ]; then
+		request_lock "$@"
+		fact end "$?"
+	elif [ -n "$watchdog" ]; then
+		(
+			# A shell has what it starts in the background ignore these.
+			trap - INT QUIT
+			exec 9<&-
+			run_request "$@"
+		) &
+	else
+		run_request "$@"
+	fi >&8 2>&8
+}
+
+run_request() {
+	(exec </dev/null 8>&- && "$request" "$@")
+	fact end "$?"
+}
+
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
+}
+
+# request_links: the boot id, and the running system and the profile.
+request_links() {
+	fact boot-id "$boot_id"
+	resolve /run/current-system
+	running=$resolved
+	fact running "$running"
+	resolve "$profile"
+	fact profile "$resolved"
+}
+END-OF-PROGRAM
+}
+
+text_of_requests_sh() {
 	cat <<'END-OF-PROGRAM'
 # Requests that start detached.sh, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
@@ -2969,6 +3064,11 @@ request_activate() {
 		return 1
 	fi
 	tell_facts "$run/status"
+}
+
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
 }
 
 # is_running RUN: whether that activation, or its wait for a verdict, is under way.
@@ -3053,12 +3153,12 @@ await_file() {
 	sleeper=$!
 	shift 2
 	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" 2>/dev/null >"$alarm"
+	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
 	! is_any_there "$@" || kill -KILL "$sleeper"
-	wait "$sleeper" 2>/dev/null
-	printf '' 2>/dev/null >"$alarm"
+	wait "$sleeper"
+	printf '' >"$alarm"
 	is_any_there "$@"
-}
+} 2>/dev/null
 
 is_any_there() {
 	for file; do
@@ -3127,6 +3227,20 @@ request_reboot() {
 	[ "$boot_id" = "$1" ] || return 0
 	[ -z "$2" ] || record rebooted-for "$2 $boot_id" || return
 	reboot >&2
+}
+# Requests that run the hive's own commands.
+
+# request_run WORD...: runs the words as one shell command, as ssh would.
+request_run() {
+	/bin/sh -c "$*" >&2
+}
+
+# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	status=$?
+	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$status"
 }
 # The request that writes keys.
 
@@ -3203,16 +3317,20 @@ request_lock() {
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
 	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
-	request_links
+	# It changes folder, which later requests must not inherit.
+	(request_links)
 }
 
 # beat [SECONDS]: ends the session unless the next beat comes within that time.
 beat() {
 	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
 	(
-		exec >/dev/null 2>&1 9<&-
+		exec >/dev/null 2>&1 8>&- 9<&-
+		dismissed=''
+		trap 'dismissed=yes' ALRM
 		sleep "${1:-$silence}" &
 		trap 'kill -KILL "$!"; exit' ALRM
+		[ -z "$dismissed" ] || kill -KILL "$!"
 		# If the shell was killed, its process id may be another's by now.
 		wait "$!" && read -r _ _ _ parent _ </proc/self/stat && [ "$parent" = "$$" ] && kill -KILL "$$"
 	) &
@@ -3241,27 +3359,6 @@ request_await() {
 	done
 }
 # Requests that only read.
-
-# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
-# takes no process.
-resolve() {
-	resolved=''
-	if cd -P "$1" 2>/dev/null; then
-		resolved=$PWD
-	elif [ -e "$1" ]; then
-		resolved=$(readlink -f "$1")
-	fi
-}
-
-# request_links: the boot id, and the running system and the profile.
-request_links() {
-	fact boot-id "$boot_id"
-	resolve /run/current-system
-	running=$resolved
-	fact running "$running"
-	resolve "$profile"
-	fact profile "$resolved"
-}
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
 request_look() {
@@ -3356,65 +3453,6 @@ request_closures() {
 	printf '%s\n' "$2" | sed "s/^/$mark new /"
 	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed "s/^/$mark lacks /"
 }
-# The node's side. A session's shell is sent this program, and then one request
-# after another. All output goes to standard error, where a login shell's own
-# chatter does not.
-
-state=/var/lib/waggle/v1
-profile=/nix/var/nix/profiles/system
-incoming=/nix/var/nix/gcroots/waggle-incoming
-
-# begin_session MARK: prepares for requests, whose facts will carry MARK.
-begin_session() {
-	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
-	export PATH
-	umask 022
-	mark=$1 watchdog='' boot_id=''
-	read -r boot_id </proc/sys/kernel/random/boot_id
-}
-
-# fact NAME VALUE: prints a fact.
-fact() {
-	printf '%s %s %s\n' "$mark" "$1" "$2"
-}
-
-# tell_facts FILE: prints the facts that an activation has left there.
-tell_facts() {
-	while read -r _ name value; do fact "$name" "$value"; done <"$1"
-}
-
-# serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
-# that holds the lock goes on listening meanwhile.
-serve() {
-	request=request_$1
-	shift
-	if [ "$request" = request_lock ]; then
-		request_lock "$@"
-		fact end "$?"
-	elif [ -n "$watchdog" ]; then
-		(exec 9<&- && run_request "$@") &
-	else
-		run_request "$@"
-	fi >&2
-}
-
-run_request() {
-	("$request" "$@") </dev/null
-	fact end "$?"
-}
-
-# request_run WORD...: runs the words as one shell command, as ssh would.
-request_run() {
-	/bin/sh -c "$*" >&2
-}
-
-# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
-request_check() {
-	timeout -k 2 "$@" >&2
-	status=$?
-	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
-	return "$status"
-}
 END-OF-PROGRAM
 }
 
@@ -3431,12 +3469,12 @@ await_file() {
 	sleeper=$!
 	shift 2
 	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" 2>/dev/null >"$alarm"
+	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
 	! is_any_there "$@" || kill -KILL "$sleeper"
-	wait "$sleeper" 2>/dev/null
-	printf '' 2>/dev/null >"$alarm"
+	wait "$sleeper"
+	printf '' >"$alarm"
 	is_any_there "$@"
-}
+} 2>/dev/null
 
 is_any_there() {
 	for file; do

@@ -36,6 +36,15 @@ func TestOutputIsNeverAnAnswer(t *testing.T) {
 	}
 }
 
+func TestACommandInheritsNothingFromItsSession(t *testing.T) {
+	f := fixture.New(t)
+	const hook = `[ { on = "target"; command = [ "sh" "-c" "pwd; ls /proc/self/fd | xargs" ]; } ]`
+	f.Node("web", "hooks.before = "+hook+";")
+	log := f.Apply(0).Stderr
+	// The last descriptor is that of the folder being listed.
+	fixture.AssertContains(t, log, "web\t/root\nweb\t0 1 2 3\nweb\tupdating the boot loader")
+}
+
 func TestALargeKeyReachesALockedNode(t *testing.T) {
 	t.Parallel()
 	for name, shell := range lab.Shells {

@@ -27,6 +27,11 @@ request_activate() {
 	tell_facts "$run/status"
 }
 
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
+}
+
 # is_running RUN: whether that activation, or its wait for a verdict, is under way.
 # Sets owner to its process id and boot id.
 is_running() {

@@ -10,12 +10,12 @@ await_file() {
 	sleeper=$!
 	shift 2
 	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" 2>/dev/null >"$alarm"
+	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
 	! is_any_there "$@" || kill -KILL "$sleeper"
-	wait "$sleeper" 2>/dev/null
-	printf '' 2>/dev/null >"$alarm"
+	wait "$sleeper"
+	printf '' >"$alarm"
 	is_any_there "$@"
-}
+} 2>/dev/null
 
 is_any_there() {
 	for file; do

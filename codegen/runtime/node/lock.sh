@@ -23,16 +23,20 @@ request_lock() {
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
 	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
-	request_links
+	# It changes folder, which later requests must not inherit.
+	(request_links)
 }
 
 # beat [SECONDS]: ends the session unless the next beat comes within that time.
 beat() {
 	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
 	(
-		exec >/dev/null 2>&1 9<&-
+		exec >/dev/null 2>&1 8>&- 9<&-
+		dismissed=''
+		trap 'dismissed=yes' ALRM
 		sleep "${1:-$silence}" &
 		trap 'kill -KILL "$!"; exit' ALRM
+		[ -z "$dismissed" ] || kill -KILL "$!"
 		# If the shell was killed, its process id may be another's by now.
 		wait "$!" && read -r _ _ _ parent _ </proc/self/stat && [ "$parent" = "$$" ] && kill -KILL "$$"
 	) &

@@ -1,27 +1,6 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that only read.
 
-# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
-# takes no process.
-resolve() {
-	resolved=''
-	if cd -P "$1" 2>/dev/null; then
-		resolved=$PWD
-	elif [ -e "$1" ]; then
-		resolved=$(readlink -f "$1")
-	fi
-}
-
-# request_links: the boot id, and the running system and the profile.
-request_links() {
-	fact boot-id "$boot_id"
-	resolve /run/current-system
-	running=$resolved
-	fact running "$running"
-	resolve "$profile"
-	fact profile "$resolved"
-}
-
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
 request_look() {
 	request_links

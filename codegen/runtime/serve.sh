@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The node's side. A session's shell is sent this program, and then one request
 # after another. All output goes to standard error, where a login shell's own
-# chatter does not.
+# chatter does not. Many sessions ask only for the links, so the other requests
+# are a program of their own.
 
 state=/var/lib/waggle/v1
 profile=/nix/var/nix/profiles/system
@@ -14,16 +15,13 @@ begin_session() {
 	umask 022
 	mark=$1 watchdog='' boot_id=''
 	read -r boot_id </proc/sys/kernel/random/boot_id
+	# The shell would tell of each timer that is killed.
+	exec 8>&2 2>/dev/null
 }
 
 # fact NAME VALUE: prints a fact.
 fact() {
 	printf '%s %s %s\n' "$mark" "$1" "$2"
-}
-
-# tell_facts FILE: prints the facts that an activation has left there.
-tell_facts() {
-	while read -r _ name value; do fact "$name" "$value"; done <"$1"
 }
 
 # serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
@@ -35,26 +33,39 @@ serve() {
 		request_lock "$@"
 		fact end "$?"
 	elif [ -n "$watchdog" ]; then
-		(exec 9<&- && run_request "$@") &
+		(
+			# A shell has what it starts in the background ignore these.
+			trap - INT QUIT
+			exec 9<&-
+			run_request "$@"
+		) &
 	else
 		run_request "$@"
-	fi >&2
+	fi >&8 2>&8
 }
 
 run_request() {
-	("$request" "$@") </dev/null
+	(exec </dev/null 8>&- && "$request" "$@")
 	fact end "$?"
 }
 
-# request_run WORD...: runs the words as one shell command, as ssh would.
-request_run() {
-	/bin/sh -c "$*" >&2
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
 }
 
-# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
-request_check() {
-	timeout -k 2 "$@" >&2
-	status=$?
-	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
-	return "$status"
+# request_links: the boot id, and the running system and the profile.
+request_links() {
+	fact boot-id "$boot_id"
+	resolve /run/current-system
+	running=$resolved
+	fact running "$running"
+	resolve "$profile"
+	fact profile "$resolved"
 }

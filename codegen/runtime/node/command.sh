@@ -1,0 +1,15 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests that run the hive's own commands.
+
+# request_run WORD...: runs the words as one shell command, as ssh would.
+request_run() {
+	/bin/sh -c "$*" >&2
+}
+
+# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	status=$?
+	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$status"
+}
