@@ -1,14 +1,13 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The node's side. A session's shell is sent this program, and then one request
-# after another. All output goes to standard error, where a login shell's own
-# chatter does not. Many sessions ask only for the links, so the other requests
-# are a program of their own.
+# after another. All output goes to standard output, which keeps it in order. Many
+# sessions ask only for the links, so the other requests are a program of their own.
 
 state=/var/lib/waggle/v1
 profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
 
-# begin_session MARK: prepares for requests, whose facts will carry MARK.
+# begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
@@ -16,7 +15,8 @@ begin_session() {
 	mark=$1 watchdog='' boot_id=''
 	read -r boot_id </proc/sys/kernel/random/boot_id
 	# The shell would tell of each timer that is killed.
-	exec 8>&2 2>/dev/null
+	exec 2>/dev/null
+	fact end 0
 }
 
 # fact NAME VALUE: prints a fact.
@@ -41,11 +41,11 @@ serve() {
 		) &
 	else
 		run_request "$@"
-	fi >&8 2>&8
+	fi 2>&1
 }
 
 run_request() {
-	(exec </dev/null 8>&- && "$request" "$@")
+	("$request" "$@") </dev/null
 	fact end "$?"
 }
 

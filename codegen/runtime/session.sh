@@ -21,7 +21,7 @@ use_session() {
 	# shellcheck disable=SC2094
 	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
 		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
-	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
+	exec_shell <&5 >&6 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
 	session=$! session_user=$1 session_is_new=yes session_has_requests=''
 	exec 5<&- 6>&-
 }
@@ -50,11 +50,20 @@ converse() {
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
 		# A shell may read ahead, so the next one's input waits until it is due.
-		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
-		read_answer || { : >"$job.answer" && return 1; }
+		send "{ echo $fact_mark end 0;$node_escalate /bin/sh; exit; }"
+		read_greeting || return
 	fi
 	send "$request"
+	[ -z "$session_is_new" ] || read_greeting || return
 	read_answer
+}
+
+# read_greeting: waits for a new shell's first answer. What comes before that, as
+# from the login shell, is printed only if the shell never answers.
+read_greeting() {
+	read_answer >/dev/null && return
+	cat "$job.said"
+	return 1
 }
 
 # send TEXT: writes to the session. If that has ended, its output says why.

@@ -2185,7 +2185,7 @@ use_session() {
 	# shellcheck disable=SC2094
 	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
 		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
-	exec_shell <&5 >/dev/null 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
+	exec_shell <&5 >&6 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
 	session=$! session_user=$1 session_is_new=yes session_has_requests=''
 	exec 5<&- 6>&-
 }
@@ -2214,11 +2214,20 @@ converse() {
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
 		# A shell may read ahead, so the next one's input waits until it is due.
-		send "{ echo $fact_mark end 0 >&2;$node_escalate /bin/sh; exit; }"
-		read_answer || { : >"$job.answer" && return 1; }
+		send "{ echo $fact_mark end 0;$node_escalate /bin/sh; exit; }"
+		read_greeting || return
 	fi
 	send "$request"
+	[ -z "$session_is_new" ] || read_greeting || return
 	read_answer
+}
+
+# read_greeting: waits for a new shell's first answer. What comes before that, as
+# from the login shell, is printed only if the shell never answers.
+read_greeting() {
+	read_answer >/dev/null && return
+	cat "$job.said"
+	return 1
 }
 
 # send TEXT: writes to the session. If that has ended, its output says why.
@@ -2964,15 +2973,14 @@ read_clock() {
 text_of_serve_sh() {
 	cat <<'END-OF-PROGRAM'
 # The node's side. A session's shell is sent this program, and then one request
-# after another. All output goes to standard error, where a login shell's own
-# chatter does not. Many sessions ask only for the links, so the other requests
-# are a program of their own.
+# after another. All output goes to standard output, which keeps it in order. Many
+# sessions ask only for the links, so the other requests are a program of their own.
 
 state=/var/lib/waggle/v1
 profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
 
-# begin_session MARK: prepares for requests, whose facts will carry MARK.
+# begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
@@ -2980,7 +2988,8 @@ begin_session() {
 	mark=$1 watchdog='' boot_id=''
 	read -r boot_id </proc/sys/kernel/random/boot_id
 	# The shell would tell of each timer that is killed.
-	exec 8>&2 2>/dev/null
+	exec 2>/dev/null
+	fact end 0
 }
 
 # fact NAME VALUE: prints a fact.
@@ -3005,11 +3014,11 @@ serve() {
 		) &
 	else
 		run_request "$@"
-	fi >&8 2>&8
+	fi 2>&1
 }
 
 run_request() {
-	(exec </dev/null 8>&- && "$request" "$@")
+	("$request" "$@") </dev/null
 	fact end "$?"
 }
 
@@ -3325,7 +3334,7 @@ request_lock() {
 beat() {
 	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
 	(
-		exec >/dev/null 2>&1 8>&- 9<&-
+		exec >/dev/null 2>&1 9<&-
 		dismissed=''
 		trap 'dismissed=yes' ALRM
 		sleep "${1:-$silence}" &

@@ -36,6 +36,20 @@ func TestOutputIsNeverAnAnswer(t *testing.T) {
 	}
 }
 
+func TestEscalationsThatFailOrHideErrors(t *testing.T) {
+	t.Parallel()
+	for name, shell := range lab.Shells {
+		t.Run(name, func(t *testing.T) {
+			f := fixture.New(t)
+			refusing := f.Add(lab.Spec{Name: "refusing"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "echo no entry >&2; exit 1" ];`)
+			mute := f.Add(lab.Spec{Name: "mute"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "exec $0 2>/dev/null" ];`)
+			f.Finish(f.StartScript(shell, f.Compile()), 1).Ends(fixture.Statuses{"refusing": "failed", "mute": "done"}).Says("cannot become root: no entry")
+			f.AssertUntouched(refusing)
+			f.AssertDeployed(mute)
+		})
+	}
+}
+
 func TestACommandInheritsNothingFromItsSession(t *testing.T) {
 	f := fixture.New(t)
 	const hook = `[ { on = "target"; command = [ "sh" "-c" "pwd; ls /proc/self/fd | xargs" ]; } ]`

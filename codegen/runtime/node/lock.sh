@@ -31,7 +31,7 @@ request_lock() {
 beat() {
 	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
 	(
-		exec >/dev/null 2>&1 8>&- 9<&-
+		exec >/dev/null 2>&1 9<&-
 		dismissed=''
 		trap 'dismissed=yes' ALRM
 		sleep "${1:-$silence}" &
