@@ -4,7 +4,6 @@ package deploy
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 
@@ -14,9 +13,7 @@ import (
 
 func TestZones(t *testing.T) {
 	t.Parallel()
-	runners := map[string]lab.Shell{"apply": nil}
-	maps.Copy(runners, lab.Shells)
-	for name, shell := range runners {
+	for name, shell := range fixture.Runners() {
 		t.Run(name, func(t *testing.T) {
 			f, z := fixture.NewZones(t)
 			deploy := func(version, on string) fixture.Run {

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"maps"
 	"strings"
 	"syscall"
 	"testing"
@@ -30,9 +29,7 @@ func assertNothingIsLeft(t *testing.T, f *fixture.Fleet) {
 
 func TestInterrupts(t *testing.T) {
 	t.Parallel()
-	runners := map[string]lab.Shell{"apply": nil}
-	maps.Copy(runners, lab.Shells)
-	for name, shell := range runners {
+	for name, shell := range fixture.Runners() {
 		t.Run(name, func(t *testing.T) {
 			f := fixture.New(t)
 			first, second := f.Node("first", ""), f.Node("second", "")
