@@ -54,13 +54,21 @@ func BenchmarkApply(b *testing.B) {
 		name    string
 		changes bool
 		flags   []string
-	}{{"switch", true, nil}, {"reboot", true, []string{"--reboot"}}, {"unchanged", false, nil}} {
+		// parallel is Waggle's. Colmena stays at 10, as with more logins at once it
+		// loses nodes to the router's MaxStartups.
+		parallel string
+	}{
+		{"switch", true, nil, "10"},
+		{"reboot", true, []string{"--reboot"}, "10"},
+		{"reboot-at-once", true, []string{"--reboot"}, "0"},
+		{"unchanged", false, nil, "10"},
+	} {
 		b.Run(work.name, func(b *testing.B) {
 			l := lab.New(b)
 			d, hosts := l.Deployer, startFleet(l, 16, 2*time.Second)
 			d.WriteSystemNix()
 			nixtest.Nixpkgs(b, d.Path("nixpkgs"))
-			tools := map[string][][]string{"waggle": {{l.WagglePath(), "apply"}}}
+			tools := map[string][][]string{"waggle": {{l.WagglePath(), "apply", "--parallel", work.parallel}}}
 			if colmena() != "" {
 				binary, err := os.ReadFile(colmena())
 				must(b, err)
