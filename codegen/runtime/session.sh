@@ -62,6 +62,7 @@ exchange() {
 # from the login shell, is printed only if the shell never answers.
 read_greeting() {
 	read_answer >/dev/null && return
+	[ -z "$line" ] || say "$line" >>"$job.said"
 	cat "$job.said"
 	return 1
 }
@@ -73,7 +74,8 @@ send() {
 }
 
 # read_answer: prints a request's log, and keeps it in $job.said and its facts in
-# $job.answer. Fails if the session ends before the request does.
+# $job.answer. Fails if the session ends before the request does, with any
+# unfinished line left in $line.
 read_answer() {
 	while IFS= read -r line; do
 		case $line in
