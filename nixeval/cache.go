@@ -26,18 +26,14 @@ type cache struct {
 	prefix string
 }
 
-// openCache names the cache after all that decides a pure evaluation. The
-// location holds the source's hash, and so that of its lock file, and its revision.
-func openCache(ctx context.Context, options Options, evaluatorHash, location string) *cache {
+// openCache names the cache after all that decides a pure evaluation. The subject
+// holds the source's hash, its revision and its locks.
+func openCache(options Options, nix version, evaluatorHash, subject string) *cache {
 	home, err := os.UserCacheDir()
 	if err != nil {
 		return nil
 	}
-	version, err := nixVersion(ctx, options)
-	if err != nil {
-		return nil
-	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", version, evaluatorHash, location, options.NixOptions))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", nix, evaluatorHash, subject, options.NixOptions))
 	return &cache{options: options, prefix: filepath.Join(home, "waggle", "eval", hex.EncodeToString(key[:]))}
 }
 

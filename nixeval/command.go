@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -46,10 +47,22 @@ func (o Options) flags() []string {
 	for _, option := range o.NixOptions {
 		flags = append(flags, "--option", option[0], option[1])
 	}
+	if o.Refresh {
+		// Only the command `nix` has the flag, which stands for these.
+		for _, age := range []string{"tarball-ttl", "narinfo-cache-negative-ttl", "narinfo-cache-positive-ttl"} {
+			flags = append(flags, "--option", age, "0")
+		}
+	}
 	if o.ShowTrace {
 		flags = append(flags, "--show-trace")
 	}
 	return flags
+}
+
+// with gives the options with more settings of nix.conf, which win over theirs.
+func (o Options) with(settings ...[2]string) Options {
+	o.NixOptions = slices.Concat(o.NixOptions, settings)
+	return o
 }
 
 // logLock keeps the lines of parallel workers whole.

@@ -3,11 +3,11 @@ package nixeval
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
@@ -18,14 +18,19 @@ import (
 // Evaluator is a Source that runs Nix. A flake is read as it was at Open.
 type Evaluator struct {
 	options Options
+	nix     version
 	// flake is nil for a hive.nix.
-	flake  *snapshot
+	flake  *flake
 	dir    string
 	origin origin
 	// unpacked is the temporary folder that holds the evaluator's Nix files.
 	unpacked string
-	// main is the expression for nix/eval/main.nix applied to this hive.
+	// main is the expression for nix/eval/main.nix applied to this hive. It needs
+	// `top` in scope: the flake's outputs, or the file's value.
 	main string
+	// top is the expression for a hive.nix, or the arguments by which `nix eval`
+	// names a flake's outputs.
+	top []string
 	// cache is nil when results may not be kept.
 	cache   *cache
 	systems outcomes
@@ -44,43 +49,88 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 		return nil, err
 	}
 	e := &Evaluator{options: options}
-	if at.file != "" {
-		e.dir = filepath.Dir(at.file)
-		e.origin = origin{root: e.dir}
-	} else {
-		if e.flake, err = takeSnapshot(ctx, at, options); err != nil {
-			return nil, err
-		}
-		e.dir = e.flake.dir()
-		e.origin = origin{root: e.flake.Source.Path, subfolder: e.flake.Subfolder}
-	}
-
-	location, err := json.Marshal(struct {
-		Flake     *snapshot `json:"flake"`
-		File      string    `json:"file"`
-		Attribute []string  `json:"attribute"`
-	}{e.flake, at.file, at.attribute})
-	if err != nil {
+	if e.nix, err = nixVersion(ctx, options); err != nil {
 		return nil, err
 	}
-	folder, hash, err := unpackEvaluator()
+	if e.nix.hasLazyTrees() {
+		e.options = e.options.with([2]string{"lazy-trees", "false"})
+	}
+	if at.file != "" {
+		err = e.openFile(at.file)
+	} else {
+		err = e.openFlake(ctx, at)
+	}
+	if err == nil {
+		err = e.load(at.attribute)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("unpacking the evaluator: %w", err)
-	}
-	e.unpacked = folder
-	files := fmt.Sprintf(`(/. + %s)`, nixString(folder))
-	if e.flake != nil {
-		files = fmt.Sprintf(`(builtins.fetchTree { type = "path"; path = %s; narHash = %s; })`, nixString(folder), nixString(hash))
-	}
-	e.main = fmt.Sprintf(`(import (%s + "/eval/main.nix") %s)`, files, nixString(string(location)))
-	if e.isPure() && !options.NoCache {
-		e.cache = openCache(ctx, options, hash, string(location))
+		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
+func (e *Evaluator) openFile(file string) error {
+	if len(e.options.OverrideInputs) > 0 {
+		return hive.Problem{Message: fmt.Sprintf("--override-input goes only with a flake, and %s is none", hive.Printable(file))}
+	}
+	e.dir = filepath.Dir(file)
+	e.origin = origin{root: e.dir}
+	e.top = []string{fmt.Sprintf("import (/. + %s)", nixString(file))}
+	return nil
+}
+
+func (e *Evaluator) openFlake(ctx context.Context, at place) (err error) {
+	if e.flake, err = openFlake(ctx, at, e.nix, e.options); err != nil {
+		return err
+	}
+	e.options = e.options.with(e.flake.settings...)
+	e.dir = e.flake.dir()
+	e.origin = origin{root: e.flake.source, subfolder: e.flake.subfolder}
+	e.top, err = e.flake.pins.outputs(e.nix)
+	return err
+}
+
+// load unpacks the evaluator, and aims it at an attribute of the hive's file or flake.
+func (e *Evaluator) load(attribute []string) error {
+	location, err := json.Marshal(struct {
+		IsFlake   bool     `json:"isFlake"`
+		Attribute []string `json:"attribute"`
+	}{e.flake != nil, attribute})
+	if err != nil {
+		return err
+	}
+	folder, hash, err := unpackEvaluator()
+	if err != nil {
+		return fmt.Errorf("unpacking the evaluator: %w", err)
+	}
+	e.unpacked = folder
+	files := fmt.Sprintf(`(/. + %s)`, nixString(folder))
+	if e.flake != nil {
+		files = fetchedFolder(folder, hash)
+	}
+	e.main = fmt.Sprintf(`(import (%s + "/eval/main.nix") %s top)`, files, nixString(string(location)))
+	if e.isPure() && !e.options.NoCache {
+		e.cache = openCache(e.options, e.nix, hash, string(location)+e.flake.pins.identity())
+	}
+	return nil
+}
+
+// fetchedFolder is the expression by which pure evaluation reads a folder.
+func fetchedFolder(folder, narHash string) string {
+	return fmt.Sprintf(`(builtins.fetchTree { type = "path"; path = %s; narHash = %s; })`, nixString(folder), nixString(narHash))
+}
+
 // Close removes the evaluator's temporary files.
-func (e *Evaluator) Close() error { return os.RemoveAll(e.unpacked) }
+func (e *Evaluator) Close() error {
+	if e.flake == nil {
+		return os.RemoveAll(e.unpacked)
+	}
+	return errors.Join(os.RemoveAll(e.unpacked), e.flake.pins.remove())
+}
+
+// Options gives the options of Open, and the settings of the flake's nixConfig
+// that the user has accepted. Building with them does what `nix build` would.
+func (e *Evaluator) Options() Options { return e.options }
 
 // Dir is the absolute folder against which a hive.Arg resolves: the working
 // folder of a local hive, or the store's copy of a remote flake.
@@ -140,7 +190,9 @@ func (e *Evaluator) Systems(ctx context.Context, names []string) (map[string]hiv
 // the key's name. It comes from Nix through a pipe, and is never kept.
 func (e *Evaluator) KeyTexts(ctx context.Context, names []string) (map[string]map[string][]byte, error) {
 	texts := make(map[string]map[string][]byte, len(names))
-	for batch := range slices.Chunk(names, e.shareOut(nodeRecord, len(names)).limit) {
+	for limit := e.shareOut(nodeRecord, len(names)).limit; len(names) > 0; {
+		batch := fitting(names[:min(limit, len(names))])
+		names = names[len(batch):]
 		request, err := json.Marshal(batch)
 		if err != nil {
 			return nil, err
@@ -188,22 +240,43 @@ func recordsIn(cached, fresh map[string]gjson.Result) map[string]gjson.Result {
 
 func (e *Evaluator) isPure() bool { return e.flake != nil && !e.options.Impure }
 
-// instantiation is the call that writes the derivations of an expression. The
-// expression goes by stdin, which has no limit on size and is not seen by `ps`.
-func (e *Evaluator) instantiation(expression string, flags ...string) call {
+// evaluation is the call that prints an expression's value as JSON, and writes
+// the derivations on the way.
+func (e *Evaluator) evaluation(expression string) call {
+	var builders []string
 	if meta := e.meta.Load(); meta != nil {
 		// Evaluation builds too, when a hive imports from a derivation.
-		flags = append(flags, builderFlags(meta.MachinesFile)...)
+		builders = builderFlags(meta.MachinesFile)
 	}
-	args := slices.Concat(flags, flakeFlags, e.options.flags())
-	if e.flake != nil {
-		// Last, so that no other setting lets an impure result into the cache.
-		args = append(args, "--option", "pure-eval", strconv.FormatBool(e.isPure()))
+	if e.flake == nil {
+		// A hive.nix cannot even be read under a nix.conf that asks for pure evaluation.
+		args := []string{"--eval", "--strict", "--json", "--read-write-mode", "--option", "pure-eval", "false"}
+		return call{
+			program: "nix-instantiate", args: slices.Concat(args, builders, flakeFlags, e.options.flags(), []string{"-"}),
+			stdin: fmt.Sprintf("let top = %s; in %s", e.top[0], expression),
+		}
 	}
-	return call{program: "nix-instantiate", args: append(args, "-"), stdin: expression}
+	// Last, so that no other setting lets an impure result into the cache.
+	purity := []string{"--option", "pure-eval", "true"}
+	if !e.isPure() {
+		purity = []string{"--impure"}
+	}
+	return call{
+		program:   "nix",
+		args:      slices.Concat(flakeFlags, []string{"eval", "--json", "--apply", "top: " + expression}, builders, e.options.flags(), purity, e.top),
+		intercept: withoutPinningNotices(),
+	}
 }
 
-// evaluation is the call that prints an expression's value as JSON.
-func (e *Evaluator) evaluation(expression string) call {
-	return e.instantiation(expression, "--eval", "--strict", "--json", "--read-write-mode")
+// fitting gives as many of the first names as one argument of a command has room
+// for, and at least one. Linux allows 128 KiB.
+func fitting(names []string) []string {
+	room := 100 << 10
+	for index, name := range names {
+		quoted, _ := json.Marshal(name) // A string always encodes.
+		if room -= len(nixString(string(quoted))); room < 0 && index > 0 {
+			return names[:index]
+		}
+	}
+	return names
 }

@@ -2,7 +2,7 @@ package nixeval
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os/exec"
@@ -16,81 +16,48 @@ import (
 	"waggle/hive"
 )
 
-// snapshot is a flake's source as Nix has copied it to the store. Its exported
-// fields are the argument of nix/eval/snapshot.nix.
-type snapshot struct {
-	Source    tree   `json:"source"`
-	Subfolder string `json:"subfolder"`
-	Reference string `json:"reference"`
-	// Locked leaves out where the flake lies, so that checkouts share a cache.
-	Locked json.RawMessage `json:"locked"`
-
+// A flake is a hive's flake as it was at Open: its source in the store, and the
+// pins by which every later process of Nix loads just that.
+type flake struct {
+	// source is the store's copy of the whole tree.
+	source string
+	// subfolder leads from there to flake.nix: empty, or with a leading slash.
+	subfolder string
 	// workTree is the folder that was copied, or empty for a remote flake.
 	workTree string
+	// settings are those of the flake's nixConfig that the user has accepted.
+	settings [][2]string
+	pins     pins
 }
 
-// tree is a folder in the store, as pure evaluation has to be told of it.
-type tree struct {
-	Type         string `json:"type"`
-	Path         string `json:"path"`
-	NarHash      string `json:"narHash"`
-	LastModified int64  `json:"lastModified"`
-}
-
-func takeSnapshot(ctx context.Context, at place, options Options) (*snapshot, error) {
-	metadata, err := readMetadata(ctx, at, options)
-	if err != nil {
-		return nil, err
-	}
-	locked := metadata.Get("locked")
-	s := &snapshot{
-		Source: tree{"path", metadata.Get("path").Str, locked.Get("narHash").Str, locked.Get("lastModified").Int()},
-		Locked: json.RawMessage(locked.Get("{type,rev,revCount,dirtyRev,dirtyShortRev,submodules}").Raw),
-	}
-	if s.Source.NarHash == "" {
-		if s.Source.NarHash, err = storedHash(ctx, s.Source.Path, options); err != nil {
+func openFlake(ctx context.Context, at place, nix version, options Options) (*flake, error) {
+	f := &flake{}
+	var err error
+	// Settings such as access-tokens bear on the locking, so they come first where they can.
+	if at.folder != "" {
+		if f.settings, err = acceptedSettings(ctx, at.folder, options); err != nil {
 			return nil, err
 		}
 	}
-	s.Subfolder = subfolderOf(metadata)
-	s.workTree = strings.TrimSuffix(at.folder, s.Subfolder)
-	if at.uri != "" {
-		s.workTree = workTreeOf(metadata.Get("resolved"))
-	}
-	s.Reference, err = s.reference(ctx, options)
-	return s, err
-}
-
-// reference names the flake for builtins.getFlake, which gives its inputs.
-func (s *snapshot) reference(ctx context.Context, options Options) (string, error) {
-	// Nix 2.8 does not decode a query, and a hash needs no encoding.
-	const format = "path:%s?narHash=%s"
-	whole := fmt.Sprintf(format, s.Source.Path, s.Source.NarHash)
-	if s.Subfolder == "" {
-		return whole, nil
-	}
-	version, err := nixVersion(ctx, options)
-	if err != nil || !version.before(2, 26) {
-		return whole + "&dir=" + escapeFolder(s.Subfolder[1:]), err
-	}
-	// Old versions refuse `dir` beside `path:`. They also lock a relative input
-	// by its hash, so the subfolder has the same inputs when it stands alone.
-	args := slices.Concat(flakeFlags, []string{"store", "add-path", "--name", "source"}, options.flags())
-	output, err := options.run(ctx, call{program: "nix", args: append(args, s.Source.Path+s.Subfolder)})
+	options = options.with(f.settings...)
+	metadata, err := readMetadata(ctx, at, nix, options)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	alone := strings.TrimSpace(string(output))
-	hash, err := storedHash(ctx, alone, options)
-	return fmt.Sprintf(format, alone, hash), err
-}
-
-// storedHash is for versions of Nix that leave a dirty tree's hash out of its metadata.
-func storedHash(ctx context.Context, storePath string, options Options) (string, error) {
-	args := slices.Concat(flakeFlags, []string{"path-info", "--json"}, options.flags(), []string{storePath})
-	output, err := options.run(ctx, call{program: "nix", args: args})
-	// The answer is a list in older versions and a set in newer ones.
-	return gjson.GetBytes(output, "@values.0.narHash").Str, err
+	f.source, f.subfolder = metadata.Get("path").Str, subfolderOf(metadata)
+	f.workTree = strings.TrimSuffix(at.folder, f.subfolder)
+	if at.uri != "" {
+		f.workTree = workTreeOf(metadata.Get("resolved"))
+	}
+	if err := f.pins.make(ctx, metadata, f.workTree != "", nix, options); err != nil {
+		return nil, errors.Join(err, f.pins.remove())
+	}
+	if at.folder == "" {
+		if f.settings, err = acceptedSettings(ctx, f.source+f.subfolder, options); err != nil {
+			return nil, errors.Join(err, f.pins.remove())
+		}
+	}
+	return f, nil
 }
 
 // workTreeOf gives the local folder whose present files a flake URI means, if any.
@@ -115,23 +82,26 @@ func workTreeOf(resolved gjson.Result) string {
 }
 
 // dir is the folder that holds flake.nix.
-func (s *snapshot) dir() string {
-	if s.workTree == "" {
-		return s.Source.Path + s.Subfolder
+func (f *flake) dir() string {
+	if f.workTree == "" {
+		return f.source + f.subfolder
 	}
-	return s.workTree + s.Subfolder
+	return f.workTree + f.subfolder
 }
 
-// untrackedHint explains an error that names a file of the snapshot which only
+// sourcePattern matches the ways in which Nix names a flake's source in an error.
+func (f *flake) sourcePattern() string { return `(?:` + regexp.QuoteMeta(f.source) + `|«[^»\n]*»)` }
+
+// untrackedHint explains an error that names a file of the flake which only
 // the working tree has. It is empty for any other error.
-func (s *snapshot) untrackedHint(ctx context.Context, text string) string {
-	if s.workTree == "" {
+func (f *flake) untrackedHint(ctx context.Context, text string) string {
+	if f.workTree == "" {
 		return ""
 	}
-	mention := regexp.MustCompile(`'` + regexp.QuoteMeta(s.Source.Path) + `/([^'\n]+)'`)
+	mention := regexp.MustCompile(`'` + f.sourcePattern() + `/([^'\n]+)'`)
 	for _, found := range slices.Backward(mention.FindAllStringSubmatch(text, -1)) {
-		if isUntracked(ctx, s.workTree, found[1]) {
-			return trackHint(filepath.Join(s.workTree, found[1]))
+		if isUntracked(ctx, f.workTree, found[1]) {
+			return trackHint(filepath.Join(f.workTree, found[1]))
 		}
 	}
 	return ""

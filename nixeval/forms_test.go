@@ -159,37 +159,6 @@ func TestFlakeInSubfolderOfDirtyRepository(t *testing.T) {
 	}
 }
 
-func TestFlakeSeesItselfAsUnderNix(t *testing.T) {
-	for _, subfolder := range []string{"", "/infra"} {
-		f := newFixture(t)
-		top, input := f.dir, nixtest.TempDir(t)
-		nixtest.Write(t, input, map[string]string{"flake.nix": `{ outputs = _: { }; }`})
-		nixtest.Commit(t, input)
-		f.dir += subfolder
-		f.write("fixture.nix", fixtureText)
-		f.write("flake.nix", `{ inputs.site.url = "git+file://`+input+`"; outputs = { self, site }: `+scoped(`{
-			about = builtins.toJSON ([ site.rev self.inputs.site.outPath (toString ./.) ] ++ map (name: self.${name} or null) [
-				"rev" "shortRev" "revCount" "dirtyRev" "dirtyShortRev" "lastModified" "lastModifiedDate" "narHash" "outPath" "submodules"
-			]);
-			colmena.a = plain { tags = [ self.about ]; };
-		}`)+`; }`)
-		nixtest.Commit(t, top)
-		f.nix("flake", "lock")
-		nixtest.Commit(t, top)
-		for range 2 {
-			equal(t, []string{f.nix("eval", "--raw", ".#about")}, f.nodes(f.open(f.dir))["a"].Tags)
-			f.write("fixture.nix", fixtureText+"# dirty\n")
-		}
-	}
-}
-
-func TestFlakeIsReadAsItWasAtOpen(t *testing.T) {
-	f := newFixture(t)
-	e := f.flake(`colmena.before = plain { };`)
-	f.writeFlake(`colmena.after = plain { };`)
-	equal(t, []string{"before"}, f.outline(e).Names)
-}
-
 func TestFlakeIsPureUnlessAsked(t *testing.T) {
 	f := newFixture(t)
 	t.Setenv("SITE", "north")

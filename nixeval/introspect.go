@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Eval calls a Nix function with { nodes, pkgs, lib } and writes the result as
@@ -34,8 +36,9 @@ func (e *Evaluator) EvalFile(ctx context.Context, path string, instantiate bool,
 	// Pure evaluation imports no loose file. One that the flake holds is taken
 	// from there, so that its own imports work; any other goes in as text.
 	if inside, ok := strings.CutPrefix(path, e.flake.workTree+"/"); ok && e.flake.workTree != "" {
-		if stored, err := os.ReadFile(filepath.Join(e.flake.Source.Path, inside)); err == nil && bytes.Equal(stored, text) {
-			expression := fmt.Sprintf("import (%s.source + %s)", e.main, nixString("/"+inside))
+		if stored, err := os.ReadFile(filepath.Join(e.flake.source, inside)); err == nil && bytes.Equal(stored, text) {
+			source := fetchedFolder(e.flake.source, e.flake.pins.root.text("narHash"))
+			expression := fmt.Sprintf("import (%s + %s)", source, nixString("/"+inside))
 			return e.Eval(ctx, expression, instantiate, out)
 		}
 	}
@@ -46,14 +49,17 @@ func (e *Evaluator) EvalFile(ctx context.Context, path string, instantiate bool,
 func (e *Evaluator) introspect(ctx context.Context, function, dir string, instantiate bool, out io.Writer) error {
 	// The function has lines of its own, since it may end in a comment.
 	expression := fmt.Sprintf("%s.introspect (with builtins;\n%s\n)", e.main, function)
-	c := e.evaluation(expression)
 	if instantiate {
-		c = e.instantiation(expression, "--no-gc-warning")
+		expression = fmt.Sprintf("%s.derivationsIn (%s)", e.main, expression)
 	}
+	c := e.evaluation(expression)
 	c.dir = dir
 	output, err := e.options.run(ctx, c)
 	if err != nil {
 		return e.explain(ctx, "", err)
+	}
+	if instantiate {
+		output = []byte(strings.Join(stringsOf(gjson.ParseBytes(output)), "\n"))
 	}
 	_, err = fmt.Fprintf(out, "%s\n", bytes.TrimSuffix(output, []byte("\n")))
 	return err
@@ -61,7 +67,7 @@ func (e *Evaluator) introspect(ctx context.Context, function, dir string, instan
 
 // Repl runs Nix's REPL on the process's own terminal, with nodes, pkgs and lib in scope.
 func (e *Evaluator) Repl(ctx context.Context) error {
-	version, err := nixVersion(ctx, e.options)
+	top, pinning, err := e.topForRepl(ctx)
 	if err != nil {
 		return err
 	}
@@ -72,13 +78,13 @@ func (e *Evaluator) Repl(ctx context.Context) error {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	file := filepath.Join(folder, "hive.nix")
-	if err := os.WriteFile(file, []byte(e.main+".introspect (scope: scope)\n"), 0o600); err != nil {
+	if err := os.WriteFile(file, fmt.Appendf(nil, "let top = %s; in %s.introspect (scope: scope)\n", top, e.main), 0o600); err != nil {
 		return err
 	}
 
-	args := slices.Concat(flakeFlags, []string{"repl"}, e.options.flags())
+	args := slices.Concat(flakeFlags, []string{"repl", "--option", "pure-eval", "false"}, e.options.flags(), pinning)
 	// Later, a bare argument is a flake.
-	if !version.before(2, 10) {
+	if !e.nix.before(2, 10) {
 		args = append(args, "--file")
 	}
 	// Ctrl-C belongs to the REPL, where it only drops a line, so the context
@@ -89,4 +95,19 @@ func (e *Evaluator) Repl(ctx context.Context) error {
 		return startError("nix", err)
 	}
 	return nil
+}
+
+// topForRepl gives an expression for the hive's file or flake, and the flags that it needs.
+func (e *Evaluator) topForRepl(ctx context.Context) (expression string, flags []string, err error) {
+	if e.flake == nil {
+		return e.top[0], nil, nil
+	}
+	pins := &e.flake.pins
+	wrapper, err := pins.wrapper()
+	if err == nil && e.nix.before(2, 19) {
+		// There getFlake takes no flake that lacks a lock file.
+		args := slices.Concat(flakeFlags, []string{"flake", "lock", wrapper}, e.options.flags(), pins.registryFlags(), pins.overrideFlags())
+		_, err = e.options.run(ctx, call{program: "nix", args: args, intercept: withoutPinningNotices()})
+	}
+	return fmt.Sprintf("(builtins.getFlake %s).hiveOutputs", nixString(wrapper)), pins.registryFlags(), err
 }

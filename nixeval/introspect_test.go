@@ -46,19 +46,26 @@ func TestEvalFile(t *testing.T) {
 func TestRepl(t *testing.T) {
 	f := newFixture(t)
 	e := f.flake(`colmena.a = plain { targetPort = 2200; };`)
-	nixtest.Write(t, f.home, map[string]string{"in": "nodes.a.config.deployment.targetPort + 22\n"})
+	contains(t, f.repl(e, "nodes.a.config.deployment.targetPort + 22"), "2222")
+}
+
+// repl types a line into the REPL, and gives all that it shows.
+func (f *fixture) repl(e *Evaluator, line string) string {
+	nixtest.Write(f, f.home, map[string]string{"in": line + "\n"})
 	in, err := os.Open(filepath.Join(f.home, "in"))
 	f.must(err)
 	out, err := os.Create(filepath.Join(f.home, "out"))
 	f.must(err)
 	stdin, stdout, stderr := os.Stdin, os.Stdout, os.Stderr
 	os.Stdin, os.Stdout, os.Stderr = in, out, out
-	err = e.Repl(t.Context())
+	err = e.Repl(f.Context())
 	os.Stdin, os.Stdout, os.Stderr = stdin, stdout, stderr
-	f.must(err)
+	if err != nil {
+		f.Error(err)
+	}
 	f.must(in.Close())
 	f.must(out.Close())
 	shown, err := os.ReadFile(out.Name())
 	f.must(err)
-	contains(t, string(shown), "2222")
+	return string(shown)
 }

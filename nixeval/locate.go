@@ -16,6 +16,8 @@ type place struct {
 	// absolute and free of links.
 	file, folder string
 	uri          string
+	// query follows a folder, as in ".?submodules=1", and keeps its question mark.
+	query string
 	// attribute is the path after "#", if any.
 	attribute []string
 }
@@ -28,7 +30,14 @@ func locate(config string) (place, error) {
 	if cut := strings.LastIndex(config, "#"); cut >= 0 && !exists(config) {
 		target, attribute = config[:cut], config[cut+1:]
 	}
+	query := ""
+	if cut := strings.LastIndex(target, "?"); cut >= 0 && !exists(target) && !uriScheme.MatchString(target) {
+		target, query = target[:cut], target[cut:]
+	}
 	found, err := locateTarget(target)
+	if found.query = query; err == nil && query != "" && found.file != "" {
+		err = hive.Problem{Message: fmt.Sprintf("%s goes only with a flake, and %s is none", hive.Printable(query), hive.Printable(found.file))}
+	}
 	if attribute != "" {
 		found.attribute = strings.Split(attribute, ".")
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,42 +15,76 @@ import (
 	"waggle/hive"
 )
 
-// readMetadata has Nix lock a flake and copy it to the store.
-func readMetadata(ctx context.Context, at place, options Options) (gjson.Result, error) {
-	metadata, err := askMetadata(ctx, at, options)
-	if err == nil && !holdsLock(metadata) {
-		// Nix has just written the lock file, and may describe the tree without it.
-		metadata, err = askMetadata(ctx, at, options)
+// readMetadata has Nix lock a flake and describe it.
+func readMetadata(ctx context.Context, at place, nix version, options Options) (gjson.Result, error) {
+	wroteLock := false
+	noteLock := func(line string) bool {
+		wroteLock = wroteLock || lockWritten.MatchString(line)
+		return false
+	}
+	metadata, err := askMetadata(ctx, at, nix, options, noteLock)
+	if err == nil && wroteLock {
+		// Nix may have described the tree as it was before.
+		metadata, err = askMetadata(ctx, at, nix, options, func(string) bool { return false })
 	}
 	var failure *nixError
-	switch {
-	case errors.As(err, &failure) && at.folder != "" && isUntracked(ctx, at.folder, "flake.nix"):
+	if errors.As(err, &failure) && at.folder != "" && isUntracked(ctx, at.folder, "flake.nix") {
 		err = hive.Problem{Message: failure.text, Hint: trackHint(filepath.Join(at.folder, "flake.nix"))}
-	case err == nil && metadata.Get("path").Str == "":
-		err = hive.Problem{
-			Message: "Nix did not copy the flake's source to the store",
-			Hint:    "if this Nix has lazy trees, add --nix-option lazy-trees false",
-		}
 	}
 	return metadata, err
 }
 
-func askMetadata(ctx context.Context, at place, options Options) (gjson.Result, error) {
-	args := slices.Concat(flakeFlags, []string{"flake", "metadata", "--json"}, options.flags())
-	if options.Impure {
-		args = append(args, "--impure")
+var (
+	lockWritten = regexp.MustCompile(`(creating|updating) lock file`)
+	relativeURL = regexp.MustCompile(`^(path:|git\+file:)?(\.\.?(?:/[^?#]*)?)([?#].*)?$`)
+)
+
+// lockFlags gives Nix the flags that steer the locking of a flake.
+func (o Options) lockFlags() ([]string, error) {
+	var flags []string
+	for _, override := range o.OverrideInputs {
+		// Nix runs in the flake's folder, and the user wrote the path from their own.
+		if parts := relativeURL.FindStringSubmatch(override[1]); parts != nil {
+			folder, err := filepath.Abs(parts[2])
+			if err != nil {
+				return nil, err
+			}
+			if parts[1] != "" {
+				folder = escapeFolder(folder)
+			}
+			override[1] = parts[1] + folder + parts[3]
+		}
+		flags = append(flags, "--override-input", override[0], override[1])
 	}
+	if o.NoWriteLockFile {
+		flags = append(flags, "--no-write-lock-file")
+	}
+	if o.NoUpdateLockFile {
+		flags = append(flags, "--no-update-lock-file")
+	}
+	if o.Impure {
+		flags = append(flags, "--impure")
+	}
+	return flags, nil
+}
+
+func askMetadata(ctx context.Context, at place, nix version, options Options, intercept func(string) bool) (gjson.Result, error) {
+	locking, err := options.lockFlags()
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	args := slices.Concat(flakeFlags, []string{"flake", "metadata", "--json"}, options.flags(), locking)
 	ask := func(reference string) (gjson.Result, error) {
-		output, err := options.run(ctx, call{program: "nix", args: append(args, "--", reference), dir: at.folder})
+		output, err := options.run(ctx, call{program: "nix", args: append(args, "--", reference), dir: at.folder, intercept: intercept})
 		return gjson.ParseBytes(output), err
 	}
 	if at.uri != "" {
 		return ask(at.uri)
 	}
 	// Nix would read parts of a folder's name as parts of a URL.
-	metadata, err := ask(".")
+	metadata, err := ask("." + at.query)
 	var failure *nixError
-	if !errors.As(err, &failure) {
+	if !errors.As(err, &failure) || !nix.before(2, 20) {
 		return metadata, err
 	}
 	// Old versions make a URL of a git repository's path all the same, and fail
@@ -66,11 +101,11 @@ func askMetadata(ctx context.Context, at place, options Options) (gjson.Result, 
 	if os.Symlink(top, folder+"/hive") != nil {
 		return metadata, err
 	}
-	reference := "git+file://" + folder + "/hive"
+	query := strings.TrimPrefix(at.query, "?")
 	if at.folder != top {
-		reference += "?dir=" + escapeFolder(at.folder[len(top)+1:])
+		query += "&dir=" + escapeFolder(at.folder[len(top)+1:])
 	}
-	return ask(reference)
+	return ask(strings.TrimSuffix("git+file://"+folder+"/hive?"+strings.TrimPrefix(query, "&"), "?"))
 }
 
 // repositoryOf gives the top of the git repository around a folder, if any.
@@ -93,14 +128,4 @@ func subfolderOf(metadata gjson.Result) string {
 		return "/" + dir
 	}
 	return ""
-}
-
-// holdsLock reports whether the store's copy has the locks that Nix worked out.
-func holdsLock(metadata gjson.Result) bool {
-	if !metadata.Get("locks.nodes.root.inputs").Exists() {
-		return true
-	}
-	const canonical = `nodes|@pretty:{"sortKeys":true}`
-	stored, err := os.ReadFile(metadata.Get("path").Str + subfolderOf(metadata) + "/flake.lock")
-	return err == nil && gjson.GetBytes(stored, canonical).Raw == metadata.Get("locks."+canonical).Raw
 }

@@ -17,6 +17,10 @@ type Options struct {
 	Impure, ShowTrace, NoCache bool
 	// NixOptions are settings of nix.conf, as name and value.
 	NixOptions [][2]string
+	// OverrideInputs gives inputs of a flake, such as "app/nixpkgs", other URLs.
+	OverrideInputs [][2]string
+	// These are Nix's flags of the same names.
+	NoWriteLockFile, NoUpdateLockFile, Refresh bool
 	// EvalNodeLimit is the most nodes that are held in memory at once. Zero
 	// sets it from the memory that is free.
 	EvalNodeLimit int

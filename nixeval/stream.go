@@ -77,7 +77,7 @@ func (p *pool) work(ctx context.Context, names []string) error {
 		var failure *nixError
 		switch {
 		case err == nil && done == 0:
-			return errors.New("nix-instantiate ended without evaluating a node")
+			return errors.New("the evaluation ended without a node")
 		case err == nil:
 		case !errors.As(err, &failure):
 			return err
@@ -115,7 +115,7 @@ func (p *pool) fail(name, text string, err error) (alike int) {
 // process runs Nix once. It tells how many of the names got their record, and
 // whether the hive itself was read, without which an error is no node's fault.
 func (p *pool) process(ctx context.Context, names []string, limit int, alone bool) (done int, ready bool, err error) {
-	lock := p.memory.RLocker()
+	lock, names := p.memory.RLocker(), fitting(names)
 	if alone {
 		lock, names = &p.memory, names[:1]
 	}
@@ -137,6 +137,7 @@ func (p *pool) process(ctx context.Context, names []string, limit int, alone boo
 	if _, chosen := os.LookupEnv(heapVariable); !chosen && p.share.heap > 0 && limit == p.share.limit && !alone {
 		c.env = []string{fmt.Sprintf("%s=%d", heapVariable, p.share.heap)}
 	}
+	unmarked := c.intercept
 	c.intercept = func(line string) bool {
 		_, payload, marked := strings.Cut(line, "trace: "+marker)
 		switch {
@@ -150,7 +151,7 @@ func (p *pool) process(ctx context.Context, names []string, limit int, alone boo
 			p.envelopes[names[done]] = gjson.Parse(payload)
 			done++
 		}
-		return marked
+		return marked || unmarked != nil && unmarked(line)
 	}
 	_, err = p.evaluator.options.run(ctx, c)
 	return done, ready, err

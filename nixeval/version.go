@@ -22,3 +22,10 @@ func (v version) before(major, minor int) bool {
 	_, err := fmt.Sscanf(string(v[strings.LastIndexByte(string(v), ' ')+1:]), "%d.%d", &ownMajor, &ownMinor)
 	return err == nil && (ownMajor < major || ownMajor == major && ownMinor < minor)
 }
+
+// hasLazyTrees reports whether this Nix can give a tree a made-up path, which
+// would mean nothing to another process.
+func (v version) hasLazyTrees() bool { return strings.Contains(string(v), "Determinate") }
+
+// isLix is for what this fork of Nix 2.18, which counts from 2.90, does not share with later versions.
+func (v version) isLix() bool { return strings.Contains(string(v), "Lix") }

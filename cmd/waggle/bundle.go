@@ -60,7 +60,7 @@ func (c bundleCommand) Run(s *session) error {
 	}
 
 	s.console.begin("Writing the bundle")
-	if err := s.writeBundle(c.Output, script, paths); err != nil {
+	if err := f.writeBundle(c.Output, script, paths); err != nil {
 		return fmt.Errorf("cannot write the bundle %s: %w", hive.Printable(c.Output), err)
 	}
 	s.console.end()
@@ -91,7 +91,7 @@ func checkBundleDir(dir string) error {
 // writeBundle drafts the bundle inside dir, which may be a mount point, and then
 // moves it into place. The script goes first and comes last, so a folder that
 // has one is whole.
-func (s *session) writeBundle(dir string, script []byte, paths []string) error {
+func (f *fleet) writeBundle(dir string, script []byte, paths []string) error {
 	if _, err := os.Stat(dir); err != nil {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
@@ -103,7 +103,7 @@ func (s *session) writeBundle(dir string, script []byte, paths []string) error {
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	err := s.draftBundle(draft, script, paths)
+	err := f.draftBundle(draft, script, paths)
 	if err == nil {
 		err = errors.Join(os.RemoveAll(filepath.Join(dir, bundleScript)), os.RemoveAll(filepath.Join(dir, bundleCache)))
 	}
@@ -118,12 +118,12 @@ func (s *session) writeBundle(dir string, script []byte, paths []string) error {
 	return errors.Join(err, os.RemoveAll(draft))
 }
 
-func (s *session) draftBundle(draft string, script []byte, paths []string) error {
+func (f *fleet) draftBundle(draft string, script []byte, paths []string) error {
 	cache := filepath.Join(draft, bundleCache)
 	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return err
 	}
-	if err := nixeval.Export(s.ctx, paths, cache, s.nixOptions()); err != nil {
+	if err := nixeval.Export(f.ctx, paths, cache, f.evaluator.Options()); err != nil {
 		return err
 	}
 	var sums bytes.Buffer
@@ -133,7 +133,7 @@ func (s *session) draftBundle(draft string, script []byte, paths []string) error
 		}
 		sum, err := checksum(filepath.Join(draft, name))
 		fmt.Fprintf(&sums, "%x  %s\n", sum, name)
-		return errors.Join(err, s.ctx.Err())
+		return errors.Join(err, f.ctx.Err())
 	})
 	if err != nil {
 		return err

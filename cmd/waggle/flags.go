@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,10 +13,13 @@ import (
 )
 
 type globalFlags struct {
-	Config        string           `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
-	Impure        bool             `help:"Evaluate a flake impurely."`
-	ShowTrace     bool             `help:"Show Nix's trace of an error."`
-	NixOption     nixOptions       `placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building."`
+	Config    string    `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
+	Impure    bool      `help:"Evaluate a flake impurely."`
+	ShowTrace bool      `help:"Show Nix's trace of an error."`
+	NixOption wordPairs `aliases:"option" placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building. Also --option."`
+	MaxJobs   string    `short:"j" placeholder:"N" help:"Build at most N derivations at once on this machine."`
+	Builders  *string   `placeholder:"MACHINES" help:"Nix's remote builders, in place of meta.machinesFile."`
+	flakeFlags
 	EvalNodeLimit nodeLimit        `placeholder:"N" help:"Evaluate at most N nodes at once. By default, as many as memory allows."`
 	NoCache       bool             `help:"Neither read nor write the evaluation cache."`
 	Color         string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" help:"auto, always or never."`
@@ -27,10 +31,34 @@ type globalFlags struct {
 	ExperimentalFlakeEval bool   `hidden:""`
 }
 
-// nixOptions is a flag that takes two words, and may be repeated.
-type nixOptions struct{ pairs [][2]string }
+// flakeFlags are Nix's own, and mean what they mean to nix build.
+type flakeFlags struct {
+	OverrideInput     wordPairs `placeholder:"INPUT URL" help:"Take an input of the flake from this URL, and write no lock file."`
+	AcceptFlakeConfig bool      `help:"Accept the settings in the flake's nixConfig."`
+	NoWriteLockFile   bool      `help:"Do not write flake.lock."`
+	NoUpdateLockFile  bool      `help:"Refuse a flake whose flake.lock is out of date."`
+	Refresh           bool      `help:"Take nothing that Nix has downloaded before as current."`
+}
 
-func (o *nixOptions) Decode(ctx *kong.DecodeContext) error {
+// nixSettings gives the settings of nix.conf that the flags stand for.
+func (g globalFlags) nixSettings() [][2]string {
+	settings := slices.Clone(g.NixOption.pairs)
+	if g.MaxJobs != "" {
+		settings = append(settings, [2]string{"max-jobs", g.MaxJobs})
+	}
+	if g.Builders != nil {
+		settings = append(settings, [2]string{"builders", *g.Builders})
+	}
+	if g.AcceptFlakeConfig {
+		settings = append(settings, [2]string{"accept-flake-config", "true"})
+	}
+	return settings
+}
+
+// wordPairs is a flag that takes two words, and may be repeated.
+type wordPairs struct{ pairs [][2]string }
+
+func (o *wordPairs) Decode(ctx *kong.DecodeContext) error {
 	name, value := ctx.Scan.Pop(), ctx.Scan.Pop()
 	if value.IsEOL() || strings.HasPrefix(name.String(), "-") {
 		return errors.New("expected a name and a value")

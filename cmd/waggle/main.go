@@ -108,6 +108,7 @@ func (s *session) nixOptions() nixeval.Options {
 	g := s.globals
 	return nixeval.Options{
 		Impure: g.Impure, ShowTrace: g.ShowTrace, NoCache: g.NoCache,
-		NixOptions: g.NixOption.pairs, EvalNodeLimit: int(g.EvalNodeLimit), Log: s.console,
+		NixOptions: g.nixSettings(), EvalNodeLimit: int(g.EvalNodeLimit), Log: s.console,
+		OverrideInputs: g.OverrideInput.pairs, NoWriteLockFile: g.NoWriteLockFile, NoUpdateLockFile: g.NoUpdateLockFile, Refresh: g.Refresh,
 	}
 }

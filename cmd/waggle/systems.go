@@ -138,7 +138,7 @@ func (f *fleet) build() error {
 		return err
 	}
 	f.console.begin("Building")
-	broken, err := nixeval.Build(f.ctx, paths, roots, f.hive.Meta.MachinesFile, f.nixOptions())
+	broken, err := nixeval.Build(f.ctx, paths, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
 	for _, name := range f.selected {
 		for _, path := range f.wanted(name) {
 			if why := broken[path.Path]; why != nil {
@@ -173,7 +173,7 @@ func (f *fleet) keepResults() error {
 	for _, name := range f.selected {
 		if paths := f.wanted(name); f.failed[name] == nil && len(paths) > 0 && paths[0] == f.systems[name].StorePath {
 			link := filepath.Join(dir, "node-"+strings.NewReplacer("%", "%25", "/", "%2F").Replace(name))
-			if err := nixeval.Keep(f.ctx, paths[0].Path, link, f.nixOptions()); err != nil {
+			if err := nixeval.Keep(f.ctx, paths[0].Path, link, f.evaluator.Options()); err != nil {
 				return fmt.Errorf("--keep-result: %w", err)
 			}
 		}

@@ -1,10 +1,9 @@
-# The command line's way in. Its argument is JSON that says where the hive is.
-location:
+# The command line's way in. `top` is the flake's outputs or the file's value, and
+# `location` is JSON that says where in it the hive is.
+location: top:
 let
   inherit (builtins) concatStringsSep toJSON;
-  inherit (builtins.fromJSON location) flake file attribute;
-
-  top = if flake != null then import ./snapshot.nix flake else import (/. + file);
+  inherit (builtins.fromJSON location) isFlake attribute;
 
   usual = builtins.filter (name: top ? ${name}) [
     "colmenaHive"
@@ -15,7 +14,7 @@ let
   path =
     if attribute != null then
       attribute
-    else if flake == null then
+    else if !isFlake then
       [ ]
     else if usual != [ ] then
       [ (builtins.head usual) ]
@@ -41,15 +40,20 @@ let
   records = import ./records.nix hive;
 
   # `store` lists what must still exist for a cached record to hold.
-  envelope = record: {
-    inherit record;
-    store = builtins.attrNames (builtins.getContext (toJSON record));
-  };
+  envelope =
+    record:
+    let
+      text = toJSON record;
+    in
+    {
+      inherit record;
+      store = builtins.attrNames (builtins.getContext text) ++ import ./sources.nix text;
+    };
 in
 {
   inherit (hive) introspect;
 
-  source = (builtins.fetchTree flake.source).outPath;
+  derivationsIn = import ./derivations.nix;
 
   outline = envelope records.outline;
 
