@@ -14,7 +14,7 @@ type Limit struct {
 	// Max is the lowest number that any node gives for the selector.
 	Max int `json:"max"`
 	// Members holds, sorted, every matching node that has a targetHost, selected
-	// or not: one that is down counts either way.
+	// or not: one that is down counts either way. So does a broken node that may match.
 	Members []string `json:"members"`
 }
 
@@ -83,5 +83,11 @@ func readLimit(h hive.Hive, x *index, selector string, most int) (Limit, []error
 			limit.Members = append(limit.Members, name)
 		}
 	}
+	for _, name := range h.Broken {
+		if s.maySelect(name) {
+			limit.Members = append(limit.Members, name)
+		}
+	}
+	slices.Sort(limit.Members)
 	return limit, nil
 }

@@ -165,6 +165,12 @@ func (s Selector) Why(n hive.Node) string {
 	return s.includes[first].text
 }
 
+// maySelect reports whether some tags would make s select a node of this name.
+func (s Selector) maySelect(name string) bool {
+	return slices.ContainsFunc(s.sources(), func(r rule) bool { return r.tag || r.matches(name) }) &&
+		!slices.ContainsFunc(s.excludes, func(r rule) bool { return !r.tag && r.matches(name) })
+}
+
 func (r rule) isName() bool { return r.exact && !r.tag }
 
 func (r rule) matchesNode(n hive.Node) bool {

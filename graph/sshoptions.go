@@ -13,8 +13,11 @@ import (
 const (
 	plainFlags = "1246AaCfGgKkMNnqsTtVvXxYy"
 	valueFlags = "BbcDEeFIiJLlmOoPpQRSWw"
-	// sessionFlags take over the multiplexing, the command or its streams.
-	sessionFlags = "fGMNnOQSsVtW"
+	// sessionFlags take over the command or its streams.
+	sessionFlags = "fGNnOQsVW"
+	// needlessFlags ask for a terminal, which no step wants, or for sharing the
+	// connection, which the script does anyway over sockets of its own.
+	needlessFlags = "MSt"
 )
 
 // hiveDir stands for the hive's folder while an Arg is read as one string.
@@ -26,10 +29,12 @@ const hiveDir = "\x00"
 var sessionKeywords = map[string][]string{
 	"forkafterauthentication": {"no", "false"},
 	"remotecommand":           {"none"},
-	"requesttty":              {"no", "false", "auto"},
 	"sessiontype":             {"default"},
 	"stdinnull":               {"no", "false"},
 }
+
+// needlessKeywords are the -o forms of needlessFlags.
+var needlessKeywords = []string{"controlmaster", "controlpath", "controlpersist", "requesttty"}
 
 // sshOptions is what a node's sshOptions say.
 type sshOptions struct {
@@ -146,8 +151,7 @@ func (o *sshOptions) add(flag sshFlag) error {
 		return hive.Problem{Message: fmt.Sprintf("%q follows %q, which ssh refuses", flag, o.proxy), Hint: `write a chain of hops as one list: [ "-J" "outer,inner" ]`}
 	case flag.letter == 'J':
 		return o.setJump(flag, flag.value)
-	case keyword == "controlmaster", keyword == "controlpath", keyword == "controlpersist":
-		// These ask for what the script does anyway, over sockets of its own.
+	case strings.IndexByte(needlessFlags, flag.letter) >= 0, slices.Contains(needlessKeywords, keyword):
 		return nil
 	case (keyword == "proxyjump" || keyword == "proxycommand") && o.proxy != "":
 		// The first of the two wins, as in ssh.

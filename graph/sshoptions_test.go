@@ -29,7 +29,8 @@ var sshForms = []struct{ written, args, hops string }{
 	{"-o ProxyCommand=nc -x proxy %h %p", "-o|ProxyCommand=nc -x proxy %h %p", ""},
 	{`-o IdentityFile="a -b"`, `-o|IdentityFile="a -b"`, ""},
 	{"-o|ControlMaster=auto|-oControlPath=x|-C", "-C", ""},
-	{"-oRequestTTY=no", "-o|RequestTTY=no", ""},
+	{"-oRequestTTY=force|-tt|-M|-S|x|-tA", "-A", ""},
+	{"-oStdinNull=no", "-o|StdinNull=no", ""},
 }
 
 var badSSHForms = []struct{ written, problem string }{
@@ -41,8 +42,8 @@ var badSSHForms = []struct{ written, problem string }{
 	{"-i", `"-i" lacks its value`},
 	{"-i| ", `"-i" lacks its value`},
 	{"-o|Compression", `"-o Compression" lacks its value`},
-	{"-t", `"-t" would break the shared connection that commands are run over`},
-	{"-S|x", `"-S x" would break the shared connection that commands are run over`},
+	{"-n", `"-n" would break the shared connection that commands are run over`},
+	{"-W|x", `"-W x" would break the shared connection that commands are run over`},
 	{"-oRemoteCommand=ls", `"-o RemoteCommand=ls" would break the shared connection that commands are run over`},
 	{"-J|x|-J|y", `"-J y" follows "-J x", which ssh refuses`},
 	{"-J|" + hiveDir + "/x", `the hop "./x" is a path`},

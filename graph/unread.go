@@ -22,6 +22,7 @@ func Unread(h hive.Hive) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(h.Names), func(name string) bool {
 		_, read := h.Nodes[name]
-		return read || !limited && !needed[name]
+		_, broken := slices.BinarySearch(h.Broken, name)
+		return read || broken || !limited && !needed[name]
 	})
 }

@@ -10,6 +10,8 @@ type Hive struct {
 	Names []string
 	// Nodes holds the nodes whose deployment options have been read.
 	Nodes map[string]Node
+	// Broken lists, sorted, the nodes whose options could not be read.
+	Broken []string
 }
 
 // Whole reports whether every node has been read.
@@ -56,6 +58,13 @@ type Node struct {
 
 	// Keys is sorted by name.
 	Keys []Key
+
+	// SSHTools are the store paths that SSHOptions names.
+	SSHTools []StorePath
+	// OwnOptions names those of Waggle's options that the hive declares itself.
+	OwnOptions []string
+	// Ignored says why some of those hold their defaults here, not the hive's values.
+	Ignored []Problem
 }
 
 // Reboot is a node's own say in whether it reboots.
@@ -95,7 +104,8 @@ type StorePath struct {
 	Derivation string
 }
 
-// System is what a node is to run.
+// System is what a node is to run. If it depends on a content-addressed derivation,
+// its Path is empty until it has been built.
 type System struct {
 	StorePath
 	// Platform is the Nix system that it runs on, such as "aarch64-linux", or

@@ -26,9 +26,6 @@ func (n Node) Validate() error {
 	v.withoutNUL("jumpHost", n.JumpHost)
 	v.withoutNUL("sshOptions", slices.Concat(n.SSHOptions...)...)
 	v.withoutNUL("privilegeEscalationCommand", n.PrivilegeEscalationCommand...)
-	if len(n.PrivilegeEscalationCommand) > 0 && n.PrivilegeEscalationCommand[0] == "" {
-		v.report("privilegeEscalationCommand", "the program's name is empty", "write [ ] for no escalation")
-	}
 	v.target(n)
 	v.hostKey(n.HostKey)
 	if !slices.Contains([]Reboot{RebootUnset, RebootNever, RebootIfNeeded, RebootAlways}, n.Reboot) {
@@ -162,7 +159,9 @@ func (v *validator) timeout(option string, seconds int) {
 }
 
 // chmodMode is chmod's grammar, octal or symbolic.
-var chmodMode = regexp.MustCompile(`^(0*[0-7]{1,4}|[ugoa]*([-+=][rwxXst]*)+(,[ugoa]*([-+=][rwxXst]*)+)*)$`)
+var chmodMode = regexp.MustCompile(`^(0*[0-7]{1,4}|` + chmodClause + `(,` + chmodClause + `)*)$`)
+
+const chmodClause = `([ugoa]*([-+=]([rwxXst]*|[ugo]))+|[-+=]0*[0-7]{1,4})`
 
 func (v *validator) keys(keys []Key) {
 	keyAt := map[string]string{}
@@ -206,7 +205,7 @@ func (v *validator) key(option string, key Key) {
 
 	v.word(option+".user", "user", key.User, `write a user of the node, such as "root"`)
 	v.word(option+".group", "group", key.Group, `write a group of the node, such as "root"`)
-	if !chmodMode.MatchString(key.Permissions) || strings.HasPrefix(key.Permissions, "-") {
+	if !chmodMode.MatchString(key.Permissions) {
 		v.report(option+".permissions", fmt.Sprintf("%q is not a file mode", key.Permissions), `write a mode as for chmod, such as "0600"`)
 	}
 	if key.UploadAt != "pre-activation" && key.UploadAt != "post-activation" {

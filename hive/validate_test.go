@@ -49,7 +49,6 @@ func TestEachFaultIsOneProblemWithARemedy(t *testing.T) {
 		`targetUser: the user "a\x1b" holds a control`:    func(n *Node) { n.TargetUser = "a\x1b" },
 		`targetPort: 65536 is not a port`:                 func(n *Node) { n.TargetPort = 65536 },
 		`tags: "a\x00" holds a NUL`:                       func(n *Node) { n.Tags = []string{"a\x00"} },
-		`privilegeEscalationCommand: the program's name`:  func(n *Node) { n.PrivilegeEscalationCommand = []string{""} },
 		`hostKey: the key is not of the form`:             func(n *Node) { n.HostKey = strings.Replace(publicKey, "ed25519", "rsa", 1) },
 		`hostKey: the key is not one line`:                func(n *Node) { n.HostKey = publicKey + "\n" + publicKey },
 		`reboot: "maybe" is not a reboot policy`:          func(n *Node) { n.Reboot = "maybe" },

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"waggle/nixeval"
 	"waggle/nixeval/nixtest"
 )
@@ -26,6 +28,11 @@ func TestTemplateIsAHive(t *testing.T) {
 		_, err := nix(dir, command...)
 		must(t, err)
 	}
+
+	// The stand-in for the user's nixpkgs has no Go at all.
+	lock := gjson.Parse(read(t, filepath.Join(dir, "flake.lock")))
+	builtWith := lock.Get("nodes." + lock.Get("nodes.waggle.inputs.nixpkgs").Str + ".locked.rev").Str
+	equal(t, gjson.Get(read(t, "../flake.lock"), "nodes.nixpkgs.locked.rev").Str, builtWith)
 
 	e, err := nixeval.Open(t.Context(), dir, nixeval.Options{})
 	must(t, err)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,6 +44,37 @@ func Build(ctx context.Context, paths []hive.StorePath, rootDir, machinesFile st
 	// After a failure Nix roots nothing, not even what it did build.
 	_, err = realise(ctx, slices.DeleteFunc(outputs, func(path string) bool { return missing[path] }), rootDir, nil, options)
 	return failed, err
+}
+
+// BuildFloating is Build for systems whose path is not known before. It gives the
+// path of each derivation, or else why there is none.
+func BuildFloating(ctx context.Context, derivations []string, rootDir, machinesFile string, options Options) (paths map[string]string, failed map[string]error, err error) {
+	paths, failed = map[string]string{}, map[string]error{}
+	var targets []string
+	for _, derivation := range derivations {
+		targets = append(targets, derivation+"!out")
+	}
+	// All at once for speed, and then each by itself to hear its path or its error.
+	flags := append([]string{"--keep-going", "--no-build-output"}, builderFlags(machinesFile)...)
+	var failure *nixError
+	if _, err := realise(ctx, targets, rootDir, flags, options); err != nil && !errors.As(err, &failure) {
+		return nil, nil, err
+	}
+	for index, derivation := range derivations {
+		root := filepath.Join(rootDir, filepath.Base(derivation))
+		_, err := options.run(ctx, call{program: "nix-store", args: slices.Concat([]string{"--realise", "--add-root", root}, flags, options.flags(), targets[index:index+1])})
+		if errors.As(err, &failure) {
+			failed[derivation] = err
+			continue
+		}
+		if err == nil {
+			paths[derivation], err = os.Readlink(root)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return paths, failed, nil
 }
 
 func builderFlags(machinesFile string) []string {

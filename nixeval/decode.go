@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -38,26 +39,63 @@ func decodeOutline(record gjson.Result) (hive.Hive, error) {
 	return h, nil
 }
 
-// decodeNodes joins the problems of all nodes, those that Nix failed on among
-// them, in the order of their names.
+// decodeNodes gives the nodes that have no problem. It joins the problems of the
+// others, those that Nix failed on among them, in the order of their names.
 func decodeNodes(records map[string]gjson.Result, failed map[string]error, o origin) (map[string]hive.Node, error) {
 	nodes := make(map[string]hive.Node, len(records))
 	var problems []error
 	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(records)), maps.Keys(failed)))) {
 		if failed[name] != nil {
 			problems = append(problems, failed[name])
+		} else if node, faults := decodeNode(name, records[name], o); len(faults) > 0 {
+			problems = append(problems, faults...)
 		} else {
-			nodes[name] = decodeNode(name, records[name], o, &problems)
+			nodes[name] = node
 		}
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
-	}
-	return nodes, nil
+	return nodes, errors.Join(problems...)
 }
 
-func decodeNode(name string, record gjson.Result, o origin, problems *[]error) hive.Node {
-	f := readFields(name, "deployment", record.Get("deployment"), problems)
+// decodeNode puts the default in the place of an option that the hive declares
+// itself, if Waggle cannot use its value.
+func decodeNode(name string, record gjson.Result, o origin) (hive.Node, []error) {
+	node, problems := decodeOptions(name, record, o, nil)
+	own := record.Get("own").Array()
+	if len(own) == 0 {
+		return node, problems
+	}
+	if invalid, isJoined := node.Validate().(interface{ Unwrap() []error }); isJoined {
+		problems = append(problems, invalid.Unwrap()...)
+	}
+	var names []string
+	var ignored []hive.Problem
+	defaults := map[string]gjson.Result{}
+	for _, entry := range own {
+		option := entry.Get("option").Str
+		names = append(names, option)
+		if problem, found := problemIn("deployment."+option, problems); found {
+			defaults[option], ignored = entry.Get("default"), append(ignored, problem)
+		}
+	}
+	node, problems = decodeOptions(name, record, o, defaults)
+	node.OwnOptions, node.Ignored = names, ignored
+	return node, problems
+}
+
+// problemIn finds the first problem with an option, or with anything below it.
+func problemIn(option string, problems []error) (problem hive.Problem, found bool) {
+	for _, err := range problems {
+		if errors.As(err, &problem) && strings.HasPrefix(problem.Option+".", option+".") {
+			return problem, true
+		}
+	}
+	return problem, false
+}
+
+func decodeOptions(name string, record gjson.Result, o origin, replaced map[string]gjson.Result) (hive.Node, []error) {
+	var problems []error
+	f := readFields(name, "deployment", record.Get("deployment"), &problems)
+	maps.Copy(f.values, replaced)
 	node := hive.Node{
 		Name:      name,
 		Tags:      f.texts("tags"),
@@ -99,7 +137,11 @@ func decodeNode(name string, record gjson.Result, o origin, problems *[]error) h
 			f.reportUnknown(stray)
 		}
 	}
-	return node
+	var err error
+	if node.SSHTools, err = decodeTools(record.Get("sshTools"), o); err != nil {
+		f.report("sshOptions", err.Error(), floatingHint)
+	}
+	return node, problems
 }
 
 func decodeKey(name string, f *fields, o origin) hive.Key {

@@ -35,12 +35,12 @@ func TestAttributePicksTheHive(t *testing.T) {
 
 func TestSchemasOfColmenaHive(t *testing.T) {
 	f := newModuleFixture(t)
-	for _, schema := range []string{"v0", "v0.5"} {
+	for _, schema := range []string{"v0", "v0.20241006", "v0.5"} {
 		e := f.flake(`colmenaHive = colmenaHive "` + schema + `" { allowApplyAll = false; machinesFile = "/m"; } { a = { }; };`)
 		equal(t, hive.Meta{MachinesFile: "/m"}, f.outline(e).Meta)
 		equal(t, defaultNode("a"), f.nodes(e)["a"])
 	}
-	says(t, f.refusal(f.flake(`colmenaHive = colmenaHive "v9" { } { };`)), `the schema "v9"`, "v0 and v0.5")
+	says(t, f.refusal(f.flake(`colmenaHive = colmenaHive "v9" { } { };`)), `the schema "v9"`, "v0, v0.20241006, v0.5")
 }
 
 func TestHiveAsFunction(t *testing.T) {

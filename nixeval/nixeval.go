@@ -34,7 +34,7 @@ type Source interface {
 	// Outline gives Meta and Names. Nodes is an empty map.
 	Outline(ctx context.Context) (hive.Hive, error)
 	// Nodes reads the deployment options of just these nodes. The error joins
-	// all their problems.
+	// all their problems, and the nodes that have none are given all the same.
 	Nodes(ctx context.Context, names []string) (map[string]hive.Node, error)
 	// Systems evaluates just these nodes. Each is in systems or in failed,
 	// unless err says that the hive as a whole cannot be read.

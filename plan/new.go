@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,7 +55,9 @@ func New(in Input) Plan {
 	tools := slices.Sorted(maps.Keys(built))
 	for _, limit := range p.Limits {
 		for _, member := range limit.Members {
-			if _, isSelected := p.Nodes[member]; !isSelected {
+			if _, isBroken := slices.BinarySearch(in.Hive.Broken, member); isBroken {
+				p.Peers[member] = Node{Failure: "its options cannot be read"}
+			} else if _, isSelected := p.Nodes[member]; !isSelected {
 				p.Peers[member] = newPeer(in.Hive.Nodes[member], tools)
 			}
 		}
@@ -102,9 +105,31 @@ func withAccess(from hive.Node, local bool) Node {
 		Checks: checksOf(from.HealthChecks),
 	}
 	if user, _ := from.Destination(); user != "root" || local {
-		n.Escalate = from.PrivilegeEscalationCommand
+		n.Escalate = escalationOf(from.PrivilegeEscalationCommand)
 	}
 	return n
+}
+
+var (
+	// joinedWords matches a flag with its value, as in "-u root".
+	joinedWords = regexp.MustCompile(`^-[-\w]*\s`)
+	assignment  = regexp.MustCompile(`^\w+=`)
+)
+
+// escalationOf gives the program and its arguments. Colmena has the node's shell
+// read them, so hives also hold [ "sudo -H" ], [ "" ] and [ "A=b" "sudo" ].
+func escalationOf(written []string) (words []string) {
+	for _, word := range written {
+		if len(words) == 0 || joinedWords.MatchString(word) {
+			words = append(words, strings.Fields(word)...)
+		} else {
+			words = append(words, word)
+		}
+	}
+	if len(words) > 0 && assignment.MatchString(words[0]) {
+		return append([]string{"env"}, words...)
+	}
+	return words
 }
 
 func (n Node) toolsOnNode(tools []string) []string {

@@ -54,7 +54,8 @@ type Node struct {
 	// them that the node needs.
 	Tools     []string `json:"tools,omitempty"`
 	NodeTools []string `json:"nodeTools,omitempty"`
-	// Failure says why it has no system, under --keep-going.
+	// Failure says why it has no system, under --keep-going. A peer that has one
+	// has nothing else, not even a login, and counts as down.
 	Failure string `json:"failure,omitempty"`
 
 	Reboot hive.Reboot `json:"reboot,omitempty"`

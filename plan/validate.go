@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +35,9 @@ func (p Plan) Validate() error {
 		v.require(n.System != "" || n.Failure != "" || p.Settings.Goal == "keys", "%q has no system", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Peers)) {
-		v.node(name, p.Peers[name])
+		if peer := p.Peers[name]; !reflect.DeepEqual(peer, Node{Failure: peer.Failure}) || peer.Failure == "" {
+			v.node(name, peer)
+		}
 		v.require(!v.isNode(name), "%q is both a node and a peer", name)
 	}
 	for _, limit := range p.Limits {

@@ -39,7 +39,7 @@ func (c applyCommand) Run(s *session) error {
 	}
 	options := optionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "", whole: c.AllowUnreachable != nil, systems: !options.NoSystems})
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "" && !c.DryRun, whole: c.AllowUnreachable != nil, systems: !options.NoSystems})
 	if err != nil {
 		return err
 	}
@@ -114,6 +114,9 @@ func (c execCommand) Run(s *session) error {
 	}
 	f, err := s.selectFleet(request{selectFlags: c.selectFlags, unordered: !c.Ordered})
 	if err != nil {
+		return err
+	}
+	if err := f.prepareLogins(buildFlags{}); err != nil {
 		return err
 	}
 	args := append(c.args(), "exec", "--hive-dir", f.evaluator.Dir()).flag("--ordered", c.Ordered)

@@ -74,6 +74,9 @@ func (c compileCommand) script(s *session) ([]byte, error) {
 	if err := f.evaluate(c.buildFlags); err != nil {
 		return nil, err
 	}
+	for _, name := range f.floating() {
+		f.failed[name] = floatingProblem(name, "use apply, bundle, or plan -o and then compile --plan")
+	}
 	if err := f.settle(c.buildFlags); err != nil {
 		return nil, err
 	}

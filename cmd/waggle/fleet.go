@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func (s *session) openHive() (*nixeval.Evaluator, error) {
 // openFleet gives a fleet of which only the names are known. If evaluated is
 // set, it is the file that mkDeploy wrote.
 func (s *session) openFleet(evaluated string) (*fleet, error) {
-	f := &fleet{session: s}
+	f := &fleet{session: s, systems: map[string]hive.System{}, failed: map[string]error{}}
 	var err error
 	if evaluated != "" {
 		f.source, err = nixeval.Load(evaluated)
@@ -104,11 +103,16 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 			return nil, err
 		}
 	}
-	needed := f.hive.Names
-	if name, single := selector.SingleName(); single && !r.whole && slices.Contains(needed, name) {
-		needed = []string{name}
+	wanted := f.hive.Names
+	if name, single := selector.SingleName(); single && !r.whole && slices.Contains(wanted, name) {
+		wanted = []string{name}
 	}
-	if err := f.read(needed); err != nil {
+	// Without a node's options, nobody can tell its tags, or the order that runs through it.
+	var needed []string
+	if r.On != nil && !selector.NeedsTags() && !r.Transitive {
+		needed, _ = selector.Select(f.hive) // Its error comes below.
+	}
+	if err := f.read(wanted, needed); err != nil {
 		return nil, err
 	}
 
@@ -116,8 +120,7 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 	if f.selected = slices.Clone(f.hive.Names); r.On != nil {
 		f.selected, unmatched = selector.Select(f.hive)
 	}
-	f.graph, err = graph.Resolve(f.hive)
-	if err := errors.Join(err, placed("--on", unmatched)); err != nil {
+	if err := errors.Join(f.resolve(), placed("--on", unmatched)); err != nil {
 		return nil, err
 	}
 	if !r.hostless {
@@ -132,18 +135,6 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 		}
 	}
 	return f, nil
-}
-
-// read adds these nodes to the hive, and those that they need in turn.
-func (f *fleet) read(names []string) error {
-	for ; len(names) > 0; names = graph.Unread(f.hive) {
-		nodes, err := f.source.Nodes(f.ctx, names)
-		if err != nil {
-			return err
-		}
-		maps.Copy(f.hive.Nodes, nodes)
-	}
-	return nil
 }
 
 func (f *fleet) dropHostless() error {

@@ -27,6 +27,7 @@ func TestCommands(t *testing.T) {
 					env.Setenv(name, value)
 				}
 			}
+			env.Setenv("SYSTEM", nixtest.System())
 			env.Setenv("PLAN", filepath.Join(nixtest.Checkout(), "plan", "testdata", "v1.json"))
 			env.Setenv("NODES", filepath.Join(nixtest.Checkout(), "cmd", "waggle", "testdata", "zones.nix"))
 			return nil

@@ -38,7 +38,7 @@ func (c planCommand) Run(s *session) error {
 		return err
 	}
 	options := optionsFor(settings)
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: true, systems: !options.NoSystems})
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, systems: !options.NoSystems})
 	if err != nil {
 		return err
 	}

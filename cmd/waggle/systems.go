@@ -24,7 +24,11 @@ func (f *fleet) evaluate(flags buildFlags) error {
 			f.hive.Nodes[name] = n
 		}
 	}
-	return f.evaluateSystems(f.selected)
+	if err := f.evaluateSystems(f.selected); err != nil {
+		return err
+	}
+	f.addLoginTools()
+	return nil
 }
 
 // readAhead evaluates the selected systems before their nodes are read, if the
@@ -72,6 +76,9 @@ func (f *fleet) prepare(flags buildFlags) error {
 	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
 		f.console.note(hive.Printable(name) + " does not evaluate; its error follows the build")
 	}
+	if err := f.buildFloating(); err != nil {
+		return err
+	}
 	if err := f.build(); err != nil {
 		return err
 	}
@@ -83,39 +90,6 @@ func (f *fleet) prepare(flags buildFlags) error {
 	return f.settle(flags)
 }
 
-// prepareTools is prepare for a run that moves no system. A system is evaluated
-// only to learn the store paths that a node's commands name.
-func (f *fleet) prepareTools(flags buildFlags) error {
-	names := slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return !namesStorePath(f.hive.Nodes[name]) })
-	if len(names) == 0 {
-		return nil
-	}
-	if err := f.evaluateSystems(names); err != nil {
-		return err
-	}
-	for name, system := range f.systems {
-		f.systems[name] = hive.System{Tools: system.Tools}
-	}
-	if err := f.build(); err != nil {
-		return err
-	}
-	return f.settle(flags)
-}
-
-func namesStorePath(n hive.Node) bool {
-	var words []hive.Arg
-	for _, key := range n.Keys {
-		words = append(append(words, key.File), key.Command...)
-	}
-	for _, check := range n.HealthChecks {
-		words = append(words, check.Command...)
-	}
-	for _, hook := range slices.Concat(n.Hooks.Before, n.Hooks.After, n.Hooks.OnFailure, n.Hooks.DuringReboot) {
-		words = append(words, hook.Command...)
-	}
-	return slices.ContainsFunc(append(words, n.SSHOptions...), func(word hive.Arg) bool { return storePaths.MatchString(word.String()) })
-}
-
 // wanted gives the paths that a node needs built on the deployer.
 func (f *fleet) wanted(name string) []hive.StorePath {
 	system := f.systems[name]
@@ -123,6 +97,49 @@ func (f *fleet) wanted(name string) []hive.StorePath {
 		return system.Tools
 	}
 	return append([]hive.StorePath{system.StorePath}, system.Tools...)
+}
+
+// floating gives the selected nodes whose system's path only a build will tell.
+func (f *fleet) floating() []string {
+	return slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return f.failed[name] != nil || f.systems[name].Path != "" })
+}
+
+func floatingProblem(node, hint string) hive.Problem {
+	return hive.Problem{Node: node, Message: "its system depends on a content-addressed derivation, so its path is not known until it is built here", Hint: hint}
+}
+
+// buildFloating gives those nodes their paths, or an entry in failed.
+func (f *fleet) buildFloating() error {
+	var derivations []string
+	for _, name := range f.floating() {
+		if f.hive.Nodes[name].BuildOnTarget {
+			f.failed[name] = floatingProblem(name, "add --no-build-on-target; a remote builder can still build it")
+		} else {
+			derivations = append(derivations, f.systems[name].Derivation)
+		}
+	}
+	if len(derivations) == 0 {
+		return nil
+	}
+	roots, err := f.tempDir("")
+	if err != nil {
+		return err
+	}
+	f.console.begin("Building content-addressed systems")
+	paths, broken, err := nixeval.BuildFloating(f.ctx, derivations, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
+	for _, name := range f.floating() {
+		system := f.systems[name]
+		if why := broken[system.Derivation]; why != nil {
+			f.failed[name] = buildProblem(name, why)
+		}
+		system.StorePath = hive.StorePath{Path: paths[system.Derivation]}
+		f.systems[name] = system
+	}
+	return err
+}
+
+func buildProblem(node string, why error) hive.Problem {
+	return hive.Problem{Node: node, Message: "the build failed: " + why.Error()}
 }
 
 func (f *fleet) build() error {
@@ -142,7 +159,7 @@ func (f *fleet) build() error {
 	for _, name := range f.selected {
 		for _, path := range f.wanted(name) {
 			if why := broken[path.Path]; why != nil {
-				f.failed[name] = errors.Join(f.failed[name], hive.Problem{Node: name, Message: "the build failed: " + why.Error()})
+				f.failed[name] = errors.Join(f.failed[name], buildProblem(name, why))
 			}
 		}
 	}

@@ -206,7 +206,7 @@ check_settings() {
 		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
 	else
 		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
-		[ -z "$needs_selector" ] || [ -n "$narrowed$undo" ] ||
+		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"

@@ -135,7 +135,9 @@ look_at_member() {
 	stem=$job-$1 turn=''
 	load_node "$1"
 	[ ! -s "$job.turn" ] || read -r turn _ <"$job.turn"
-	if [ -e "$job.kept" ]; then
+	if [ -n "$node_failure" ]; then
+		finding="counts as down, since $node_failure"
+	elif [ -e "$job.kept" ]; then
 		finding="is not done"
 	elif [ -n "$turn" ] && [ "$turn" -lt "$own_turn" ]; then
 		finding="is changing"

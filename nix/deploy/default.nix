@@ -65,7 +65,8 @@ let
       onTarget = nodes.${name}.deployment.buildOnTarget or false == true && derivation != null;
     in
     [ (if onTarget then builtins.unsafeDiscardOutputDependency derivation else path) ]
-    ++ map (tool: builtins.appendContext "" (removeAttrs tool.context [ origin.root ])) tools;
+    ++ map contextOf tools;
+  contextOf = tool: builtins.appendContext "" (removeAttrs tool.context [ origin.root ]);
 
   deployOf =
     rules:
@@ -101,7 +102,9 @@ let
       ++ (if parallel == null then [ ] else [ "--parallel=${toString parallel}" ])
       ++ [ "--derivation" ];
 
-      inputs = concatStringsSep "\n" (concatMap inputsOf selected);
+      inputs = concatStringsSep "\n" (
+        concatMap inputsOf selected ++ concatMap (node: map contextOf node.sshTools) (builtins.attrValues read)
+      );
       # A large hive's would not fit in the environment.
       passAsFile = [ "inputs" ];
       preferLocalBuild = true;

@@ -49,6 +49,8 @@ let
   matches =
     name: rule: if rule ? tag then elem rule.tag (strings name "tags") else rule.name == name;
 
+  isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
+
   # The node and those that may lie on its route. Only the compiler reads ssh's
   # options, so any node that they mention is taken, unless it throws.
   aroundOne =
@@ -62,7 +64,7 @@ let
           elem other (strings from "jumpHost")
           ||
             any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
-            && (builtins.tryEval (builtins.deepSeq nodes.${other} null)).success
+            && isReadable other
         ) names;
     in
     map (item: item.key) (
@@ -106,19 +108,20 @@ in
       # system would, and leaves out one that has no targetHost.
       hasSystem =
         name: nodes.${name}.strays == [ ] && nodes.${name}.deployment.targetHost or null != null;
+      selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
+
+      # When names alone select, the compiler does without a neighbour that throws.
+      byNames = rules != null && !any (rule: rule ? tag) rules;
+      isWanted = name: !byNames || any (matches name) rules || isReadable name;
     in
     {
-      selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
-      read =
-        if isNarrow then
-          builtins.listToAttrs (
-            map (name: {
-              inherit name;
-              value = nodes.${name};
-            }) needed
-          )
-        else
-          nodes;
+      inherit selected;
+      read = builtins.listToAttrs (
+        map (name: {
+          inherit name;
+          value = nodes.${name};
+        }) (if isNarrow then needed else filter isWanted names)
+      );
       selector = builtins.concatStringsSep "," (
         map (rule: if rule ? tag then "@${literal rule.tag}" else literal rule.name) rules
       );

@@ -6,6 +6,11 @@
 #   unchecked   name -> a node of the module system, without them
 #   introspect  calls a function with { nodes, pkgs, lib }
 #
+# A colmenaHive may also have these, which then count in place of the node's own:
+#
+#   deployment  name -> its deployment options
+#   toplevel    name -> its system
+#
 # No node is forced until it is asked for, so a broken one harms only itself.
 {
   hive,
@@ -36,29 +41,12 @@ let
         lib = first.lib or pkgs.lib;
       };
   };
-
-  schemas = [
-    "v0"
-    "v0.5"
-  ];
-
-  ofColmena =
-    if builtins.elem value.__schema schemas then
-      ofNodes value.nodes
-      // {
-        meta = defaults.meta // builtins.intersectAttrs defaults.meta value.metaConfig;
-        inherit (value) introspect;
-      }
-    else
-      throw ''
-        this colmenaHive has the schema ${builtins.toJSON value.__schema}, and Waggle reads ${builtins.concatStringsSep " and " schemas}
-        hint: give Waggle the hive that you pass to makeHive, as with -f '.#colmena' '';
 in
 if !isAttrs value then
   throw "a hive is a set of nodes, or a function that gives one, but this is of type ${builtins.typeOf value}"
 else if configurations then
   ofNodes value
 else if value ? __schema then
-  ofColmena
+  import ./colmena.nix value ofNodes
 else
   import ./raw.nix { inherit value withoutChecks; }

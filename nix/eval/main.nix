@@ -78,7 +78,9 @@ in
         if spent >= limit then
           spent
         else
-          emit (envelope (records.${kind} name)) (if hive.node name ? extendModules then spent + 1 else spent);
+          emit (envelope (records.${kind} name)) (
+            if hive ? toplevel || hive.node name ? extendModules then spent + 1 else spent
+          );
     in
     builtins.seq hive.names (emit "ready" (builtins.foldl' step 0 names));
 }

@@ -44,8 +44,9 @@ let
   hasModules = isReserved "defaults" || givenMeta ? nixpkgs || givenMeta ? nodeNixpkgs;
   isModule = name: !(if hasModules then isEvaluated else isNode) members.${name};
 
-  evaluate =
-    extra: name:
+  evaluate = extra: name: import ./yielding.nix (evaluateWith name) extra;
+  evaluateWith =
+    name: extra:
     (nodeNixos.${name} or hiveNixos) {
       # The order of modules is the order of merged lists, and so decides the
       # derivation: it has to be Colmena's.

@@ -5,6 +5,7 @@ hive:
 let
   inherit (builtins)
     concatMap
+    filter
     intersectAttrs
     isAttrs
     isList
@@ -77,8 +78,14 @@ let
   isModular = node: node ? extendModules && node ? options;
   declaresEach = node: isModular node && !node.options.deployment or { } ? _type;
 
-  # The node from which `deployment` is cheapest to read, and its undeclared names.
-  quick =
+  # A reading is a node, the deployment options given for it, and their undeclared names.
+  readingOf = node: strays: {
+    inherit node strays;
+    given = node.config.deployment or { };
+  };
+
+  # The cheapest reading of a node's own options.
+  unchecked =
     name:
     let
       node = hive.node name;
@@ -89,56 +96,102 @@ let
         && unchecked._module.args ? baseModules
         && declaresEach unchecked;
     in
-    if !node ? config then
-      throw "this is not a node: it has no `config.system.build.toplevel`"
-    else if canProbe then
-      {
-        node = unchecked;
-        strays = import ./strays.nix unchecked;
-      }
+    if canProbe then
+      readingOf unchecked (import ./strays.nix unchecked)
+    else if node ? config || hive ? deployment then
+      readingOf node [ ]
     else
-      {
-        inherit node;
-        strays = [ ];
-      };
+      throw "this is not a node: it has no `config.system.build.toplevel`";
 
-  deploymentOf =
+  # The module system refuses stray names itself, unless it was told not to.
+  checked =
     name: node:
+    (if node._module.check or true then readingOf node [ ] else unchecked name)
+    // (if hive ? deployment then { given = hive.deployment name; } else { });
+
+  # What a colmenaHive exports has to be read with the checks on. If that fails, the
+  # other reading may have better words for why.
+  quick =
+    name:
     let
-      host = node.options.deployment.targetHost or { };
-      # See `name` in modules/shared.nix. 1500 is the priority of a default.
-      guessedHost = host.highestPrio or 0 == 1500 && !node ? _module.specialArgs.name;
-      given = node.config.deployment or { };
+      reading = checked name (hive.node name);
     in
-    readDeployment name (declaresEach node) (
-      if guessedHost then removeAttrs given [ "targetHost" ] else given
-    );
+    if hive ? deployment && ((builtins.tryEval reading.given).success || (unchecked name).strays == [ ]) then
+      reading
+    else
+      unchecked name;
+
+  # Those of Waggle's options that the node declares in a module of its own.
+  ownOptions =
+    node:
+    let
+      isWaggles = file: builtins.match ".*/modules/added\\.nix" (toString file) != null;
+      declared = intersectAttrs defaults.added node.options.deployment or { };
+    in
+    if declaresEach node then
+      filter (name: !builtins.any isWaggles declared.${name}.declarations or [ ]) (
+        builtins.attrNames declared
+      )
+    else
+      [ ];
 
   nodeRecord =
     name:
-    { node, strays }:
     {
-      deployment = deploymentOf name node;
-      modular = isModular node;
-      declaresShared = node ? options.deployment.targetHost;
-      inherit strays;
+      node,
+      given,
+      strays,
+    }:
+    let
+      options = node.options.deployment or { };
+      own = ownOptions node;
+      # See `name` in modules/shared.nix. 1500 is the priority of a default.
+      guessedHost =
+        !hive ? deployment
+        && options.targetHost.highestPrio or 0 == 1500
+        && !node ? _module.specialArgs.name;
+      unset =
+        filter (option: !options.${option}.isDefined or true) own
+        ++ (if guessedHost then [ "targetHost" ] else [ ]);
+      deployment = readDeployment name (declaresEach node || hive ? deployment) (
+        if unset == [ ] then given else removeAttrs given unset
+      );
+      blank = readDeployment name true { };
+    in
+    {
+      inherit deployment strays;
+      modular = isModular node || hive ? toplevel;
+      declaresShared = options ? targetHost;
+      # Each with the default that takes its place, should Go have no use for its value.
+      own = map (option: {
+        inherit option;
+        default = blank.${option};
+      }) own;
+      sshTools = toolsIn (wordsIn "sshOptions" [ deployment ]);
     };
+
+  items = list: if isList list then list else [ ];
+  wordsIn = field: concatMap (set: items set.${field} or null);
+
+  # The words that name store paths, each with what it needs built.
+  toolsIn =
+    words:
+    map (text: {
+      inherit text;
+      context = builtins.getContext text;
+    }) (filter (word: isString word && builtins.hasContext word) words);
 
   # The words of a node's options that name something to run or open. `keyFile`
   # is left out, since a key's source enters no closure.
   toolWords =
     deployment:
     let
-      items = list: if isList list then list else [ ];
       values = set: if isAttrs set then builtins.attrValues set else [ ];
-      wordsIn = field: concatMap (set: items set.${field} or null);
     in
-    builtins.filter (word: isString word && builtins.hasContext word) (
-      wordsIn "sshOptions" [ deployment ]
-      ++ wordsIn "keyCommand" (values deployment.keys or null)
-      ++ wordsIn "cmd" (items deployment.healthChecks.cmd or null)
-      ++ wordsIn "command" (concatMap items (values deployment.hooks or null))
-    );
+    wordsIn "sshOptions" [ deployment ]
+    ++ wordsIn "keyCommand" (values deployment.keys or null)
+    ++ wordsIn "cmd" (items deployment.healthChecks.cmd or null)
+    ++ wordsIn "command" (concatMap items (values deployment.hooks or null));
 in
 rec {
   outline = {
@@ -159,18 +212,12 @@ rec {
     let
       node = hive.node name;
       toplevel =
-        node.config.system.build.toplevel
-          or (throw "this is not a node: it has no `config.system.build.toplevel`");
-      # The module system refuses stray names itself, unless it was told not to.
-      options = nodeRecord name (
-        if node._module.check or true then
-          {
-            inherit node;
-            strays = [ ];
-          }
+        if hive ? toplevel then
+          hive.toplevel name
         else
-          quick name
-      );
+          node.config.system.build.toplevel
+            or (throw "this is not a node: it has no `config.system.build.toplevel`");
+      options = nodeRecord name (checked name node);
     in
     {
       # The node's own record comes at no cost here, and saves evaluating it again.
@@ -181,10 +228,7 @@ rec {
       platform =
         toplevel.stdenv.hostPlatform.system or node.pkgs.stdenv.hostPlatform.system or toplevel.system
           or null;
-      tools = map (text: {
-        inherit text;
-        context = builtins.getContext text;
-      }) (toolWords options.deployment);
+      tools = toolsIn (toolWords options.deployment);
     };
 
   # A node without a host is left out of a deploy, so its system is not wanted.
@@ -198,8 +242,8 @@ rec {
   keyTexts =
     name:
     let
-      keys = (quick name).node.config.deployment.keys or { };
-      withoutText = builtins.filter (key: keys.${key}.text or null == null) (builtins.attrNames keys);
+      keys = (quick name).given.keys or { };
+      withoutText = filter (key: keys.${key}.text or null == null) (builtins.attrNames keys);
     in
     mapAttrs (_: key: key.text) (removeAttrs keys withoutText);
 }

@@ -15,5 +15,5 @@
   users.mutableUsers = false;
   users.users.root.openssh.authorizedKeys.keys = [ ];
 
-  system.stateVersion = "26.05";
+  system.stateVersion = "25.11";
 }

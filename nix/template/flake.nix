@@ -3,8 +3,8 @@
     nixpkgs.url = "github:NixOS/nixpkgs/nixos-unstable";
     # A name in your flake registry (nix registry add waggle URL). Put the URL
     # that you took this template from in its place to do without.
+    # Waggle keeps its own nixpkgs, since a stable release's Go may be too old to build it.
     waggle.url = "flake:waggle";
-    waggle.inputs.nixpkgs.follows = "nixpkgs";
   };
 
   outputs =

@@ -46,6 +46,8 @@ system: rec {
         ];
       }
     ) modules;
+    toplevel = builtins.mapAttrs (_: node: node.config.system.build.toplevel) nodes;
+    deploymentConfig = builtins.mapAttrs (_: node: node.config.deployment) nodes;
     introspect =
       f:
       f {

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"waggle/graph"
+	"waggle/hive"
+)
+
+// read adds these nodes to the hive, and those that they need in turn. If needed is
+// set, only the faults of those nodes and of their routes are errors, and any other
+// node with one is noted as broken.
+func (f *fleet) read(names, needed []string) error {
+	var faults []error
+	for ; len(names) > 0; names = graph.Unread(f.hive) {
+		nodes, err := f.source.Nodes(f.ctx, names)
+		if err != nil && (needed == nil || f.ctx.Err() != nil) {
+			return err
+		}
+		faults = append(faults, problemsIn(err)...)
+		maps.Copy(f.hive.Nodes, nodes)
+		for _, name := range names {
+			if _, isRead := nodes[name]; !isRead {
+				f.hive.Broken = append(f.hive.Broken, name)
+			}
+		}
+		slices.Sort(f.hive.Broken)
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	return f.doWithoutBroken(f.withRoutes(needed), faults)
+}
+
+// doWithoutBroken warns of the broken nodes, unless one of them is needed.
+func (f *fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
+	if slices.ContainsFunc(f.hive.Broken, func(name string) bool { return needed[name] }) {
+		return errors.Join(slices.DeleteFunc(faults, func(fault error) bool {
+			var problem hive.Problem
+			return errors.As(fault, &problem) && problem.Node != "" && !needed[problem.Node]
+		})...)
+	}
+	var names []string
+	for _, name := range f.hive.Broken {
+		names = append(names, hive.Printable(name))
+	}
+	f.console.warn(hive.Problem{
+		Message: fmt.Sprintf("cannot read the unselected %s: such a node counts as down in every limit that could match it", strings.Join(names, ", ")),
+		Hint:    "waggle check shows what is wrong",
+	}.Error())
+	// A node behind a broken jump host has no route either.
+	for before := 0; before < len(f.hive.Broken); {
+		before = len(f.hive.Broken)
+		for name, n := range f.hive.Nodes {
+			if slices.Contains(f.hive.Broken, n.JumpHost) {
+				delete(f.hive.Nodes, name)
+				f.hive.Broken = append(f.hive.Broken, name)
+			}
+		}
+	}
+	slices.Sort(f.hive.Broken)
+	return nil
+}
+
+// withRoutes gives these nodes, and those that their routes name.
+func (f *fleet) withRoutes(names []string) map[string]bool {
+	found, part := map[string]bool{}, hive.Hive{Names: f.hive.Names, Nodes: map[string]hive.Node{}}
+	for ; len(names) > 0; names = graph.Unread(part) {
+		for _, name := range names {
+			n := f.hive.Nodes[name]
+			// A limit would bring up every node.
+			n.MaxUnavailable = nil
+			found[name], part.Nodes[name] = true, n
+		}
+	}
+	return found
+}
+
+// resolve works out the graph. An option that the hive declares itself need not
+// mean what Waggle's does, so a value there that makes no sense is only warned of.
+func (f *fleet) resolve() (err error) {
+	for again := true; again; {
+		f.graph, err = graph.Resolve(f.hive)
+		again = false
+		for _, fault := range problemsIn(err) {
+			var problem hive.Problem
+			if errors.As(fault, &problem) && f.ignoreOwn(problem) {
+				again = true
+			}
+		}
+	}
+	warned := map[string]bool{}
+	for _, name := range f.hive.Names {
+		for _, problem := range f.hive.Nodes[name].Ignored {
+			// A module in the defaults gives every node the same.
+			if !warned[problem.Option] {
+				problem.Hint = "the hive declares this option itself, and Waggle goes on without it on every node where it cannot use the value"
+				f.console.warn(problem.Error())
+			}
+			warned[problem.Option] = true
+		}
+	}
+	return err
+}
+
+// ignoreOwn unsets the option that a problem lies in, if the hive declares it.
+func (f *fleet) ignoreOwn(problem hive.Problem) bool {
+	n := f.hive.Nodes[problem.Node]
+	option := strings.TrimPrefix(problem.Option, "deployment.")
+	switch {
+	case !slices.Contains(n.OwnOptions, option):
+		return false
+	case option == "dependsOn" && n.DependsOn != nil:
+		n.DependsOn = nil
+	case option == "jumpHost" && n.JumpHost != "":
+		n.JumpHost = ""
+	case option == "maxUnavailable" && n.MaxUnavailable != nil:
+		n.MaxUnavailable = nil
+	default:
+		return false
+	}
+	n.Ignored = append(n.Ignored, problem)
+	f.hive.Nodes[problem.Node] = n
+	return true
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+
+	"waggle/hive"
+	"waggle/plan"
+)
+
+// prepareTools is prepare for a run that moves no system. A system is evaluated
+// only to learn the store paths that a node's commands name.
+func (f *fleet) prepareTools(flags buildFlags) error {
+	names := slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return !namesStorePath(f.hive.Nodes[name]) })
+	if len(names) > 0 {
+		if err := f.evaluateSystems(names); err != nil {
+			return err
+		}
+	}
+	for name, system := range f.systems {
+		f.systems[name] = hive.System{Tools: system.Tools}
+	}
+	return f.prepareLogins(flags)
+}
+
+// prepareLogins builds the store paths that ssh needs on the way to the nodes,
+// and any other tools that are known by now.
+func (f *fleet) prepareLogins(flags buildFlags) error {
+	f.addLoginTools()
+	if err := f.build(); err != nil {
+		return err
+	}
+	return f.settle(flags)
+}
+
+func namesStorePath(n hive.Node) bool {
+	var words []hive.Arg
+	for _, key := range n.Keys {
+		words = append(append(words, key.File), key.Command...)
+	}
+	for _, check := range n.HealthChecks {
+		words = append(words, check.Command...)
+	}
+	for _, hook := range slices.Concat(n.Hooks.Before, n.Hooks.After, n.Hooks.OnFailure, n.Hooks.DuringReboot) {
+		words = append(words, hook.Command...)
+	}
+	return slices.ContainsFunc(words, func(word hive.Arg) bool { return storePaths.MatchString(word.String()) })
+}
+
+// addLoginTools gives each selected node the store paths in the sshOptions of all
+// that its job logs in to: itself, its jump hosts, and the members of its limits.
+func (f *fleet) addLoginTools() {
+	if f.graph == nil {
+		return
+	}
+	onRoute := func(name string) (tools []hive.StorePath) {
+		for _, login := range f.graph.Route(name) {
+			if login.ID == plan.LoginID(login.Node) {
+				tools = append(tools, f.hive.Nodes[login.Node].SSHTools...)
+			}
+		}
+		return tools
+	}
+	forLimits := map[string][]hive.StorePath{}
+	for _, limit := range f.graph.Limits(f.selected) {
+		var tools []hive.StorePath
+		for _, member := range limit.Members {
+			tools = append(tools, onRoute(member)...)
+		}
+		tools = distinct(tools)
+		for _, member := range limit.Members {
+			forLimits[member] = append(forLimits[member], tools...)
+		}
+	}
+	for _, name := range f.selected {
+		if tools := append(onRoute(name), forLimits[name]...); len(tools) > 0 && f.failed[name] == nil {
+			system := f.systems[name]
+			system.Tools = distinct(append(tools, system.Tools...))
+			f.systems[name] = system
+		}
+	}
+}
+
+func distinct(tools []hive.StorePath) []hive.StorePath {
+	slices.SortFunc(tools, func(a, b hive.StorePath) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.Compact(tools)
+}
