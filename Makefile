@@ -10,7 +10,7 @@ AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-nix-2.26 test-vm soak bench demo lint dist
+.PHONY: build setup test test-newest test-nix test-nix-2.26 test-vm soak bench demo lint dist
 
 build:
 	go build ./cmd/waggle
@@ -20,14 +20,22 @@ setup:
 	@go mod download
 
 test: setup
-	go test $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')
+	go test -count=1 $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')
 	$(LAB_TEST) ./tests/...
 	@test -d "$${WAGGLE_TEST_NIXPKGS:-$${XDG_CACHE_HOME:-$$HOME/.cache}/waggle-tests/nixpkgs}/lib" || \
 		echo "SKIPPED: every test of the module system, as nixpkgs could not be fetched. Set WAGGLE_TEST_NIXPKGS to a checkout of it."
 
+test-newest: setup
+	nix=$$(tests/setup/unpack.sh nix-testing) && ssh=$$(tests/setup/unpack.sh openssh-testing) && \
+		WAGGLE_TEST_NIX=$$nix WAGGLE_TEST_SSH=$$ssh $(MAKE) test
+
 test-nix-2.26: setup
-	nix=$$(tests/setup/nix-2.26.sh) && export WAGGLE_TEST_NIX=$$nix && \
-		go test $(TESTFLAGS) ./nixeval ./nix && $(LAB_TEST) ./tests/...
+	nix=$$(tests/setup/unpack.sh nix-2.26) && WAGGLE_TEST_NIX=$$nix $(MAKE) test-nix
+
+# The tests that depend most on the version of Nix.
+test-nix: setup
+	go test -count=1 $(TESTFLAGS) ./nixeval ./nix ./cmd/...
+	$(LAB_TEST) ./tests/ship
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm

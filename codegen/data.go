@@ -159,9 +159,7 @@ func (d *data) node(n plan.Node) {
 	d.number("reboot-timeout", n.RebootTimeout)
 	d.number("activation-timeout", n.ActivationTimeout)
 	d.number("rollback-timeout", n.RollbackTimeout)
-	if len(n.Checks) > 0 {
-		d.number("health-timeout", n.HealthTimeout)
-	}
+	d.number("health-timeout", n.HealthTimeout)
 	d.flag("keep-unknown", n.KeepUnknownProfiles)
 	for _, key := range n.Keys {
 		d.key(key)

@@ -18,8 +18,8 @@ const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 
 // shellFiles is the order in which a reviewer meets the runtime: from the whole
 // run down to its details.
-var shellFiles = strings.Fields(`main arguments hive schedule limits job decide steps activation reboot lock health hooks rollback
-	keys survey self report store bundle remote session route hops confighops trust bounded signals workspace text`)
+var shellFiles = strings.Fields(`main arguments hive schedule limits job decide steps copy activation reboot lock health hooks rollback
+	keys survey self report store bundle remote session route approval hops confighops trust bounded signals workspace text`)
 
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {
@@ -29,13 +29,10 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	}
 
 	r.WriteString("\n# ---- The programs that run on the nodes\n")
-	var requests string
-	for _, file := range r.glob("runtime/node/*.sh") {
-		requests += r.read(file)
-	}
 	r.shellProgram("serve.sh", r.read("runtime/serve.sh"))
-	r.shellProgram("requests.sh", requests)
-	r.shellProgram("detached.sh", r.read("runtime/node/alarm.sh")+r.read("runtime/detached.sh"))
+	r.shellProgram("shared.sh", r.readAll("runtime/node/shared/*.sh"))
+	r.shellProgram("requests.sh", r.readAll("runtime/node/*.sh"))
+	r.shellProgram("detached.sh", r.read("runtime/detached.sh"))
 
 	r.WriteString("\n# ---- The awk programs\n")
 	var unpack []string
@@ -59,6 +56,13 @@ func (r *runtime) read(file string) string {
 	text, err := runtimeFiles.ReadFile(file)
 	r.err = errors.Join(r.err, err)
 	return strings.TrimPrefix(string(text), lintDirective+"\n")
+}
+
+func (r *runtime) readAll(pattern string) (text string) {
+	for _, file := range r.glob(pattern) {
+		text += r.read(file)
+	}
+	return text
 }
 
 func (r *runtime) glob(pattern string) []string {

@@ -41,10 +41,13 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	}
 	s.step = "look"
 	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
-	if len(taken) > 0 && l.Action != "push" && l.Action != "dry-activate" && l.Action != "keys" && l.Verdict != "unchanged" {
-		s.add(s.root, "flock /run/waggle.lock")
-	}
-	for _, s.step = range taken {
+	locks := l.Action != "push" && l.Action != "dry-activate" && l.Action != "keys" && l.Verdict != "unchanged"
+	for _, step := range taken {
+		if locks && step != "build" && step != "copy" {
+			s.step, locks = "lock", false
+			s.add(s.root, "flock /run/waggle.lock")
+		}
+		s.step = step
 		s.addStep()
 	}
 	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {

@@ -56,13 +56,13 @@ read_status() {
 	read -r status <"$job.status" || status=late
 }
 
-# pass_lines: prints a command's output, and keeps its whole lines in $job.said.
+# pass_lines: prints a command's output, and adds its whole lines to $job.said.
 # It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
 	while IFS= read -r line; do
 		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
 		pass_line
-	done 6>"$job.said"
+	done 6>>"$job.said"
 	[ -z "$line" ] || say "$line"
 }
 

@@ -2,7 +2,7 @@
 # the only place that does, for a plan, a dry run and a real run alike.
 #
 # It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
-# (for switch-to-configuration), reboots (yes, maybe or no) and the reasons.
+# and manner (for the activation), reboots (yes, maybe or no) and the reasons.
 
 BEGIN {
 	job = ENVIRON["WAGGLE_JOB"]
@@ -20,17 +20,21 @@ $2 == "old" || $2 == "new" { add_package($2, $3) }
 $2 == "lacks" { lacking++ }
 $2 == "size" { lacking_bytes += $3 }
 $2 == "mounted" { mounted[$3] = 1 }
+$2 == "rebooted-for" { rebooted_for[$3] = 1 }
 $2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
 $2 ~ /\.fstab$/ {
 	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
 	if ($2 == "target.fstab")
 		mount_point[++mount_points] = $3
+	else
+		mount_options[$3] = "," $6 ","
 }
 { fact[$2] = after($0, 2) "" }
 
 function compare() {
 	choose_policy()
 	reboots = "no"
+	manner = ENVIRON["WAGGLE_UNDONE"] != "" ? "back" : "plain"
 	if ("broken" in fact)
 		refuse("conflict", fact["broken"], fact["advice"])
 	else if ("unreachable" in fact)
@@ -86,7 +90,7 @@ function add_step(step, wanted) {
 	return wanted
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
 	add_step("copy", !("present" in fact))
 	if (goal == "push" || goal == "dry-activate") {
 		add_step("activate", goal == "dry-activate")
@@ -128,6 +132,8 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
 		if (action != "boot" && obstacles != "" && !force)
 			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
+		if (action != "boot" && manner == "plain" && "described" in fact && changed_inhibitors() != "")
+			manner = "forced"
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
@@ -135,17 +141,19 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 	activates = activates || force
 	changes_system = activates || will_reboot
+	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
+		reasons = "its units have not been seen well since its last change"
 
 	add_step("before", changes_system && ("before" in has))
 	add_step("early-keys", activates && ("pre-activation" in has))
 	add_step("profile", activates && action != "test" && fact["profile"] != target)
 	add_step("activate", activates)
 	add_step("reboot", will_reboot)
-	add_step("verify", changes_system)
+	add_step("verify", changes_system || unjudged)
 	add_step("keys", "keys" in has)
 	add_step("health", "health" in has)
 	add_step("after", changes_system && ("after" in has))
-	verdict = changes_system ? "change" : "unchanged"
+	verdict = changes_system || unjudged ? "change" : "unchanged"
 	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = earlier_generation()
 }
@@ -162,7 +170,7 @@ function has_rebooted() {
 		return 0
 	if (expected["boot-id"] != "")
 		return expected["boot-id"] != fact["boot-id"]
-	return ENVIRON["WAGGLE_PLAN"] != "" && fact["rebooted-for"] == ENVIRON["WAGGLE_PLAN"]
+	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
 }
 
 # check_change(): turns a change that must not be made into a conflict.
@@ -172,6 +180,8 @@ function check_change(    foreign, undone) {
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("unswitchable" in fact && steps ~ /activate/)
+		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
 		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")

@@ -40,7 +40,7 @@ look_at_node() {
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
-	verdict='' steps='' action='' headline='' achievement='' pending='' warning='' problem='' remedy=''
+	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
 	extras=${node_checks:+health}
 	for key in ${send_keys:+$node_keys}; do
 		load_key "$key"

@@ -5,7 +5,7 @@ END {
 	compare()
 	find_changes()
 	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
-	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) \
+	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
 		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
 		assign("own_reboot", own_reboot)
@@ -22,7 +22,8 @@ function achievement(    text) {
 		return goal == "keys" ? "keys in place" : goal == "push" ? "copied" : "activation shown"
 	if (steps ~ /activate/)
 		text = action == "switch" ? "switched" : "activated for " action
-	return join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	return text == "" ? "verified" : text
 }
 
 function spell_steps(    count, list, at, text) {

@@ -1,66 +1,116 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The activation, which runs on the node apart from any login.
 #
-# RUN BOOT PROFILE INCOMING SYSTEM ACTION [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
+# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
 #
+# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
 # With the last four it reverts a change that fails or is not confirmed: PATIENCE
 # seconds are allowed for a new login, and then TRIAL for the health checks.
+# OLD-RUN only stands in the command line, where a script of the first release looks for it.
 
-run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6
-patience=${7-} trial=${8-} old_system=${9-} old_profile=${10-}
+run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
+patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-}
 state=${run%/runs/*}
 
-list_failed_units() {
-	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null
-}
-
-# switch_to SYSTEM ACTION: sets status, and old_units and new_units to the failed
-# units that had failed before, and that had not. The former alone are no failure.
+# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
+# status, which is 0 if nothing failed but units that are excused, and what read_log sets.
 switch_to() {
-	failed_before=$(list_failed_units) old_units='' new_units=''
-	"$1/bin/switch-to-configuration" "$2" </dev/null
+	find_excused "$1" "$3"
+	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
+	"$1/bin/switch-to-configuration" "$2" </dev/null >>"$log" 2>&1
 	status=$?
-	if [ "$status" = 4 ]; then
-		for unit in $(list_failed_units | first_words); do
-			if printf '%s\n' "$failed_before" | first_words | grep -qxF -- "$unit"; then
-				old_units="$old_units $unit"
-			else
-				new_units="$new_units $unit"
-			fi
-		done
-		[ -n "$new_units" ] || [ -z "$old_units" ] || status=0
-	fi
-	case $status:$2 in
-	0:switch) rm -f "$state/unfinished-boot" "$state/unfinished-live" "$incoming" ;;
-	0:boot) rm -f "$state/unfinished-boot" "$incoming" ;;
-	0:test) rm -f "$state/unfinished-live" "$incoming" ;;
-	esac
-	return "$status"
+	read_log
+	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
+	[ "$status" = 0 ] || return "$status"
+	mark_finished "$2"
+	[ "$2" = dry-activate ] || rm -f "$incoming"
 }
 
-first_words() {
-	while read -r word _; do printf '%s\n' "$word"; done
+# read_log: sets old_units, new_units, faults (what else failed) and stage, which is
+# "refused" before any change and "installed" after the boot loader. The exit status
+# cannot tell these apart: a failed unit's 4 hides whatever else went wrong.
+read_log() {
+	old_units='' new_units='' faults='' stage=''
+	[ "$status" != 0 ] || return 0
+	case $status in 2 | 3 | 4 | 100) stage=installed ;; esac
+	# shellcheck disable=SC2046 # names of units
+	sort_units $(sed -n 's/^warning: the following units failed: //p' "$log" | tr -d ,)
+	while IFS= read -r line; do
+		case $stage:$line in
+		":Pre-switch checks failed" | ":Could not acquire lock" | ":This is not a NixOS installation!") stage=refused faults=$line ;;
+		*:"activating the configuration..." | *:"stopping the following units: "*) stage=installed faults='' ;;
+		*:"warning: the following units failed: "*) break ;;
+		*:"Failed to "* | *:"Job for "*" failed"* | *:"warning: user activation for "* | *:"Activation script snippet "*" failed"*)
+			is_about_failed_unit "$line" || [ "${#faults}" -gt 300 ] || faults="${faults:+$faults; }${line#warning: }"
+			;;
+		esac
+	done <"$log"
+}
+
+# is_about_failed_unit LINE: whether LINE only says that one of those did not start.
+is_about_failed_unit() {
+	for unit in $old_units $new_units; do
+		case "$1 " in "Failed to start $unit"[:\ ]* | "Failed to restart $unit"[:\ ]* | "Job for $unit "*) return 0 ;; esac
+	done
+	return 1
+}
+
+# tell_outcome FILE: leaves the facts of the last switch there.
+tell_outcome() {
+	printf 'waggle %s\n' "old-units $old_units" "new-units $new_units" "faults $faults" "stage $stage" "exit $status" >"$1"
 }
 
 activate() {
-	switch_to "$system" "$action" >>"$run/log" 2>&1
-	[ -z "$(tail -c 1 "$run/log")" ] || echo >>"$run/log"
-	printf 'waggle old-units %s\nwaggle new-units %s\nwaggle exit %s\n' "$old_units" "$new_units" "$status" >"$run/status"
+	log=$run/log
+	switch_to "$system" "$action" "$manner"
+	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
+	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
+	tell_outcome "$run/status"
 	return "$status"
 }
 
+# undo_preparations: after a refusal, puts the profile and the marks back as they were.
+# Only the real action's pre-switch checks count, and NixOS runs those after the
+# profile is set: the action "check" would hold a switch inhibitor against a boot too.
+undo_preparations() {
+	{ read -r before && read -r generations && read -r marks; } <"$run/before" || return
+	now=$(readlink "$profile")
+	if [ "$now" != "$before" ]; then
+		nix-env --profile "$profile" --switch-generation "$(generation_of "$before")" || return
+		case "$generations " in
+		*"/${now##*/} "*) ;;
+		*) nix-env --profile "$profile" --delete-generations "$(generation_of "$now")" ;;
+		esac
+	fi
+	# shellcheck disable=SC2086 # names of marks
+	clear_marks $marks
+	: >"$run/refused"
+}
+
+generation_of() {
+	set -- "${1%-link}"
+	printf '%s\n' "${1##*-}"
+}
+
+# go_back SYSTEM ACTION: switches to a system that has run here before. Failed units
+# do not keep a node from being back on it.
+go_back() {
+	mark_unfinished "$1" "$2"
+	switch_to "$1" "$2" back || [ "$status" = 4 ]
+}
+
 revert() {
-	status=1
+	log=$run/revert-log status=1
 	if [ "$action" = test ]; then
-		switch_to "$old_system" test
+		go_back "$old_system" test
 	elif ! nix-env --profile "$profile" --set "$old_profile"; then
 		# Even with a full disk, a node that is locked out can be let in again.
-		[ "$action" = boot ] || switch_to "$old_system" test
+		[ "$action" = boot ] || go_back "$old_system" test
 		status=1
 	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
-		switch_to "$old_profile" "$action"
+		go_back "$old_profile" "$action"
 	else
-		switch_to "$old_system" test && switch_to "$old_profile" boot
+		go_back "$old_system" test && go_back "$old_profile" boot
 	fi
 }
 
@@ -78,7 +128,7 @@ wait "$!"
 outcome=$?
 
 if [ -n "$patience" ]; then
-	if [ "$outcome" != 0 ] || [ "$action" != boot ]; then
+	if [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
 		if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
 			await_file "$run/verdict-alarm" "$trial" "$run/verdict"
 		fi
@@ -86,7 +136,7 @@ if [ -n "$patience" ]; then
 		ln -sT revert "$run/verdict"
 		if [ "$(readlink "$run/verdict")" != keep ]; then
 			revert >>"$run/revert-log" 2>&1
-			echo "waggle exit $status" >"$run/reverted"
+			tell_outcome "$run/reverted"
 		fi
 	fi
 	rm -f "$incoming-previous"

@@ -68,9 +68,11 @@ function add_login(id, text) {
 function read_login_field(field, value) {
 	if (field == "ssh-option") {
 		if (last_option[login] == "-F")
-			config[login] = decode(value)
+			config[login] = decode_for_ssh(value)
 		last_option[login] = value
-		options[login] = options[login] " " quote(decode(value))
+		options[login] = options[login] " " quote(decode_for_ssh(value))
+		if (index(value, "/") && !is_ssh_word[value]++)
+			ssh_words = ssh_words value "\n"
 	} else if (field == "via")
 		via[login] = value
 	else if (field == "is")
@@ -83,6 +85,12 @@ function read_login_field(field, value) {
 	} else
 		return 0
 	return 1
+}
+
+# decode_for_ssh(value): ssh reads spaces, quotes, "%" and "${" in a file's name, each
+# option in its own way. So a folder that has such goes by a link with a plain name.
+function decode_for_ssh(value) {
+	return decode(value, ENVIRON["WAGGLE_HIVE_DIR"] ~ /[^-A-Za-z0-9_.\/]/ ? work "/hive" : "")
 }
 
 function read_node_field(field, value) {
@@ -99,7 +107,7 @@ function read_node_field(field, value) {
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "tool")
-		tools[vertex] = tools[vertex] value " tool " label[vertex] "\n"
+		tool[vertex, ++tools[vertex]] = value
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
@@ -199,8 +207,16 @@ function write_nodes(    vertex, number, also, login) {
 			print number > (work "/keyed")
 		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
 			print number > (work "/awaited-reboots")
-		printf "%s", needed[vertex] tools[vertex] > (work "/needs")
+		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
 	}
+}
+
+# needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
+function needed_tools(vertex,    at, lines) {
+	for (at = 1; at <= tools[vertex]; at++)
+		if (goal != "exec" || index(ssh_words, tool[vertex, at]))
+			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
+	return lines
 }
 
 function write_node(vertex, number) {

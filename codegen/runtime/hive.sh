@@ -8,6 +8,7 @@ select_nodes() {
 	[ -z "$eager" ] || order=eager
 	[ "$goal" != exec ] || [ -n "$ordered" ] || order=none
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
 	say "$may_be_offline" >"$work/offline"

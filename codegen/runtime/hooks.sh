@@ -42,6 +42,7 @@ describe_change() {
 
 # run_hook_here SECONDS: runs the loaded hook on the deployer.
 run_hook_here() {
+	: >"$job.said"
 	{
 		restore_locale
 		node_login=''

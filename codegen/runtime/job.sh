@@ -26,11 +26,15 @@ deploy_node() {
 		decide
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
-	if [ "$verdict" = change ] && changes_nodes; then
-		lock_node
-	fi
 	[ -z "$warning" ] || warn "$warning"
 	[ "$verdict" = unchanged ] || say "$headline"
+	# A copy disturbs nothing, so it needs no lock, and it may take long.
+	case $steps in copy*) take_step copy ;; esac
+	if changes_nodes; then
+		send_tools
+		[ "$verdict" = unchanged ] || lock_node
+		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
+	fi
 	take_steps
 	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
 	end_job 'done' "$achievement${pending:+; $pending}"
@@ -51,8 +55,8 @@ begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
 	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
-	session='' session_is_new='' sessions=0 beater=''
+	wants_lock='' has_lock='' may_roll_back='' watched='' activation=$run_id.$node
+	session='' session_is_new='' sessions=0 beater='' next_boot='' login_trouble='' unsettled=''
 	exec 7>&- 8<&-
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
@@ -67,30 +71,29 @@ begin_step() {
 	say "step $node $1" >&3
 }
 
-# lock_node: takes the lock, and decides again if the node has changed meanwhile.
+# lock_node: takes the lock, and decides again if the node may have changed meanwhile.
 lock_node() {
 	begin_step lock
 	wants_lock=yes
-	case $steps in copy*) arriving=$node_system ;; esac
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
-	arriving=''
-	[ "$seen_boot $seen_running $seen_profile" = "$old_boot $old_system $old_profile" ] || decide
+	[ -n "$taken" ] || [ "$seen_boot $seen_running $seen_profile" != "$old_boot $old_system $old_profile" ] || return 0
+	announced=${headline#copy, }
+	decide
+	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
+	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
 }
 
-# take_steps: takes the steps that compare chose. Each ends the job if it fails.
+# take_steps: takes the steps that compare chose, after the copy. Each ends the job if it fails.
 take_steps() {
-	case $steps in copy*) take_step copy ;; esac
-	if changes_nodes; then
-		send_tools
-		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
-	fi
 	for next in ${steps#copy}; do
 		case $next in
 		activate | reboot) [ -n "$may_roll_back" ] || arm_rollback ;;
-		after) confirm_change ;;
+		health) judge_units ;;
+		after) judge_units && confirm_change ;;
 		esac
 		take_step "$next"
 	done
+	judge_units
 	confirm_change
 }
 
@@ -127,9 +130,11 @@ give_up() {
 		first_cause=$2 failed_step=$step planned_system=$node_system
 		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
 			roll_back
-			ending=rolled-back account=$2 advice=''
+			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before" advice=''
 		elif [ -n "$watched" ]; then
 			account="$2; unconfirmed, it returns to its earlier system by itself"
+		elif [ -n "$next_boot" ]; then
+			account="$2; its next boot $next_boot"
 		fi
 	fi
 	step=$failed_step node_system=$planned_system

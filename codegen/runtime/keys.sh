@@ -86,6 +86,27 @@ step_keys() {
 	esac
 }
 
+# list_key_units: sets key_units to the services that wait for the node's keys.
+list_key_units() {
+	key_units=''
+	for key in $node_keys; do
+		load_key "$key"
+		case $key_name in *[!A-Za-z0-9_.:-]*) ;; *) key_units="$key_units $key_name-key.service" ;; esac
+	done
+}
+
+# supply_awaited_key: sends the keys to an activation that waits for one. A switch waits
+# for the services that it starts, so a post-activation key cannot wait for the switch.
+supply_awaited_key() {
+	key_units=''
+	if [ -n "$all_keys_sent" ]; then
+		say "the activation waits for $seen_awaits, so the keys go now"
+		send_keys_as optional "$all_keys_sent"
+	else
+		warn "the activation waits for $seen_awaits, and this run uploads no keys; upload-keys lets it go on"
+	fi
+}
+
 # send_keys_as required|optional KEYS: uploads keys whose owners must exist, or not.
 send_keys_as() {
 	eval "insist 300 root keys $1 $2" || fail "$trouble"

@@ -125,8 +125,8 @@ await_lookers() {
 # new connection, so the session is not shared with it.
 offer_tools() {
 	[ -n "$node_tools" ] || return 0
-	close_session
-	(send_tools)
+	finish_session
+	(send_tools && finish_session)
 }
 
 # look_at_member VERTEX: leaves why it is unavailable in a file, or nothing. It has

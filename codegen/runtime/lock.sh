@@ -6,8 +6,8 @@
 # Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if ask 60 root lock "$run_id" "$holder" "$arriving"; then
-		has_lock=yes is_held=$seen_held
+	if ask 60 root lock "$run_id" "$holder"; then
+		has_lock=yes
 		start_beats
 		return 0
 	fi

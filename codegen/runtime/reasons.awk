@@ -79,14 +79,21 @@ function read_inhibitors(text, value, order,    tokens, token, key) {
 	return int(tokens / 2)
 }
 
-# changed_mounts(): the mounted file systems whose device or type changes.
+# changed_mounts(): the mounted file systems whose device or type changes, of those that
+# cannot be mounted anew. A switch restarts the others.
 function changed_mounts(    at, point, list) {
 	for (at = 1; at <= mount_points; at++) {
 		point = mount_point[at]
-		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point])
+		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point] && is_needed_to_run(point))
 			list = join(list, "; ", "file system " point " " fstab["running", point] " -> " fstab["target", point])
 	}
 	return list
+}
+
+# is_needed_to_run(point): NixOS leaves the first two alone, and has the initrd mount
+# what all services stand on, such as /var.
+function is_needed_to_run(point) {
+	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
 }
 
 # foreign_platform(): why the node cannot run the system, where that is certain.

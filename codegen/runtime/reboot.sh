@@ -30,6 +30,7 @@ step_reboot() {
 			sleep "$short_pause"
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
 			login_grace=20 rebooted=yes
+			[ "$seen_running" != "$node_system" ] || next_boot="is the new system"
 			forget_old_connections
 			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
 			keep_lock || :
@@ -57,7 +58,7 @@ run_reboot_hooks() {
 # ask_to_reboot: sets requested once the node has taken the request. It is safe
 # to send again, since the node reboots only out of the boot that it names.
 ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id"; then
+	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id" "$node_system"; then
 		requested=yes
 	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
 		fail "cannot reboot: $(last_words)"

@@ -17,6 +17,13 @@ ask() {
 	else
 		converse "$allowed" exchange
 	fi
+	judge_answer
+	case $reply in ok | failed) ;; *) close_session ;; esac
+	[ "$reply" = ok ]
+}
+
+# judge_answer: sets reply and the seen_ values, from $job.answer and how its reading ended.
+judge_answer() {
 	read_facts
 	case $status:$seen_end in
 	0:0) reply=ok ;;
@@ -25,8 +32,6 @@ ask() {
 	*) judge_silence ;;
 	esac
 	session_is_new=''
-	case $reply in ok | failed) ;; *) close_session ;; esac
-	[ "$reply" = ok ]
 }
 
 # write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
@@ -44,8 +49,10 @@ write_request() {
 
 # load_node_programs: sets the texts that sessions are sent, and the mark of their facts.
 load_node_programs() {
+	quote "$(text_of_shared_sh | shorten)"
+	requests_program="shared_program=$quoted${newline}eval \"\$shared_program\"$newline$(text_of_requests_sh | shorten)"
 	quote "$(text_of_detached_sh | shorten)"
-	requests_program="$(text_of_requests_sh | shorten)${newline}detached_program=$quoted"
+	requests_program="$requests_program${newline}detached_program=$quoted"
 	serve_program=$(text_of_serve_sh | shorten) fact_mark=fact-of-$run_id
 }
 
@@ -64,8 +71,9 @@ judge_silence() {
 
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
-	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present='' seen_held=''
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
 	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
+	seen_unpacks='' seen_faults='' seen_stage='' seen_awaits='' seen_trial='' seen_phase=''
 	while read -r mark fact value; do
 		case "$mark $fact" in
 		"waggle end") seen_end=$value ;;
@@ -74,11 +82,16 @@ read_facts() {
 		"waggle profile") seen_profile=$value ;;
 		"waggle exit") seen_exit=$value ;;
 		"waggle present") seen_present=$value ;;
-		"waggle held") seen_held=$value ;;
 		"waggle holder") seen_holder=$value ;;
 		"waggle busy") seen_busy=$value ;;
 		"waggle verdict") seen_verdict=$value ;;
-		"waggle tool") seen_lacks="$seen_lacks $value" ;;
+		"waggle lacks") seen_lacks="$seen_lacks $value" ;;
+		"waggle unpacks") seen_unpacks=$value ;;
+		"waggle faults") seen_faults=$value ;;
+		"waggle stage") seen_stage=$value ;;
+		"waggle awaits") seen_awaits=$value ;;
+		"waggle trial") seen_trial=$value ;;
+		"waggle phase") seen_phase=$value ;;
 		"waggle old-units") seen_old_units=$value ;;
 		"waggle new-units") seen_new_units=$value ;;
 		esac
@@ -89,11 +102,7 @@ read_facts() {
 # connection when one is lost. On failure sets trouble and advice.
 insist() {
 	for attempt in first second last; do
-		if [ "$attempt" != first ]; then
-			say "the connection was lost; connecting again"
-			disconnect
-			reconnect "$login_patience" || return 1
-		fi
+		[ "$attempt" = first ] || connect_again || return 1
 		ask "$@" && return 0
 		[ "$reply" = lost ] || break
 	done
@@ -101,10 +110,19 @@ insist() {
 	return 1
 }
 
-# reconnect SECONDS: tries to connect until it works or that time has passed.
+# connect_again: replaces a connection that was lost.
+connect_again() {
+	say "the connection was lost; connecting again"
+	disconnect
+	reconnect "$login_patience"
+}
+
+# reconnect SECONDS: tries to connect until it works or that time has passed. Leaves
+# why the last try failed, if one did, in login_trouble.
 reconnect() {
 	set_deadline "$1"
 	until connect && keep_lock; do
+		login_trouble=$trouble
 		time_left || return 1
 		pause_between_logins 1
 	done
@@ -134,7 +152,7 @@ explain_reply() {
 		trouble="the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$node_escalate" ]; then
 			trouble="cannot become root: $(last_words)"
-			advice="let this user run$node_escalate without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+			advice="let this user run \"${node_escalate# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
 		fi
 		;;
 	esac

@@ -15,7 +15,8 @@ arm_rollback() {
 tell_watcher() {
 	[ -n "$watched" ] || return 0
 	insist 120 root settle "$activation" "$1" || fail "$trouble"
-	[ "$seen_verdict" != revert ] || fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)"
+	[ "$seen_verdict" != revert ] ||
+		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
 	[ "$1" != keep ] || watched=''
 }
 
@@ -37,8 +38,10 @@ roll_back() {
 	if [ -n "$watched" ]; then
 		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
 		watched=''
+		name_failures
+		[ "$seen_exit" != 4 ] || warn "back on its earlier system: ${failures_named:-units failed}"
 		case $seen_exit in
-		0) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
+		0 | 4) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
 		lost) ;;
 		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
 		esac
@@ -48,7 +51,7 @@ roll_back() {
 
 # take_back: deploys the earlier system, with a reboot if the new one came by one.
 take_back() {
-	node_system=$fallback activation=$activation.back
+	node_system=$fallback activation=$activation.back manner=back
 	case $taken in *reboot*) action=boot ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
@@ -57,4 +60,5 @@ take_back() {
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
 	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as optional "$all_keys_sent"
+	judge_units
 }

@@ -2,13 +2,13 @@
 # Routes: one connection to each machine, made through the one before it.
 #
 # A login is opened once, with the user's own ssh config, as a master on the
-# socket LOGIN.ssh. Everything else, Nix included, goes through that socket with
+# socket LOGIN.ssh. Everything else goes through that socket with
 # a config that cannot log in by itself, and so cannot take another route.
 
-# write_client_config: writes that config. An agent is forwarded only if the
-# master's own config says so too.
+# write_client_config: writes that config. It asks for all that ssh grants to a session
+# and not to a connection, and the master passes on only what its own config allows.
 write_client_config() {
-	say "ProxyCommand false${newline}ControlMaster no${newline}ForwardAgent yes${newline}LogLevel QUIET" >"$work/client"
+	say "ProxyCommand false${newline}ControlMaster no${newline}LogLevel QUIET${newline}ForwardAgent yes${newline}SendEnv *" >"$work/client"
 }
 
 # connect [SECONDS]: makes sure that the node's connection is open, giving a new
@@ -94,19 +94,19 @@ print_ssh_config() {
 }
 
 print_config_under() {
-	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
-		"$@" -T -- "$login_host" </dev/null
+	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} "$@" \
+		${login_port:+-p "$login_port"} -T -- "$login_host" </dev/null
 }
 
 # read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
 read_ssh_config() {
 	if [ ! -e "$login.config" ]; then
 		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
-		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
+		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|globalknownhostsfile|knownhostscommand) ' \
 			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
 	fi
 	ssh_host='' ssh_port='' ssh_jump='' ssh_timeout=none ssh_alive=0
-	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_known_command=''
+	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_global_hosts='' ssh_known_command=''
 	while read -r option value; do
 		case $option in
 		hostname) ssh_host=$value ;;
@@ -117,16 +117,22 @@ read_ssh_config() {
 		stricthostkeychecking) ssh_strict=$value ;;
 		hostkeyalias) ssh_alias=$value ;;
 		userknownhostsfile) ssh_known_hosts=$value ;;
+		globalknownhostsfile) ssh_global_hosts=$value ;;
 		knownhostscommand) ssh_known_command=$value ;;
 		esac
 	done <"$login.config"
 	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
 }
 
+# list_own_words: prints $job.said without what ssh says of any connection, good or bad.
+# From OpenSSH 10.1, that includes a warning on key exchange, in lines that open with "**".
+list_own_words() {
+	tr -d '\r' <"$job.said" | awk '!/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal|\*\* )/'
+}
+
 # last_words [OTHERWISE]: prints the lines of $job.said that explain a failure, as one.
 last_words() {
-	tr -d '\r' <"$job.said" | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
-		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
+	list_own_words | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
 		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
 		NF { before = last; last = $0 }
 		END {
@@ -138,8 +144,11 @@ last_words() {
 # log_in SECONDS: starts the master of the loaded login.
 log_in() {
 	: >"$login.refusal"
-	choose_trust
+	choose_trust certified
 	start_master "${1:-$ssh_timeout}"
+	if [ "$status" != 0 ] && trust_without_authority; then
+		start_master "${1:-$ssh_timeout}"
+	fi
 	if [ "$status" != 0 ] && trust_under_alias; then
 		start_master "${1:-$ssh_timeout}"
 	fi
@@ -159,15 +168,26 @@ log_in() {
 	give_up_login "$refusal"
 }
 
-# start_master SECONDS: one attempt to log in. Sets status. The first value of
-# an ssh option wins, so what must hold comes before the hive's sshOptions.
+# start_master SECONDS: one attempt to log in, and a patient one if a person has to
+# approve it. Sets status.
 start_master() {
 	[ -z "$verbose" ] || say "logging in to $login_label"
-	patience=$1
+	run_master "$1" "$at_terminal" 3
+	[ -e "$job.approval" ] || return 0
+	rm -f "$job.approval"
+	run_master "$personal_wait" '' $((personal_wait / 5))
+}
+
+# run_master SECONDS HURRIED COUNT: runs ssh, which gives up after COUNT times five seconds
+# of silence. The first value of an ssh option wins, so what must hold comes before the
+# hive's sshOptions. As in Colmena, a port among those wins over targetPort.
+run_master() {
+	patience=$1 hurried=$2 silences=$3
 	eval "set -- $trust $login_options"
-	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+	[ "$silences" = 3 ] || set -- -o ServerAliveInterval=5 -o ServerAliveCountMax="$silences" "$@"
+	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} \
 		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
-		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" -o LogLevel=INFO
+		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" ${login_port:+-p "$login_port"} -o LogLevel=INFO
 	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
 	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
 	if [ -n "$login_via" ]; then
@@ -177,6 +197,5 @@ start_master() {
 	fi
 	: >"$login.master"
 	[ ! -e "$login.ssh" ] || rm -f "$login.ssh"
-	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
-	read -r status <"$job.status"
+	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
 }

@@ -131,6 +131,7 @@ release() {
 receive() {
 	case $1 in
 	line) show_line "$2" ;;
+	notice) say "$2" >&2 ;;
 	long)
 		IFS= read -r line <"$work/$2"
 		show_line "$line"

@@ -3,7 +3,7 @@
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
-state=/var/lib/waggle/v1
+state=/nix/var/waggle/v2
 profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
 
@@ -29,8 +29,9 @@ fact() {
 serve() {
 	request=request_$1
 	shift
-	if [ "$request" = request_lock ]; then
-		request_lock "$@"
+	# One keeps a descriptor in this shell, and the other reads this shell's input.
+	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
+		"$request" "$@"
 		fact end "$?"
 	elif [ -n "$watchdog" ]; then
 		(
@@ -60,7 +61,8 @@ resolve() {
 	fi
 }
 
-# request_links: the boot id, and the running system and the profile.
+# request_links: the boot id, the running system, the profile, and whether units are
+# still to be judged.
 request_links() {
 	fact boot-id "$boot_id"
 	resolve /run/current-system
@@ -68,4 +70,5 @@ request_links() {
 	fact running "$running"
 	resolve "$profile"
 	fact profile "$resolved"
+	[ ! -e "$state/on-trial" ] || fact trial open
 }

@@ -12,7 +12,7 @@ use_session() {
 	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$node_escalate" ] || [ -n "$has_lock" ]; }; then
 		return 0
 	fi
-	close_session
+	finish_session
 	# A dead session may hold its pipes for a while, so each gets new ones.
 	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
 	mkfifo "$job.in$sessions" "$job.out$sessions" || fail "cannot write to $work"
@@ -29,6 +29,8 @@ use_session() {
 # exec_shell: becomes a shell on the node, which reads its commands from input.
 exec_shell() {
 	[ -z "$local_run" ] || exec /bin/sh
+	# SendEnv may pass the locale on.
+	restore_locale
 	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
 }
 
@@ -92,10 +94,19 @@ read_answer() {
 	return 1
 }
 
-# drain_session: ends the session, once all that it started has closed its output.
+# drain_session SECONDS: ends the session, and gives all that it started that long to
+# close its output.
 drain_session() {
+	stop_beats
 	exec 7>&-
-	bounded "$forever" pass_lines <&8
+	bounded "$1" pass_lines <&8
 	read_status
+	close_session
+}
+
+# finish_session: ends the session, if there is one, and waits until the node has seen
+# that. Under sshd's "MaxSessions 1", the next one would be refused before then.
+finish_session() {
+	[ -z "$session" ] || drain_session 10
 	close_session
 }

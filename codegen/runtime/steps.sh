@@ -4,7 +4,7 @@
 
 # step_copy: brings the system to the node, under a root that keeps it there.
 step_copy() {
-	[ -n "$is_held" ] || hold_system
+	hold_system
 	copy_closure "$node_system"
 }
 
@@ -28,38 +28,14 @@ hold_system() {
 send_tools() {
 	[ -n "$node_tools" ] || return 0
 	eval "insist 120 root tools $node_tools" || fail "$trouble"
-	for tool in $seen_lacks; do copy_closure "$tool"; done
-}
-
-# copy_closure PATH: copies PATH and all that it needs.
-copy_closure() {
-	for attempt in first second last; do
-		bounded "$forever" exec_copy "$1" </dev/null 2>&1 | pass_lines
-		read_status
-		[ "$status" != 0 ] || return 0
-		if grep -q 'lacks a.* signature' "$job.said"; then
-			advice="add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-			fail "the node's Nix does not trust this user"
-		fi
-		trouble=$(last_words)
-		if [ "$attempt" = last ] || is_open "$node_login"; then break; fi
-		say "the connection was lost; connecting again"
-		disconnect
-		reconnect "$login_patience" || break
-	done
-	fail "$trouble"
-}
-
-# exec_copy PATH: becomes the copy, over the node's connection.
-exec_copy() {
-	export NIX_SSHOPTS="-F $work/client -S $work/$node_login.ssh"
-	shielded nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1"
+	# shellcheck disable=SC2086 # store paths
+	[ -z "$seen_lacks" ] || copy_closure $seen_lacks
 }
 
 # step_profile: makes the system the node's newest generation.
 step_profile() {
 	touched=yes
-	insist 300 root profile "$node_system" || fail "$trouble"
+	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
 }
 
 # step_verify: sees the system in place.
@@ -69,6 +45,26 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
+	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
+}
+
+# judge_units: after a boot, waits for its units and fails the node for those that the
+# change has broken. Some wait for their keys, so this comes after the keys.
+judge_units() {
+	[ -n "$unsettled" ] || return 0
+	unsettled='' wants_lock=yes
+	begin_step verify
+	keep_lock || connect_again || fail "$trouble"
+	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
+		warn_of_old_units
+		return 0
+	elif [ -n "$seen_new_units" ]; then
+		trouble="units failed after the boot: $seen_new_units"
+	elif [ -n "$seen_phase" ]; then
+		trouble="the boot has not settled after $node_health_timeout s (deployment.healthTimeout): systemd is $seen_phase"
+	fi
+	[ -n "$first_cause" ] || fail "$trouble"
+	warn "back on its earlier system: $trouble"
 }
 
 # see_links RUNNING PROFILE: fails the node unless its links hold those that are
@@ -87,7 +83,7 @@ see_links() {
 	insist 120 user links || fail "$trouble"
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
 		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
-		advice="see its boot loader's default entry, and whether the new system boots"
+		next_boot='' advice="see its boot loader's default entry, and whether the new system boots"
 		fail "it came back on $seen_running, not on $1"
 	fi
 	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
@@ -98,7 +94,7 @@ step_exec() {
 	begin_step exec
 	touched=yes
 	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || drain_session
+	[ -z "$session" ] || drain_session "$forever"
 	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"

@@ -7,11 +7,12 @@
 secure_store() {
 	if moves_systems; then
 		cat "$work/needs"
-	elif [ "$goal" = keys ]; then
+	else
 		grep '^[^ ]* tool ' "$work/needs"
 	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
 	[ -z "$in_bundle" ] || verify_bundle
 	[ -s "$work/paths" ] || return 0
+	need_tools nix-store
 	# Most often all is there, and then rooting it shows that.
 	root_paths --option substitute false 2>/dev/null && return
 
@@ -49,6 +50,7 @@ root_paths() {
 			<"$work/outputs" >/dev/null || return
 	fi
 	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0
-	nix-instantiate --indirect --add-root "$work/root" --argstr list "$work/derivations" --expr \
+	nix-instantiate --indirect --add-root "$work/root" --option pure-eval false --option restrict-eval false \
+		--argstr list "$work/derivations" --expr \
 		'{ list }: with builtins; map import (filter (p: isString p && p != "") (split "\n" (readFile list)))' >/dev/null
 }

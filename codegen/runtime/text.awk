@@ -5,14 +5,15 @@ BEGIN {
 		text_control[sprintf("%c", text_code)] = text_code
 }
 
-# decode(value): the text that a value of the hive stands for.
-function decode(value,    text, at, mark) {
+# decode(value, folder): the text that a value of the hive stands for. The folder, if
+# one is given, takes the place of the hive's.
+function decode(value, folder,    text, at, mark) {
 	while ((at = index(value, "\\")) > 0) {
 		text = text substr(value, 1, at - 1)
 		mark = substr(value, at + 1, 1)
 		value = substr(value, at + 2)
 		if (mark == "h")
-			text = text ENVIRON["WAGGLE_HIVE_DIR"]
+			text = text (folder != "" ? folder : ENVIRON["WAGGLE_HIVE_DIR"])
 		else if (mark == "n")
 			text = text "\n"
 		else if (mark == "0") {

@@ -2,10 +2,11 @@
 # Host keys. A first login may learn a key, as ssh's accept-new does. Every
 # later login of the run, as after a reboot, must show that same key.
 
-# choose_trust: sets trust to the ssh options, quoted, for the loaded login, and
-# trust_place to those of them that say where its key is kept.
+# choose_trust certified|plain: sets trust to the ssh options, quoted, for the loaded login,
+# and trust_place to those of them that say where its key is kept. If certified,
+# it expects a certificate where the user has an authority for the host.
 choose_trust() {
-	may_use_alias='' trust_place='' checking=accept-new
+	may_use_alias='' expects_certificate='' trust_place='' checking=accept-new
 	[ "$ssh_strict" != true ] || checking=yes
 	if [ -s "$login.trust" ]; then
 		read -r trust_place <"$login.trust"
@@ -21,7 +22,10 @@ choose_trust() {
 	elif [ -n "$login_alias" ] && [ -z "$ssh_alias" ]; then
 		# One private address may be two machines behind two jump hosts. A key
 		# that the user has under the plain address still counts.
-		if [ -n "$login_twin" ] || alias_is_known; then
+		if [ "$1" = certified ] && has_authority; then
+			# A certificate names the address, and would be no good for the alias.
+			expects_certificate=yes checking=yes
+		elif [ -n "$login_twin" ] || alias_is_known; then
 			trust_place="-o HostKeyAlias=$login_alias"
 		elif [ "$checking" = accept-new ]; then
 			may_use_alias=yes checking=yes
@@ -43,13 +47,38 @@ forgets_keys() {
 	return 1
 }
 
-# alias_is_known: whether a known_hosts file has the login's alias. A wrong no
-# costs only a second attempt.
-alias_is_known() {
-	for file in $ssh_known_hosts; do
-		[ -s "$file" ] && ssh-keygen -F "$login_alias" -f "$file" >/dev/null 2>&1 && return 0
+# look_up_host NAME FILE...: prints the lines of those known_hosts files that match NAME.
+look_up_host() {
+	looked_up=$1
+	shift
+	for file; do
+		[ ! -s "$file" ] || ssh-keygen -F "$looked_up" -f "$file" 2>/dev/null
 	done
-	return 1
+}
+
+# alias_is_known: whether a known_hosts file has a key for the login's alias itself, and
+# not for a pattern. A wrong no costs only a second attempt.
+alias_is_known() {
+	# shellcheck disable=SC2086 # ssh lists the files as words
+	case $newline$(look_up_host "$login_alias" $ssh_known_hosts) in
+	*"$newline$login_alias "* | *"$newline|"*) ;;
+	*) return 1 ;;
+	esac
+}
+
+# has_authority: whether a known_hosts file has a certificate authority for the login's address.
+# shellcheck disable=SC2086 # ssh lists the files as words
+has_authority() {
+	grep -qs '@cert-authority' $ssh_known_hosts $ssh_global_hosts </dev/null || return
+	{ look_up_host "$ssh_host" $ssh_known_hosts $ssh_global_hosts; look_up_host "[$ssh_host]:$ssh_port" $ssh_known_hosts $ssh_global_hosts; } |
+		grep -q '^@cert-authority'
+}
+
+# trust_without_authority: after a login that failed because the host showed no good
+# certificate, sets trust as for a host that has no authority.
+trust_without_authority() {
+	[ -n "$expects_certificate" ] && grep -q 'Host key verification failed' "$job.said" || return 1
+	choose_trust plain
 }
 
 # trust_under_alias: after a login that failed because its key is not known at
@@ -66,7 +95,7 @@ trust_was_lost() {
 	[ ! -e "$login.unstored" ] && [ -s "$job.said" ] && grep -q 'Failed to add the host' "$job.said" || return 1
 	: >"$login.unstored"
 	close_socket "$login.ssh"
-	choose_trust
+	choose_trust plain
 }
 
 # keep_trust: holds later logins to the key that this one showed.

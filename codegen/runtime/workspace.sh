@@ -11,24 +11,24 @@ need_tools() {
 }
 
 # open_workspace: sets work to a new private folder, run_id to a name for this
-# run, and shield and the pauses to what this machine offers.
+# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
 open_workspace() {
-	need_tools awk cat date env grep id ln mkdir mkfifo mv od rm sed sleep sort tr uname xargs
+	need_tools awk cat chmod date env grep id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname xargs
 	[ -n "$local_run" ] || need_tools ssh
-	! moves_systems || need_tools nix-store nix-copy-closure nix-instantiate nix-hash
+	! moves_systems || need_tools nix-store nix-instantiate nix-hash
 
 	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
 	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
 
 	# Sockets live here, and their paths are short, and pass unquoted through
-	# NIX_SSHOPTS and ssh's own expansions.
+	# ssh's own expansions.
 	parent=${TMPDIR:-/tmp}
 	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
 	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
 	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
 	work=$parent/waggle.$run_id
 
-	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
+	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config && write_notifier; }; then
 		refuse "cannot write to $work"
 	fi
 	load_node_programs
@@ -37,6 +37,9 @@ open_workspace() {
 	# when it is ignored.
 	shield=''
 	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	compressor='' at_terminal=''
+	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
+	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
 	short_pause=1 probe_pause=1
 	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
 	# A jump host's connection takes three descriptors for each node behind it.

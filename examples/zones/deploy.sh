@@ -40,6 +40,7 @@ node site-storage
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
+  health-timeout 120
 
 node zone-a-router
   host 192.0.2.1
@@ -50,6 +51,7 @@ node zone-a-router
   reboot-timeout 600
   activation-timeout 1800
   rollback-timeout 60
+  health-timeout 120
 
 node zone-a-server
   host 10.0.1.2
@@ -63,6 +65,7 @@ node zone-a-server
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
+  health-timeout 120
 
 node zone-b-server
   host 10.0.2.2
@@ -76,6 +79,7 @@ node zone-b-server
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
+  health-timeout 120
 
 group @routers
   member zone-a-router
@@ -350,7 +354,7 @@ check_settings() {
 		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
 	else
 		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
-		[ -z "$needs_selector" ] || [ -n "$narrowed$undo" ] ||
+		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
@@ -384,6 +388,7 @@ select_nodes() {
 	[ -z "$eager" ] || order=eager
 	[ "$goal" != exec ] || [ -n "$ordered" ] || order=none
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
 	say "$may_be_offline" >"$work/offline"
@@ -578,6 +583,7 @@ release() {
 receive() {
 	case $1 in
 	line) show_line "$2" ;;
+	notice) say "$2" >&2 ;;
 	long)
 		IFS= read -r line <"$work/$2"
 		show_line "$line"
@@ -773,8 +779,8 @@ await_lookers() {
 # new connection, so the session is not shared with it.
 offer_tools() {
 	[ -n "$node_tools" ] || return 0
-	close_session
-	(send_tools)
+	finish_session
+	(send_tools && finish_session)
 }
 
 # look_at_member VERTEX: leaves why it is unavailable in a file, or nothing. It has
@@ -783,7 +789,9 @@ look_at_member() {
 	stem=$job-$1 turn=''
 	load_node "$1"
 	[ ! -s "$job.turn" ] || read -r turn _ <"$job.turn"
-	if [ -e "$job.kept" ]; then
+	if [ -n "$node_failure" ]; then
+		finding="counts as down, since $node_failure"
+	elif [ -e "$job.kept" ]; then
 		finding="is not done"
 	elif [ -n "$turn" ] && [ "$turn" -lt "$own_turn" ]; then
 		finding="is changing"
@@ -833,11 +841,15 @@ deploy_node() {
 		decide
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
-	if [ "$verdict" = change ] && changes_nodes; then
-		lock_node
-	fi
 	[ -z "$warning" ] || warn "$warning"
 	[ "$verdict" = unchanged ] || say "$headline"
+	# A copy disturbs nothing, so it needs no lock, and it may take long.
+	case $steps in copy*) take_step copy ;; esac
+	if changes_nodes; then
+		send_tools
+		[ "$verdict" = unchanged ] || lock_node
+		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
+	fi
 	take_steps
 	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
 	end_job 'done' "$achievement${pending:+; $pending}"
@@ -858,8 +870,8 @@ begin_job() {
 	read_clock
 	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
 	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' arriving='' is_held='' may_roll_back='' watched='' activation=$run_id.$node
-	session='' session_is_new='' sessions=0 beater=''
+	wants_lock='' has_lock='' may_roll_back='' watched='' activation=$run_id.$node
+	session='' session_is_new='' sessions=0 beater='' next_boot='' login_trouble='' unsettled=''
 	exec 7>&- 8<&-
 	# How long a login may take after its handshake, and how long a node that has
 	# answered before may stay away.
@@ -874,30 +886,29 @@ begin_step() {
 	say "step $node $1" >&3
 }
 
-# lock_node: takes the lock, and decides again if the node has changed meanwhile.
+# lock_node: takes the lock, and decides again if the node may have changed meanwhile.
 lock_node() {
 	begin_step lock
 	wants_lock=yes
-	case $steps in copy*) arriving=$node_system ;; esac
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
-	arriving=''
-	[ "$seen_boot $seen_running $seen_profile" = "$old_boot $old_system $old_profile" ] || decide
+	[ -n "$taken" ] || [ "$seen_boot $seen_running $seen_profile" != "$old_boot $old_system $old_profile" ] || return 0
+	announced=${headline#copy, }
+	decide
+	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
+	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
 }
 
-# take_steps: takes the steps that compare chose. Each ends the job if it fails.
+# take_steps: takes the steps that compare chose, after the copy. Each ends the job if it fails.
 take_steps() {
-	case $steps in copy*) take_step copy ;; esac
-	if changes_nodes; then
-		send_tools
-		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
-	fi
 	for next in ${steps#copy}; do
 		case $next in
 		activate | reboot) [ -n "$may_roll_back" ] || arm_rollback ;;
-		after) confirm_change ;;
+		health) judge_units ;;
+		after) judge_units && confirm_change ;;
 		esac
 		take_step "$next"
 	done
+	judge_units
 	confirm_change
 }
 
@@ -934,9 +945,11 @@ give_up() {
 		first_cause=$2 failed_step=$step planned_system=$node_system
 		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
 			roll_back
-			ending=rolled-back account=$2 advice=''
+			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before" advice=''
 		elif [ -n "$watched" ]; then
 			account="$2; unconfirmed, it returns to its earlier system by itself"
+		elif [ -n "$next_boot" ]; then
+			account="$2; its next boot $next_boot"
 		fi
 	fi
 	step=$failed_step node_system=$planned_system
@@ -1012,7 +1025,7 @@ look_at_node() {
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
-	verdict='' steps='' action='' headline='' achievement='' pending='' warning='' problem='' remedy=''
+	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
 	extras=${node_checks:+health}
 	for key in ${send_keys:+$node_keys}; do
 		load_key "$key"
@@ -1040,7 +1053,7 @@ compare() {
 
 # step_copy: brings the system to the node, under a root that keeps it there.
 step_copy() {
-	[ -n "$is_held" ] || hold_system
+	hold_system
 	copy_closure "$node_system"
 }
 
@@ -1064,38 +1077,14 @@ hold_system() {
 send_tools() {
 	[ -n "$node_tools" ] || return 0
 	eval "insist 120 root tools $node_tools" || fail "$trouble"
-	for tool in $seen_lacks; do copy_closure "$tool"; done
-}
-
-# copy_closure PATH: copies PATH and all that it needs.
-copy_closure() {
-	for attempt in first second last; do
-		bounded "$forever" exec_copy "$1" </dev/null 2>&1 | pass_lines
-		read_status
-		[ "$status" != 0 ] || return 0
-		if grep -q 'lacks a.* signature' "$job.said"; then
-			advice="add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-			fail "the node's Nix does not trust this user"
-		fi
-		trouble=$(last_words)
-		if [ "$attempt" = last ] || is_open "$node_login"; then break; fi
-		say "the connection was lost; connecting again"
-		disconnect
-		reconnect "$login_patience" || break
-	done
-	fail "$trouble"
-}
-
-# exec_copy PATH: becomes the copy, over the node's connection.
-exec_copy() {
-	export NIX_SSHOPTS="-F $work/client -S $work/$node_login.ssh"
-	shielded nix-copy-closure --to ${substitute:+--use-substitutes} waggle "$1"
+	# shellcheck disable=SC2086 # store paths
+	[ -z "$seen_lacks" ] || copy_closure $seen_lacks
 }
 
 # step_profile: makes the system the node's newest generation.
 step_profile() {
 	touched=yes
-	insist 300 root profile "$node_system" || fail "$trouble"
+	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
 }
 
 # step_verify: sees the system in place.
@@ -1105,6 +1094,26 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
+	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
+}
+
+# judge_units: after a boot, waits for its units and fails the node for those that the
+# change has broken. Some wait for their keys, so this comes after the keys.
+judge_units() {
+	[ -n "$unsettled" ] || return 0
+	unsettled='' wants_lock=yes
+	begin_step verify
+	keep_lock || connect_again || fail "$trouble"
+	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
+		warn_of_old_units
+		return 0
+	elif [ -n "$seen_new_units" ]; then
+		trouble="units failed after the boot: $seen_new_units"
+	elif [ -n "$seen_phase" ]; then
+		trouble="the boot has not settled after $node_health_timeout s (deployment.healthTimeout): systemd is $seen_phase"
+	fi
+	[ -n "$first_cause" ] || fail "$trouble"
+	warn "back on its earlier system: $trouble"
 }
 
 # see_links RUNNING PROFILE: fails the node unless its links hold those that are
@@ -1123,7 +1132,7 @@ see_links() {
 	insist 120 user links || fail "$trouble"
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
 		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
-		advice="see its boot loader's default entry, and whether the new system boots"
+		next_boot='' advice="see its boot loader's default entry, and whether the new system boots"
 		fail "it came back on $seen_running, not on $1"
 	fi
 	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
@@ -1134,12 +1143,75 @@ step_exec() {
 	begin_step exec
 	touched=yes
 	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || drain_session
+	[ -z "$session" ] || drain_session "$forever"
 	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"
 	explain_reply "$forever" root
 	fail "$trouble"
+}
+
+# ---- copy.sh
+# The copy: the node is asked once which paths it lacks, and then gets them as one
+# stream over the job's own session. node/receive.sh is the other end.
+#
+# The stream is a manifest with each path's references, hash and signatures, and
+# then the archives. Both come from this machine's "nix-store --serve".
+
+# copy_closure PATH...: copies those paths and all that they need. The node takes
+# them as the login's user, so its Nix decides whom to trust.
+copy_closure() {
+	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
+	for attempt in first second last; do
+		[ "$attempt" = first ] || connect_again || fail "$trouble"
+		ask "$forever" user receive "$substitute" "$compressor" "$closure" && send_lacking && return 0
+		[ "$reply" = lost ] || break
+	done
+	if grep -q 'lacks a.* signature' "$job.said"; then
+		advice="add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
+		fail "the node's Nix does not trust this user"
+	fi
+	explain_reply "$forever" user
+	fail "$trouble"
+}
+
+# send_lacking: sends the paths that the node has just named, and sets reply. The
+# end of the session's input is the end of the stream, so the session ends too.
+send_lacking() {
+	[ -n "$seen_lacks" ] || return 0
+	for path in $seen_lacks; do
+		say "$path"
+		[ -z "$verbose" ] || say "copying path '$path'" >&5
+	done 5>&1 >"$job.lacks"
+	pack_paths "$seen_unpacks" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
+	packer=$!
+	exec 7>&-
+	bounded "$forever" read_answer <&8
+	read_status
+	judge_answer
+	finish_session
+	wait "$packer"
+	[ "$reply" != ok ] || return 0
+	# A stream that stopped here is the cause of what the node says, not its result.
+	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
+	return 1
+}
+
+# pack_paths [zstd]: prints the stream for the paths in $job.lacks.
+pack_paths() {
+	if [ -n "$1" ]; then
+		pack_paths '' | shielded zstd -q -c
+	else
+		ask_own_store describe | od -An -v -to1 | run_awk wire manifest -- && ask_own_store dump
+	fi
+}
+
+# ask_own_store describe|dump: prints this machine's answer for each path in $job.lacks.
+ask_own_store() {
+	run_awk wire queries -- "query=$1" "$job.lacks" | while read -r format; do
+		# shellcheck disable=SC2059 # a format is how a shell writes any byte
+		printf "$format" || exit
+	done | shielded nix-store --serve
 }
 
 # ---- activation.sh
@@ -1148,66 +1220,94 @@ step_exec() {
 # step_activate: starts the activation on the node, once, and follows its log
 # over as many connections as it takes.
 step_activate() {
-	touched=yes lines_seen=0 watch=''
+	touched=yes lines_seen=0 watch='' login_trouble='' next_boot=''
 	if [ -n "$may_roll_back" ]; then
-		watch="$node_rollback_timeout $((node_health_timeout + node_rollback_timeout)) $old_system ${old_profile:-$old_system}"
-		watched=yes
+		trial=$node_rollback_timeout
+		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
+		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}" watched=yes
 	fi
+	[ "$manner" != forced ] || warn "to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
+	list_key_units
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$holder" "$node_system" "$action" $watch; do
-		case $reply in
-		failed | refused)
-			explain_reply "$left" root
-			[ "$seen_exit" != lost ] || { watched='' && give_up unknown "$trouble"; }
-			watched=''
-			fail "$trouble"
-			;;
-		esac
+	until ask "$left" root activate "$activation" "$lines_seen" "$key_units" "$holder" "$node_system" "$action" "$manner" $watch &&
+		[ -z "$seen_awaits" ]; do
 		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
-		advice="its log is in /var/lib/waggle/v1/runs/$activation on the node"
-		[ "$reply" != late ] ||
-			give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
-		say "the connection was lost; the activation goes on, connecting again"
-		disconnect
-		if ! { time_left && reconnect "$left"; }; then
-			give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
-		fi
-		deadline=$activation_deadline advice=''
+		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
+		deadline=$activation_deadline
 		time_left || left=5
 	done
-	[ -z "$seen_old_units" ] || warn "these units had failed before the change, and still fail: $seen_old_units"
+	warn_of_old_units
 	[ "$seen_exit" = 0 ] || fail_activation
+	case $action in switch | boot) next_boot="is the new system" ;; test) next_boot="is as before" ;; esac
 	# What is activated only for boot has changed nothing that could lock anyone out.
 	[ "$action" != boot ] || watched=''
+}
+
+# regain_activation: connects again after an activation was lost sight of, or ends the job.
+regain_activation() {
+	case $reply in
+	failed | refused)
+		explain_reply "$left" root
+		watched=''
+		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
+		fail "$trouble"
+		;;
+	esac
+	advice="its log is in /nix/var/waggle/v2/runs/$activation on the node"
+	[ "$reply" != late ] ||
+		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
+	say "the connection was lost; the activation goes on, connecting again"
+	disconnect
+	if ! { time_left && reconnect "$left"; }; then
+		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
+	fi
+	advice=''
+}
+
+warn_of_old_units() {
+	[ -z "$seen_old_units" ] || warn "these units had failed before the change, and still fail: $seen_old_units"
+}
+
+# name_failures: sets failures_named to the units and whatever else the node says has failed.
+name_failures() {
+	failures_named=${seen_new_units:+units failed: $seen_new_units}
+	[ -z "$seen_faults" ] || failures_named="${failures_named:+$failures_named; }$seen_faults"
 }
 
 # fail_activation: says how switch-to-configuration ended, and where that leaves
 # the node. Exit statuses overlap, so the links are told as well.
 fail_activation() {
+	name_failures
 	case $seen_exit in
 	2) meaning="the activation script failed" ;;
 	3) meaning="a reload failed" ;;
-	4) meaning="units failed${seen_new_units:+: $seen_new_units}" ;;
 	100)
 		meaning="the new init cannot take over"
 		advice="deploy with --reboot"
 		;;
 	101) meaning="it crashed" ;;
-	*) meaning="it failed" ;;
+	*) meaning=${failures_named:-it failed} ;;
 	esac
 	trouble="switch-to-configuration $action exited $seen_exit ($meaning)"
+	if [ "$seen_stage" = refused ]; then
+		watched='' may_roll_back=''
+		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
+	elif [ -n "$first_cause" ] && [ "$seen_exit" = 4 ]; then
+		warn "back on its earlier system: $meaning"
+		return 0
+	fi
 	# A node that is rolling back is on the move, so its links would mislead.
 	[ -z "$watched" ] || fail "$trouble"
 	running_now="its old system"
 	[ "$seen_running" != "$node_system" ] || running_now="the new system"
-	case $seen_exit:$action in
+	case $seen_stage:$action in
 	*:test | *:dry-activate) next_boot="is as before" ;;
-	[234]:* | 100:*) next_boot="is the new system" ;;
+	installed:*) next_boot="is the new system" ;;
 	*) next_boot="may be either: the profile is set, but the boot loader may not be" ;;
 	esac
-	fail "$trouble; the node runs $running_now, and its next boot $next_boot"
+	fail "$trouble; the node runs $running_now"
 }
 
 # ---- reboot.sh
@@ -1242,6 +1342,7 @@ step_reboot() {
 			sleep "$short_pause"
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
 			login_grace=20 rebooted=yes
+			[ "$seen_running" != "$node_system" ] || next_boot="is the new system"
 			forget_old_connections
 			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
 			keep_lock || :
@@ -1269,7 +1370,7 @@ run_reboot_hooks() {
 # ask_to_reboot: sets requested once the node has taken the request. It is safe
 # to send again, since the node reboots only out of the boot that it names.
 ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id"; then
+	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id" "$node_system"; then
 		requested=yes
 	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
 		fail "cannot reboot: $(last_words)"
@@ -1299,8 +1400,8 @@ forget_old_connections() {
 # Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if ask 60 root lock "$run_id" "$holder" "$arriving"; then
-		has_lock=yes is_held=$seen_held
+	if ask 60 root lock "$run_id" "$holder"; then
+		has_lock=yes
 		start_beats
 		return 0
 	fi
@@ -1457,6 +1558,7 @@ describe_change() {
 
 # run_hook_here SECONDS: runs the loaded hook on the deployer.
 run_hook_here() {
+	: >"$job.said"
 	{
 		restore_locale
 		node_login=''
@@ -1497,7 +1599,8 @@ arm_rollback() {
 tell_watcher() {
 	[ -n "$watched" ] || return 0
 	insist 120 root settle "$activation" "$1" || fail "$trouble"
-	[ "$seen_verdict" != revert ] || fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)"
+	[ "$seen_verdict" != revert ] ||
+		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
 	[ "$1" != keep ] || watched=''
 }
 
@@ -1519,8 +1622,10 @@ roll_back() {
 	if [ -n "$watched" ]; then
 		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
 		watched=''
+		name_failures
+		[ "$seen_exit" != 4 ] || warn "back on its earlier system: ${failures_named:-units failed}"
 		case $seen_exit in
-		0) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
+		0 | 4) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
 		lost) ;;
 		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
 		esac
@@ -1530,7 +1635,7 @@ roll_back() {
 
 # take_back: deploys the earlier system, with a reboot if the new one came by one.
 take_back() {
-	node_system=$fallback activation=$activation.back
+	node_system=$fallback activation=$activation.back manner=back
 	case $taken in *reboot*) action=boot ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
@@ -1539,6 +1644,7 @@ take_back() {
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
 	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as optional "$all_keys_sent"
+	judge_units
 }
 
 # ---- keys.sh
@@ -1627,6 +1733,27 @@ step_keys() {
 	:keys | :boot) send_keys_as optional "$all_keys_sent" ;;
 	*) send_keys_as required "$all_keys_sent" ;;
 	esac
+}
+
+# list_key_units: sets key_units to the services that wait for the node's keys.
+list_key_units() {
+	key_units=''
+	for key in $node_keys; do
+		load_key "$key"
+		case $key_name in *[!A-Za-z0-9_.:-]*) ;; *) key_units="$key_units $key_name-key.service" ;; esac
+	done
+}
+
+# supply_awaited_key: sends the keys to an activation that waits for one. A switch waits
+# for the services that it starts, so a post-activation key cannot wait for the switch.
+supply_awaited_key() {
+	key_units=''
+	if [ -n "$all_keys_sent" ]; then
+		say "the activation waits for $seen_awaits, so the keys go now"
+		send_keys_as optional "$all_keys_sent"
+	else
+		warn "the activation waits for $seen_awaits, and this run uploads no keys; upload-keys lets it go on"
+	fi
 }
 
 # send_keys_as required|optional KEYS: uploads keys whose owners must exist, or not.
@@ -1927,11 +2054,12 @@ open_logs() {
 secure_store() {
 	if moves_systems; then
 		cat "$work/needs"
-	elif [ "$goal" = keys ]; then
+	else
 		grep '^[^ ]* tool ' "$work/needs"
 	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
 	[ -z "$in_bundle" ] || verify_bundle
 	[ -s "$work/paths" ] || return 0
+	need_tools nix-store
 	# Most often all is there, and then rooting it shows that.
 	root_paths --option substitute false 2>/dev/null && return
 
@@ -1969,7 +2097,8 @@ root_paths() {
 			<"$work/outputs" >/dev/null || return
 	fi
 	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0
-	nix-instantiate --indirect --add-root "$work/root" --argstr list "$work/derivations" --expr \
+	nix-instantiate --indirect --add-root "$work/root" --option pure-eval false --option restrict-eval false \
+		--argstr list "$work/derivations" --expr \
 		'{ list }: with builtins; map import (filter (p: isString p && p != "") (split "\n" (readFile list)))' >/dev/null
 }
 
@@ -2039,6 +2168,13 @@ ask() {
 	else
 		converse "$allowed" exchange
 	fi
+	judge_answer
+	case $reply in ok | failed) ;; *) close_session ;; esac
+	[ "$reply" = ok ]
+}
+
+# judge_answer: sets reply and the seen_ values, from $job.answer and how its reading ended.
+judge_answer() {
 	read_facts
 	case $status:$seen_end in
 	0:0) reply=ok ;;
@@ -2047,8 +2183,6 @@ ask() {
 	*) judge_silence ;;
 	esac
 	session_is_new=''
-	case $reply in ok | failed) ;; *) close_session ;; esac
-	[ "$reply" = ok ]
 }
 
 # write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
@@ -2066,8 +2200,10 @@ write_request() {
 
 # load_node_programs: sets the texts that sessions are sent, and the mark of their facts.
 load_node_programs() {
+	quote "$(text_of_shared_sh | shorten)"
+	requests_program="shared_program=$quoted${newline}eval \"\$shared_program\"$newline$(text_of_requests_sh | shorten)"
 	quote "$(text_of_detached_sh | shorten)"
-	requests_program="$(text_of_requests_sh | shorten)${newline}detached_program=$quoted"
+	requests_program="$requests_program${newline}detached_program=$quoted"
 	serve_program=$(text_of_serve_sh | shorten) fact_mark=fact-of-$run_id
 }
 
@@ -2086,8 +2222,9 @@ judge_silence() {
 
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
-	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present='' seen_held=''
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
 	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
+	seen_unpacks='' seen_faults='' seen_stage='' seen_awaits='' seen_trial='' seen_phase=''
 	while read -r mark fact value; do
 		case "$mark $fact" in
 		"waggle end") seen_end=$value ;;
@@ -2096,11 +2233,16 @@ read_facts() {
 		"waggle profile") seen_profile=$value ;;
 		"waggle exit") seen_exit=$value ;;
 		"waggle present") seen_present=$value ;;
-		"waggle held") seen_held=$value ;;
 		"waggle holder") seen_holder=$value ;;
 		"waggle busy") seen_busy=$value ;;
 		"waggle verdict") seen_verdict=$value ;;
-		"waggle tool") seen_lacks="$seen_lacks $value" ;;
+		"waggle lacks") seen_lacks="$seen_lacks $value" ;;
+		"waggle unpacks") seen_unpacks=$value ;;
+		"waggle faults") seen_faults=$value ;;
+		"waggle stage") seen_stage=$value ;;
+		"waggle awaits") seen_awaits=$value ;;
+		"waggle trial") seen_trial=$value ;;
+		"waggle phase") seen_phase=$value ;;
 		"waggle old-units") seen_old_units=$value ;;
 		"waggle new-units") seen_new_units=$value ;;
 		esac
@@ -2111,11 +2253,7 @@ read_facts() {
 # connection when one is lost. On failure sets trouble and advice.
 insist() {
 	for attempt in first second last; do
-		if [ "$attempt" != first ]; then
-			say "the connection was lost; connecting again"
-			disconnect
-			reconnect "$login_patience" || return 1
-		fi
+		[ "$attempt" = first ] || connect_again || return 1
 		ask "$@" && return 0
 		[ "$reply" = lost ] || break
 	done
@@ -2123,10 +2261,19 @@ insist() {
 	return 1
 }
 
-# reconnect SECONDS: tries to connect until it works or that time has passed.
+# connect_again: replaces a connection that was lost.
+connect_again() {
+	say "the connection was lost; connecting again"
+	disconnect
+	reconnect "$login_patience"
+}
+
+# reconnect SECONDS: tries to connect until it works or that time has passed. Leaves
+# why the last try failed, if one did, in login_trouble.
 reconnect() {
 	set_deadline "$1"
 	until connect && keep_lock; do
+		login_trouble=$trouble
 		time_left || return 1
 		pause_between_logins 1
 	done
@@ -2156,7 +2303,7 @@ explain_reply() {
 		trouble="the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$node_escalate" ]; then
 			trouble="cannot become root: $(last_words)"
-			advice="let this user run$node_escalate without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+			advice="let this user run \"${node_escalate# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
 		fi
 		;;
 	esac
@@ -2176,7 +2323,7 @@ use_session() {
 	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$node_escalate" ] || [ -n "$has_lock" ]; }; then
 		return 0
 	fi
-	close_session
+	finish_session
 	# A dead session may hold its pipes for a while, so each gets new ones.
 	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
 	mkfifo "$job.in$sessions" "$job.out$sessions" || fail "cannot write to $work"
@@ -2193,6 +2340,8 @@ use_session() {
 # exec_shell: becomes a shell on the node, which reads its commands from input.
 exec_shell() {
 	[ -z "$local_run" ] || exec /bin/sh
+	# SendEnv may pass the locale on.
+	restore_locale
 	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
 }
 
@@ -2256,11 +2405,20 @@ read_answer() {
 	return 1
 }
 
-# drain_session: ends the session, once all that it started has closed its output.
+# drain_session SECONDS: ends the session, and gives all that it started that long to
+# close its output.
 drain_session() {
+	stop_beats
 	exec 7>&-
-	bounded "$forever" pass_lines <&8
+	bounded "$1" pass_lines <&8
 	read_status
+	close_session
+}
+
+# finish_session: ends the session, if there is one, and waits until the node has seen
+# that. Under sshd's "MaxSessions 1", the next one would be refused before then.
+finish_session() {
+	[ -z "$session" ] || drain_session 10
 	close_session
 }
 
@@ -2268,13 +2426,13 @@ drain_session() {
 # Routes: one connection to each machine, made through the one before it.
 #
 # A login is opened once, with the user's own ssh config, as a master on the
-# socket LOGIN.ssh. Everything else, Nix included, goes through that socket with
+# socket LOGIN.ssh. Everything else goes through that socket with
 # a config that cannot log in by itself, and so cannot take another route.
 
-# write_client_config: writes that config. An agent is forwarded only if the
-# master's own config says so too.
+# write_client_config: writes that config. It asks for all that ssh grants to a session
+# and not to a connection, and the master passes on only what its own config allows.
 write_client_config() {
-	say "ProxyCommand false${newline}ControlMaster no${newline}ForwardAgent yes${newline}LogLevel QUIET" >"$work/client"
+	say "ProxyCommand false${newline}ControlMaster no${newline}LogLevel QUIET${newline}ForwardAgent yes${newline}SendEnv *" >"$work/client"
 }
 
 # connect [SECONDS]: makes sure that the node's connection is open, giving a new
@@ -2360,19 +2518,19 @@ print_ssh_config() {
 }
 
 print_config_under() {
-	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
-		"$@" -T -- "$login_host" </dev/null
+	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} "$@" \
+		${login_port:+-p "$login_port"} -T -- "$login_host" </dev/null
 }
 
 # read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
 read_ssh_config() {
 	if [ ! -e "$login.config" ]; then
 		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
-		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|knownhostscommand) ' \
+		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|globalknownhostsfile|knownhostscommand) ' \
 			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
 	fi
 	ssh_host='' ssh_port='' ssh_jump='' ssh_timeout=none ssh_alive=0
-	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_known_command=''
+	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_global_hosts='' ssh_known_command=''
 	while read -r option value; do
 		case $option in
 		hostname) ssh_host=$value ;;
@@ -2383,16 +2541,22 @@ read_ssh_config() {
 		stricthostkeychecking) ssh_strict=$value ;;
 		hostkeyalias) ssh_alias=$value ;;
 		userknownhostsfile) ssh_known_hosts=$value ;;
+		globalknownhostsfile) ssh_global_hosts=$value ;;
 		knownhostscommand) ssh_known_command=$value ;;
 		esac
 	done <"$login.config"
 	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
 }
 
+# list_own_words: prints $job.said without what ssh says of any connection, good or bad.
+# From OpenSSH 10.1, that includes a warning on key exchange, in lines that open with "**".
+list_own_words() {
+	tr -d '\r' <"$job.said" | awk '!/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal|\*\* )/'
+}
+
 # last_words [OTHERWISE]: prints the lines of $job.said that explain a failure, as one.
 last_words() {
-	tr -d '\r' <"$job.said" | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
-		/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal)/ { next }
+	list_own_words | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
 		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
 		NF { before = last; last = $0 }
 		END {
@@ -2404,8 +2568,11 @@ last_words() {
 # log_in SECONDS: starts the master of the loaded login.
 log_in() {
 	: >"$login.refusal"
-	choose_trust
+	choose_trust certified
 	start_master "${1:-$ssh_timeout}"
+	if [ "$status" != 0 ] && trust_without_authority; then
+		start_master "${1:-$ssh_timeout}"
+	fi
 	if [ "$status" != 0 ] && trust_under_alias; then
 		start_master "${1:-$ssh_timeout}"
 	fi
@@ -2425,15 +2592,26 @@ log_in() {
 	give_up_login "$refusal"
 }
 
-# start_master SECONDS: one attempt to log in. Sets status. The first value of
-# an ssh option wins, so what must hold comes before the hive's sshOptions.
+# start_master SECONDS: one attempt to log in, and a patient one if a person has to
+# approve it. Sets status.
 start_master() {
 	[ -z "$verbose" ] || say "logging in to $login_label"
-	patience=$1
+	run_master "$1" "$at_terminal" 3
+	[ -e "$job.approval" ] || return 0
+	rm -f "$job.approval"
+	run_master "$personal_wait" '' $((personal_wait / 5))
+}
+
+# run_master SECONDS HURRIED COUNT: runs ssh, which gives up after COUNT times five seconds
+# of silence. The first value of an ssh option wins, so what must hold comes before the
+# hive's sshOptions. As in Colmena, a port among those wins over targetPort.
+run_master() {
+	patience=$1 hurried=$2 silences=$3
 	eval "set -- $trust $login_options"
-	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} ${login_port:+-p "$login_port"} \
+	[ "$silences" = 3 ] || set -- -o ServerAliveInterval=5 -o ServerAliveCountMax="$silences" "$@"
+	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} \
 		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
-		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" -o LogLevel=INFO
+		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" ${login_port:+-p "$login_port"} -o LogLevel=INFO
 	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
 	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
 	if [ -n "$login_via" ]; then
@@ -2443,7 +2621,92 @@ start_master() {
 	fi
 	: >"$login.master"
 	[ ! -e "$login.ssh" ] || rm -f "$login.ssh"
-	bounded $((patience + login_grace)) shielded ssh "$@" -S "$login.ssh" -T -N -f -- "$login_host" </dev/null >"$job.said" 2>&1
+	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
+}
+
+# ---- approval.sh
+# Logins that wait for a person: for an address to be visited, as under Tailscale
+# SSH, or for a security key to be touched.
+
+# How long such a login may take when there is a terminal.
+personal_wait=600
+
+# write_notifier: writes ssh's askpass program. In batch mode that is the only way
+# in which ssh tells of a key that waits for a touch. A question still goes to the
+# user's own program, where they have one.
+write_notifier() {
+	cat >"$work/notifier" <<'END-OF-NOTIFIER' && chmod 700 "$work/notifier"
+#!/bin/sh
+[ "${SSH_ASKPASS_PROMPT-}" != none ] || exec printf '%s\n' "$1" >&2
+[ -n "$WAGGLE_ASKPASS" ] && exec "$WAGGLE_ASKPASS" "$@"
+END-OF-NOTIFIER
+}
+
+# exec_login ARGUMENT...: becomes ssh, with that program.
+exec_login() {
+	export WAGGLE_ASKPASS=''
+	case ${SSH_ASKPASS_REQUIRE-}:${DISPLAY-}${WAYLAND_DISPLAY-} in
+	never:*) ;;
+	force:* | *:?*) WAGGLE_ASKPASS=${SSH_ASKPASS:-ssh-askpass} ;;
+	esac
+	export SSH_ASKPASS="$work/notifier" SSH_ASKPASS_REQUIRE=force
+	shielded ssh "$@"
+}
+
+# watch_login SECONDS HURRIED: while $job.logging-in holds text, shows what the login
+# asks of a person. One that takes SECONDS without a word may wait for an agent.
+#
+# ssh has one limit for a server's silence, during the login and ever after, and it
+# has to be short for a lost link to be noticed. So if a HURRIED login names an address
+# to visit, it is ended here, and $job.approval has it made again with more patience.
+watch_login() {
+	shown=0 waited=0
+	while [ "$waited" -le "$allowed_for_login" ] && nap "$job.logging-in" "$job.nap"; do
+		waited=$((waited + 1))
+		list_own_words >"$job.asks"
+		if [ -n "$2" ] && grep -Eq 'https?://' "$job.asks"; then
+			: >"$job.approval"
+			kill_child "$job.child"
+			return
+		elif grep -Eqi 'https?://|presence|touch|approv' "$job.asks"; then
+			awk -v shown="$shown" 'NR > shown { print substr($0, 1, 300) }' "$job.asks" | while IFS= read -r line; do notify "$line"; done
+			shown=$(grep -c '' "$job.asks")
+		elif [ "$waited" = "$1" ] && [ -n "$at_terminal" ]; then
+			notify "still logging in to $login_label; your key or your agent may be waiting for a confirmation"
+		fi
+	done
+}
+
+# nap FLAG FILE: sleeps for a second, with the sleep's process id in FILE. Fails if
+# the file FLAG is empty by then.
+nap() {
+	sleep 1 &
+	say "$!" >"$2"
+	[ -s "$1" ] || kill -KILL "$!"
+	wait "$!" 2>/dev/null
+	: >"$2"
+	[ -s "$1" ] && kill -0 "$$" 2>/dev/null
+}
+
+# notify TEXT: shows a line under the node's name, even where its log is not shown.
+notify() {
+	say "notice $node_label$tab$1" >&3
+}
+
+# try_login SECONDS HURRIED ARGUMENT...: runs ssh, whose connection has SECONDS to
+# answer, and sets status. At a terminal, only ssh's own limits are short.
+try_login() {
+	allowed_for_login=$(($1 + login_grace))
+	[ -z "$at_terminal" ] || allowed_for_login=$personal_wait
+	say yes >"$job.logging-in"
+	: >"$job.said"
+	watch_login $(($1 + 2)) "$2" </dev/null >/dev/null 2>&1 7>&- 8<&- &
+	watcher=$!
+	shift 2
+	bounded "$allowed_for_login" exec_login "$@" </dev/null >"$job.said" 2>&1
+	: >"$job.logging-in"
+	kill_child "$job.nap"
+	wait "$watcher"
 	read -r status <"$job.status"
 }
 
@@ -2606,10 +2869,11 @@ waits_for() {
 # Host keys. A first login may learn a key, as ssh's accept-new does. Every
 # later login of the run, as after a reboot, must show that same key.
 
-# choose_trust: sets trust to the ssh options, quoted, for the loaded login, and
-# trust_place to those of them that say where its key is kept.
+# choose_trust certified|plain: sets trust to the ssh options, quoted, for the loaded login,
+# and trust_place to those of them that say where its key is kept. If certified,
+# it expects a certificate where the user has an authority for the host.
 choose_trust() {
-	may_use_alias='' trust_place='' checking=accept-new
+	may_use_alias='' expects_certificate='' trust_place='' checking=accept-new
 	[ "$ssh_strict" != true ] || checking=yes
 	if [ -s "$login.trust" ]; then
 		read -r trust_place <"$login.trust"
@@ -2625,7 +2889,10 @@ choose_trust() {
 	elif [ -n "$login_alias" ] && [ -z "$ssh_alias" ]; then
 		# One private address may be two machines behind two jump hosts. A key
 		# that the user has under the plain address still counts.
-		if [ -n "$login_twin" ] || alias_is_known; then
+		if [ "$1" = certified ] && has_authority; then
+			# A certificate names the address, and would be no good for the alias.
+			expects_certificate=yes checking=yes
+		elif [ -n "$login_twin" ] || alias_is_known; then
 			trust_place="-o HostKeyAlias=$login_alias"
 		elif [ "$checking" = accept-new ]; then
 			may_use_alias=yes checking=yes
@@ -2647,13 +2914,38 @@ forgets_keys() {
 	return 1
 }
 
-# alias_is_known: whether a known_hosts file has the login's alias. A wrong no
-# costs only a second attempt.
-alias_is_known() {
-	for file in $ssh_known_hosts; do
-		[ -s "$file" ] && ssh-keygen -F "$login_alias" -f "$file" >/dev/null 2>&1 && return 0
+# look_up_host NAME FILE...: prints the lines of those known_hosts files that match NAME.
+look_up_host() {
+	looked_up=$1
+	shift
+	for file; do
+		[ ! -s "$file" ] || ssh-keygen -F "$looked_up" -f "$file" 2>/dev/null
 	done
-	return 1
+}
+
+# alias_is_known: whether a known_hosts file has a key for the login's alias itself, and
+# not for a pattern. A wrong no costs only a second attempt.
+alias_is_known() {
+	# shellcheck disable=SC2086 # ssh lists the files as words
+	case $newline$(look_up_host "$login_alias" $ssh_known_hosts) in
+	*"$newline$login_alias "* | *"$newline|"*) ;;
+	*) return 1 ;;
+	esac
+}
+
+# has_authority: whether a known_hosts file has a certificate authority for the login's address.
+# shellcheck disable=SC2086 # ssh lists the files as words
+has_authority() {
+	grep -qs '@cert-authority' $ssh_known_hosts $ssh_global_hosts </dev/null || return
+	{ look_up_host "$ssh_host" $ssh_known_hosts $ssh_global_hosts; look_up_host "[$ssh_host]:$ssh_port" $ssh_known_hosts $ssh_global_hosts; } |
+		grep -q '^@cert-authority'
+}
+
+# trust_without_authority: after a login that failed because the host showed no good
+# certificate, sets trust as for a host that has no authority.
+trust_without_authority() {
+	[ -n "$expects_certificate" ] && grep -q 'Host key verification failed' "$job.said" || return 1
+	choose_trust plain
 }
 
 # trust_under_alias: after a login that failed because its key is not known at
@@ -2670,7 +2962,7 @@ trust_was_lost() {
 	[ ! -e "$login.unstored" ] && [ -s "$job.said" ] && grep -q 'Failed to add the host' "$job.said" || return 1
 	: >"$login.unstored"
 	close_socket "$login.ssh"
-	choose_trust
+	choose_trust plain
 }
 
 # keep_trust: holds later logins to the key that this one showed.
@@ -2736,13 +3028,13 @@ read_status() {
 	read -r status <"$job.status" || status=late
 }
 
-# pass_lines: prints a command's output, and keeps its whole lines in $job.said.
+# pass_lines: prints a command's output, and adds its whole lines to $job.said.
 # It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
 	while IFS= read -r line; do
 		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
 		pass_line
-	done 6>"$job.said"
+	done 6>>"$job.said"
 	[ -z "$line" ] || say "$line"
 }
 
@@ -2843,24 +3135,24 @@ need_tools() {
 }
 
 # open_workspace: sets work to a new private folder, run_id to a name for this
-# run, and shield and the pauses to what this machine offers.
+# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
 open_workspace() {
-	need_tools awk cat date env grep id ln mkdir mkfifo mv od rm sed sleep sort tr uname xargs
+	need_tools awk cat chmod date env grep id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname xargs
 	[ -n "$local_run" ] || need_tools ssh
-	! moves_systems || need_tools nix-store nix-copy-closure nix-instantiate nix-hash
+	! moves_systems || need_tools nix-store nix-instantiate nix-hash
 
 	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
 	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
 
 	# Sockets live here, and their paths are short, and pass unquoted through
-	# NIX_SSHOPTS and ssh's own expansions.
+	# ssh's own expansions.
 	parent=${TMPDIR:-/tmp}
 	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
 	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
 	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
 	work=$parent/waggle.$run_id
 
-	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config; }; then
+	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config && write_notifier; }; then
 		refuse "cannot write to $work"
 	fi
 	load_node_programs
@@ -2869,6 +3161,9 @@ open_workspace() {
 	# when it is ignored.
 	shield=''
 	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	compressor='' at_terminal=''
+	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
+	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
 	short_pause=1 probe_pause=1
 	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
 	# A jump host's connection takes three descriptors for each node behind it.
@@ -2978,7 +3273,7 @@ text_of_serve_sh() {
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
-state=/var/lib/waggle/v1
+state=/nix/var/waggle/v2
 profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
 
@@ -3004,8 +3299,9 @@ fact() {
 serve() {
 	request=request_$1
 	shift
-	if [ "$request" = request_lock ]; then
-		request_lock "$@"
+	# One keeps a descriptor in this shell, and the other reads this shell's input.
+	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
+		"$request" "$@"
 		fact end "$?"
 	elif [ -n "$watchdog" ]; then
 		(
@@ -3035,7 +3331,8 @@ resolve() {
 	fi
 }
 
-# request_links: the boot id, and the running system and the profile.
+# request_links: the boot id, the running system, the profile, and whether units are
+# still to be judged.
 request_links() {
 	fact boot-id "$boot_id"
 	resolve /run/current-system
@@ -3043,116 +3340,13 @@ request_links() {
 	fact running "$running"
 	resolve "$profile"
 	fact profile "$resolved"
+	[ ! -e "$state/on-trial" ] || fact trial open
 }
 END-OF-PROGRAM
 }
 
-text_of_requests_sh() {
+text_of_shared_sh() {
 	cat <<'END-OF-PROGRAM'
-# Requests that start detached.sh, follow it, and speak to it. Each activation has
-# a folder under $state/runs.
-
-# request_activate NAME SEEN HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
-# activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status.
-request_activate() {
-	run=$state/runs/$1 unseen=+$(($2 + 1))
-	shift 2
-	if [ ! -h "$run/owner" ]; then
-		start_activation "$@" || return
-	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
-		await_file "$run/alarm" 30 "$run/switcher"
-	fi
-	if [ ! -s "$run/status" ] && is_running "$run" && read -r switcher <"$run/switcher"; then
-		tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2
-	else
-		tail -n "$unseen" "$run/log" >&2
-	fi
-	request_links
-	if [ ! -s "$run/status" ]; then
-		fact exit lost
-		echo "the activation was cut short, and left no exit status" >&2
-		return 1
-	fi
-	tell_facts "$run/status"
-}
-
-# tell_facts FILE: prints the facts that an activation has left there.
-tell_facts() {
-	while read -r _ name value; do fact "$name" "$value"; done <"$1"
-}
-
-# is_running RUN: whether that activation, or its wait for a verdict, is under way.
-# Sets owner to its process id and boot id.
-is_running() {
-	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
-		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
-}
-
-# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
-# login, which the activation may end by restarting sshd or the network.
-start_activation() {
-	forget_old_runs "$state"/runs/*
-	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
-	printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" && printf '%s\n' "$detached_program" >"$run/activate.$$" || return
-	shift
-	case $2 in
-	switch) record unfinished-boot "$1" unfinished-live "$boot_id" ;;
-	boot) record unfinished-boot "$1" ;;
-	test) record unfinished-live "$boot_id" ;;
-	esac || return
-
-	set -- /bin/sh "$run/activate.$$" "$run" "$boot_id" "$profile" "$incoming" "$@"
-	if [ -d /run/systemd/system ]; then
-		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
-			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
-	else
-		setsid "$@" >/dev/null 2>&1 &
-	fi
-	await_file "$run/alarm" 30 "$run/switcher"
-	[ -h "$run/owner" ] && return
-	echo "the activation did not start" >&2
-	return 1
-}
-
-# forget_old_runs RUN...: keeps the logs of the last ten activations.
-forget_old_runs() {
-	[ $# -ge 10 ] || return 0
-	# shellcheck disable=SC2012
-	ls -t "$state/runs" | tail -n +10 | while read -r old; do
-		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old"
-	done
-}
-
-# request_settle NAME reached|keep: tells a waiting activation of a new login, or
-# to keep the change. Gives the verdict, which is whichever came first.
-request_settle() {
-	run=$state/runs/$1
-	if [ "$2" = reached ]; then
-		echo yes >"$run/reached" || return
-	else
-		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
-	fi
-	wake_watcher
-	fact verdict "$(readlink "$run/verdict")"
-}
-
-# wake_watcher: has a waiting activation see what it was told.
-wake_watcher() {
-	ring "$run/login-alarm"
-	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
-}
-
-# request_revert NAME: has a waiting activation revert, and gives how that ended.
-request_revert() {
-	run=$state/runs/$1
-	ln -sT revert "$run/verdict" 2>/dev/null
-	wake_watcher
-	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
-	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
-	request_links
-	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
-}
 # Alarms: how a request and an activation wait for each other's files without
 # polling. The waiter sleeps, and the other ends that sleep.
 
@@ -3185,25 +3379,349 @@ ring() {
 	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
 	kill -KILL "$sleeper" 2>/dev/null || :
 }
-# Requests that change the node's system.
+# Marks: files that tell a later run what this one has left unfinished.
+#
+# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
+# possible at all. Scripts of the first release keep theirs in $old_state, so each
+# mark is also read from there, and written and cleared there where that is possible.
+
+old_state=/var/lib/waggle/v1
 
 # need_folder PATH: makes it. Most are there already, and a test takes no process.
 need_folder() {
 	[ -d "$1" ] || mkdir -p "$1"
 }
 
-# record [NAME TEXT]...: writes records that must outlast a power cut.
-record() {
+# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
+set_marks() {
 	need_folder "$state" || return
+	need_folder "$old_state" 2>/dev/null
 	written=''
 	while [ $# -gt 0 ]; do
 		printf '%s\n' "$2" >"$state/$1" || return
-		written="$written $state/$1"
+		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
+		written="$written $state/$1 $old_state/$1"
 		shift 2
 	done
 	# shellcheck disable=SC2086 # plain paths
-	sync $written "$state" 2>/dev/null || :
+	sync $written "$state" "$old_state" 2>/dev/null || :
 }
+
+# clear_marks NAME...: removes them.
+clear_marks() {
+	for name; do
+		set -- "$@" "$state/$name" "$old_state/$name"
+		shift
+	done
+	rm -f "$@" 2>/dev/null
+}
+
+has_mark() {
+	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
+}
+
+# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
+mark_unfinished() {
+	case $2 in
+	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	boot) set_marks unfinished-boot "$1" ;;
+	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
+	esac
+}
+
+# mark_finished ACTION: clears the marks of an activation that has succeeded.
+mark_finished() {
+	case $1 in
+	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
+	boot) clear_marks unfinished-boot ;;
+	test) clear_marks unfinished-live on-trial ;;
+	esac
+}
+# Units: which of systemd's failed units a change is to blame for.
+#
+# A unit is excused only if it was failing before the first try at the change, or a
+# second try would excuse what the first one broke. So $state/on-trial lasts until a
+# try has succeeded. Its first line is the system that ran before, and the others are
+# the systems tried since. $state/failing has a line for each of the last systems that
+# ran, with the units that were failing when it was left.
+
+has_systemd() {
+	[ -d /run/systemd/system ]
+}
+
+# list_failing: prints the units that have failed, or have crashed and wait to restart.
+list_failing() {
+	systemctl list-units --state=failed,auto-restart,auto-restart-queued --plain --no-legend --full |
+		while read -r unit _ active _; do
+			[ "$active" != failed ] && [ "$(systemctl show --value --property ExecMainStatus -- "$unit")" = 0 ] || printf '%s\n' "$unit"
+		done
+}
+
+# is_on_trial: whether the running system is one that has been tried, and not yet seen well.
+is_on_trial() {
+	[ -s "$state/on-trial" ] && tail -n +2 "$state/on-trial" | grep -qxF "$(readlink -f /run/current-system)"
+}
+
+# open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
+open_trial() {
+	has_systemd || return 0
+	need_folder "$state" || return
+	if ! is_on_trial; then
+		origin=$(readlink -f /run/current-system) units=''
+		for unit in $(list_failing); do
+			was_broken_by_old_script "$unit" || units="$units $unit"
+		done
+		{ grep -sv "^$origin " "$state/failing" | tail -n 9 && printf '%s %s\n' "$origin" "$units"; } >"$state/failing.new" &&
+			mv -f "$state/failing.new" "$state/failing" && printf '%s\n' "$origin" >"$state/on-trial" || return
+	fi
+	tail -n +2 "$state/on-trial" | grep -qxF "$1" || printf '%s\n' "$1" >>"$state/on-trial" || return
+	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
+}
+
+# was_broken_by_old_script UNIT: whether a script of the first release, which opens
+# no trial, has left a change unfinished after blaming it for that unit.
+was_broken_by_old_script() {
+	[ -e "$old_state/unfinished-live" ] && ! [ -e "$state/unfinished-live" ] &&
+		find "$old_state/runs" -name status -exec sed -n 's/^waggle new-units //p' {} + | tr ' ' '\n' | grep -qxF -- "$1"
+}
+
+# find_excused SYSTEM MANNER: sets excused to the units that were failing before the
+# trial. A node that goes back to SYSTEM also gets back those that failed there.
+find_excused() {
+	excused=' '
+	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
+	while read -r left units; do
+		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
+	done <"$state/failing"
+}
+
+# sort_units UNIT...: sets old_units to the excused ones, and new_units to the others.
+sort_units() {
+	old_units='' new_units=''
+	for unit; do
+		case $excused in
+		*" $unit "*) old_units="$old_units $unit" ;;
+		*) new_units="$new_units $unit" ;;
+		esac
+	done
+}
+END-OF-PROGRAM
+}
+
+text_of_requests_sh() {
+	cat <<'END-OF-PROGRAM'
+# Requests that start detached.sh, follow it, and speak to it. Each activation has
+# a folder under $state/runs.
+
+# request_activate NAME SEEN KEY-UNITS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# activation unless it has started, prints its log after the first SEEN lines, and
+# gives its status. It ends early if the activation waits for one of KEY-UNITS.
+request_activate() {
+	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) key_units=$3
+	shift 3
+	if [ ! -h "$run/owner" ]; then
+		start_activation "$@" || return
+	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
+		await_file "$run/alarm" 30 "$run/switcher"
+	fi
+	if [ ! -s "$run/status" ] && is_running "$run" && read -r switcher <"$run/switcher"; then
+		follow_log "$2" || return 0
+	else
+		tail -n "$unseen" "$run/log" >&2
+	fi
+	request_links
+	if [ ! -s "$run/status" ]; then
+		fact exit lost
+		echo "the activation was cut short, and left no exit status" >&2
+		return 1
+	fi
+	tell_facts "$run/status"
+}
+
+# follow_log SYSTEM: prints the log until the activation ends. Fails, naming the unit,
+# if it waits for a key instead.
+follow_log() {
+	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2 &
+	follower=$! lookout=''
+	if [ -n "$key_units" ] && has_systemd; then
+		{ find_awaited_key "$1" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
+		lookout=$!
+	fi
+	wait "$follower" 2>/dev/null
+	[ -n "$lookout" ] || return 0
+	kill "$lookout" 2>/dev/null
+	read -r unit _ 2>/dev/null <"$run/awaits" && [ ! -s "$run/status" ] || return 0
+	fact awaits "$unit"
+	return 1
+}
+
+# find_awaited_key SYSTEM: prints the first key's unit that stays in its start for a
+# second after SYSTEM's activation script has run, and has made the key's owner.
+find_awaited_key() {
+	starting=''
+	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
+		resolve /run/current-system
+		[ "$resolved" = "$1" ] || continue
+		earlier=$starting
+		# shellcheck disable=SC2086 # plain names
+		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
+		[ -z "$starting" ] || [ "$starting" != "$earlier" ] || { printf '%s\n' "$starting" && return; }
+	done
+	return 1
+}
+
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
+}
+
+# is_running RUN: whether that activation, or its wait for a verdict, is under way.
+# Sets owner to its process id and boot id.
+is_running() {
+	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
+		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
+}
+
+# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
+# notes the profile's link, its generations, and the marks that are not set.
+prepare_run() {
+	run=$state/runs/$1
+	[ ! -s "$run/before" ] || return 0
+	forget_old_runs "$state"/runs/*
+	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	unset_marks=''
+	for each in unfinished-boot unfinished-live on-trial; do
+		has_mark "$each" || unset_marks="$unset_marks $each"
+	done
+	set -- "$profile"-*-link
+	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
+}
+
+# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
+# login, which the activation may end by restarting sshd or the network.
+start_activation() {
+	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
+		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
+	shift
+	mark_unfinished "$1" "$2" || return
+	# Through this link, a script of the first release sees that an activation is under way.
+	old_run=$old_state/runs/${run##*/}
+	{ need_folder "$old_state/runs" && ln -sT "$run" "$old_run"; } 2>/dev/null
+
+	set -- /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@"
+	if has_systemd; then
+		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
+			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
+	else
+		setsid "$@" >/dev/null 2>&1 &
+	fi
+	await_file "$run/alarm" 30 "$run/switcher"
+	[ -h "$run/owner" ] && return
+	echo "the activation did not start" >&2
+	return 1
+}
+
+# forget_old_runs RUN...: keeps the logs of the last ten activations.
+forget_old_runs() {
+	[ $# -ge 10 ] || return 0
+	# shellcheck disable=SC2012
+	ls -t "$state/runs" | tail -n +10 | while read -r old; do
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
+	done
+}
+
+# request_settle NAME reached|keep: tells a waiting activation of a new login, or
+# to keep the change. Gives the verdict, which is whichever came first.
+request_settle() {
+	run=$state/runs/$1
+	if [ "$2" = reached ]; then
+		echo yes >"$run/reached" || return
+	else
+		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
+	fi
+	wake_watcher
+	fact verdict "$(readlink "$run/verdict")"
+}
+
+# wake_watcher: has a waiting activation see what it was told.
+wake_watcher() {
+	ring "$run/login-alarm"
+	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
+}
+
+# request_revert NAME: has a waiting activation revert, and gives how that ended.
+request_revert() {
+	run=$state/runs/$1
+	ln -sT revert "$run/verdict" 2>/dev/null
+	wake_watcher
+	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
+	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
+	request_links
+	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
+}
+# Requests about a boot: asking for one, and judging its units.
+
+# request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
+request_reboot() {
+	[ "$boot_id" = "$1" ] || return 0
+	open_trial "$3" || return
+	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
+	reboot >&2
+}
+
+# request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and
+# ends the trial unless units fail that are not excused.
+request_units() {
+	set -f
+	is_on_trial || { clear_marks on-trial && return; }
+	find_excused "$2" "$3"
+	if await_calm "$1"; then
+		clear_marks on-trial
+		fact old-units "$old_units"
+		return 0
+	fi
+	# The next run activates again, which restarts what has failed.
+	set_marks unfinished-live "$boot_id"
+	[ -n "$new_units" ] || new_units=$suspects
+	fact new-units "$new_units"
+	if [ -n "$new_units" ]; then
+		# shellcheck disable=SC2086 # names of units
+		systemctl status --no-pager --full -- $new_units
+	else
+		systemctl list-jobs --no-pager --no-legend --full
+	fi
+	fact phase "$phase"
+	return 1
+}
+
+# await_calm SECONDS: waits until systemd has started all that it meant to. A unit
+# that has crashed may only have waited for its key, but one look may also catch a
+# crash loop between two crashes. So such a suspect has to stay up for five seconds.
+# shellcheck disable=SC2046,SC2086 # names of units
+await_calm() {
+	IFS=. read -r began _ </proc/uptime
+	suspects='' restarts='' calm_since=$began
+	while IFS=. read -r now _ </proc/uptime; do
+		phase=$(systemctl is-system-running)
+		sort_units $(list_failing)
+		for unit in $new_units; do
+			case "$suspects " in *" $unit "*) ;; *) suspects="$suspects $unit" ;; esac
+		done
+		earlier=$restarts
+		[ -z "$suspects" ] || restarts=$(systemctl show --property NRestarts -- $suspects)
+		[ -z "$new_units" ] && [ "$restarts" = "$earlier" ] || calm_since=$now
+		case $phase in
+		running | degraded)
+			[ -n "$suspects" ] && [ $((now - calm_since)) -le 5 ] || return 0
+			[ -z "$new_units" ] || ! systemctl is-failed --quiet -- $new_units || return 1
+			;;
+		esac
+		[ $((now - began)) -lt "$1" ] || return 1
+		sleep 0.3
+	done
+	return 1
+}
+# Requests that change the node's system.
 
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
@@ -3217,7 +3735,7 @@ request_tools() {
 	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
 	for tool; do
 		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
-		nix-store --check-validity "$tool" 2>/dev/null || fact tool "$tool"
+		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
 	done
 }
 
@@ -3227,17 +3745,10 @@ request_build() {
 	nix-store --realise --no-gc-warning "$@" >/dev/null
 }
 
-# request_profile SYSTEM: sets the profile. Until an activation has installed it,
-# the boot loader does not agree with it.
+# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
+# that has installed it, the boot loader does not agree with it.
 request_profile() {
-	record unfinished-boot "$1" && nix-env --profile "$profile" --set "$1" >&2
-}
-
-# request_reboot BOOT PLAN: reboots, unless that boot is over already.
-request_reboot() {
-	[ "$boot_id" = "$1" ] || return 0
-	[ -z "$2" ] || record rebooted-for "$2 $boot_id" || return
-	reboot >&2
+	prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
 }
 # Requests that run the hive's own commands.
 
@@ -3310,9 +3821,8 @@ find_id() {
 lock=/run/waggle.lock
 silence=40
 
-# request_lock RUN HOLDER [SYSTEM]: takes the lock for the session's shell, which holds
-# it for as long as beats keep coming. Rooting a SYSTEM that is about to arrive
-# spares a request.
+# request_lock RUN HOLDER: takes the lock for the session's shell, which holds it
+# for as long as beats keep coming.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
@@ -3327,7 +3837,6 @@ request_lock() {
 	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
-	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
 	# It changes folder, which later requests must not inherit.
 	(request_links)
 }
@@ -3355,8 +3864,8 @@ request_holder() {
 		fact holder "$(sed -n 2p "$lock")"
 		return
 	fi
-	for run in "$state"/runs/*; do
-		case $run in "$state/runs/$1".*) continue ;; esac
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		case $run in */runs/"$1".*) continue ;; esac
 		is_running "$run" || continue
 		fact busy unlocked
 		fact holder "$(cat "$run/holder")"
@@ -3365,7 +3874,7 @@ request_holder() {
 
 # request_await SECONDS: waits that long for activations to end.
 request_await() {
-	for run in "$state"/runs/*; do
+	for run in "$state"/runs/* "$old_state"/runs/*; do
 		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
 	done
 }
@@ -3395,15 +3904,18 @@ request_look() {
 
 # tell_records: what earlier runs left unfinished, and the last reboot for a plan.
 tell_records() {
-	[ ! -e "$state/unfinished-boot" ] || fact unfinished-boot yes
-	# A boot activates afresh, so this record counts only in the boot that wrote it.
-	if [ -e "$state/unfinished-live" ]; then
-		read -r written_in <"$state/unfinished-live"
-		[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
-	fi
-	if [ -s "$state/rebooted-for" ] && read -r plan written_in <"$state/rebooted-for"; then
-		[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
-	fi
+	! has_mark unfinished-boot || fact unfinished-boot yes
+	! is_on_trial || fact on-trial yes
+	for folder in "$old_state" "$state"; do
+		# A boot activates afresh, so this mark counts only in the boot that wrote it.
+		if [ -e "$folder/unfinished-live" ]; then
+			read -r written_in <"$folder/unfinished-live"
+			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+		fi
+		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
+			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+		fi
+	done
 }
 
 # tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
@@ -3421,6 +3933,7 @@ request_describe() {
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"
+	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
 	fact described yes
 }
 
@@ -3440,8 +3953,8 @@ tell_live_parts() {
 	tell_text "$1.init" "$2/init-interface-version"
 	tell_text "$1.inhibitors" "$2/switch-inhibitors"
 	[ -r "$2/etc/fstab" ] || return 0
-	while read -r device point type _ || [ -n "$device" ]; do
-		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type" ;; esac
+	while read -r device point type options _ || [ -n "$device" ]; do
+		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type $options" ;; esac
 	done <"$2/etc/fstab"
 }
 
@@ -3462,107 +3975,180 @@ request_closures() {
 		return
 	fi
 	printf '%s\n' "$2" | sed "s/^/$mark new /"
-	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed "s/^/$mark lacks /"
+	list_invalid "$2" | sed "s/^/$mark lacks /"
+}
+# The node's end of the copy. copy.sh describes the stream.
+
+# request_receive SUBSTITUTE COMPRESSOR PATHS: names those of the paths that the node
+# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that
+# answer is followed by the stream, a second answer, and the end of the session.
+request_receive() {
+	lacking=$(list_invalid "$3") || return
+	if [ -n "$1" ] && [ -n "$lacking" ] && may_have_fetched "$lacking"; then
+		lacking=$(list_invalid "$lacking") || return
+	fi
+	[ -n "$lacking" ] || return 0
+	# The greeting takes two words, and each path that is added one more.
+	expected=16 unpack=cat
+	for path in $lacking; do
+		fact lacks "$path"
+		expected=$((expected + 8))
+	done
+	if [ "$2" = zstd ] && command -v zstd >/dev/null; then
+		unpack="zstd -q -d -c"
+		fact unpacks zstd
+	fi
+	fact end 0
+	[ "$({ $unpack | interleave; } 2>/dev/null | nix-store --serve --write | wc -c)" = "$expected" ]
+	fact end "$?"
+	exit
+}
+
+# list_invalid PATHS: prints those that the store lacks.
+list_invalid() {
+	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
+}
+
+# may_have_fetched PATHS: takes what the node's caches have of them, and fails if
+# they certainly had none. Realising a derivation would build it.
+may_have_fetched() {
+	fetched=$(printf '%s\n' "$1" | grep -v '\.drv$' |
+		xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false) ||
+		return 0
+	[ -n "$fetched" ]
+}
+
+# interleave: turns the stream into commands for "nix-store --serve", each with its
+# archive. Nix checks each archive's hash, and holds none of them in memory. It takes
+# a head that reads no further than it was told, as GNU's does.
+# shellcheck disable=SC2059 # a format is how a shell writes any byte
+interleave() {
+	LC_ALL=C
+	read -r size && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	for line in $manifest; do
+		case $line in
+		*:*) printf "${line#*:}" && head -c "${line%%:*}" ;;
+		*) printf "$line" ;;
+		esac || return
+	done
 }
 END-OF-PROGRAM
 }
 
 text_of_detached_sh() {
 	cat <<'END-OF-PROGRAM'
-# Alarms: how a request and an activation wait for each other's files without
-# polling. The waiter sleeps, and the other ends that sleep.
+# The activation, which runs on the node apart from any login.
+#
+# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
+#
+# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
+# With the last four it reverts a change that fails or is not confirmed: PATIENCE
+# seconds are allowed for a new login, and then TRIAL for the health checks.
+# OLD-RUN only stands in the command line, where a script of the first release looks for it.
 
-# await_file ALARM SECONDS FILE...: waits that long for ALARM to be rung, unless one
-# of the files is there. Fails if none is there in the end.
-await_file() {
-	alarm=$1
-	sleep "$2" >/dev/null 2>&1 &
-	sleeper=$!
-	shift 2
-	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
-	! is_any_there "$@" || kill -KILL "$sleeper"
-	wait "$sleeper"
-	printf '' >"$alarm"
-	is_any_there "$@"
-} 2>/dev/null
+run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
+patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-}
+state=${run%/runs/*}
 
-is_any_there() {
-	for file; do
-		[ ! -s "$file" ] && [ ! -h "$file" ] || return 0
+# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
+# status, which is 0 if nothing failed but units that are excused, and what read_log sets.
+switch_to() {
+	find_excused "$1" "$3"
+	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
+	"$1/bin/switch-to-configuration" "$2" </dev/null >>"$log" 2>&1
+	status=$?
+	read_log
+	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
+	[ "$status" = 0 ] || return "$status"
+	mark_finished "$2"
+	[ "$2" = dry-activate ] || rm -f "$incoming"
+}
+
+# read_log: sets old_units, new_units, faults (what else failed) and stage, which is
+# "refused" before any change and "installed" after the boot loader. The exit status
+# cannot tell these apart: a failed unit's 4 hides whatever else went wrong.
+read_log() {
+	old_units='' new_units='' faults='' stage=''
+	[ "$status" != 0 ] || return 0
+	case $status in 2 | 3 | 4 | 100) stage=installed ;; esac
+	# shellcheck disable=SC2046 # names of units
+	sort_units $(sed -n 's/^warning: the following units failed: //p' "$log" | tr -d ,)
+	while IFS= read -r line; do
+		case $stage:$line in
+		":Pre-switch checks failed" | ":Could not acquire lock" | ":This is not a NixOS installation!") stage=refused faults=$line ;;
+		*:"activating the configuration..." | *:"stopping the following units: "*) stage=installed faults='' ;;
+		*:"warning: the following units failed: "*) break ;;
+		*:"Failed to "* | *:"Job for "*" failed"* | *:"warning: user activation for "* | *:"Activation script snippet "*" failed"*)
+			is_about_failed_unit "$line" || [ "${#faults}" -gt 300 ] || faults="${faults:+$faults; }${line#warning: }"
+			;;
+		esac
+	done <"$log"
+}
+
+# is_about_failed_unit LINE: whether LINE only says that one of those did not start.
+is_about_failed_unit() {
+	for unit in $old_units $new_units; do
+		case "$1 " in "Failed to start $unit"[:\ ]* | "Failed to restart $unit"[:\ ]* | "Job for $unit "*) return 0 ;; esac
 	done
 	return 1
 }
 
-# ring ALARM: wakes whoever waits there. Call it after writing the file.
-ring() {
-	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
-	# A waiter that was killed leaves an id that may be another process's by now.
-	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
-	kill -KILL "$sleeper" 2>/dev/null || :
-}
-# The activation, which runs on the node apart from any login.
-#
-# RUN BOOT PROFILE INCOMING SYSTEM ACTION [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
-#
-# With the last four it reverts a change that fails or is not confirmed: PATIENCE
-# seconds are allowed for a new login, and then TRIAL for the health checks.
-
-run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6
-patience=${7-} trial=${8-} old_system=${9-} old_profile=${10-}
-state=${run%/runs/*}
-
-list_failed_units() {
-	systemctl list-units --state=failed --plain --no-legend --full 2>/dev/null
-}
-
-# switch_to SYSTEM ACTION: sets status, and old_units and new_units to the failed
-# units that had failed before, and that had not. The former alone are no failure.
-switch_to() {
-	failed_before=$(list_failed_units) old_units='' new_units=''
-	"$1/bin/switch-to-configuration" "$2" </dev/null
-	status=$?
-	if [ "$status" = 4 ]; then
-		for unit in $(list_failed_units | first_words); do
-			if printf '%s\n' "$failed_before" | first_words | grep -qxF -- "$unit"; then
-				old_units="$old_units $unit"
-			else
-				new_units="$new_units $unit"
-			fi
-		done
-		[ -n "$new_units" ] || [ -z "$old_units" ] || status=0
-	fi
-	case $status:$2 in
-	0:switch) rm -f "$state/unfinished-boot" "$state/unfinished-live" "$incoming" ;;
-	0:boot) rm -f "$state/unfinished-boot" "$incoming" ;;
-	0:test) rm -f "$state/unfinished-live" "$incoming" ;;
-	esac
-	return "$status"
-}
-
-first_words() {
-	while read -r word _; do printf '%s\n' "$word"; done
+# tell_outcome FILE: leaves the facts of the last switch there.
+tell_outcome() {
+	printf 'waggle %s\n' "old-units $old_units" "new-units $new_units" "faults $faults" "stage $stage" "exit $status" >"$1"
 }
 
 activate() {
-	switch_to "$system" "$action" >>"$run/log" 2>&1
-	[ -z "$(tail -c 1 "$run/log")" ] || echo >>"$run/log"
-	printf 'waggle old-units %s\nwaggle new-units %s\nwaggle exit %s\n' "$old_units" "$new_units" "$status" >"$run/status"
+	log=$run/log
+	switch_to "$system" "$action" "$manner"
+	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
+	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
+	tell_outcome "$run/status"
 	return "$status"
 }
 
+# undo_preparations: after a refusal, puts the profile and the marks back as they were.
+# Only the real action's pre-switch checks count, and NixOS runs those after the
+# profile is set: the action "check" would hold a switch inhibitor against a boot too.
+undo_preparations() {
+	{ read -r before && read -r generations && read -r marks; } <"$run/before" || return
+	now=$(readlink "$profile")
+	if [ "$now" != "$before" ]; then
+		nix-env --profile "$profile" --switch-generation "$(generation_of "$before")" || return
+		case "$generations " in
+		*"/${now##*/} "*) ;;
+		*) nix-env --profile "$profile" --delete-generations "$(generation_of "$now")" ;;
+		esac
+	fi
+	# shellcheck disable=SC2086 # names of marks
+	clear_marks $marks
+	: >"$run/refused"
+}
+
+generation_of() {
+	set -- "${1%-link}"
+	printf '%s\n' "${1##*-}"
+}
+
+# go_back SYSTEM ACTION: switches to a system that has run here before. Failed units
+# do not keep a node from being back on it.
+go_back() {
+	mark_unfinished "$1" "$2"
+	switch_to "$1" "$2" back || [ "$status" = 4 ]
+}
+
 revert() {
-	status=1
+	log=$run/revert-log status=1
 	if [ "$action" = test ]; then
-		switch_to "$old_system" test
+		go_back "$old_system" test
 	elif ! nix-env --profile "$profile" --set "$old_profile"; then
 		# Even with a full disk, a node that is locked out can be let in again.
-		[ "$action" = boot ] || switch_to "$old_system" test
+		[ "$action" = boot ] || go_back "$old_system" test
 		status=1
 	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
-		switch_to "$old_profile" "$action"
+		go_back "$old_profile" "$action"
 	else
-		switch_to "$old_system" test && switch_to "$old_profile" boot
+		go_back "$old_system" test && go_back "$old_profile" boot
 	fi
 }
 
@@ -3580,7 +4166,7 @@ wait "$!"
 outcome=$?
 
 if [ -n "$patience" ]; then
-	if [ "$outcome" != 0 ] || [ "$action" != boot ]; then
+	if [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
 		if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
 			await_file "$run/verdict-alarm" "$trial" "$run/verdict"
 		fi
@@ -3588,7 +4174,7 @@ if [ -n "$patience" ]; then
 		ln -sT revert "$run/verdict"
 		if [ "$(readlink "$run/verdict")" != keep ]; then
 			revert >>"$run/revert-log" 2>&1
-			echo "waggle exit $status" >"$run/reverted"
+			tell_outcome "$run/reverted"
 		fi
 	fi
 	rm -f "$incoming-previous"
@@ -3630,7 +4216,7 @@ text_of_compare_awk() {
 # the only place that does, for a plan, a dry run and a real run alike.
 #
 # It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
-# (for switch-to-configuration), reboots (yes, maybe or no) and the reasons.
+# and manner (for the activation), reboots (yes, maybe or no) and the reasons.
 
 BEGIN {
 	job = ENVIRON["WAGGLE_JOB"]
@@ -3648,17 +4234,21 @@ $2 == "old" || $2 == "new" { add_package($2, $3) }
 $2 == "lacks" { lacking++ }
 $2 == "size" { lacking_bytes += $3 }
 $2 == "mounted" { mounted[$3] = 1 }
+$2 == "rebooted-for" { rebooted_for[$3] = 1 }
 $2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
 $2 ~ /\.fstab$/ {
 	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
 	if ($2 == "target.fstab")
 		mount_point[++mount_points] = $3
+	else
+		mount_options[$3] = "," $6 ","
 }
 { fact[$2] = after($0, 2) "" }
 
 function compare() {
 	choose_policy()
 	reboots = "no"
+	manner = ENVIRON["WAGGLE_UNDONE"] != "" ? "back" : "plain"
 	if ("broken" in fact)
 		refuse("conflict", fact["broken"], fact["advice"])
 	else if ("unreachable" in fact)
@@ -3714,7 +4304,7 @@ function add_step(step, wanted) {
 	return wanted
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
 	add_step("copy", !("present" in fact))
 	if (goal == "push" || goal == "dry-activate") {
 		add_step("activate", goal == "dry-activate")
@@ -3756,6 +4346,8 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
 		if (action != "boot" && obstacles != "" && !force)
 			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
+		if (action != "boot" && manner == "plain" && "described" in fact && changed_inhibitors() != "")
+			manner = "forced"
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
@@ -3763,17 +4355,19 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 	activates = activates || force
 	changes_system = activates || will_reboot
+	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
+		reasons = "its units have not been seen well since its last change"
 
 	add_step("before", changes_system && ("before" in has))
 	add_step("early-keys", activates && ("pre-activation" in has))
 	add_step("profile", activates && action != "test" && fact["profile"] != target)
 	add_step("activate", activates)
 	add_step("reboot", will_reboot)
-	add_step("verify", changes_system)
+	add_step("verify", changes_system || unjudged)
 	add_step("keys", "keys" in has)
 	add_step("health", "health" in has)
 	add_step("after", changes_system && ("after" in has))
-	verdict = changes_system ? "change" : "unchanged"
+	verdict = changes_system || unjudged ? "change" : "unchanged"
 	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = earlier_generation()
 }
@@ -3790,7 +4384,7 @@ function has_rebooted() {
 		return 0
 	if (expected["boot-id"] != "")
 		return expected["boot-id"] != fact["boot-id"]
-	return ENVIRON["WAGGLE_PLAN"] != "" && fact["rebooted-for"] == ENVIRON["WAGGLE_PLAN"]
+	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
 }
 
 # check_change(): turns a change that must not be made into a conflict.
@@ -3800,6 +4394,8 @@ function check_change(    foreign, undone) {
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("unswitchable" in fact && steps ~ /activate/)
+		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
 		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")
@@ -3846,7 +4442,7 @@ END {
 	compare()
 	find_changes()
 	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
-	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) \
+	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
 		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
 		assign("own_reboot", own_reboot)
@@ -3863,7 +4459,8 @@ function achievement(    text) {
 		return goal == "keys" ? "keys in place" : goal == "push" ? "copied" : "activation shown"
 	if (steps ~ /activate/)
 		text = action == "switch" ? "switched" : "activated for " action
-	return join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	return text == "" ? "verified" : text
 }
 
 function spell_steps(    count, list, at, text) {
@@ -4077,9 +4674,11 @@ function add_login(id, text) {
 function read_login_field(field, value) {
 	if (field == "ssh-option") {
 		if (last_option[login] == "-F")
-			config[login] = decode(value)
+			config[login] = decode_for_ssh(value)
 		last_option[login] = value
-		options[login] = options[login] " " quote(decode(value))
+		options[login] = options[login] " " quote(decode_for_ssh(value))
+		if (index(value, "/") && !is_ssh_word[value]++)
+			ssh_words = ssh_words value "\n"
 	} else if (field == "via")
 		via[login] = value
 	else if (field == "is")
@@ -4092,6 +4691,12 @@ function read_login_field(field, value) {
 	} else
 		return 0
 	return 1
+}
+
+# decode_for_ssh(value): ssh reads spaces, quotes, "%" and "${" in a file's name, each
+# option in its own way. So a folder that has such goes by a link with a plain name.
+function decode_for_ssh(value) {
+	return decode(value, ENVIRON["WAGGLE_HIVE_DIR"] ~ /[^-A-Za-z0-9_.\/]/ ? work "/hive" : "")
 }
 
 function read_node_field(field, value) {
@@ -4108,7 +4713,7 @@ function read_node_field(field, value) {
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "tool")
-		tools[vertex] = tools[vertex] value " tool " label[vertex] "\n"
+		tool[vertex, ++tools[vertex]] = value
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
@@ -4208,8 +4813,16 @@ function write_nodes(    vertex, number, also, login) {
 			print number > (work "/keyed")
 		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
 			print number > (work "/awaited-reboots")
-		printf "%s", needed[vertex] tools[vertex] > (work "/needs")
+		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
 	}
+}
+
+# needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
+function needed_tools(vertex,    at, lines) {
+	for (at = 1; at <= tools[vertex]; at++)
+		if (goal != "exec" || index(ssh_words, tool[vertex, at]))
+			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
+	return lines
 }
 
 function write_node(vertex, number) {
@@ -4258,6 +4871,66 @@ text_of_json_awk() {
 # Prints $WAGGLE_TEXT as a JSON string.
 
 BEGIN { print json(ENVIRON["WAGGLE_TEXT"]) }
+END-OF-PROGRAM
+}
+
+text_of_manifest_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the store's descriptions of paths, as od prints them in octal, and prints
+# the stream's manifest: its size on one line, and then a line SIZE:FORMAT for each
+# archive. FORMAT is the command that adds the SIZE bytes which follow it to a store.
+# The first line after the size is the greeting, and has no SIZE.
+
+BEGIN { OFS = "\\" }
+
+NF {
+	$1 = $1
+	for (bytes = bytes "\\" $0; length(bytes) >= 32; bytes = substr(bytes, 33))
+		word[++words] = substr(bytes, 1, 32)
+}
+
+END {
+	size = length(wire_greeting()) + 1
+	# The store's own greeting takes two words, and each description ends in an empty text.
+	for (taken = 2; taken < words; taken++) {
+		line[++lines] = take_description()
+		size += length(line[lines]) + 1
+	}
+	print size "\n" wire_greeting()
+	for (at = 1; at <= lines; at++)
+		print line[at]
+}
+
+function take_description(    path, deriver, references, size, hash, address, signatures) {
+	path = take_text()
+	deriver = take_text()
+	references = take_list()
+	# The size of a download comes first.
+	size = word[taken += 2]
+	hash = take_text()
+	address = take_text()
+	signatures = take_list()
+	# The zeros stand for no time of registration, and for a path that was built elsewhere.
+	return sprintf("%.0f:", number_in(size)) wire_number(9) path deriver hash references wire_number(0) size wire_number(0) signatures address
+}
+
+function take_text(    format, left) {
+	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left -= 8)
+		format = format word[++taken]
+	return format
+}
+
+function take_list(    format, left) {
+	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left--)
+		format = format take_text()
+	return format
+}
+
+function number_in(format,    number, at) {
+	for (at = 30; at > 0; at -= 4)
+		number = number * 256 + substr(format, at, 1) * 64 + substr(format, at + 1, 1) * 8 + substr(format, at + 2, 1)
+	return number
+}
 END-OF-PROGRAM
 }
 
@@ -4625,6 +5298,23 @@ function show_node(at,    file, word, why, steps, hint, line, indent) {
 END-OF-PROGRAM
 }
 
+text_of_queries_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads store paths, and prints the commands that ask for each one's description or,
+# with query=dump, its archive. Each line is short enough to be one argument.
+
+BEGIN { printf "%s", wire_greeting() }
+
+{
+	printf "%s", (query == "dump" ? wire_number(3) : wire_number(2) wire_number(1)) wire_path($1)
+	if (NR % 100 == 0)
+		print ""
+}
+
+END { print "" }
+END-OF-PROGRAM
+}
+
 text_of_readjson_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reads JSON, however it is laid out.
@@ -4792,14 +5482,21 @@ function read_inhibitors(text, value, order,    tokens, token, key) {
 	return int(tokens / 2)
 }
 
-# changed_mounts(): the mounted file systems whose device or type changes.
+# changed_mounts(): the mounted file systems whose device or type changes, of those that
+# cannot be mounted anew. A switch restarts the others.
 function changed_mounts(    at, point, list) {
 	for (at = 1; at <= mount_points; at++) {
 		point = mount_point[at]
-		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point])
+		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point] && is_needed_to_run(point))
 			list = join(list, "; ", "file system " point " " fstab["running", point] " -> " fstab["target", point])
 	}
 	return list
+}
+
+# is_needed_to_run(point): NixOS leaves the first two alone, and has the initrd mount
+# what all services stand on, such as /var.
+function is_needed_to_run(point) {
+	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
 }
 
 # foreign_platform(): why the node cannot run the system, where that is certain.
@@ -5216,14 +5913,15 @@ BEGIN {
 		text_control[sprintf("%c", text_code)] = text_code
 }
 
-# decode(value): the text that a value of the hive stands for.
-function decode(value,    text, at, mark) {
+# decode(value, folder): the text that a value of the hive stands for. The folder, if
+# one is given, takes the place of the hive's.
+function decode(value, folder,    text, at, mark) {
 	while ((at = index(value, "\\")) > 0) {
 		text = text substr(value, 1, at - 1)
 		mark = substr(value, at + 1, 1)
 		value = substr(value, at + 2)
 		if (mark == "h")
-			text = text ENVIRON["WAGGLE_HIVE_DIR"]
+			text = text (folder != "" ? folder : ENVIRON["WAGGLE_HIVE_DIR"])
 		else if (mark == "n")
 			text = text "\n"
 		else if (mark == "0") {
@@ -5287,6 +5985,34 @@ function save(file, text) {
 END-OF-PROGRAM
 }
 
+text_of_wire_awk() {
+	cat <<'END-OF-PROGRAM'
+# The protocol of "nix-store --serve", version 2.5, which every Nix from 2.8 speaks.
+# Not every awk can print a NUL, so these functions give formats for printf.
+#
+# All is in words of eight bytes. A number is one word, lowest byte first. A text
+# is its length, and then its bytes, filled up to whole words.
+
+function wire_number(number,    format, at) {
+	for (at = 0; at < 8; at++) {
+		format = format sprintf("\\%03o", number % 256)
+		number = int(number / 256)
+	}
+	return format
+}
+
+# wire_path(path): a store path holds no character that printf reads.
+function wire_path(path) {
+	return wire_number(length(path)) path substr(wire_number(0), 1, 4 * ((8 - length(path) % 8) % 8))
+}
+
+# wire_greeting(): the client's magic number, and the version.
+function wire_greeting() {
+	return wire_number(957128171) wire_number(517)
+}
+END-OF-PROGRAM
+}
+
 # unpack_programs FOLDER: writes the awk programs there.
 unpack_programs() {
 	text_of_absent_awk >"$1/absent.awk" &&
@@ -5295,16 +6021,19 @@ unpack_programs() {
 		text_of_earlier_awk >"$1/earlier.awk" &&
 		text_of_hive_awk >"$1/hive.awk" &&
 		text_of_json_awk >"$1/json.awk" &&
+		text_of_manifest_awk >"$1/manifest.awk" &&
 		text_of_order_awk >"$1/order.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
 		text_of_preview_awk >"$1/preview.awk" &&
+		text_of_queries_awk >"$1/queries.awk" &&
 		text_of_readjson_awk >"$1/readjson.awk" &&
 		text_of_reasons_awk >"$1/reasons.awk" &&
 		text_of_select_awk >"$1/select.awk" &&
 		text_of_self_awk >"$1/self.awk" &&
 		text_of_suggest_awk >"$1/suggest.awk" &&
 		text_of_summary_awk >"$1/summary.awk" &&
-		text_of_text_awk >"$1/text.awk"
+		text_of_text_awk >"$1/text.awk" &&
+		text_of_wire_awk >"$1/wire.awk"
 }
 }
 main "$@"

@@ -12,6 +12,36 @@ let
 
   unitsFor = unit: lib.mapAttrs' (name: key: lib.nameValuePair "${name}-key" (unit key)) keys;
   early = lib.filter (key: key.uploadAt == "pre-activation") (lib.attrValues keys);
+
+  # Activation notes a command that fails, and goes on to the next.
+  chownEarly = lib.concatMapStrings (key: ''
+    if [ -e ${quote key.path} ]; then
+      chown -- ${quote "${key.user}:${key.group}"} ${quote key.path}
+    fi
+  '') early;
+
+  # These two make users in a service, after the activation script has run.
+  usersComeLate = config.systemd.sysusers.enable or false || config.services.userborn.enable or false;
+
+  # userborn goes by the name of sysusers too. Each switch restarts sysinit-reactivation.target,
+  # and so this service, before it starts any ordinary one.
+  chownService.waggle-chown-keys = lib.mkIf (early != [ ] && usersComeLate) {
+    description = "Owners of the keys that came before their users";
+    wantedBy = [ "sysinit.target" ];
+    requiredBy = [ "sysinit-reactivation.target" ];
+    after = [
+      "systemd-sysusers.service"
+      "userborn.service"
+      "local-fs.target"
+    ];
+    before = [
+      "sysinit.target"
+      "sysinit-reactivation.target"
+    ];
+    unitConfig.DefaultDependencies = false;
+    serviceConfig.Type = "oneshot";
+    script = chownEarly;
+  };
 in
 {
   key = "waggle:key-services";
@@ -24,7 +54,7 @@ in
 
     # The service is starting until the key is there, and restarts when the key
     # is removed or replaced, which other units can order and bind against.
-    systemd.services = unitsFor (key: {
+    systemd.services = chownService // unitsFor (key: {
       description = "Presence of the key ${key.name}";
       path = [ pkgs.inotify-tools ];
       # The timeout covers a key that arrives between the test and the watch;
@@ -51,12 +81,7 @@ in
         "users"
         "groups"
       ];
-      # Activation notes a command that fails, and goes on to the next.
-      text = lib.concatMapStrings (key: ''
-        if [ -e ${quote key.path} ]; then
-          chown -- ${quote "${key.user}:${key.group}"} ${quote key.path}
-        fi
-      '') early;
+      text = lib.optionalString (!usersComeLate) chownEarly;
     };
   };
 }

@@ -60,7 +60,7 @@ func TestActivationOutlivesItsConnection(t *testing.T) {
 			f.Finish(f.StartScript(shell, f.Compile()), 0).Says("web\tsaid while nobody listened\n")
 			f.AssertCount(1, h.Did(lab.ActivationStarted))
 			f.AssertDeployed(h)
-			fixture.AssertContains(t, h.Sh("cat /var/lib/waggle/v1/runs/*/log /var/lib/waggle/v1/runs/*/status"), "nobody listened", "waggle exit 0")
+			fixture.AssertContains(t, h.Sh("cat /nix/var/waggle/v2/runs/*/log /nix/var/waggle/v2/runs/*/status"), "nobody listened", "waggle exit 0")
 		})
 	}
 }

@@ -15,7 +15,7 @@ func TestRequestsShareASession(t *testing.T) {
 	h := f.Add(lab.Spec{Name: "web", SSHDConfig: "LogLevel VERBOSE"}, options)
 	sessions := func() int { return strings.Count(h.SSHLog(), "Starting session") }
 	f.Apply(0)
-	// One is Nix's, and one is the new login's.
+	// The copy ends the first, and the third is the new login's.
 	fixture.AssertEqual(t, "the sessions of a switch", sessions(), 3)
 	f.Apply(0).Ends(fixture.Statuses{"web": "unchanged"})
 	fixture.AssertEqual(t, "the sessions of a run that changes nothing", sessions()-3, 1)

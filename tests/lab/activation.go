@@ -1,18 +1,8 @@
 package lab
 
-import (
-	"fmt"
-	"os"
-	"os/exec"
-	"os/signal"
-	"slices"
-	"strings"
-	"syscall"
-)
-
 // Activation says how switch-to-configuration goes on a host. Its parts happen
-// in the order of the fields, after the event ActivationStarted. The zero value
-// is an activation that works.
+// in the order of the fields, after the system's pre-switch checks and the event
+// ActivationStarted. The zero value is an activation that works.
 type Activation struct {
 	// Gate holds it, with nothing changed yet.
 	Gate *Gate `json:"-"`
@@ -24,7 +14,8 @@ type Activation struct {
 	Print string
 	// Early ends it with Exit before any link has moved.
 	Early bool
-	Exit  int
+	// Exit, unless it is zero, takes the place of the real exit code.
+	Exit int
 
 	// Once makes the activations after this one work again.
 	Once bool
@@ -76,68 +67,4 @@ func (h *Host) beginActivation() (Activation, error) {
 	default:
 		return a, nil
 	}
-}
-
-// crashed is the exit code of NixOS's program when its standard error closes.
-const crashed = 101
-
-// switchToConfiguration runs on the host, in place of NixOS's program.
-func switchToConfiguration(system, action string) (exit int, err error) {
-	if action == "check" {
-		return 0, nil
-	}
-	if !slices.Contains([]string{"switch", "boot", "test", "dry-activate"}, action) {
-		return 0, fmt.Errorf("unknown action %q", action)
-	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	a, err := tell(Event{Kind: ActivationStarted, Action: action, System: system})
-	if err != nil {
-		return 0, err
-	}
-	if exit, err = a.perform(system, action); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-	}
-	_, err = tell(Event{Kind: ActivationEnded, Action: action, System: system, Exit: exit})
-	return exit, err
-}
-
-func (a Activation) perform(system, action string) (exit int, err error) {
-	if a.Script != "" {
-		script := exec.Command("/bin/sh", "-ec", a.Script, "sh", system, action)
-		script.Env, script.Stdout, script.Stderr = environment(), os.Stdout, os.Stderr
-		if err := script.Run(); err != nil {
-			return 1, fmt.Errorf("the activation's script: %w", err)
-		}
-	}
-	steps := []struct {
-		when       bool
-		line, link string
-	}{
-		{a.Print != "", strings.TrimSuffix(a.Print, "\n"), ""},
-		{!a.Early && action == "dry-activate", "would activate the configuration...", ""},
-		{!a.Early && (action == "switch" || action == "boot"), "updating the boot loader...", defaultLink},
-		{!a.Early && (action == "switch" || action == "test"), "activating the configuration...\nsetting up /etc...", runningLink},
-	}
-	for _, step := range steps {
-		if !step.when {
-			continue
-		}
-		if _, err := fmt.Fprintln(os.Stderr, step.line); err != nil {
-			return crashed, err
-		}
-		if step.link != "" {
-			if err := replaceLink(step.link, system); err != nil {
-				return 1, err
-			}
-		}
-	}
-	return a.Exit, nil
-}
-
-func replaceLink(name, target string) error {
-	temporary := fmt.Sprintf("%s.%d", name, os.Getpid())
-	if err := os.Symlink(target, temporary); err != nil {
-		return err
-	}
-	return os.Rename(temporary, name)
 }

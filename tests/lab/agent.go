@@ -35,6 +35,9 @@ type request struct {
 	Terminal bool
 	// Machine gives the command mount, PID, UTS and IPC namespaces of its own.
 	Machine bool
+	// Cgroup makes the command take the init's place as process 1, in that cgroup
+	// of the world. A new process takes over the init's requests.
+	Cgroup string
 }
 
 // mount is a file system to mount, on a target that is made if it is missing.

@@ -91,6 +91,8 @@ func (m *Machine) mounts(self string) []mount {
 	tools := nodeTools
 	if m.deploys {
 		tools = deployerTools
+	} else if m.systemd {
+		tools = systemdTools
 	}
 	mounts := []mount{
 		{Type: "proc", Target: "/proc"},
@@ -105,12 +107,14 @@ func (m *Machine) mounts(self string) []mount {
 		mounts = append(mounts, mount{Type: "bind", Source: "/dev/" + name, Target: "/dev/" + name})
 	}
 	for _, name := range powerPrograms {
-		if realPrograms()[name] != "" {
+		if realPrograms()[name] != "" && !(m.systemd && isSystemds(name)) {
 			mounts = append(mounts, mount{Type: "bind", Source: "/dev/null", Target: inLab(name)})
 		}
 	}
-	if nixBin, _ := otherNixBin(); nixBin != "" {
-		mounts = append(mounts, mount{Type: "bind-ro", Source: filepath.Dir(nixBin), Target: otherNix})
+	for _, s := range substitutes {
+		if bin, _ := s.bin(); bin != "" {
+			mounts = append(mounts, mount{Type: "bind-ro", Source: filepath.Dir(bin), Target: s.folder})
+		}
 	}
 	for _, dir := range m.shared {
 		mounts = append(mounts, mount{Type: "bind-ro", Source: dir, Target: dir})

@@ -45,8 +45,8 @@
 //
 // # Environment
 //
-// WAGGLE_TEST_NIX names the bin folder of another Nix for all machines, such as
-// the one that tests/setup/nix-2.26.sh prints.
+// WAGGLE_TEST_NIX and WAGGLE_TEST_SSH name the bin folders of another Nix and
+// another OpenSSH for all machines, such as tests/setup/unpack.sh prints.
 //
 // The lab's inits and helper commands are the test's own executable run again,
 // which this package takes over while it is initialised.

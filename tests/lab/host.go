@@ -39,6 +39,9 @@ type Spec struct {
 	// SSHDConfig and NixConf hold lines that override the lab's. sshd's limits
 	// are the stock ones.
 	SSHDConfig, NixConf string
+	// Systemd makes the real machine's systemd the host's process 1. It runs the Units
+	// of the host's system and a few bare targets, and none of the real machine's units.
+	Systemd bool
 	// Deploys gives the host a deployer's tools and key, and the Dir of
 	// Lab.Deployer, for deploying from a machine that is itself a node.
 	Deploys bool
@@ -55,7 +58,7 @@ const (
 )
 
 // Host is a machine to deploy to. It has sshd, Nix, bash as /bin/sh and the
-// programs that every NixOS has, but no systemd.
+// programs that every NixOS has, and systemd only if its Spec says so.
 type Host struct {
 	*Machine
 	Port int
@@ -118,7 +121,7 @@ func (h *Host) system(name string) string {
 }
 
 func (l *Lab) newHost(spec Spec) (*Host, error) {
-	h := &Host{Machine: &Machine{Name: spec.Name, Dir: "/root"}, Port: cmp.Or(spec.Port, 22), spec: spec}
+	h := &Host{Machine: &Machine{Name: spec.Name, Dir: "/root", systemd: spec.Systemd}, Port: cmp.Or(spec.Port, 22), spec: spec}
 	if spec.Deploys {
 		h.deploys, h.Dir, h.shared = true, l.Deployer.Dir, l.Deployer.shared
 	}
@@ -129,7 +132,7 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 	if err := l.add(h.Machine, router, spec.Address); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{h.configure, h.configureSSH, h.startInit, h.install} {
+	for _, step := range []func() error{h.configure, h.configureSSH, h.startInit, h.install, h.installSystemd} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -225,7 +228,11 @@ func (h *Host) startSystem(system string) error {
 		"/run/keys":              folder(0o750),
 		"/run/wrappers/bin/sudo": link(inLab("sudo")),
 	}
-	if err := files.write(h.outside("")); err != nil || h.spec.User == "" {
+	err := files.write(h.outside(""))
+	if err == nil && h.systemd {
+		err = h.startSystemd()
+	}
+	if err != nil || h.spec.User == "" {
 		return err
 	}
 	socket := h.outside("/nix/var/nix/daemon-socket/socket")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -25,7 +26,7 @@ type initProcess struct {
 
 // runInit serves requests until standard input closes.
 func runInit() error {
-	if os.Getpid() != 1 {
+	if os.Getpid() != 1 && os.Getppid() != 1 {
 		return errors.New("an init must have a PID namespace of its own")
 	}
 	syscall.Umask(0o022)
@@ -96,7 +97,9 @@ func (p *initProcess) serve(connection *os.File, streams []int) {
 	if err == nil {
 		err = prepare(r)
 	}
-	if err == nil && len(r.Args) > 0 {
+	if err == nil && r.Cgroup != "" {
+		err = giveWay(r, replies)
+	} else if err == nil && len(r.Args) > 0 {
 		pid, err = p.fork(r, streams, exit)
 	}
 	for _, stream := range streams {
@@ -140,6 +143,42 @@ func (p *initProcess) fork(r request, streams []int, exit chan int) (int, error)
 	}
 	p.children[pid] = exit
 	return pid, nil
+}
+
+// giveWay makes the command process 1. It returns only if that fails. The command
+// sees one cgroup as the whole tree, and cannot write to /sys or to the kernel's settings.
+func giveWay(r request, replies *json.Encoder) error {
+	// A cgroup namespace belongs to one thread, which has to be the one that goes on.
+	runtime.LockOSThread()
+	const tree = "/sys/fs/cgroup"
+	steps := []func() error{
+		mount{Type: "tmpfs", Target: "/sys", Options: "mode=755"}.apply,
+		mount{Type: "cgroup2", Target: tree}.apply,
+		func() error { return os.MkdirAll(filepath.Join(tree, r.Cgroup), 0o755) },
+		func() error { return os.WriteFile(filepath.Join(tree, r.Cgroup, "cgroup.procs"), []byte("1"), 0) },
+		func() error { return unix.Unmount(tree, 0) },
+		func() error { return unix.Unshare(unix.CLONE_NEWCGROUP) },
+		mount{Type: "cgroup2", Target: tree}.apply,
+		func() error { return unix.Mount("", "/sys", "", unix.MS_REMOUNT|unix.MS_RDONLY, "") },
+		func() error { return unix.Mount("/proc/sys", "/proc/sys", "", unix.MS_BIND|unix.MS_REC, "") },
+		func() error { return unix.Mount("", "/proc/sys", "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY, "") },
+	}
+	for _, capability := range []uintptr{unix.CAP_SYS_MODULE, unix.CAP_SYS_TIME, unix.CAP_SYS_RAWIO, unix.CAP_SYS_BOOT, unix.CAP_MKNOD, unix.CAP_SYSLOG, unix.CAP_AUDIT_CONTROL} {
+		steps = append(steps, func() error { return unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0) })
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	_, err := syscall.ForkExec(selfPath, []string{selfPath, roleFlag, roleInit}, &syscall.ProcAttr{Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setsid: true}})
+	if err == nil {
+		err = replies.Encode(reply{})
+	}
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(r.Args[0], r.Args, r.Env)
 }
 
 // findProgram searches the command's PATH, where exec.LookPath would search the init's.

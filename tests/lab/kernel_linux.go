@@ -10,7 +10,7 @@ import (
 )
 
 func worldAttributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID}
+	return &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWCGROUP}
 }
 
 // socketPair gives two connected sockets. Ours is non-blocking, so that waiting

@@ -59,6 +59,7 @@ type Lab struct {
 const (
 	labDir        = "/run/lab"
 	nodeTools     = labDir + "/node-tools"
+	systemdTools  = labDir + "/systemd-tools"
 	deployerTools = labDir + "/deployer-tools"
 	clientKey     = labDir + "/id_ed25519"
 )
@@ -158,6 +159,7 @@ func (l *Lab) startWorld() error {
 			l.t.Logf("the lab's events:\n%s", l.Events())
 		}
 		close(l.ended)
+		l.endSystemds()
 		discard(world.socket)
 		if err := process.Wait(); err != nil {
 			l.t.Errorf("lab: the world's init: %v", err)

@@ -27,6 +27,8 @@ type Machine struct {
 	// deploys gives the machine all of the real machine's tools and the SSH key.
 	deploys bool
 	shared  []string
+	// systemd makes that the machine's init.
+	systemd bool
 	// network is the one that the machine is on, and lan the one behind it.
 	network, lan *network
 	// boot is nil while the machine is down.

@@ -40,6 +40,13 @@ type System struct {
 	Platform, BuildPlatform string
 	// Broken makes the build fail, saying "is broken on purpose".
 	Broken bool
+	// Units holds the text of systemd's unit files, by name, for a host that has systemd.
+	// WantedBy and RequiredBy take effect, and a changed unit that has
+	// X-ReloadIfChanged=true is reloaded.
+	Units map[string]string
+	// PreSwitchCheck and Activate are run by sh, with the system as $1 and the action
+	// as $2: the one before any change, the other as the activation script.
+	PreSwitchCheck, Activate string
 	// Script ends the build. It is run by sh in $out.
 	Script string
 }
@@ -58,6 +65,7 @@ func (s System) Nix(node string) string {
 		{"name", storeName(node)}, {"buildPlatform", s.BuildPlatform}, {"platform", s.Platform}, {"version", s.Version},
 		{"kernel", s.Kernel}, {"initrd", s.Initrd}, {"kernelModules", s.KernelModules}, {"kernelParams", s.KernelParams},
 		{"fstab", s.Fstab}, {"initInterface", s.InitInterface}, {"script", s.Script},
+		{"preSwitchCheck", s.PreSwitchCheck}, {"activate", s.Activate},
 	} {
 		if field[1] != "" {
 			fmt.Fprintf(&set, " %s = %s;", field[0], Quote(field[1]))
@@ -65,6 +73,9 @@ func (s System) Nix(node string) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Inhibitors)) {
 		fmt.Fprintf(&set, " inhibitors.%s = %s;", Quote(key), Quote(s.Inhibitors[key]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Units)) {
+		fmt.Fprintf(&set, " units.%s = %s;", Quote(name), Quote(s.Units[name]))
 	}
 	set.WriteString(" packages = [")
 	for _, name := range s.Packages {

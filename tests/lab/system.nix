@@ -15,6 +15,9 @@
   packages ? [ ],
   container ? false,
   broken ? false,
+  units ? { },
+  preSwitchCheck ? "",
+  activate ? "",
   script ? "",
 }:
 let
@@ -41,14 +44,22 @@ let
   };
 
   settings = {
-    inherit platform version kernelParams fstab initInterface;
+    inherit platform version kernelParams fstab initInterface preSwitchCheck activate;
     inhibitors = builtins.toJSON inhibitors;
     packages = map (package: part package "contents") packages;
   };
+
+  writeUnit = name: ''
+    cp ${builtins.toFile "unit" units.${name}} '${name}'
+    for folder in $(sed -n 's/^WantedBy=\(.*\)/\1.wants/p; s/^RequiredBy=\(.*\)/\1.requires/p' '${name}'); do
+      mkdir -p "$folder"
+      ln -s '../${name}' "$folder"
+    done
+  '';
 in
 build "nixos-system-${name}-${version}" (settings // (if container then { } else boot)) ''
   ${if broken then ''echo "$name is broken on purpose" >&2; exit 1'' else ""}
-  mkdir -p "$out/bin" "$out/etc"
+  mkdir -p "$out/bin" "$out/etc/systemd/system"
   cd "$out"
   printf '#!/bin/sh\nexec /lab/activate %s "$@"\n' "$out" >bin/switch-to-configuration
   chmod +x bin/switch-to-configuration
@@ -65,6 +76,11 @@ build "nixos-system-${name}-${version}" (settings // (if container then { } else
   printf %s "$initInterface" >init-interface-version
   printf %s "$inhibitors" >switch-inhibitors
   echo "$packages" >packages
+  printf %s "$preSwitchCheck" >pre-switch-check
+  printf %s "$activate" >activate
+  cd etc/systemd/system
+  ${builtins.concatStringsSep "" (map writeUnit (builtins.attrNames units))}
+  cd "$out"
   ${script}
 ''
 // {

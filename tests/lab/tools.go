@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +19,6 @@ const (
 	Path = "/lab/sw/bin"
 	// realUsr is the real machine's /usr, into which Path links.
 	realUsr = "/lab/usr"
-	// otherNix is the folder above WAGGLE_TEST_NIX.
-	otherNix = "/lab/nix"
 )
 
 // nixOSPrograms is what a host has beside Nix: from coreutils, util-linux and
@@ -34,8 +33,8 @@ var nixOSPrograms = strings.Fields(`
 	awk bash bzip2 cmp curl diff find free gawk getconf getent grep gunzip gzip ip pgrep ps scp sed ssh ssh-keygen sudo
 	tar which xargs xz zstd`)
 
-// powerPrograms could stop or reconfigure the real machine, so no machine of
-// the lab can run them by any path.
+// powerPrograms could stop or reconfigure the real machine, so no machine of the
+// lab can run them by any path, but for the systemdPrograms of a host that has its own.
 var powerPrograms = []string{"halt", "kexec", "poweroff", "reboot", "shutdown", "systemctl", "systemd-run", "telinit"}
 
 // realPrograms maps the names of the real machine's programs to their files
@@ -53,27 +52,55 @@ var realPrograms = sync.OnceValue(func() map[string]string {
 	return programs
 })
 
-// otherNixBin is WAGGLE_TEST_NIX with its links followed, or empty.
-var otherNixBin = sync.OnceValues(func() (string, error) {
-	dir := os.Getenv("WAGGLE_TEST_NIX")
+// A substitute is another version of a package than the real machine's, for all machines.
+type substitute struct {
+	// variable names its bin folder, which has to hold program.
+	variable, program string
+	// folder is where machines have the folder above that one.
+	folder string
+}
+
+var substitutes = []substitute{{"WAGGLE_TEST_NIX", "nix-store", "/lab/nix"}, {"WAGGLE_TEST_SSH", "sshd", "/lab/ssh"}}
+
+// bin is its bin folder with links followed, or empty if none is asked for.
+func (s substitute) bin() (string, error) {
+	dir := os.Getenv(s.variable)
 	if dir == "" {
 		return "", nil
 	}
-	if _, err := os.Stat(filepath.Join(dir, "nix-store")); err != nil || !filepath.IsAbs(dir) {
-		return "", fmt.Errorf("WAGGLE_TEST_NIX=%s is not the absolute path of a folder that holds nix-store", dir)
+	if _, err := os.Stat(filepath.Join(dir, s.program)); err != nil || !filepath.IsAbs(dir) {
+		return "", fmt.Errorf("%s=%s is not the absolute path of a folder that holds %s", s.variable, dir, s.program)
 	}
 	return filepath.EvalSymlinks(dir)
+}
+
+// substituted maps the names of the substitutes' programs to their paths on machines.
+var substituted = sync.OnceValues(func() (map[string]string, error) {
+	paths := map[string]string{}
+	for _, s := range substitutes {
+		bin, err := s.bin()
+		if err != nil {
+			return nil, err
+		}
+		entries, _ := os.ReadDir(bin) // Without a substitute, there are none.
+		for _, entry := range entries {
+			paths[entry.Name()] = filepath.Join(s.folder, filepath.Base(bin), entry.Name())
+		}
+	}
+	return paths, nil
 })
 
-// inLab gives the path by which machines reach a program of the real machine.
+// inLab gives the path by which machines reach a program of the real machine, or its substitute.
 func inLab(program string) string {
+	if paths, _ := substituted(); paths[program] != "" {
+		return paths[program]
+	}
 	return realUsr + strings.TrimPrefix(realPrograms()[program], "/usr")
 }
 
-// linkTools fills the two folders that machines have as Path.
+// linkTools fills the folders that machines have as Path.
 func (l *Lab) linkTools() error {
-	nixBin, err := otherNixBin()
-	if err != nil {
+	if _, err := substituted(); err != nil {
 		return err
 	}
 	for _, name := range []string{"sshd", "ssh", "nix-store", "ip", "nft", "nsenter", "pgrep", "sudo", "bash", "dash"} {
@@ -87,16 +114,17 @@ func (l *Lab) linkTools() error {
 			continue
 		}
 		program, isNix := link(inLab(name)), name == "nix" || strings.HasPrefix(name, "nix-")
-		if isNix && nixBin != "" {
-			program = link(filepath.Join(otherNix, filepath.Base(nixBin), name))
-		}
 		deployer[name] = program
 		if isNix || slices.Contains(nixOSPrograms, name) {
 			node[name] = program
 		}
 	}
 	node["sh"] = link(inLab("bash"))
-	for dir, programs := range map[string]tree{nodeTools: node, deployerTools: deployer} {
+	withSystemd := maps.Clone(node)
+	for _, name := range systemdPrograms {
+		withSystemd[name] = link(inLab(name))
+	}
+	for dir, programs := range map[string]tree{nodeTools: node, systemdTools: withSystemd, deployerTools: deployer} {
 		programs["reboot"], programs["lab-note"] = helperScript(roleReboot), helperScript(roleNote)
 		if err := programs.write(l.outside(dir)); err != nil {
 			return err

@@ -90,33 +90,28 @@ func TestFailingHooks(t *testing.T) {
 	f.AssertCount(1, noted("late after"))
 }
 
-// failedUnits stands in for systemctl on a host, and lists /tmp/failed.
-const failedUnits = "#!/bin/sh\ncat /tmp/failed\n"
-
 func TestHowAnActivationEnds(t *testing.T) {
 	f := fixture.New(t)
-	const old, added = "old.service loaded failed\n", "echo nginx.service loaded failed >>/tmp/failed"
 	cases := map[string]struct {
 		activation   lab.Activation
 		status, says string
 	}{
-		"script":    {lab.Activation{Exit: 2}, "failed", "(the activation script failed); the node runs the new system, and its next boot is the new system"},
-		"reload":    {lab.Activation{Exit: 3}, "failed", "(a reload failed)"},
-		"new-units": {lab.Activation{Exit: 4, Script: added}, "failed", "(units failed: nginx.service); the node runs the new system"},
-		"old-units": {lab.Activation{Exit: 4}, "done", ""},
-		"init":      {lab.Activation{Exit: 100, Early: true}, "failed", "cannot take over); the node runs its old system, and its next boot is the new system"},
-		"crash":     {lab.Activation{Exit: 101, Early: true}, "failed", "(it crashed); the node runs its old system, and its next boot may be either"},
-		"liar":      {lab.Activation{Early: true}, "failed", "it runs /nix/store/"},
-		"endless":   {lab.Activation{Gate: f.Gate()}, "unknown", "has not ended after 5 s"},
+		"script":  {lab.Activation{Exit: 2}, "failed", "(the activation script failed); the node runs the new system; its next boot is the new system"},
+		"reload":  {lab.Activation{Exit: 3}, "failed", "(a reload failed)"},
+		"units":   {lab.Activation{Exit: 4, Print: "warning: the following units failed: a.service, b.mount"}, "failed", "(units failed: a.service b.mount); the node runs the new system"},
+		"unnamed": {lab.Activation{Exit: 4}, "failed", "(it failed); the node runs the new system"},
+		"late":    {lab.Activation{Exit: 1}, "failed", "(it failed); the node runs the new system; its next boot is the new system"},
+		"init":    {lab.Activation{Exit: 100, Early: true}, "failed", "cannot take over); the node runs its old system; its next boot is the new system"},
+		"crash":   {lab.Activation{Exit: 101, Early: true}, "failed", "(it crashed); the node runs its old system; its next boot may be either"},
+		"liar":    {lab.Activation{Early: true}, "failed", "it runs /nix/store/"},
+		"endless": {lab.Activation{Gate: f.Gate()}, "unknown", "has not ended after 5 s"},
 	}
 	for name, c := range cases {
 		h := f.Node(name, map[string]string{"endless": "activationTimeout = 5;"}[name])
-		h.WriteFile("/tmp/failed", old)
-		h.Sh(`mkdir -p /run/wrappers/bin; cd /run/wrappers/bin; printf %s "$1" >systemctl; chmod +x systemctl`, failedUnits)
 		h.OnActivate(c.activation)
 	}
 	f.Declare("dependent", `dependsOn = [ "endless" ];`)
-	run := f.Apply(1).Says("warning: old-units: these units had failed before the change, and still fail: old.service")
+	run := f.Apply(1)
 	for name, c := range cases {
 		if got := run.Nodes[name]; got.Status != c.status || !strings.Contains(got.Cause, c.says) {
 			t.Errorf("%s is %s: %s", name, got.Status, got.Cause)

@@ -90,8 +90,8 @@ func TestStateOnANodeStaysBounded(t *testing.T) {
 	f := fixture.New(t)
 	h := f.Node("web", "")
 	f.Apply(0)
-	h.Sh(`cd /var/lib/waggle/v1/runs; set -- *; for n in $(seq 30); do cp -a "$1" "old$n"; done`)
+	h.Sh(`cd /nix/var/waggle/v2/runs; set -- *; for n in $(seq 30); do cp -a "$1" "old$n"; done`)
 	f.Apply(0, "--force")
-	fixture.AssertEqual(t, "runs kept", len(strings.Fields(h.Sh("ls /var/lib/waggle/v1/runs"))), 10)
+	fixture.AssertEqual(t, "runs kept", len(strings.Fields(h.Sh("ls /nix/var/waggle/v2/runs"))), 10)
 	fixture.AssertEqual(t, "roots left", h.Sh("find /nix/var/nix/gcroots -name 'waggle*'"), "")
 }

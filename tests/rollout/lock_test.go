@@ -63,6 +63,6 @@ func TestAConfirmedChangeLeavesNothingWaiting(t *testing.T) {
 	idle := len(h.Processes())
 	f.Apply(0)
 	f.Eventually("the node is idle again", func() bool { return len(h.Processes()) == idle })
-	h.Sh("test -e /var/lib/waggle/v1/runs/*/ended")
+	h.Sh("test -e /nix/var/waggle/v2/runs/*/ended")
 	f.AssertDeployed(h)
 }

@@ -60,7 +60,7 @@ func TestASlowActivationIsNotUndone(t *testing.T) {
 	h := f.Node("db", "rollback = { enable = true; timeout = 6; };"+check("true"))
 	h.OnActivate(lab.Activation{Script: "sleep 8"})
 	f.Apply(0)
-	f.Eventually("the node has stopped waiting", func() bool { return h.Sh("find /var/lib/waggle -name ended") != "" })
+	f.Eventually("the node has stopped waiting", func() bool { return h.Sh("find /nix/var/waggle -name ended") != "" })
 	f.AssertCount(1, h.Did(lab.ActivationStarted))
 	f.AssertDeployed(h)
 }

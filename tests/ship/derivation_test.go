@@ -1,6 +1,6 @@
 // Package ship tests in the lab the ways to deploy with no Go present: as a
-// derivation, as a checked-in script, and across an air gap. CI runs the tests
-// named TestShip under two versions of Nix.
+// derivation, as a checked-in script, and across an air gap. CI runs them, and
+// those of the copy, under three versions of Nix.
 package ship
 
 import (

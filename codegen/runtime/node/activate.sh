@@ -2,19 +2,19 @@
 # Requests that start detached.sh, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
-# request_activate NAME SEEN HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# request_activate NAME SEEN KEY-UNITS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status.
+# gives its status. It ends early if the activation waits for one of KEY-UNITS.
 request_activate() {
-	run=$state/runs/$1 unseen=+$(($2 + 1))
-	shift 2
+	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) key_units=$3
+	shift 3
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
 		await_file "$run/alarm" 30 "$run/switcher"
 	fi
 	if [ ! -s "$run/status" ] && is_running "$run" && read -r switcher <"$run/switcher"; then
-		tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2
+		follow_log "$2" || return 0
 	else
 		tail -n "$unseen" "$run/log" >&2
 	fi
@@ -25,6 +25,38 @@ request_activate() {
 		return 1
 	fi
 	tell_facts "$run/status"
+}
+
+# follow_log SYSTEM: prints the log until the activation ends. Fails, naming the unit,
+# if it waits for a key instead.
+follow_log() {
+	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2 &
+	follower=$! lookout=''
+	if [ -n "$key_units" ] && has_systemd; then
+		{ find_awaited_key "$1" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
+		lookout=$!
+	fi
+	wait "$follower" 2>/dev/null
+	[ -n "$lookout" ] || return 0
+	kill "$lookout" 2>/dev/null
+	read -r unit _ 2>/dev/null <"$run/awaits" && [ ! -s "$run/status" ] || return 0
+	fact awaits "$unit"
+	return 1
+}
+
+# find_awaited_key SYSTEM: prints the first key's unit that stays in its start for a
+# second after SYSTEM's activation script has run, and has made the key's owner.
+find_awaited_key() {
+	starting=''
+	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
+		resolve /run/current-system
+		[ "$resolved" = "$1" ] || continue
+		earlier=$starting
+		# shellcheck disable=SC2086 # plain names
+		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
+		[ -z "$starting" ] || [ "$starting" != "$earlier" ] || { printf '%s\n' "$starting" && return; }
+	done
+	return 1
 }
 
 # tell_facts FILE: prints the facts that an activation has left there.
@@ -39,21 +71,34 @@ is_running() {
 		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
 }
 
+# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
+# notes the profile's link, its generations, and the marks that are not set.
+prepare_run() {
+	run=$state/runs/$1
+	[ ! -s "$run/before" ] || return 0
+	forget_old_runs "$state"/runs/*
+	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	unset_marks=''
+	for each in unfinished-boot unfinished-live on-trial; do
+		has_mark "$each" || unset_marks="$unset_marks $each"
+	done
+	set -- "$profile"-*-link
+	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
+}
+
 # start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
 # login, which the activation may end by restarting sshd or the network.
 start_activation() {
-	forget_old_runs "$state"/runs/*
-	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
-	printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" && printf '%s\n' "$detached_program" >"$run/activate.$$" || return
+	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
+		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
 	shift
-	case $2 in
-	switch) record unfinished-boot "$1" unfinished-live "$boot_id" ;;
-	boot) record unfinished-boot "$1" ;;
-	test) record unfinished-live "$boot_id" ;;
-	esac || return
+	mark_unfinished "$1" "$2" || return
+	# Through this link, a script of the first release sees that an activation is under way.
+	old_run=$old_state/runs/${run##*/}
+	{ need_folder "$old_state/runs" && ln -sT "$run" "$old_run"; } 2>/dev/null
 
-	set -- /bin/sh "$run/activate.$$" "$run" "$boot_id" "$profile" "$incoming" "$@"
-	if [ -d /run/systemd/system ]; then
+	set -- /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@"
+	if has_systemd; then
 		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
 			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
 	else
@@ -70,7 +115,7 @@ forget_old_runs() {
 	[ $# -ge 10 ] || return 0
 	# shellcheck disable=SC2012
 	ls -t "$state/runs" | tail -n +10 | while read -r old; do
-		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old"
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
 	done
 }
 

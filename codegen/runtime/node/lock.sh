@@ -5,9 +5,8 @@
 lock=/run/waggle.lock
 silence=40
 
-# request_lock RUN HOLDER [SYSTEM]: takes the lock for the session's shell, which holds
-# it for as long as beats keep coming. Rooting a SYSTEM that is about to arrive
-# spares a request.
+# request_lock RUN HOLDER: takes the lock for the session's shell, which holds it
+# for as long as beats keep coming.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
@@ -22,7 +21,6 @@ request_lock() {
 	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
-	[ -z "${3-}" ] || ! request_hold "$3" || fact held yes
 	# It changes folder, which later requests must not inherit.
 	(request_links)
 }
@@ -50,8 +48,8 @@ request_holder() {
 		fact holder "$(sed -n 2p "$lock")"
 		return
 	fi
-	for run in "$state"/runs/*; do
-		case $run in "$state/runs/$1".*) continue ;; esac
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		case $run in */runs/"$1".*) continue ;; esac
 		is_running "$run" || continue
 		fact busy unlocked
 		fact holder "$(cat "$run/holder")"
@@ -60,7 +58,7 @@ request_holder() {
 
 # request_await SECONDS: waits that long for activations to end.
 request_await() {
-	for run in "$state"/runs/*; do
+	for run in "$state"/runs/* "$old_state"/runs/*; do
 		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
 	done
 }

@@ -25,15 +25,18 @@ request_look() {
 
 # tell_records: what earlier runs left unfinished, and the last reboot for a plan.
 tell_records() {
-	[ ! -e "$state/unfinished-boot" ] || fact unfinished-boot yes
-	# A boot activates afresh, so this record counts only in the boot that wrote it.
-	if [ -e "$state/unfinished-live" ]; then
-		read -r written_in <"$state/unfinished-live"
-		[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
-	fi
-	if [ -s "$state/rebooted-for" ] && read -r plan written_in <"$state/rebooted-for"; then
-		[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
-	fi
+	! has_mark unfinished-boot || fact unfinished-boot yes
+	! is_on_trial || fact on-trial yes
+	for folder in "$old_state" "$state"; do
+		# A boot activates afresh, so this mark counts only in the boot that wrote it.
+		if [ -e "$folder/unfinished-live" ]; then
+			read -r written_in <"$folder/unfinished-live"
+			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+		fi
+		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
+			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+		fi
+	done
 }
 
 # tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
@@ -51,6 +54,7 @@ request_describe() {
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"
+	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
 	fact described yes
 }
 
@@ -70,8 +74,8 @@ tell_live_parts() {
 	tell_text "$1.init" "$2/init-interface-version"
 	tell_text "$1.inhibitors" "$2/switch-inhibitors"
 	[ -r "$2/etc/fstab" ] || return 0
-	while read -r device point type _ || [ -n "$device" ]; do
-		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type" ;; esac
+	while read -r device point type options _ || [ -n "$device" ]; do
+		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type $options" ;; esac
 	done <"$2/etc/fstab"
 }
 
@@ -92,5 +96,5 @@ request_closures() {
 		return
 	fi
 	printf '%s\n' "$2" | sed "s/^/$mark new /"
-	printf '%s\n' "$2" | xargs nix-store --check-validity --print-invalid | sed "s/^/$mark lacks /"
+	list_invalid "$2" | sed "s/^/$mark lacks /"
 }
