@@ -24,7 +24,7 @@ func Build(ctx context.Context, paths []hive.StorePath, rootDir, machinesFile st
 	for _, path := range paths {
 		targets, outputs = append(targets, buildTarget(path)), append(outputs, path.Path)
 	}
-	flags := append([]string{"--keep-going", "--no-build-output"}, builderFlags(machinesFile)...)
+	flags := buildFlags(machinesFile)
 	complaints, err := realise(ctx, targets, rootDir, flags, options)
 	var failure *nixError
 	if !errors.As(err, &failure) {
@@ -55,7 +55,7 @@ func BuildFloating(ctx context.Context, derivations []string, rootDir, machinesF
 		targets = append(targets, derivation+"!out")
 	}
 	// All at once for speed, and then each by itself to hear its path or its error.
-	flags := append([]string{"--keep-going", "--no-build-output"}, builderFlags(machinesFile)...)
+	flags := buildFlags(machinesFile)
 	var failure *nixError
 	if _, err := realise(ctx, targets, rootDir, flags, options); err != nil && !errors.As(err, &failure) {
 		return nil, nil, err
@@ -75,6 +75,11 @@ func BuildFloating(ctx context.Context, derivations []string, rootDir, machinesF
 		}
 	}
 	return paths, failed, nil
+}
+
+// buildFlags keep a build's log for its error. Lix does not take --no-build-output for that.
+func buildFlags(machinesFile string) []string {
+	return append([]string{"--keep-going", "--log-format", "raw"}, builderFlags(machinesFile)...)
 }
 
 func builderFlags(machinesFile string) []string {

@@ -68,10 +68,14 @@ func (f *fixture) override(input, url string) {
 	f.options.OverrideInputs = append(f.options.OverrideInputs, [2]string{input, url})
 }
 
-func (f *fixture) skipBefore(major, minor int) {
+func (f *fixture) version() version {
 	nix, err := nixVersion(f.Context(), f.options)
 	f.must(err)
-	if nix.before(major, minor) || nix.isLix() {
+	return nix
+}
+
+func (f *fixture) skipBefore(major, minor int) {
+	if nix := f.version(); nix.before(major, minor) || nix.isLix() {
 		f.Skipf("%s does not have this", nix)
 	}
 }
@@ -107,6 +111,9 @@ var flakeShapes = map[string]func(f *fixture) string{
 		return "."
 	},
 	"ignored lock file": func(f *fixture) string {
+		if f.version().isLix() {
+			f.Skip("Lix gives self.submodules only to the flake that it was started on, which here is the wrapper")
+		}
 		f.withSite()
 		f.write(".gitignore", "flake.lock\n")
 		f.commitLocked(f.dir)

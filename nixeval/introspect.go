@@ -106,7 +106,7 @@ func (e *Evaluator) topForRepl(ctx context.Context) (expression string, flags []
 	wrapper, err := pins.wrapper()
 	if err == nil && e.nix.before(2, 19) {
 		// There getFlake takes no flake that lacks a lock file.
-		args := slices.Concat(flakeFlags, []string{"flake", "lock", wrapper}, e.options.flags(), pins.registryFlags(), pins.overrideFlags())
+		args := slices.Concat(flakeFlags, []string{"flake", "lock", wrapper}, e.options.flags(), pins.registryFlags(), pins.overrideFlags("hive/"))
 		_, err = e.options.run(ctx, call{program: "nix", args: args, intercept: withoutPinningNotices()})
 	}
 	return fmt.Sprintf("(builtins.getFlake %s).hiveOutputs", nixString(wrapper)), pins.registryFlags(), err

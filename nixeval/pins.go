@@ -28,11 +28,12 @@ type pins struct {
 	root   reference
 	// locks is the text of all locks, as Nix has worked them out.
 	locks string
-	// isHeld says that the flake's own lock file holds those locks.
-	isHeld bool
-	// inputs are those that it does not hold, as with --override-input. Each process
-	// would otherwise lock them anew.
+	// inputs are those that the flake's own lock file does not hold, as with
+	// --override-input. Each process would otherwise lock them anew.
 	inputs []pinnedInput
+	// lockIsUnseen is set when Nix has written a lock file that is no part of the
+	// flake, as when git ignores it.
+	lockIsUnseen bool
 }
 
 // A reference is a flake reference in the form that lock files have.
@@ -94,9 +95,9 @@ func (p *pins) make(ctx context.Context, metadata gjson.Result, isLocal bool, ni
 		}
 		p.root.setText("narHash", hash)
 	}
-	if p.isHeld = holdsLocks(metadata); !p.isHeld {
+	if !holdsLocks(metadata) {
 		p.inputs = unheldInputs(metadata, options.OverrideInputs)
-		if options.NoWriteLockFile || len(options.OverrideInputs) > 0 {
+		if p.lockIsUnseen = !options.NoWriteLockFile && len(options.OverrideInputs) == 0; !p.lockIsUnseen {
 			p.dropRevision(source)
 		}
 	}
@@ -212,18 +213,20 @@ func (p *pins) registryFlags() []string {
 // outputs gives the arguments by which `nix eval` names the flake's outputs.
 func (p *pins) outputs(nix version) ([]string, error) {
 	args := append(p.registryFlags(), "--no-write-lock-file", "--option", "eval-cache", "false")
-	// Older versions look for any name under `packages` first, and have none for the whole set.
-	if p.isHeld && !nix.before(2, 19) {
-		return append(args, p.root.url(hiveID)+"#."), nil
+	// Older versions look for any name under `packages` first, and have none for the
+	// whole set. And a flake with an unseen lock file would lose its `rev` by our overrides.
+	if nix.before(2, 19) || p.lockIsUnseen {
+		wrapper, err := p.wrapper()
+		return slices.Concat(args, p.overrideFlags("hive/"), []string{wrapper + "#hiveOutputs"}), err
 	}
-	wrapper, err := p.wrapper()
-	return slices.Concat(args, p.overrideFlags(), []string{wrapper + "#hiveOutputs"}), err
+	return slices.Concat(args, p.overrideFlags(""), []string{p.root.url(hiveID) + "#."}), nil
 }
 
-// overrideFlags repeat the wrapper's overrides, of which Nix 2.8 heeds only the first level.
-func (p *pins) overrideFlags() (flags []string) {
+// overrideFlags put the pinned inputs in place, below that prefix. The wrapper needs them
+// too, since Nix 2.8 heeds only the first level of the overrides in a flake.nix.
+func (p *pins) overrideFlags(prefix string) (flags []string) {
 	for index, input := range p.inputs {
-		flags = append(flags, "--override-input", "hive/"+strings.Join(input.path, "/"), input.locked.url(inputID(index)))
+		flags = append(flags, "--override-input", prefix+strings.Join(input.path, "/"), input.locked.url(inputID(index)))
 	}
 	return flags
 }
@@ -255,7 +258,7 @@ func (p *pins) identity() string {
 func (p *pins) remove() error { return os.RemoveAll(p.folder) }
 
 var (
-	pinningNotice = regexp.MustCompile(`^(warning: )?(not writing modified lock file|creating lock file '[^']*waggle-flake-|ignoring untrusted flake configuration|Using saved setting for|Flake input .*waggle-flake-)`)
+	pinningNotice = regexp.MustCompile(`^(warning: )?(not writing modified lock file|creating lock file '[^']*waggle-flake-|ignoring untrusted flake configuration|Using saved setting for|Flake input .*waggle-flake-|fetching path input .*waggle-(flake|eval)-)`)
 	noticeGoesOn  = regexp.MustCompile(`^(•|\s|$|Pass '--accept-flake-config'|For more information)`)
 )
 

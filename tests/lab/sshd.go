@@ -82,7 +82,7 @@ func (h *Host) startSSHDWith(key string, options ...string) error {
 // user other than root. The commands that they started are left to find their
 // streams closed, as they do when a real connection breaks.
 const dropConnections = `for connection in $(pgrep -P "$1"); do
-	kill -KILL $(pgrep -f -P "$connection" '^sshd') "$connection" || true
+	kill -KILL $(pgrep -f -P "$connection" 'sshd[-a-z]*: ') "$connection" || true
 done
 `
 
