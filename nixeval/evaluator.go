@@ -94,8 +94,9 @@ func (e *Evaluator) openFlake(ctx context.Context, at place) (err error) {
 func (e *Evaluator) load(attribute []string) error {
 	location, err := json.Marshal(struct {
 		IsFlake   bool     `json:"isFlake"`
+		Root      string   `json:"root"`
 		Attribute []string `json:"attribute"`
-	}{e.flake != nil, attribute})
+	}{e.flake != nil, e.origin.root, attribute})
 	if err != nil {
 		return err
 	}

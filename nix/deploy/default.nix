@@ -17,7 +17,12 @@ packages:
   hiveDir ? null,
 }@arguments:
 let
-  inherit (builtins) concatMap concatStringsSep;
+  inherit (builtins)
+    attrNames
+    attrValues
+    concatMap
+    concatStringsSep
+    ;
 
   genAttrs =
     names: f:
@@ -56,33 +61,46 @@ let
     else
       throw ''mkDeploy: reboot must be true, false or "if-needed"'';
 
+  # A flake's source has another path with each commit, and under lazy trees with each
+  # evaluation. The compiler only cuts it out of the options, so it gets a fixed one.
+  root =
+    if dirOf origin.root == builtins.storeDir then
+      "${builtins.storeDir}/00000000000000000000000000000000-hive"
+    else
+      origin.root;
+
   # Text whose context is what the deployer needs for this node. The script
   # names all of it, which is how Nix comes to keep it in the closure.
   inputsOf =
-    name:
+    sources: name:
     let
       inherit (systems.${name}) path derivation tools;
       onTarget = nodes.${name}.deployment.buildOnTarget or false == true && derivation != null;
     in
     [ (if onTarget then builtins.unsafeDiscardOutputDependency derivation else path) ]
-    ++ map contextOf tools;
-  contextOf = tool: builtins.appendContext "" (removeAttrs tool.context [ origin.root ]);
+    ++ concatMap (needsOf sources) tools;
+
+  needsOf =
+    sources: tool:
+    attrValues (builtins.intersectAttrs tool.context sources)
+    ++ [ (builtins.appendContext "" (removeAttrs tool.context ([ origin.root ] ++ attrNames sources))) ];
 
   deployOf =
     rules:
     let
       inherit (selection.select rules) selected read selector;
+      text = builtins.toJSON {
+        version = 1;
+        inherit (origin) root subfolder;
+        inherit (records) outline;
+        nodes = read;
+        systems = genAttrs selected (name: removeAttrs systems.${name} [ "node" ]);
+      };
+      sources = import ../eval/sources.nix origin.root text;
+      renamed = sources // (if root == origin.root then { } else { ${origin.root} = root; });
       # Without its context the file keeps neither keys nor the hive's source.
       evaluated = builtins.toFile "hive.json" (
-        builtins.unsafeDiscardStringContext (
-          builtins.toJSON {
-            version = 1;
-            inherit (origin) root subfolder;
-            inherit (records) outline;
-            nodes = read;
-            systems = genAttrs selected (name: removeAttrs systems.${name} [ "node" ]);
-          }
-        )
+        builtins.unsafeDiscardStringContext (builtins.replaceStrings (attrNames renamed) (attrValues renamed) text)
       );
     in
     derivation {
@@ -103,7 +121,8 @@ let
       ++ [ "--derivation" ];
 
       inputs = concatStringsSep "\n" (
-        concatMap inputsOf selected ++ concatMap (node: map contextOf node.sshTools) (builtins.attrValues read)
+        concatMap (inputsOf sources) selected
+        ++ concatMap (node: concatMap (needsOf sources) node.sshTools) (attrValues read)
       );
       # A large hive's would not fit in the environment.
       passAsFile = [ "inputs" ];

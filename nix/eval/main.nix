@@ -3,7 +3,7 @@
 location: top:
 let
   inherit (builtins) concatStringsSep toJSON;
-  inherit (builtins.fromJSON location) isFlake attribute;
+  inherit (builtins.fromJSON location) isFlake root attribute;
 
   usual = builtins.filter (name: top ? ${name}) [
     "colmenaHive"
@@ -47,7 +47,9 @@ let
     in
     {
       inherit record;
-      store = builtins.attrNames (builtins.getContext text) ++ import ./sources.nix text;
+      store =
+        builtins.attrNames (builtins.getContext text)
+        ++ builtins.attrValues (import ./sources.nix root text);
     };
 in
 {

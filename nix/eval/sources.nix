@@ -1,21 +1,23 @@
-# The sources of flakes that a text names, each copied to the store. From 2.35 Nix
-# copies one only when a derivation needs it, but the script may have to open a
-# key or run a hook from there.
-text:
+# The sources of other flakes that a text names, each with its real path in the store.
+# The script may have to open a key or run a hook from there. But Nix from 2.35 copies
+# a source only when a derivation needs it, and Determinate Nix from 2.28 may even
+# give it a made-up path. `own` is the hive's source, which the script does not need.
+own: text:
 let
   inherit (builtins) concatLists filter isList;
   names = concatLists (
     filter isList (builtins.split "/([0-9a-z]{32}-source)" (builtins.unsafeDiscardStringContext text))
   );
-  unique = builtins.attrNames (builtins.groupBy (name: "${builtins.storeDir}/${name}") names);
-  copy =
-    path:
-    builtins.seq (builtins.path {
+  named = builtins.attrNames (builtins.groupBy (name: "${builtins.storeDir}/${name}") names);
+  copy = path: {
+    name = path;
+    value = builtins.path {
       inherit path;
       name = "source";
-    }) path;
+    };
+  };
 in
-if builtins.compareVersions builtins.nixVersion "2.35" < 0 then
-  [ ]
+if builtins.compareVersions builtins.nixVersion "2.28" < 0 then
+  { }
 else
-  map copy (filter builtins.pathExists unique)
+  builtins.listToAttrs (map copy (filter (path: path != own && builtins.pathExists path) named))
