@@ -121,7 +121,7 @@ type runFlags struct {
 	KeysDir          string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
 	HiveDir          string   `placeholder:"DIR" help:"Where the hive's own files are."`
 	NoSubstitute     bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
-	NoGzip           bool     `help:"Do not compress connections."`
+	NoGzip           bool     `help:"Compress neither connections nor copies."`
 	outputFlags
 }
 

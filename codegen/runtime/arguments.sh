@@ -31,7 +31,7 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
       --hive-dir DIR       where the hive's own files are (.)
       --no-substitute      ask no binary cache, here or on the nodes
-      --no-gzip            do not compress connections
+      --no-gzip            compress neither connections nor copies
       --report FILE        write each node's result as JSON
       --joblog FILE        write each node's times, as GNU parallel does
       --events FILE        write progress as lines of JSON

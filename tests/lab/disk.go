@@ -107,7 +107,7 @@ func (m *Machine) mounts(self string) []mount {
 		mounts = append(mounts, mount{Type: "bind", Source: "/dev/" + name, Target: "/dev/" + name})
 	}
 	for _, name := range powerPrograms {
-		if realPrograms()[name] != "" && !(m.systemd && isSystemds(name)) {
+		if realPrograms()[name] != "" && (!m.systemd || !isSystemds(name)) {
 			mounts = append(mounts, mount{Type: "bind", Source: "/dev/null", Target: inLab(name)})
 		}
 	}

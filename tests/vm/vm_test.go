@@ -46,7 +46,8 @@ echo "$(cat "$system/nixos-version") $1 $(cat /proc/self/cgroup)" >>/var/lib/act
 ln -sfn "$system" /run/current-system
 nft flush ruleset
 COMMANDS
-[ -z "$(systemctl --failed --no-legend)" ] || exit 4
+failed=$(systemctl --failed --plain --no-legend | awk '{ printf "%s%s", (NR > 1 ? ", " : ""), $1 }')
+[ -z "$failed" ] || { echo "warning: the following units failed: $failed" >&2; exit 4; }
 END`
 
 type machine struct{ *fixture.Fleet }
