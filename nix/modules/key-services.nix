@@ -13,10 +13,35 @@ let
   unitsFor = unit: lib.mapAttrs' (name: key: lib.nameValuePair "${name}-key" (unit key)) keys;
   early = lib.filter (key: key.uploadAt == "pre-activation") (lib.attrValues keys);
 
+  # This runs as root in folders that a user may own, where any name can turn into a link
+  # between two commands. So a link on the way is followed only while root alone could
+  # have made it; the shell enters the folder and then asks the kernel where it is; and
+  # chown gets a bare name, which it does not follow. A file with a second name is left
+  # alone too, and fs.protected_hardlinks keeps a user from making one in between.
+  chownFunction = ''
+    # waggle_chown_key OWNER NAME PART...: the parts are those of the key's folder.
+    waggle_chown_key() (
+      owner=$1 name=$2 folder=/ only_root=yes
+      shift 2
+      for part; do
+        [ -n "$(find "$folder" -maxdepth 0 -user 0 ! -perm /022)" ] || only_root=
+        folder=''${folder%/}/$part
+        [ -z "$only_root" ] || folder=$(readlink -m -- "$folder")
+      done
+      if cd -P "$folder" && [ "$(env pwd -P)" = "$folder" ] && [ -n "$(find "./$name" -maxdepth 0 -type f -links 1)" ]; then
+        chown -h -- "$owner" "./$name"
+      else
+        printf 'warning: the key %s keeps its owner, as it is not a plain file or lies behind a link\n' "$folder/$name" >&2
+      fi
+    )
+  '';
+
+  partsOf = folder: lib.filter (part: part != "" && part != ".") (lib.splitString "/" folder);
+
   # Activation notes a command that fails, and goes on to the next.
-  chownEarly = lib.concatMapStrings (key: ''
+  chownEarly = chownFunction + lib.concatMapStrings (key: ''
     if [ -e ${quote key.path} ]; then
-      chown -- ${quote "${key.user}:${key.group}"} ${quote key.path}
+      waggle_chown_key ${quote "${key.user}:${key.group}"} ${quote (baseNameOf key.path)} ${lib.escapeShellArgs (partsOf (dirOf key.path))}
     fi
   '') early;
 
