@@ -25,9 +25,14 @@ type Options struct {
 	Local, Sudo bool
 }
 
-// opening guards against a file that is cut short: the shell runs nothing of a
-// brace group until it has read all of it.
-const opening = `
+// opening guards against a damaged file. The quoted text is a line end and a tab,
+// which CRLF or expanded tabs change; the empty comments take up a CR, and no
+// blank line may come before it, as a lone CR would be run as a command. Against a
+// file that is cut short, the shell runs nothing of a brace group until it has read
+// all of it.
+const opening = `case '
+	' in ?[!\ ]) ;; *) echo 'error: this script is damaged: it has CRLF line ends or expanded tabs; nothing was done' >&2 #
+	echo 'hint: compile or copy it again; in git, mark it eol=lf in .gitattributes' >&2; exit 2 ;; esac #
 trap 'echo "error: this script is cut short or damaged; nothing was done" >&2; exit 2' EXIT
 {
 argument_count=$#
@@ -61,8 +66,8 @@ func header(p plan.Plan) string {
 			fmt.Fprintf(&b, "#   %s\n", escape(name))
 		}
 	}
-	b.WriteString("\n# Workers are called by name, and subshells keep their variables to themselves on purpose.\n")
-	b.WriteString(lintDirective + ",SC2030,SC2031,SC2317,SC2329\n")
+	b.WriteString("#\n# Workers are called by name, subshells keep their variables to themselves, and the\n# first command tests this file's own text, all on purpose.\n")
+	b.WriteString(lintDirective + ",SC2030,SC2031,SC2194,SC2317,SC2329\n")
 	return b.String()
 }
 
