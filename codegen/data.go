@@ -38,6 +38,9 @@ func hiveData(p plan.Plan) string {
 			delete(logins, plan.LoginID(name))
 		}
 	}
+	for _, name := range p.Others {
+		d.block("other", name)
+	}
 	for _, id := range slices.Sorted(maps.Keys(logins)) {
 		d.block("hop", id)
 		d.login(logins[id], "")

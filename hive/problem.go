@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -31,10 +32,10 @@ func (p Problem) Error() string {
 	return text
 }
 
-// Printable gives text as it is, or quoted when it holds a character that
-// would break a line or steer a terminal.
+// Printable gives text as it is, or quoted when it is not UTF-8 or holds a
+// character that would break a line or steer a terminal.
 func Printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return fmt.Sprintf("%q", text)
 	}
 	return text

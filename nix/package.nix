@@ -20,7 +20,7 @@ buildGoModule {
   };
 
   # Rewritten by: go test ./nix -run TestVendorHash -update
-  vendorHash = "sha256-qboDAeShLIXUGH8FaoK1kTiBBVhq6OOrcPaYWusnOy0=";
+  vendorHash = "sha256-i4aOYVZ6tOTHfjEpADgbaZVQZtkUOKBDd3MY0z/RAb4=";
 
   subPackages = [ "cmd/waggle" ];
   env.CGO_ENABLED = 0;

@@ -13,7 +13,10 @@ import (
 // order in which they are taken.
 var steps = []string{"build", "copy", "before", "early-keys", "profile", "activate", "reboot", "verify", "keys", "health", "after"}
 
-const systemProfile = "/nix/var/nix/profiles/system"
+const (
+	systemProfile = "/nix/var/nix/profiles/system"
+	recordFile    = "/nix/var/waggle/v2/record"
+)
 
 // A script collects the commands of one node, for people.
 type script struct {
@@ -41,14 +44,16 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	}
 	s.step = "look"
 	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
-	locks := l.Action != "push" && l.Action != "dry-activate" && l.Action != "keys" && l.Verdict != "unchanged"
+	locks, locked := l.Action != "push" && l.Action != "dry-activate" && l.Verdict != "unchanged", false
 	for _, step := range taken {
-		if locks && step != "build" && step != "copy" {
-			s.step, locks = "lock", false
-			s.add(s.root, "flock /run/waggle.lock")
+		if locks && !locked && step != "build" && step != "copy" {
+			locked = true
+			s.addSteps("lock", "record")
 		}
-		s.step = step
-		s.addStep()
+		s.addSteps(step)
+	}
+	if locked {
+		s.addSteps("close")
 	}
 	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {
 		s.step = "on failure"
@@ -64,7 +69,7 @@ func possibleSteps(n Node, l Look) []string {
 	return slices.DeleteFunc(slices.Clone(steps), func(step string) bool {
 		switch {
 		case l.Action == "keys":
-			return step != "keys"
+			return step != "keys" && step != "health"
 		case step == "build" || step == "copy":
 			return (step == "build") != (n.Derivation != "")
 		case l.Action == "push" || l.Action == "dry-activate":
@@ -75,12 +80,25 @@ func possibleSteps(n Node, l Look) []string {
 }
 
 func (s *script) add(who, command string) {
-	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+who+"]", command))
+	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+who+"]", hive.Printable(command)))
+}
+
+func (s *script) addSteps(names ...string) {
+	for _, name := range names {
+		s.step = name
+		s.addStep()
+	}
 }
 
 func (s *script) addStep() {
 	n := s.node
 	switch s.step {
+	case "lock":
+		s.add(s.root, "flock /run/waggle.lock")
+	case "record":
+		s.add(s.root, "write the node's name and the coming change to "+recordFile)
+	case "close":
+		s.add(s.root, "look once more, and mark the change as finished in "+recordFile)
 	case "build", "copy":
 		s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
 		s.add(s.login, "nix-store --serve --write")

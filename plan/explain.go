@@ -29,7 +29,7 @@ func (p Plan) Explain(name string) (string, error) {
 	l := p.lookOf(n)
 	layer := slices.IndexFunc(p.Layers, func(names []string) bool { return slices.Contains(names, name) })
 	fmt.Fprintf(&b, "%s: %s, in layer %d\n", hive.Printable(name), outcomeOf(l).word, layer+1)
-	for _, line := range []string{l.Reason, l.Hint, l.Warning} {
+	for _, line := range []string{l.Reason, l.holdUp(), l.Hint, l.Warning} {
 		if line != "" {
 			b.WriteString("  " + hive.Printable(line) + "\n")
 		}
@@ -127,7 +127,7 @@ func (p Plan) route(name string) []string {
 			line += "  (the node " + hive.Printable(l.Node) + ")"
 		}
 		if l.HostKey != "" {
-			line += "  (only with the host key " + l.HostKey + ")"
+			line += "  (only with the host key " + hive.Printable(l.HostKey) + ")"
 		}
 		lines = append(lines, line)
 	}
@@ -136,9 +136,9 @@ func (p Plan) route(name string) []string {
 }
 
 func systems(n Node, l Look) []string {
-	lines := []string{"planned  " + n.System}
+	lines := []string{"planned  " + hive.Printable(n.System)}
 	if s := l.State; s != nil {
-		lines = append(lines, "running  "+s.Running, "booted   "+s.Booted, "profile  "+s.Profile)
+		lines = append(lines, "running  "+hive.Printable(s.Running), "booted   "+hive.Printable(s.Booted), "profile  "+hive.Printable(s.Profile))
 	}
 	return lines
 }

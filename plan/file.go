@@ -7,16 +7,19 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"waggle/hive"
 )
 
 const remake = "make a new one with: waggle plan -o FILE"
 
-// Encode gives the plan's file.
+// Encode gives the plan's file, in the oldest version that can hold it.
 func (p Plan) Encode() ([]byte, error) {
+	p.Version = p.oldestVersion()
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -27,7 +30,11 @@ func (p Plan) Encode() ([]byte, error) {
 
 // Decode reads a saved plan, and validates it: a file may have been edited.
 func Decode(data []byte) (Plan, error) {
-	data = withoutBOM(data)
+	// PowerShell's ">" writes UTF-16, and some editors a byte order mark.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return Plan{}, damaged(err.Error())
+	}
 	if err := checkKind(data); err != nil {
 		return Plan{}, err
 	}
@@ -41,26 +48,13 @@ func Decode(data []byte) (Plan, error) {
 	if p.ID == "" {
 		return Plan{}, damaged(`it has no "id"`)
 	}
+	if p.Version < p.oldestVersion() {
+		return Plan{}, damaged(fmt.Sprintf("it has members that its version, %d, has not", p.Version))
+	}
 	return p, p.Validate()
 }
 
-// withoutBOM also turns UTF-16, which PowerShell's ">" writes, into UTF-8.
-func withoutBOM(data []byte) []byte {
-	high := 0
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
-		high = 1
-	case !bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
-		return bytes.TrimPrefix(data, []byte("\uFEFF"))
-	}
-	var units []uint16
-	for i := 2; i+1 < len(data); i += 2 {
-		units = append(units, uint16(data[i+high])<<8|uint16(data[i+1-high]))
-	}
-	return []byte(string(utf16.Decode(units)))
-}
-
-// checkKind tells a plan of this version from every other file.
+// checkKind tells a plan of a known version from every other file.
 func checkKind(data []byte) error {
 	text := bytes.TrimSpace(data)
 	switch {
@@ -97,7 +91,7 @@ func checkKind(data []byte) error {
 		}
 	case string(head.Kind) != `"`+Kind+`"`:
 		return hive.Problem{Message: fmt.Sprintf(`this is not a plan: it lacks "kind": %q`, Kind), Hint: "save one with: waggle plan -o FILE"}
-	case version != Version:
+	case version < 1:
 		return damaged(`its "version" is not a plan's`)
 	}
 	return nil

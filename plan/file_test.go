@@ -19,6 +19,25 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 }
 
+func TestOnlyANewMemberMakesVersion2(t *testing.T) {
+	for member, add := range map[string]func(*Plan){
+		"others":   func(p *Plan) { p.Others = []string{"laptop"} },
+		"takeOver": func(p *Plan) { p.Settings.TakeOver = true },
+		"held":     func(p *Plan) { p.Nodes["web"].Look.Held = "db is down" },
+	} {
+		want := decoded(t, version1(t))
+		add(&want)
+		data, err := want.Encode()
+		if err != nil || !bytes.Contains(data, []byte(`"`+member+`": `)) {
+			t.Fatalf("%s is not saved (%v):\n%s", member, err, data)
+		}
+		want.Version = 2
+		if diff := cmp.Diff(want, decoded(t, data)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", member, diff)
+		}
+	}
+}
+
 func TestLayoutMakesNoDifference(t *testing.T) {
 	data := version1(t)
 	var compact bytes.Buffer
@@ -55,7 +74,10 @@ func refusals(t testing.TB) [][2]string {
 		{"[1]", "not a plan"},
 		{`{"nodes": {}, "root": "root", "version": 1}`, `lacks "kind"`},
 		{`{"version": 1, "goal": "switch", "nodes": {}}`, "the report of a run"},
-		{edit(`"version": 1`, `"version": 2`), "version 2, which is newer"},
+		{edit(`"version": 1`, `"version": 3`), "version 3, which is newer"},
+		{edit(`"version": 1`, `"version": 0`), `its "version"`},
+		{edit(`"layers"`, `"others": ["laptop"], "layers"`), "members that its version, 1, has not"},
+		{edit(`"version": 1`, `"version": 2, "others": ["web"]`), `"web" is among the others`},
 		{edit(`"version": 1`, `"version": "1"`), `its "version"`},
 		{edit(`"kind": "waggle-plan",`, `"kind": "waggle-plan"`), "line 4 is not valid JSON"},
 		{edit(`"layers"`, `"surprise": 1, "layers"`), `unknown field "surprise"`},
@@ -88,6 +110,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(c[0]))
 	}
 	f.Add(bytes.ReplaceAll(version1(f), []byte("nginx"), []byte(`\u001b[2J`)))
+	f.Add(bytes.ReplaceAll(version1(f), []byte("/nix/store"), []byte(`/\u001bc`)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := Decode(data)
 		if err != nil {

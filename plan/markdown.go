@@ -25,6 +25,9 @@ func (p Plan) Markdown() string {
 			if word == "reboot" || word == "conflict" {
 				word = "**" + word + "**"
 			}
+			if l.Held != "" {
+				word += ", **" + heldBack.phrase + ":** " + cell(l.Held)
+			}
 			fmt.Fprintf(&b, "| %d | %s | %s | %s | %s |\n", index+1, cell(name), word, cell(p.why(n, waits)), cell(l.Outline+l.Hint))
 			if len(l.Packages) > 0 {
 				fmt.Fprintf(&details, "- %s: %s\n", code(name), code(list(l.Packages)))

@@ -28,7 +28,7 @@ type Input struct {
 // New makes a plan whose nodes have not been looked at.
 func New(in Input) Plan {
 	p := Plan{
-		Version: Version, Kind: Kind, Settings: in.Settings,
+		Kind: Kind, Settings: in.Settings,
 		Layers: in.Order.Layers, Groups: in.Order.Groups,
 		Nodes: map[string]Node{}, Peers: map[string]Node{}, Relays: map[string][]string{},
 	}
@@ -47,12 +47,28 @@ func New(in Input) Plan {
 	for _, relay := range in.Order.Relays {
 		p.Relays[relay] = in.Order.Waits[relay]
 	}
-	if in.Local {
-		return p
+	if !in.Local {
+		p.addSurroundings(in, selected, slices.Sorted(maps.Keys(built)))
 	}
+	for _, name := range in.Hive.Names {
+		if !p.holds(name) {
+			p.Others = append(p.Others, name)
+		}
+	}
+	p.Version = p.oldestVersion()
+	return p
+}
 
+// holds reports whether a node is selected or a peer.
+func (p Plan) holds(name string) bool {
+	_, isSelected := p.Nodes[name]
+	_, isPeer := p.Peers[name]
+	return isSelected || isPeer
+}
+
+// addSurroundings adds the limits, their peers, and the logins that reach them all.
+func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 	p.Limits = in.Graph.Limits(selected)
-	tools := slices.Sorted(maps.Keys(built))
 	for _, limit := range p.Limits {
 		for _, member := range limit.Members {
 			if _, isBroken := slices.BinarySearch(in.Hive.Broken, member); isBroken {
@@ -63,7 +79,6 @@ func New(in Input) Plan {
 		}
 	}
 	p.Logins = loginsOf(in.Graph, slices.AppendSeq(selected, maps.Keys(p.Peers)))
-	return p
 }
 
 func newNode(in Input, name string) Node {

@@ -9,10 +9,11 @@ import (
 	"waggle/hive"
 )
 
-// The values that mark a file as a plan that this release can read.
+// The values that mark a file as a plan that this release can read. Version is
+// the newest; a plan gets the oldest one that has all of its members.
 const (
 	Kind    = "waggle-plan"
-	Version = 1
+	Version = 2
 )
 
 // Plan is one run. docs/plans.md describes its JSON.
@@ -32,6 +33,9 @@ type Plan struct {
 	Limits []graph.Limit       `json:"limits,omitempty"`
 	// Peers are the unselected members of limits, which are only looked at.
 	Peers map[string]Node `json:"peers,omitempty"`
+	// Others names, sorted, the rest of the hive. With them the script can tell a
+	// machine that belongs to another node from one whose node was renamed.
+	Others []string `json:"others,omitempty"`
 	// Logins holds every login of every route, sorted by ID.
 	Logins []graph.Login `json:"logins"`
 }
@@ -101,6 +105,10 @@ type Look struct {
 	Reboots string   `json:"reboots"`
 	Steps   []string `json:"steps"`
 
+	// Held says why a limit will hold the node back, as things stand. The limit is
+	// judged again in the node's turn, so this binds no run.
+	Held string `json:"held,omitempty"`
+
 	// These are for people.
 	Reason    string   `json:"reason,omitempty"`
 	Outline   string   `json:"outline,omitempty"`
@@ -120,6 +128,20 @@ type State struct {
 	Running string `json:"running,omitempty"`
 	Booted  string `json:"booted,omitempty"`
 	Profile string `json:"profile,omitempty"`
+}
+
+// oldestVersion gives the first version that has every member in use, so that a
+// release that could apply the plan is not made to refuse it.
+func (p Plan) oldestVersion() int {
+	if len(p.Others) > 0 || p.Settings.TakeOver {
+		return 2
+	}
+	for _, n := range p.Nodes {
+		if n.Look != nil && n.Look.Held != "" {
+			return 2
+		}
+	}
+	return 1
 }
 
 // lookOf gives a node's look, or what can be said without one.

@@ -17,8 +17,11 @@ var outcomes = []outcome{
 	{"reboot", "!", "to reboot"}, {"switch", "~", "to switch"}, {"boot", "~", "to activate for boot"},
 	{"test", "~", "to test"}, {"dry-activate", "~", "to dry-activate"}, {"push", "~", "to push"},
 	{"keys", "~", "to get keys"}, {"unchanged", "=", "unchanged"}, {"undecided", "?", "undecided"},
-	{"conflict", "x", "in conflict"},
+	{"conflict", "x", "in conflict"}, heldBack,
 }
+
+// heldBack is only counted. Such a node's line shows the change that has to wait.
+var heldBack = outcome{phrase: "held back"}
 
 const (
 	widestName   = 32
@@ -34,6 +37,14 @@ func outcomeOf(l Look) outcome {
 		word = l.Action
 	}
 	return outcomes[max(0, slices.IndexFunc(outcomes, func(o outcome) bool { return o.word == word }))]
+}
+
+// holdUp tells of the limit that holds a node back, if one does.
+func (l Look) holdUp() string {
+	if l.Held == "" {
+		return ""
+	}
+	return heldBack.phrase + ": " + hive.Printable(l.Held)
 }
 
 // A wait describes a group by its first few nodes, and its rule. Groups that name
@@ -109,6 +120,9 @@ func (p Plan) Text() string {
 			if l.Outline != "" {
 				b.WriteString(indent + hive.Printable(l.Outline) + "\n")
 			}
+			if l.Held != "" {
+				b.WriteString(indent + l.holdUp() + "\n")
+			}
 			if l.Hint != "" {
 				b.WriteString(indent + "hint: " + hive.Printable(l.Hint) + "\n")
 			}
@@ -133,7 +147,11 @@ func (p Plan) warnings() []string {
 func (p Plan) total() string {
 	counts := map[outcome]int{}
 	for _, n := range p.Nodes {
-		counts[outcomeOf(p.lookOf(n))]++
+		if l := p.lookOf(n); l.Held != "" {
+			counts[heldBack]++
+		} else {
+			counts[outcomeOf(l)]++
+		}
 	}
 	var parts []string
 	for _, o := range outcomes {

@@ -31,6 +31,7 @@ type Settings struct {
 	Force                  bool   `json:"force,omitempty"`
 	ReplaceUnknownProfiles bool   `json:"replaceUnknownProfiles,omitempty"`
 	NoKeys                 bool   `json:"noKeys,omitempty"`
+	TakeOver               bool   `json:"takeOver,omitempty"`
 
 	// Parallel is nil for the script's own default.
 	Parallel  *int   `json:"parallel,omitempty"`
@@ -64,6 +65,7 @@ func (s Settings) Args() []string {
 	add(s.Force, "--force")
 	add(s.ReplaceUnknownProfiles, "--force-replace-unknown-profiles")
 	add(s.NoKeys, "--no-keys")
+	add(s.TakeOver, "--take-over")
 	if s.Parallel != nil {
 		args = append(args, "--parallel", strconv.Itoa(*s.Parallel))
 	}

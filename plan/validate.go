@@ -43,9 +43,11 @@ func (p Plan) Validate() error {
 	for _, limit := range p.Limits {
 		v.require(limit.Max > 0, "the limit %q allows no node", limit.Name)
 		for _, member := range limit.Members {
-			_, isPeer := p.Peers[member]
-			v.require(isPeer || v.isNode(member), "the limit %q holds the unknown node %q", limit.Name, member)
+			v.require(p.holds(member), "the limit %q holds the unknown node %q", limit.Name, member)
 		}
+	}
+	for _, name := range p.Others {
+		v.require(!p.holds(name), "%q is among the others, and also a node or a peer", name)
 	}
 	v.order()
 	if len(v.problems) == 0 {
