@@ -28,6 +28,8 @@ type Graph struct {
 	logins map[string]Login
 	// limits holds those that can bind, sorted by name.
 	limits []Limit
+	// declared holds the limits that each node's own options set.
+	declared map[declaration]bool
 }
 
 // Resolve validates the nodes that have been read, and works out their routes,

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -35,11 +36,32 @@ func (g *Graph) Limits(selected []string) []Limit {
 	return limits
 }
 
+// A declaration is a node and the name of a limit that it sets.
+type declaration struct{ node, limit string }
+
+// PartlyDeclaredLimits gives a hive.Problem for each limit that some of its members
+// do not declare. A run that reads only such a member cannot know of the limit.
+func (g *Graph) PartlyDeclaredLimits() []error {
+	var problems []error
+	for _, limit := range g.limits {
+		silent := slices.DeleteFunc(slices.Clone(limit.Members), func(name string) bool { return g.declared[declaration{name, limit.Name}] })
+		if len(silent) > 0 {
+			problems = append(problems, hive.Problem{
+				Option:  "deployment.maxUnavailable",
+				Message: fmt.Sprintf("not every member declares the limit %q: a run on %s alone may miss it", limit.Name, listedWith(silent, "or")),
+				Hint:    "declare it on every member, or in defaults; until then, add --whole-hive when --on is one name",
+			})
+		}
+	}
+	return problems
+}
+
 // addLimits fills g.limits. A limit in the defaults stands in every node, so each
 // selector is worked out once, and its faults are placed in the first node.
 func (g *Graph) addLimits(h hive.Hive, x *index) []error {
 	var problems []error
 	nameOf, limits := map[string]string{}, map[string]Limit{}
+	g.declared = map[declaration]bool{}
 	for _, node := range h.Names {
 		declared := h.Nodes[node].MaxUnavailable
 		for _, selector := range slices.Sorted(maps.Keys(declared)) {
@@ -54,6 +76,7 @@ func (g *Graph) addLimits(h hive.Hive, x *index) []error {
 				nameOf[selector] = limit.Name
 			}
 			limit := limits[nameOf[selector]]
+			g.declared[declaration{node, limit.Name}] = true
 			limit.Max = min(limit.Max, declared[selector])
 			limits[limit.Name] = limit
 		}

@@ -76,7 +76,9 @@ func (g *Graph) lostOrder(chosen []bool) []string {
 }
 
 // listed names the first few, and counts the rest.
-func listed(names []string) string {
+func listed(names []string) string { return listedWith(names, "and") }
+
+func listedWith(names []string, conjunction string) string {
 	var words []string
 	for i, name := range names {
 		if i == maxListed && len(names) > maxListed+1 {
@@ -89,7 +91,7 @@ func listed(names []string) string {
 	if last == 0 {
 		return words[0]
 	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
 func counted(n int, noun string) string {

@@ -12,10 +12,10 @@ import (
 )
 
 type applyCommand struct {
-	Goal     string `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
-	Plan     string `placeholder:"FILE" xor:"source" help:"Do exactly what this saved plan shows, without evaluating."`
-	Resume   string `placeholder:"REPORT" xor:"source" help:"Skip the nodes that that run finished on the same system."`
-	Rollback string `placeholder:"REPORT" xor:"source" help:"Return the nodes that that run changed to their earlier systems."`
+	Goal     string  `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
+	Plan     oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
+	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish that run. Nodes that it finished are looked at, and not rebooted again."`
+	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Return the nodes that that run changed to their earlier systems."`
 	deployFlags
 }
 
@@ -27,8 +27,12 @@ func (c applyCommand) Run(s *session) error {
 	if c.Confirm && !c.DryRun && !term.IsTerminal(int(os.Stdin.Fd())) {
 		return hive.Problem{Message: "--confirm needs a terminal to ask on", Hint: "see the steps with --dry-run, then run without --confirm"}
 	}
+	earlier, err := s.readReport(string(c.Resume + c.Rollback))
+	if err != nil {
+		return err
+	}
 	if c.Plan != "" {
-		return c.applyPlan(s)
+		return c.applyPlan(s, earlier)
 	}
 	if c.Goal == "build" {
 		return buildCommand{c.deployFlags}.Run(s)
@@ -39,7 +43,11 @@ func (c applyCommand) Run(s *session) error {
 	}
 	options := optionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, guarded: c.Rollback == "" && !c.DryRun, whole: c.AllowUnreachable != nil, systems: !options.NoSystems})
+	// A rollback's nodes are those of its report, whatever else is selected.
+	forward := c.Rollback == ""
+	f, err := s.selectFleet(request{
+		selectFlags: c.selectFlags, guarded: forward && !c.DryRun, deploys: forward, whole: c.needsWholeHive(), systems: !options.NoSystems,
+	})
 	if err != nil {
 		return err
 	}
@@ -51,19 +59,24 @@ func (c applyCommand) Run(s *session) error {
 	if err := f.prepareFor(options, c.buildFlags); err != nil {
 		return err
 	}
+	p := f.plan(settings, false)
 	return f.deploy(launch{
-		plan: f.plan(settings, false), options: options,
-		args: args.value("--resume", c.Resume).value("--rollback", c.Rollback),
-		live: c.allowsLiveView(),
-	}, !c.DryRun && c.Rollback == "")
+		plan: p, options: options, args: c.withReport(args), earlier: earlier, live: c.allowsLiveView(),
+		// The retry may name a single node, and another may be the one that declares the limit.
+		retryFlags: arguments{}.flag("--whole-hive", len(p.Limits) > 0 && !c.WholeHive),
+	}, forward && !c.DryRun)
 }
 
-func (c applyCommand) applyPlan(s *session) error {
-	p, args, err := savedPlan(c.Plan, c.Goal, c.deployFlags)
+func (c applyCommand) applyPlan(s *session, earlier string) error {
+	p, args, err := s.savedPlan(string(c.Plan), c.Goal, c.deployFlags)
 	if err != nil {
 		return err
 	}
-	return s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: args, live: c.allowsLiveView()})
+	return s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: c.withReport(args), earlier: earlier, live: c.allowsLiveView()})
+}
+
+func (c applyCommand) withReport(args arguments) arguments {
+	return args.value("--resume", string(c.Resume)).value("--rollback", string(c.Rollback))
 }
 
 func (f outputFlags) allowsLiveView() bool { return !f.Verbose && f.Events == "" }

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"waggle/codegen"
 	"waggle/hive"
 	"waggle/nixeval"
+	"waggle/plan"
 )
 
 // The parts of a bundle, which codegen/runtime/bundle.sh reads.
@@ -36,6 +39,9 @@ func (c bundleCommand) Run(s *session) error {
 	if c.BuildOnTarget {
 		return hive.Problem{Message: "a bundle holds built systems, so --build-on-target does not go with it"}
 	}
+	if c.IgnoreLimit != nil {
+		return errCompiledIgnoreLimit
+	}
 	if err := checkBundleDir(c.Output); err != nil {
 		return err
 	}
@@ -48,6 +54,9 @@ func (c bundleCommand) Run(s *session) error {
 		return err
 	}
 	p := f.plan(c.settings(c.Goal), false)
+	for _, problem := range unbundledFiles(p) {
+		s.console.warn(problem.Error())
+	}
 	script, err := codegen.Script(p, options)
 	if err != nil {
 		return err
@@ -66,6 +75,29 @@ func (c bundleCommand) Run(s *session) error {
 	s.console.end()
 	_, err = fmt.Printf("Bundled %s; run %s\n", count(len(f.selected), "node"), codegen.Quote(filepath.Join(c.Output, bundleScript)))
 	return err
+}
+
+// unbundledFiles tells, once for each, of the words in hooks that name the hive's own
+// files. Checks need no such warning: they run on the node, and may name none.
+func unbundledFiles(p plan.Plan) []hive.Problem {
+	var problems []hive.Problem
+	told := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(p.Nodes)) {
+		for _, hook := range p.Nodes[name].Hooks {
+			for _, word := range hook.Command {
+				if len(word) < 2 || told[word.String()] {
+					continue
+				}
+				told[word.String()] = true
+				problems = append(problems, hive.Problem{
+					Node: name, Option: "deployment.hooks." + hook.When,
+					Message: fmt.Sprintf("%q names a file of the hive, which the bundle does not hold", word.String()),
+					Hint:    `write it as "${./file}" to have it bundled, or carry the hive's folder too and give it to --hive-dir`,
+				})
+			}
+		}
+	}
+	return problems
 }
 
 // checkBundleDir refuses a folder in which a bundle would replace other files.

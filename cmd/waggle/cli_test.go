@@ -60,9 +60,11 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 	}
 }
 
-func TestRetryCommandDropsOnlyTheSelector(t *testing.T) {
-	got := retryCommand([]string{"apply", "--on", "a", "--reboot", "--on=b", "--report", "it's here", "--", "rest"})
-	if _, args, _ := strings.Cut(got, " "); args != `apply --reboot --report 'it'\''s here'` {
+func TestRetryCommandDropsWhatTheScriptAdds(t *testing.T) {
+	got := retryCommand([]string{
+		"apply", "--on", "a", "--reboot", "--on=-b", "--resume", "r", "--resume=r", "--rollback", "r", "--rollback=r", "--report", "it's here", "--", "boot",
+	})
+	if _, args, _ := strings.Cut(got, " "); args != `apply --reboot --report 'it'\''s here' boot` {
 		t.Errorf("got %s", got)
 	}
 }

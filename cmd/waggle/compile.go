@@ -33,12 +33,19 @@ func (compileCommand) Help() string {
 	return "Flags that steer a run become the script's defaults.\n\nExample:\n\n  waggle compile --reboot-if-needed -o deploy.sh"
 }
 
+var errCompiledIgnoreLimit = hive.Problem{
+	Message: "--ignore-limit is for one run, and is not compiled into a script",
+	Hint:    "give it to the script when it is run",
+}
+
 func (c compileCommand) Run(s *session) error {
 	switch {
 	case c.Check && (c.Output == "" || c.Output == "-"):
 		return hive.Problem{Message: "--check needs the file to compare with", Hint: "name it with -o FILE"}
 	case c.IgnoreSystems && !c.Check:
 		return hive.Problem{Message: "--ignore-systems goes only with --check"}
+	case c.IgnoreLimit != nil:
+		return errCompiledIgnoreLimit
 	case c.KeepResult:
 		return hive.Problem{Message: "compile builds nothing for --keep-result to keep", Hint: "use waggle build --keep-result"}
 	}
@@ -59,7 +66,7 @@ func (c compileCommand) Run(s *session) error {
 
 func (c compileCommand) script(s *session) ([]byte, error) {
 	if c.Plan != "" {
-		p, args, err := savedPlan(c.Plan, c.Goal, c.deployFlags)
+		p, args, err := s.savedPlan(c.Plan, c.Goal, c.deployFlags)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +95,7 @@ func (s *session) selectForScript(goal string, flags deployFlags, evaluated stri
 	if err := flags.settings(goal).Validate(); err != nil {
 		return nil, codegen.Options{}, err
 	}
-	f, err := s.selectFleet(request{selectFlags: flags.selectFlags, evaluated: evaluated, whole: flags.AllowUnreachable != nil, systems: true})
+	f, err := s.selectFleet(request{selectFlags: flags.selectFlags, evaluated: evaluated, deploys: true, whole: flags.needsWholeHive(), systems: true})
 	if err != nil {
 		return nil, codegen.Options{}, err
 	}

@@ -67,6 +67,24 @@ func (o *wordPairs) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
+// oneFile is a flag that names what a run is to do. If a second value replaced the
+// first, or an empty one counted as none, the run would do something else.
+type oneFile string
+
+func (o *oneFile) Decode(ctx *kong.DecodeContext) error {
+	if *o != "" {
+		return errors.New("may be given only once; run the command for each file in turn")
+	}
+	var name string
+	if err := ctx.Scan.PopValueInto("file", &name); err != nil {
+		return err
+	}
+	if *o = oneFile(name); name == "" {
+		return errors.New("the file's name is empty")
+	}
+	return nil
+}
+
 // nodeLimit is a count, or zero for "auto".
 type nodeLimit int
 
@@ -86,6 +104,7 @@ func (l *nodeLimit) UnmarshalText(text []byte) error {
 type selectFlags struct {
 	On         []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
 	Transitive bool     `help:"Keep the order that passes through unselected nodes."`
+	WholeHive  bool     `help:"Read every node's deployment even when --on is one name, so that no limit is missed."`
 }
 
 // buildFlags say how systems are built.
@@ -103,6 +122,7 @@ type stepFlags struct {
 	Force                       bool `help:"Activate even what is unchanged, or cannot be made live."`
 	ForceReplaceUnknownProfiles bool `help:"Replace systems that this machine's store lacks."`
 	NoKeys                      bool `help:"Upload no keys."`
+	TakeOver                    bool `help:"Deploy to a machine that belongs to another node of the hive."`
 }
 
 // paceFlags decide when each node starts.
@@ -118,6 +138,7 @@ type runFlags struct {
 	DryRun           bool     `help:"Look at the nodes and show the steps. Change nothing."`
 	Confirm          bool     `help:"Show the steps, and ask before taking them."`
 	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
+	IgnoreLimit      []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
 	KeysDir          string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
 	HiveDir          string   `placeholder:"DIR" help:"Where the hive's own files are."`
 	NoSubstitute     bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
@@ -148,7 +169,7 @@ func (f deployFlags) settings(goal string) plan.Settings {
 	}
 	s := plan.Settings{
 		Goal: goal, On: strings.Join(f.On, ","), Transitive: f.Transitive,
-		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys,
+		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys, TakeOver: f.TakeOver,
 	}
 	switch {
 	case f.Reboot:
@@ -188,7 +209,20 @@ func (a arguments) value(name, value string) arguments {
 	return a
 }
 
-// args leaves out --allow-unreachable, which is resolved against the hive.
+// A nodeFlag is a flag whose selectors say which nodes it holds for.
+type nodeFlag struct {
+	name      string
+	selectors []string
+}
+
+func (f runFlags) nodeFlags() []nodeFlag {
+	return []nodeFlag{{"--allow-unreachable", f.AllowUnreachable}, {"--ignore-limit", f.IgnoreLimit}}
+}
+
+// needsWholeHive reports whether a selector is given that may name any node or tag.
+func (f runFlags) needsWholeHive() bool { return f.AllowUnreachable != nil || f.IgnoreLimit != nil }
+
+// args leaves out the nodeFlags, which are resolved against the hive.
 func (f runFlags) args() arguments {
 	return f.outputFlags.args().flag("--dry-run", f.DryRun).flag("--confirm", f.Confirm).
 		value("--keys-dir", f.KeysDir).value("--hive-dir", f.HiveDir).

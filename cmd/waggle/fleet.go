@@ -82,6 +82,8 @@ type request struct {
 	whole bool
 	// unordered commands are not warned of order that is lost.
 	unordered bool
+	// deploys refuses nodes that are one machine, as each would undo the other.
+	deploys bool
 	// systems says that the selected nodes' systems will be asked for next.
 	systems bool
 }
@@ -104,7 +106,7 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 		}
 	}
 	wanted := f.hive.Names
-	if name, single := selector.SingleName(); single && !r.whole && slices.Contains(wanted, name) {
+	if name, single := selector.SingleName(); single && !r.whole && !r.WholeHive && slices.Contains(wanted, name) {
 		wanted = []string{name}
 	}
 	// Without a node's options, nobody can tell its tags, or the order that runs through it.
@@ -125,6 +127,11 @@ func (s *session) selectFleet(r request) (*fleet, error) {
 	}
 	if !r.hostless {
 		if err := f.dropHostless(); err != nil {
+			return nil, err
+		}
+	}
+	if r.deploys {
+		if err := errors.Join(f.graph.SharedMachines(f.selected)...); err != nil {
 			return nil, err
 		}
 	}
@@ -169,12 +176,29 @@ func placed(place string, err error) error {
 	return errors.Join(all...)
 }
 
+// namesPerFlag keeps a list of names far below the 128 KiB that Linux allows one argument.
+const namesPerFlag = 500
+
 // scriptFlags gives the script the run's flags. A script knows only the nodes
-// that it holds, so --allow-unreachable reaches it as their names.
+// that it holds, so a flag's selector reaches it as their names.
 func (f *fleet) scriptFlags(flags runFlags) (arguments, error) {
-	selector, err := parseSelector("--allow-unreachable", flags.AllowUnreachable)
-	if err != nil || flags.AllowUnreachable == nil {
-		return flags.args(), err
+	args := flags.args()
+	var problems []error
+	for _, flag := range flags.nodeFlags() {
+		rules, err := f.selectedAmong(flag)
+		problems = append(problems, err)
+		for part := range slices.Chunk(rules, namesPerFlag) {
+			args = args.value(flag.name, strings.Join(part, ","))
+		}
+	}
+	return args, errors.Join(problems...)
+}
+
+// selectedAmong gives a rule for each selected node that the flag holds for.
+func (f *fleet) selectedAmong(flag nodeFlag) ([]string, error) {
+	selector, err := parseSelector(flag.name, flag.selectors)
+	if err != nil || flag.selectors == nil {
+		return nil, err
 	}
 	names, err := selector.Select(f.hive)
 	var rules []string
@@ -183,7 +207,7 @@ func (f *fleet) scriptFlags(flags runFlags) (arguments, error) {
 			rules = append(rules, graph.Literal(name))
 		}
 	}
-	return flags.args().value("--allow-unreachable", strings.Join(rules, ",")), placed("--allow-unreachable", err)
+	return rules, placed(flag.name, err)
 }
 
 func (f *fleet) plan(settings plan.Settings, local bool) plan.Plan {

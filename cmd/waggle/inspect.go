@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"waggle/hive"
@@ -43,6 +44,9 @@ func (checkCommand) Run(s *session) error {
 		return err
 	}
 	s.console.end()
+	for _, problem := range slices.Concat(f.graph.SharedMachines(f.selected), f.graph.PartlyDeclaredLimits()) {
+		s.console.warn(problem.Error())
+	}
 	_, err = fmt.Printf("The hive is sound: %s in %s.\n", count(len(f.selected), "node"), count(len(f.order.Layers), "layer"))
 	return err
 }

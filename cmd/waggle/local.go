@@ -11,20 +11,21 @@ import (
 )
 
 type applyLocalCommand struct {
-	Goal    string `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
-	Node    string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
-	Sudo    bool   `help:"Become root with deployment.privilegeEscalationCommand."`
-	NoKeys  bool   `help:"Write no keys."`
-	Force   bool   `help:"Activate even what is unchanged, or cannot be made live."`
-	DryRun  bool   `help:"Show the steps. Change nothing."`
-	KeysDir string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	Goal     string `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
+	Node     string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
+	Sudo     bool   `help:"Become root with deployment.privilegeEscalationCommand."`
+	NoKeys   bool   `help:"Write no keys."`
+	Force    bool   `help:"Activate even what is unchanged, or cannot be made live."`
+	TakeOver bool   `help:"Go on although this machine belongs to another node of the hive."`
+	DryRun   bool   `help:"Show the steps. Change nothing."`
+	KeysDir  string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
 	outputFlags
 }
 
 func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-local --sudo" }
 
 func (c applyLocalCommand) Run(s *session) error {
-	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, ForceReplaceUnknownProfiles: true}}
+	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, ForceReplaceUnknownProfiles: true}}
 	settings := flags.settings(c.Goal)
 	if c.Goal != "build" {
 		if err := settings.Validate(); err != nil {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +16,17 @@ import (
 	"waggle/nixeval/nixtest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"waggle": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"waggle": main, "as-waggle": asWaggle})
+}
+
+// asWaggle runs its argument in the place of a compiled script.
+func asWaggle() {
+	s := &session{ctx: context.Background(), console: newConsole()}
+	if err := s.runShell([]byte(os.Args[1]), launch{}); err != nil {
+		log.Fatal(err)
+	}
+}
 
 // TestCommands runs what needs no node. The lab's tests run the rest.
 func TestCommands(t *testing.T) {

@@ -3,9 +3,6 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -38,7 +35,7 @@ func (c planCommand) Run(s *session) error {
 		return err
 	}
 	options := optionsFor(settings)
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, systems: !options.NoSystems})
+	f, err := s.selectFleet(request{selectFlags: c.selectFlags, deploys: true, systems: !options.NoSystems})
 	if err != nil {
 		return err
 	}
@@ -62,6 +59,9 @@ func (c planCommand) present(p plan.Plan) error {
 	encoded, err := p.Encode()
 	if err != nil {
 		return err
+	}
+	if c.OutputPlan != "" && len(encoded) > maxPlan {
+		return tooLarge("the plan", maxPlan, "plan fewer nodes at a time, with --on")
 	}
 	if c.OutputPlan != "" && c.OutputPlan != "-" {
 		if err := writeFile(c.OutputPlan, encoded, 0o644); err != nil {
@@ -94,7 +94,7 @@ func (s *session) look(p plan.Plan, args arguments) (map[string]plan.Look, error
 		case "look":
 			looks[e.Node] = e.Look
 		case "warning":
-			s.console.warn(e.Text)
+			s.console.warn(hive.Printable(e.Text))
 		}
 	}
 	return looks, err
@@ -104,38 +104,29 @@ func optionsFor(s plan.Settings) codegen.Options {
 	return codegen.Options{NoSystems: s.Goal == "keys"}
 }
 
-func readPlan(file string) (plan.Plan, error) {
-	var content []byte
-	var err error
-	if file == "-" {
-		content, err = io.ReadAll(os.Stdin)
-	} else {
-		content, err = os.ReadFile(file)
-	}
-	if err != nil {
-		return plan.Plan{}, fmt.Errorf("cannot read the plan %s: %w", hive.Printable(file), reasonOf(err))
-	}
-	p, err := plan.Decode(content)
-	return p, placed(hive.Printable(file), err)
-}
-
 // savedPlan reads a plan that is to be run, and gives the script's flags.
-func savedPlan(file, goal string, flags deployFlags) (plan.Plan, arguments, error) {
+func (s *session) savedPlan(file, goal string, flags deployFlags) (plan.Plan, arguments, error) {
 	altering := arguments{}.flag("a goal", goal != "").flag("--on", flags.On != nil).flag("--transitive", flags.Transitive).
 		flag("--reboot", flags.Reboot).flag("--reboot-if-needed", flags.RebootIfNeeded).flag("--force", flags.Force).
 		flag("--force-replace-unknown-profiles", flags.ForceReplaceUnknownProfiles).flag("--no-keys", flags.NoKeys).
+		flag("--take-over", flags.TakeOver).flag("--whole-hive", flags.WholeHive).
 		flag("--keep-going", flags.KeepGoing).flag("--keep-result", flags.KeepResult).
 		flag("--build-on-target", flags.BuildOnTarget).flag("--no-build-on-target", flags.NoBuildOnTarget)
 	if len(altering) > 0 {
 		return plan.Plan{}, nil, hive.Problem{Message: strings.Join(altering, " and ") + " would alter the steps of a saved plan", Hint: "make a new plan"}
 	}
-	p, err := readPlan(file)
+	p, err := s.readPlan(file)
 	if err != nil {
 		return plan.Plan{}, nil, err
 	}
 	p.SetLooks(nil)
 	p.Settings = flags.pace(p.Settings)
-	return p, flags.runFlags.args().value("--allow-unreachable", strings.Join(flags.AllowUnreachable, ",")), p.Settings.Validate()
+	args := flags.args()
+	// There is no hive to resolve these against, so the script does it, against the plan's nodes.
+	for _, flag := range flags.nodeFlags() {
+		args = args.value(flag.name, strings.Join(flag.selectors, ","))
+	}
+	return p, args, p.Settings.Validate()
 }
 
 type explainCommand struct {
@@ -149,14 +140,14 @@ func (explainCommand) Help() string {
 	return "Needs no Nix, hive or network.\n\nExample:\n\n  waggle explain plan.json --node zone-a-server"
 }
 
-func (c explainCommand) Run() error {
+func (c explainCommand) Run(s *session) error {
 	switch {
 	case (c.File == "") == (c.Plan == ""):
 		return hive.Problem{Message: "explain takes one plan", Hint: "write: waggle explain FILE"}
 	case c.Node != "" && c.Format != "text":
 		return hive.Problem{Message: "--node goes only with --format text"}
 	}
-	p, err := readPlan(c.File + c.Plan)
+	p, err := s.readPlan(c.File + c.Plan)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,12 @@ import (
 	"os/exec"
 	"slices"
 	"time"
+	"unicode"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 
 	"waggle/hive"
 )
@@ -93,12 +96,23 @@ func (p *progress) lines(height int, now time.Time) []string {
 		layer, p.layers, p.done, p.failed, p.skipped, waiting, elapsed(p.started, now))}
 	for _, a := range shown {
 		name := runewidth.FillRight(runewidth.Truncate(hive.Printable(a.node), width, "..."), width)
-		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s", name, a.step, elapsed(a.since, now)))
+		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s", name, hive.Printable(a.step), elapsed(a.since, now)))
 	}
 	if more := len(p.active) - len(shown); more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))
 	}
 	return lines
+}
+
+// asText replaces the bytes that are not UTF-8, and the characters that would steer
+// the terminal, which would also throw off the view's count of its lines.
+func asText(output io.Reader) io.Reader {
+	return transform.NewReader(output, runes.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}))
 }
 
 // follow shows the progress of a script that is about to start, below its output.
@@ -123,7 +137,7 @@ func (c *console) follow(cmd *exec.Cmd, events string) (stop func(), err error) 
 	})
 	copied := make(chan struct{})
 	go func() {
-		_, _ = io.Copy(c, reader)
+		_, _ = io.Copy(c, asText(reader))
 		close(copied)
 	}()
 	return func() {

@@ -2,13 +2,22 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/mattn/go-runewidth"
 )
+
+func TestTheLiveViewPassesOnOnlyText(t *testing.T) {
+	got, err := io.ReadAll(asText(iotest.OneByteReader(strings.NewReader("web\t蜂 caf\xe9 \x1b[2J\u009b\r\n"))))
+	if want := "web\t蜂 caf\uFFFD \uFFFD[2J\uFFFD\r\n"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
 
 func TestTheLiveViewFitsFiveHundredNodes(t *testing.T) {
 	start, layers := time.Unix(0, 0), [][]string{{"router"}, {strings.Repeat("蜂", 60), "a\x1b[2Jb"}}

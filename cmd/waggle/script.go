@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -22,6 +23,10 @@ type launch struct {
 	args    arguments
 	// textKeys is the folder that holds the keys that are text in the hive.
 	textKeys string
+	// earlier is the file that holds the decoded report of --resume or --rollback.
+	earlier string
+	// retryFlags are added to the invocation's own in the command that the summary offers.
+	retryFlags arguments
 	// live shows the run's progress, if there is a terminal.
 	live bool
 	// quiet drops the script's results, for a caller that reads its events.
@@ -35,6 +40,10 @@ func (s *session) runScript(l launch) error {
 	if err != nil {
 		return err
 	}
+	return s.runShell(script, l)
+}
+
+func (s *session) runShell(script []byte, l launch) error {
 	dir, err := s.tempDir("")
 	if err != nil {
 		return err
@@ -47,8 +56,17 @@ func (s *session) runScript(l launch) error {
 		return s.ctx.Err()
 	}
 
+	// Nothing is ever written here. The kernel closes the writing end however this
+	// process dies, and so tells the script that nobody is left to clean up after it.
+	lifeline, held, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = lifeline.Close(), held.Close() }()
+
 	cmd := exec.Command("/bin/sh", file)
-	cmd.Env = append(os.Environ(), "WAGGLE_COMMAND="+retryCommand(s.args), "WAGGLE_TEXT_KEYS="+l.textKeys)
+	cmd.ExtraFiles = []*os.File{lifeline}
+	cmd.Env = s.environmentFor(l)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if l.quiet {
 		cmd.Stdout = io.Discard
@@ -67,6 +85,16 @@ func (s *session) runScript(l launch) error {
 		return err
 	}
 	return s.await(cmd)
+}
+
+func (s *session) environmentFor(l launch) []string {
+	const earlier = "WAGGLE_EARLIER="
+	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, earlier) })
+	env := append(inherited, "WAGGLE_COMMAND="+retryCommand(slices.Concat(s.args, l.retryFlags)), "WAGGLE_TEXT_KEYS="+l.textKeys, "WAGGLE_LIFELINE=3")
+	if l.earlier != "" {
+		env = append(env, earlier+l.earlier)
+	}
+	return env
 }
 
 // await waits for the script, and tells it of signals. Ctrl-C has reached it
@@ -102,14 +130,19 @@ func (s *session) await(cmd *exec.Cmd) error {
 	}
 }
 
-// retryCommand is this invocation without its --on, to which the summary adds
-// the nodes that are left.
+// retryCommand is this invocation without the flags that the script's summary adds
+// afresh: the nodes that are left, and the report to go on from. It has no "--"
+// either, after which those would not be flags.
 func retryCommand(args []string) string {
 	words := []string{string(codegen.Quote(os.Args[0]))}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if args[i] == "--on" {
-			i++
-		} else if !strings.HasPrefix(args[i], "--on=") {
+	for i := 0; i < len(args); i++ {
+		switch name, _, hasValue := strings.Cut(args[i], "="); name {
+		case "--":
+		case "--on", "--resume", "--rollback":
+			if !hasValue {
+				i++
+			}
+		default:
 			words = append(words, string(codegen.Quote(args[i])))
 		}
 	}

@@ -1,0 +1,68 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"waggle/hive"
+)
+
+// These options of ssh can lead one host and port to different machines.
+const steeringFlags = "BbFP"
+
+var steeringKeywords = []string{"bindaddress", "bindinterface", "hostname", "proxycommand", "tag"}
+
+// SharedMachines gives a hive.Problem for each set of these nodes that have one
+// host, port and route. Who logs in makes no difference: a machine has one system.
+func (g *Graph) SharedMachines(nodes []string) []error {
+	var ways []string
+	nodesOn := map[string][]string{}
+	for _, name := range nodes {
+		var way string
+		for _, login := range g.Route(name) {
+			way += destinationOf(login)
+		}
+		if nodesOn[way] = append(nodesOn[way], name); way != "" && len(nodesOn[way]) == 2 {
+			ways = append(ways, way)
+		}
+	}
+	var problems []error
+	for _, way := range ways {
+		names := nodesOn[way]
+		problems = append(problems, hive.Problem{
+			Message: fmt.Sprintf("%s have the same targetHost (%s), port and route, so each would replace the other's system",
+				listed(names), hive.Printable(g.logins[nodeID(names[0])].Host)),
+			Hint: "correct deployment.targetHost, or pick one of them with --on; if they are different machines, give each an alias in your ssh config",
+		})
+	}
+	return problems
+}
+
+// destinationOf is the same for two logins that, from one place, reach one machine.
+func destinationOf(l Login) string {
+	// Resolve has read these options once, so they hold no fault.
+	flags, _ := splitFlags(l.Options)
+	var port string
+	var steering []string
+	for _, flag := range flags {
+		var keyword, value string
+		if flag.letter == 'o' {
+			keyword, value = cutKeyword(flag.value)
+		}
+		switch {
+		// ssh takes the first port, and is given the options before targetPort.
+		case flag.letter == 'p':
+			port = cmp.Or(port, flag.value)
+		case keyword == "port":
+			port = cmp.Or(port, value)
+		case slices.Contains(steeringKeywords, keyword):
+			steering = append(steering, keyword+"="+value)
+		case strings.IndexByte(steeringFlags, flag.letter) >= 0:
+			steering = append(steering, flag.String())
+		}
+	}
+	return fmt.Sprintf("%q %q %q\n", strings.ToLower(l.Host), cmp.Or(port, strconv.Itoa(effectivePort(l.Port))), steering)
+}
