@@ -18,8 +18,9 @@ const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 
 // shellFiles is the order in which a reviewer meets the runtime: from the whole
 // run down to its details.
-var shellFiles = strings.Fields(`main arguments hive schedule limits job decide steps copy activation reboot lock health hooks rollback
-	keys survey self report store bundle remote session route approval hops confighops trust bounded signals workspace text`)
+var shellFiles = strings.Fields(`main arguments hive schedule limits messages job converge decide standing record steps copy activation
+	reboot lock health hooks rollback keys survey self report store bundle remote session route approval hops confighops trust
+	bounded signals workspace environment text`)
 
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {

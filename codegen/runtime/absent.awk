@@ -16,5 +16,5 @@ $1 in absent {
 
 END {
 	# The command build would build here what a node is to build itself.
-	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") " --on " quote(rules)
+	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") on_flag(rules)
 }

@@ -4,29 +4,39 @@
 # step_activate: starts the activation on the node, once, and follows its log
 # over as many connections as it takes.
 step_activate() {
-	touched=yes lines_seen=0 watch='' login_trouble='' next_boot=''
+	touched=yes lines_seen=0 watch='' room='' login_trouble='' next_boot=''
 	if [ -n "$may_roll_back" ]; then
 		trial=$node_rollback_timeout
 		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
 		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}" watched=yes
+		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
+		room=32768
 	fi
 	[ "$manner" != forced ] || warn "to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
 	list_key_units
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$key_units" "$holder" "$node_system" "$action" "$manner" $watch &&
+	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_units" "$holder" "$node_system" "$action" "$manner" $watch &&
 		[ -z "$seen_awaits" ]; do
 		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
 		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
 		deadline=$activation_deadline
 		time_left || left=5
 	done
+	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
 	warn_of_old_units
 	[ "$seen_exit" = 0 ] || fail_activation
 	case $action in switch | boot) next_boot="is the new system" ;; test) next_boot="is as before" ;; esac
 	# What is activated only for boot has changed nothing that could lock anyone out.
-	[ "$action" != boot ] || watched=''
+	[ "$action" != boot ] || { watched='' && read_rest_of_log; }
+}
+
+# read_rest_of_log: prints what the node held back of the log, once it waits no more.
+read_rest_of_log() {
+	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
+		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
+	unread_log=''
 }
 
 # regain_activation: connects again after an activation was lost sight of, or ends the job.
@@ -76,7 +86,7 @@ fail_activation() {
 	esac
 	trouble="switch-to-configuration $action exited $seen_exit ($meaning)"
 	if [ "$seen_stage" = refused ]; then
-		watched='' may_roll_back=''
+		watched='' may_roll_back='' restored=yes
 		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
 	elif [ -n "$first_cause" ] && [ "$seen_exit" = 4 ]; then
 		warn "back on its earlier system: $meaning"

@@ -2,9 +2,6 @@
 # Logins that wait for a person: for an address to be visited, as under Tailscale
 # SSH, or for a security key to be touched.
 
-# How long such a login may take when there is a terminal.
-personal_wait=600
-
 # write_notifier: writes ssh's askpass program. In batch mode that is the only way
 # in which ssh tells of a key that waits for a touch. A question still goes to the
 # user's own program, where they have one.

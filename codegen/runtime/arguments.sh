@@ -20,13 +20,16 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --push-first         copy to every reachable node before any is changed
       --allow-unreachable SELECTOR
                            these nodes may be offline without failing the run
-      --resume REPORT      skip the nodes that that run finished on the same system
+      --ignore-limit SELECTOR
+                           change these nodes even if a limit is exceeded
+      --resume REPORT      finish that run; reboot no node again that it finished
       --rollback REPORT    return the nodes that that run changed, dependents first
       --dry-run            look at the nodes and show the steps; change nothing
       --confirm            show the steps, and ask before taking them
       --force              activate even what is unchanged or cannot be made live
       --force-replace-unknown-profiles
                            replace systems that this machine's store lacks
+      --take-over          replace the system of another node of the hive
       --no-keys            upload no keys
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
       --hive-dir DIR       where the hive's own files are (.)
@@ -55,7 +58,7 @@ read_settings() {
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
 	hive_dir=. substitute=yes compress=yes report='' joblog='' events=''
 	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
-	push_first='' may_be_offline='' resume='' undo=''
+	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
@@ -63,9 +66,12 @@ read_settings() {
 	frozen=$plan_id
 	parse_arguments "$@"
 	quote "$0"
-	retry_command=${invocation:-$quoted$retry_flags}
+	retry_base=${invocation:-$quoted$retry_flags}
+	retry_command=$retry_base
+	[ -z "$resume" ] || retry_with --resume "$resume"
+	[ -z "$undo" ] || retry_with --rollback "$undo"
 
-	[ -z "$undo" ] || goal='' send_keys='' push_first=''
+	[ -z "$undo" ] || goal='' push_first=''
 	spelled_goal=$goal
 	if [ -z "$goal" ]; then
 		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
@@ -73,8 +79,15 @@ read_settings() {
 	check_settings
 }
 
+# retry_with FLAG REPORT: sets retry_command to this run's command, with that report. waggle
+# would take a leading dash for another flag.
+retry_with() {
+	quote "$2"
+	case $2 in -*) retry_command="$retry_base $1=$quoted" ;; *) retry_command="$retry_base $1 $quoted" ;; esac
+}
+
 # parse_arguments ARGUMENT...: applies one list of arguments to the settings.
-# Sets retry_flags to all of them but --on, quoted.
+# Sets retry_flags to all of them but --on, --resume and --rollback, quoted.
 parse_arguments() {
 	retry_flags='' goal_seen='' reboot_seen=''
 	while [ $# -gt 0 ]; do
@@ -88,7 +101,7 @@ parse_arguments() {
 			;;
 		--?*=*) set_value "${flag%%=*}" "${flag#*=}" ;;
 		-p?*) set_value -p "${flag#-p}" ;;
-		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --resume | --rollback)
+		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -115,8 +128,16 @@ set_value() {
 		;;
 	--halt) set_halt "$2" ;;
 	--allow-unreachable) may_be_offline=${may_be_offline:+$may_be_offline,}$2 ;;
-	--resume) alters_steps "$1" && resume=$2 ;;
-	--rollback) alters_steps "$1" && undo=$2 ;;
+	--ignore-limit) unlimited=${unlimited:+$unlimited,}$2 ;;
+	--resume)
+		[ -z "$resume" ] || refuse "--resume was given twice" "the report of the last try holds what the earlier ones did"
+		resume=$2
+		;;
+	--rollback)
+		alters_steps "$1"
+		[ -z "$undo" ] || refuse "--rollback was given twice" "roll back one run at a time, the later one first"
+		undo=$2
+		;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -125,6 +146,7 @@ set_value() {
 	*) refuse "$1 is not a flag that takes a value" "--help lists the flags" ;;
 	esac
 	[ -n "$2" ] || refuse "$1 needs a value"
+	case $1 in --resume | --rollback) return ;; esac
 	quote "$2"
 	retry_flags="$retry_flags $1 $quoted"
 }
@@ -143,6 +165,7 @@ set_switch() {
 	--force) alters_steps "$1" && force=yes ;;
 	--no-force) alters_steps "$1" && force='' ;;
 	--force-replace-unknown-profiles) alters_steps "$1" && replace_unknown=yes ;;
+	--take-over) alters_steps "$1" && take_over=yes ;;
 	--no-keys) alters_steps "$1" && send_keys='' ;;
 	--eager) eager=yes ;;
 	--no-eager) eager='' ;;

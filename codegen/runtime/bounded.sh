@@ -1,8 +1,6 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Bounded commands: whatever a job waits for has a deadline, and can be ended.
 
-forever=2000000
-
 # bounded SECONDS COMMAND...: runs COMMAND, which may be a function, on this
 # function's input, and writes its exit status, or "late", to $job.status.
 bounded() {
@@ -42,11 +40,6 @@ run_child() {
 	wait "$!" 2>/dev/null
 	say "$?" >"$job.status"
 	: >"$job.child"
-}
-
-# shielded PROGRAM [ARGUMENT...]: becomes that program, out of reach of Ctrl-C.
-shielded() {
-	exec $shield "$@"
 }
 
 # read_status: sets status to how the last bounded command ended. Ends the job

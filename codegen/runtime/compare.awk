@@ -2,15 +2,18 @@
 # the only place that does, for a plan, a dry run and a real run alike.
 #
 # It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
-# and manner (for the activation), reboots (yes, maybe or no) and the reasons.
+# and manner (for the activation), reboots (yes, maybe or no) and the reasons. A change
+# also gets what its record will owe, and whether it disturbs the node and so obeys limits.
 
 BEGIN {
+	split("", has)
 	job = ENVIRON["WAGGLE_JOB"]
 	goal = ENVIRON["WAGGLE_GOAL"]
 	target = ENVIRON["WAGGLE_SYSTEM"]
 	force = ENVIRON["WAGGLE_FORCE"] != ""
-	for (at = split(ENVIRON["WAGGLE_EXTRAS"], extras, " "); at > 0; at--)
-		has[extras[at]] = 1
+	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
+	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
+	split("", found_owed)
 	while ((getline line < (job ".expected")) > 0)
 		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
 }
@@ -19,6 +22,7 @@ $1 != "waggle" { next }
 $2 == "old" || $2 == "new" { add_package($2, $3) }
 $2 == "lacks" { lacking++ }
 $2 == "size" { lacking_bytes += $3 }
+$2 == "owed" { add_words(found_owed, after($0, 2)) }
 $2 == "mounted" { mounted[$3] = 1 }
 $2 == "rebooted-for" { rebooted_for[$3] = 1 }
 $2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
@@ -39,8 +43,11 @@ function compare() {
 		refuse("conflict", fact["broken"], fact["advice"])
 	else if ("unreachable" in fact)
 		defer(fact["unreachable"], "")
+	else if (is_another_nodes())
+		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
+			"check deployment.targetHost; if the machine is to become this node, add --take-over")
 	else if (goal == "keys")
-		verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
+		choose_key_steps()
 	else if ("holder" in fact && goal ~ /^(switch|boot|test)$/)
 		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
 	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
@@ -53,6 +60,50 @@ function compare() {
 		check_change()
 	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
 		check_expected()
+}
+
+function add_words(set, text,    list, at) {
+	for (at = split(text, list, " "); at > 0; at--)
+		set[list[at]] = 1
+}
+
+# is_another_nodes(): whether the machine's record names another node of the hive. A
+# name that the hive no longer has is a rename. What another node was owed is not this one's.
+function is_another_nodes(    line, is_in_hive) {
+	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || goal ~ /^(push|dry-activate)$/ || (goal == "keys" && !("keys" in has)))
+		return 0
+	while ((getline line < (ENVIRON["WAGGLE_WORK"] "/hive-names")) > 0)
+		is_in_hive += line "" == fact["name"]
+	if (is_in_hive && ENVIRON["WAGGLE_TAKE_OVER"] == "")
+		return 1
+	warning = is_in_hive ? "it takes over the machine of " fact["name"] : "its machine was deployed as " fact["name"] ", which is not in the hive; that is taken as a rename"
+	if (is_in_hive)
+		split("", found_owed)
+	return 0
+}
+
+# choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
+function choose_key_steps() {
+	verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
+	if (verdict == "unchanged" || !(new_keys || "keys" in found_owed))
+		return
+	add_step("health", has_checks(0))
+	disturbs = new_keys
+	note_owed(0)
+}
+
+# has_checks(runs_target): whether there may be checks for the system that will run.
+function has_checks(runs_target) {
+	return "health" in has || (runs_target ? ENVIRON["WAGGLE_UNDONE"] != "" && "target.check" in fact : "check" in fact)
+}
+
+# note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
+function note_owed(changes_system,    hooks) {
+	hooks = (changes_system && "after" in has) || ("after" in found_owed && (goal == "keys" || "after" in has))
+	owed = changes_system || "system" in found_owed ? "system" : ""
+	owed = join(owed, " ", new_keys || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", hooks ? "after" : "")
+	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
 }
 
 # choose_policy(): sets policy, which is when this node reboots (all, always,
@@ -80,7 +131,7 @@ function refuse(kind, what, fix) {
 	verdict = kind
 	problem = what
 	remedy = fix
-	steps = ""
+	steps = owed = disturbs = ""
 	reboots = "no"
 }
 
@@ -143,6 +194,14 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	changes_system = activates || will_reboot
 	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
 		reasons = "its units have not been seen well since its last change"
+	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "after" in found_owed)))
+		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
+	else if (!changes_system && new_keys)
+		reasons = "a key is replaced"
+	disturbs = changes_system || new_keys
+	note_owed(changes_system)
+	if (unjudged && owed == "")
+		owed = "system"
 
 	add_step("before", changes_system && ("before" in has))
 	add_step("early-keys", activates && ("pre-activation" in has))
@@ -151,11 +210,11 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	add_step("reboot", will_reboot)
 	add_step("verify", changes_system || unjudged)
 	add_step("keys", "keys" in has)
-	add_step("health", "health" in has)
-	add_step("after", changes_system && ("after" in has))
-	verdict = changes_system || unjudged ? "change" : "unchanged"
+	add_step("health", has_checks(will_reboot || action != "boot"))
+	add_step("after", owed ~ /after/)
+	verdict = owed != "" ? "change" : "unchanged"
 	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
-		warning = earlier_generation()
+		warning = join(warning, "; ", earlier_generation())
 }
 
 function live_remedy() {
@@ -164,8 +223,12 @@ function live_remedy() {
 	return "deploy with --reboot-if-needed, or try anyway with --force"
 }
 
-# has_rebooted(): whether the node has had its reboot for this saved plan.
+# has_rebooted(): whether the node has had its reboot for this saved plan, or all
+# that it needs from the run that is being resumed.
 function has_rebooted() {
+	if (ENVIRON["WAGGLE_FINISHED"] != "" && fact[action == "boot" && policy == "never" ? "profile" : "running"] == target &&
+		(policy != "all" || fact["booted"] == target || fact["booted"] == ""))
+		return 1
 	if (!("verdict" in expected) || fact["running"] != target || (fact["booted"] != target && fact["booted"] != ""))
 		return 0
 	if (expected["boot-id"] != "")
@@ -189,7 +252,8 @@ function check_change(    foreign, undone) {
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
 }
 
-# check_expected(): holds the node to what a plan saw, and to the steps it showed.
+# check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
+# that only look may be added.
 function check_expected(    count, list, at, link) {
 	count = split("running booted profile", list, " ")
 	for (at = 1; at <= count; at++) {
@@ -203,7 +267,7 @@ function check_expected(    count, list, at, link) {
 		return
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
-		if (!index(" " expected["steps"] " ", " " list[at] " "))
+		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
 			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
 	if (steps ~ /activate/ && action != expected["action"])
 		stale("expected to activate for " expected["action"] ", found that it needs " action)

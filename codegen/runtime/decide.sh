@@ -11,7 +11,7 @@ decide() {
 		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
 		look_at_node || fail "$trouble"
 	fi
-	old_system=$seen_running old_profile=$seen_profile
+	read_found
 	compare || fail "cannot compare the node's state with its system"
 	case $verdict in
 	conflict | stale)
@@ -26,7 +26,7 @@ look_at_node() {
 	looker=root
 	[ "$goal" != push ] || looker=user
 	insist 120 "$looker" look "$node_system" "$run_id" || return
-	old_boot=$seen_boot trouble="cannot write to $work"
+	trouble="cannot write to $work"
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
@@ -41,8 +41,8 @@ look_at_node() {
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	extras=${node_checks:+health}
-	for key in ${send_keys:+$node_keys}; do
+	owed='' disturbs='' extras=${node_checks:+health}
+	[ -n "$undo" ] || for key in ${send_keys:+$node_keys}; do
 		load_key "$key"
 		extras="$extras keys $key_upload"
 	done
@@ -50,14 +50,13 @@ compare() {
 		load_hook "$hook"
 		extras="$extras $hook_when"
 	done
-	(
+	decision=$(
 		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
 			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
 			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
-			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm"
+			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
+			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
 		run_awk text reasons packages compare decision -- "$job.facts"
-	) >"$job.decision" || return
-	# shellcheck disable=SC1090,SC1091
-	. "$job.decision"
+	) && eval "$decision"
 }

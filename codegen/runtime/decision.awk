@@ -8,12 +8,12 @@ END {
 	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
 		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
-		assign("own_reboot", own_reboot)
+		assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
 	if (ENVIRON["WAGGLE_POOL"] == "survey") {
 		save(job ".look", look() "\n")
 		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
 			save(job ".expected", expectation())
-		save(job ".preview", word "\n" why() "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" warning "\n")
+		save(job ".preview", word "\n" plain(why()) "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" plain(warning) "\n")
 	}
 }
 
@@ -23,7 +23,7 @@ function achievement(    text) {
 	if (steps ~ /activate/)
 		text = action == "switch" ? "switched" : "activated for " action
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
-	return text == "" ? "verified" : text
+	return text != "" ? text : new_keys ? "keys replaced" : "verified"
 }
 
 function spell_steps(    count, list, at, text) {

@@ -65,6 +65,8 @@ activate() {
 	switch_to "$system" "$action" "$manner"
 	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
+	# This tells other deploys that the second login is due.
+	[ "$action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
 	tell_outcome "$run/status"
 	return "$status"
 }
@@ -120,25 +122,21 @@ if ! ln -sT "$$ $boot_id" "$run/owner"; then
 	[ -h "$run/owner" ] || ring "$run/alarm"
 	exit 1
 fi
-[ -z "$patience" ] || ln -sfn "$old_system" "$incoming-previous"
 activate &
 echo "$!" >"$run/switcher"
 ring "$run/alarm"
 wait "$!"
 outcome=$?
 
-if [ -n "$patience" ]; then
-	if [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
-		if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
-			await_file "$run/verdict-alarm" "$trial" "$run/verdict"
-		fi
-		# The verdict is a link too, so the deployer's and the clock's cannot both win.
-		ln -sT revert "$run/verdict"
-		if [ "$(readlink "$run/verdict")" != keep ]; then
-			revert >>"$run/revert-log" 2>&1
-			tell_outcome "$run/reverted"
-		fi
+if [ -n "$patience" ] && [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
+	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
+		await_file "$run/verdict-alarm" "$trial" "$run/verdict"
 	fi
-	rm -f "$incoming-previous"
+	# The verdict is a link too, so the deployer's and the clock's cannot both win.
+	ln -sT revert "$run/verdict"
+	if [ "$(readlink "$run/verdict")" != keep ]; then
+		revert >>"$run/revert-log" 2>&1
+		tell_outcome "$run/reverted"
+	fi
 fi
 : >"$run/ended"

@@ -7,6 +7,8 @@ BEGIN { work = ENVIRON["WAGGLE_WORK"] }
 	block = $1
 	title = after($0, 1)
 	login = ""
+	if (block ~ /^(node|peer|relay|other)$/)
+		print title > (work "/hive-names")
 	if (block == "node" || block == "peer") {
 		vertex = block == "node" ? ++nodes : "p" ++peers
 		member_of[title] = vertex
@@ -100,7 +102,9 @@ function read_node_field(field, value) {
 		node_after[vertex, ++node_afters[vertex]] = value
 	else if (field == "escalate")
 		escalate[vertex] = escalate[vertex] " " quote(decode(value))
-	else if (field ~ /^(key|check|hook)($|-)/)
+	else if (field ~ /^check($|-)/)
+		read_check_field(field, value)
+	else if (field ~ /^(key|hook)($|-)/)
 		read_part_field(field, value)
 	else if (field == "node-tool")
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
@@ -118,7 +122,7 @@ function read_node_field(field, value) {
 	}
 }
 
-# read_part_field(field, value): reads a line of a key, a check or a hook. Each kind
+# read_part_field(field, value): reads a line of a key or a hook. Each kind
 # is numbered through the hive.
 function read_part_field(field, value,    kind) {
 	kind = field
@@ -133,21 +137,65 @@ function read_part_field(field, value,    kind) {
 		if (kind == "hook" && !(part in part_command))
 			part_values[part] = part_values[part] assign("hook_label", value)
 		part_command[part] = part_command[part] " " quote(decode(value))
+		if (kind == "hook")
+			note_hive_file("a hook", value)
 	}
+	if (field == kind)
+		last_word = ""
 }
 
-# choose(): sets chosen and may_be_offline, from the run's flags.
+# read_check_field(field, value): reads a line of a check. Its command becomes one line.
+function read_check_field(field, value,    word, count, line, at) {
+	if (field == "check") {
+		check_label[vertex, ++checks[vertex]] = value
+		last_word = ""
+	} else if (field == "check-command") {
+		count = split(quote(decode(value)), line, "\n")
+		for (at = 1; at <= count; at++)
+			word = word (at > 1 ? "'\"$newline\"'" : "") line[at]
+		check_words[vertex, checks[vertex]] = join(check_words[vertex, checks[vertex]], " ", word)
+		note_hive_file("a health check", value)
+	} else
+		check_time[vertex, checks[vertex], field] = value
+}
+
+# note_hive_file(what, value): notes an argument that is a path in the hive. It is a
+# program if it comes first, or right after an interpreter.
+function note_hive_file(what, value) {
+	if (value ~ /^\\h/)
+		hive_files[vertex] = hive_files[vertex] "expect_file " \
+			(last_word ~ /^$|(^|\/)((ba|da|z|k|fi)?sh|env|nu|perl|python[0-9.]*|ruby|node)$/ ? "program" : "file") \
+			" " quote(label[vertex]) " " quote(what) " " quote(decode(value)) "\n"
+	last_word = value
+}
+
+# list_checks(vertex): a node's checks, as health.sh describes them.
+function list_checks(vertex,    at, lines) {
+	for (at = 1; at <= checks[vertex]; at++)
+		lines = lines check_time[vertex, at, "check-period"] + 0 " " check_time[vertex, at, "check-timeout"] + 0 " " \
+			check_label[vertex, at] "\t" check_words[vertex, at] "\n"
+	return lines
+}
+
+# choose(): sets chosen, may_be_offline and ignores_limits, from the run's flags.
 function choose(    vertex) {
 	if (ENVIRON["WAGGLE_OFFLINE"] != "")
 		choose_by("--allow-unreachable", work "/offline")
-	for (vertex = 1; vertex <= nodes; vertex++) {
-		may_be_offline[vertex] = vertex in chosen ? "yes" : ""
-		delete chosen[vertex]
-		if (ENVIRON["WAGGLE_NARROWED"] == "")
-			chosen[vertex] = 1
-	}
+	move_chosen(may_be_offline)
+	if (ENVIRON["WAGGLE_UNLIMITED"] != "")
+		choose_by("--ignore-limit", work "/unlimited")
+	move_chosen(ignores_limits)
 	if (ENVIRON["WAGGLE_NARROWED"] != "")
 		choose_by("--on", work "/selector")
+	for (vertex = 1; vertex <= nodes && ENVIRON["WAGGLE_NARROWED"] == ""; vertex++)
+		chosen[vertex] = 1
+}
+
+function move_chosen(flag,    vertex) {
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		flag[vertex] = vertex in chosen ? "yes" : ""
+		delete chosen[vertex]
+	}
 }
 
 function choose_by(flag, file,    line, text, lines, problem) {
@@ -164,7 +212,7 @@ function refuse(problem) {
 
 # find_limits(): sets limits_of each member, for a goal that changes nodes.
 function find_limits(    limit, k, vertex) {
-	for (limit = 1; limit <= limits && goal ~ /^(switch|boot|test)$/; limit++)
+	for (limit = 1; limit <= limits && goal ~ /^(switch|boot|test|keys)$/; limit++)
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
@@ -197,10 +245,8 @@ function write_nodes(    vertex, number, also, login) {
 		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
 		if (vertex in also)
 			save(work "/" number ".also", also[vertex])
-		if (vertex in resumed) {
-			save(work "/" number ".resumed", resumed[vertex])
-			continue
-		}
+		if (vertex in hive_files)
+			printf "%s", hive_files[vertex] > (work "/hive-files")
 		if (vertex in expected)
 			save(work "/" number ".expected", expected[vertex])
 		if (parts_of[vertex, "key"] != "")
@@ -225,11 +271,12 @@ function write_node(vertex, number) {
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
-		write_parts(vertex, "key") write_parts(vertex, "check") write_parts(vertex, "hook") node_values[vertex])
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex])
 	use_route(own_login[vertex])
 }
 
-# write_parts(vertex, kind): writes a node's keys, checks or hooks, and gives the
+# write_parts(vertex, kind): writes a node's keys or hooks, and gives the
 # line that lists them.
 function write_parts(vertex, kind,    count, list, at, part) {
 	count = split(parts_of[vertex, kind], list, " ")

@@ -12,18 +12,46 @@ select_nodes() {
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
 	say "$may_be_offline" >"$work/offline"
-	if [ -n "$resume$undo" ]; then
-		cat <"$resume$undo" >"$work/earlier" || refuse "cannot read the report $resume$undo"
-	fi
+	say "$unlimited" >"$work/unlimited"
+	[ -z "$resume$undo" ] || read_earlier_report
 	hive | (
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
-			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo"
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo" \
+			WAGGLE_UNLIMITED="${unlimited:+yes}"
 		run_awk text select readjson earlier order hive --
 	) >&2 || exit 2
 	# A large hive's text would make every fork slower.
 	unset -f hive
 	read -r selected_count goal reboot <"$work/settings" || exit 2
 	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
+}
+
+# read_earlier_report: copies the report of --resume or --rollback to the workspace.
+# waggle hands over one that it has decoded.
+read_earlier_report() {
+	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo}" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	[ "$(($(wc -c <"$work/earlier")))" -le "$largest_report" ] ||
+		refuse "$resume$undo: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
+}
+
+# check_hive_files: finds the files of the hive that hooks and checks name, and that are
+# missing. A program must be there; any other file may be one that the command makes.
+check_hive_files() {
+	[ -s "$work/hive-files" ] && changes_nodes || return 0
+	lacks_program=''
+	# shellcheck disable=SC1091
+	. "$work/hive-files"
+	[ -n "$lacks_program" ] || return 0
+	say "hint: --hive-dir DIR says where the hive's own files are; no node was contacted" >&2
+	exit 2
+}
+
+# expect_file program|file NODE WHAT PATH: one line of that list.
+expect_file() {
+	[ ! -e "$4" ] || return 0
+	severity=warning
+	[ "$1" != program ] || [ -n "$dry_run" ] || severity=error lacks_program=yes
+	say "$severity: $2: $3 names $4, which does not exist" >&2
 }
 
 # load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
@@ -35,6 +63,8 @@ load_node() {
 	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
+	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
+	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
 }
@@ -54,13 +84,6 @@ load_key() {
 	key_user='' key_group='' key_mode='' key_upload=''
 	# shellcheck disable=SC1090
 	. "$work/$1.key"
-}
-
-# load_check CHECK: sets the check_ values of one health check.
-load_check() {
-	check_label='' check_command='' check_period='' check_timeout=''
-	# shellcheck disable=SC1090
-	. "$work/$1.check"
 }
 
 # load_hook HOOK: sets the hook_ values of one hook.

@@ -7,9 +7,8 @@ step_before() {
 }
 
 step_after() {
-	run_hooks after "$node_activation_timeout" && return
-	advice="the node has its system, so hooks run again only with --force"
-	fail "$trouble"
+	run_hooks after "$node_activation_timeout" || fail "$trouble"
+	owes=''
 }
 
 # run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
@@ -36,7 +35,7 @@ describe_change() {
 	[ -z "$node_login" ] || load_login "$node_login"
 	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$goal" \
 		"WAGGLE_OLD_SYSTEM=$old_system" "WAGGLE_NEW_SYSTEM=$node_system" "WAGGLE_CHANGED_DEPENDENCIES=${changed%,}" \
-		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause"
+		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause" "WAGGLE_STATUS=$ending"
 	variables=$words
 }
 
@@ -59,7 +58,8 @@ run_hook_here() {
 # run_hook_on_node SECONDS: runs the loaded hook on the node. It is not repeated
 # after a lost connection, since it may have run.
 run_hook_on_node() {
-	connect && keep_lock || return
+	# A lock that was lost unnoticed must not cost the hook its one try.
+	connect && insist 120 root links || return
 	eval "ask $(($1 + 10)) root check $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" && return
 	explain_reply "$1" root
 	[ "$reply" != failed ] || [ "$seen_end" = 124 ] || trouble="it exited $seen_end"

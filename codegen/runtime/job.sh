@@ -11,7 +11,7 @@ deploy_node() {
 	begin_step connect
 	read_seconds
 	login_seconds=$seconds
-	connect || end_job unreachable "$trouble"
+	connect || end_unreached
 	read_seconds
 	login_seconds=$((seconds - login_seconds))
 	if [ "$goal" = exec ]; then
@@ -29,15 +29,28 @@ deploy_node() {
 	[ -z "$warning" ] || warn "$warning"
 	[ "$verdict" = unchanged ] || say "$headline"
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
-	case $steps in copy*) take_step copy ;; esac
-	if changes_nodes; then
-		send_tools
-		[ "$verdict" = unchanged ] || lock_node
-		[ "$verdict" = unchanged ] || { check_limits && changing=yes; }
+	! has_step copy || take_step copy
+	case $goal in
+	push) ;;
+	dry-activate) take_step activate ;;
+	keys) [ "$verdict" = unchanged ] || converge ;;
+	*) send_tools && converge ;;
+	esac
+	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
+		taken=$node_finished_steps
+		end_job 'done' "in the earlier run${pending:+; $pending}"
 	fi
-	take_steps
 	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
 	end_job 'done' "$achievement${pending:+; $pending}"
+}
+
+# end_unreached: ends a job whose first login failed. A machine that answers with another
+# host key, or refuses this user, is not offline.
+end_unreached() {
+	case ${node_may_be_offline:+offline}:$trouble in
+	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
+	esac
+	end_job unreachable "$trouble"
 }
 
 # push_node: the worker of --push-first. What fails here is tried again in turn.
@@ -46,16 +59,18 @@ push_node() {
 	[ -z "$node_failure$node_derivation" ] || return 0
 	connect || end_job unreachable "$trouble"
 	decide
-	case $steps in copy*) step_copy && say "copied ahead of its turn" ;; esac
+	! has_step copy || { step_copy && say "copied ahead of its turn"; }
 	leave_node
 }
 
 # begin_job: sets what every worker starts with.
 begin_job() {
 	read_clock
-	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile=''
-	taken='' touched='' pending='' changing='' rebooted='' first_cause='' failed_step=''
-	wants_lock='' has_lock='' may_roll_back='' watched='' activation=$run_id.$node
+	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile='' blocker=''
+	taken='' touched='' restored='' pending='' changing='' rebooted='' first_cause='' failed_step='' ending=''
+	change=$run_id.$node activation=$run_id.$node planned_system=$node_system
+	wants_lock='' has_lock='' held_links='' relocked='' recorded='' continued='' owes=$node_owes new_keys=''
+	may_roll_back='' watched='' unread_log=''
 	session='' session_is_new='' sessions=0 beater='' next_boot='' login_trouble='' unsettled=''
 	exec 7>&- 8<&-
 	# How long a login may take after its handshake, and how long a node that has
@@ -71,42 +86,26 @@ begin_step() {
 	say "step $node $1" >&3
 }
 
-# lock_node: takes the lock, and decides again if the node may have changed meanwhile.
-lock_node() {
-	begin_step lock
-	wants_lock=yes
-	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
-	[ -n "$taken" ] || [ "$seen_boot $seen_running $seen_profile" != "$old_boot $old_system $old_profile" ] || return 0
-	announced=${headline#copy, }
-	decide
-	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
-	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+# has_step STEP: whether compare has chosen that step.
+has_step() {
+	is_among "$1" "$steps"
 }
 
-# take_steps: takes the steps that compare chose, after the copy. Each ends the job if it fails.
-take_steps() {
-	for next in ${steps#copy}; do
-		case $next in
-		activate | reboot) [ -n "$may_roll_back" ] || arm_rollback ;;
-		health) judge_units ;;
-		after) judge_units && confirm_change ;;
-		esac
-		take_step "$next"
-	done
-	judge_units
-	confirm_change
-}
-
-# take_step STEP: takes one step.
+# take_step STEP: takes one step. It ends the job if it fails.
 take_step() {
-	begin_step "$1"
-	taken="$taken $1"
-	# This is all that is known of the job, should its worker be killed.
-	say "$old_system$newline$old_profile$newline$taken" >"$job.taken"
+	note_step "$1"
 	case $1 in
 	early-keys) step_early_keys ;;
 	*) "step_$1" ;;
 	esac
+}
+
+# note_step STEP: begins a step that the report lists.
+note_step() {
+	begin_step "$1"
+	is_among "$1" "$taken" || taken="$taken $1"
+	# This is all that is known of the job, should its worker be killed.
+	[ -z "$recorded" ] || tell_result unknown '' ''
 }
 
 # warn TEXT: logs a warning, and keeps it for the summary.
@@ -127,7 +126,7 @@ give_up() {
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else
-		first_cause=$2 failed_step=$step planned_system=$node_system
+		first_cause=$2 failed_step=$step
 		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
 			roll_back
 			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before" advice=''
@@ -137,12 +136,13 @@ give_up() {
 			account="$2; its next boot $next_boot"
 		fi
 	fi
-	step=$failed_step node_system=$planned_system
+	step=$failed_step node_system=$planned_system wants_lock='' kept_advice=$advice
 	if [ -n "$changing" ]; then
-		changing='' wants_lock='' kept_advice=$advice
+		changing=''
 		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
-		advice=$kept_advice
 	fi
+	[ -z "$recorded" ] || close_failed_change
+	advice=$kept_advice
 	end_job "$ending" "$account"
 }
 
@@ -152,7 +152,7 @@ abandon_node() {
 	end_job failed "the run was interrupted"
 }
 
-# end_job STATUS TEXT: ends the worker, leaving its result for record_result.
+# end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
 end_job() {
 	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
 	leave_node
@@ -162,8 +162,6 @@ end_job() {
 		say "$1${2:+: $2}"
 	fi
 	read_clock
-	for field in "$1" "$step" "$2" "$advice" "$started" "$now.$millis" "$old_system" "$old_profile" "$taken" "$pending"; do
-		say "$field"
-	done >"$job.result"
+	tell_result "$1" "$2" "$now.$millis"
 	exit 0
 }

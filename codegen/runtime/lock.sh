@@ -3,12 +3,15 @@
 # for as long as it hears from the job, so a dead holder's frees itself.
 
 # keep_lock: takes the lock if the job wants it and has lost it with a session.
-# Ends the job if another deploy holds it. Fails, setting trouble, on a lost link.
+# Ends the job if another deploy holds it, or has changed the node meanwhile.
+# Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if ask 60 root lock "$run_id" "$holder"; then
-		has_lock=yes
+	if just_ask 60 root lock "$change" "$holder"; then
+		has_lock=yes locked_boot=$seen_boot
 		start_beats
+		[ -z "$held_links" ] || is_still_ours || yield_node
+		relocked=yes
 		return 0
 	fi
 	explain_reply 60 user
@@ -18,6 +21,30 @@ keep_lock() {
 	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
 	advice="wait until it has ended"
 	fail "another deploy holds this node: $seen_holder"
+}
+
+# is_still_ours: after the lock was lost, whether the node shows no work but this job's.
+# A boot may bring up any generation, and it is for the verification to say so.
+is_still_ours() {
+	[ -z "$seen_busy" ] || return 1
+	if [ -z "$touched" ]; then
+		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+		return
+	fi
+	ours="$held_links $planned_system $old_system $old_profile"
+	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
+		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
+}
+
+# yield_node: ends a job whose node was changed by someone else. This job's "before"
+# hook may have ended later than their "after" hook, so that is owed again.
+yield_node() {
+	wants_lock='' may_roll_back='' watched='' next_boot='' recorded=''
+	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
+	advice="run it again"
+	[ -z "$plan_id" ] || advice="make a new plan"
+	fail "${plan_id:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
 }
 
 # start_beats: has a line sent to the session now and then, while $job.beating

@@ -5,18 +5,19 @@
 main() {
 	# A last line that is cut short would drop the arguments, and so deploy all.
 	[ $# -eq "$argument_count" ] || exit
-	set -fu
+	set -fu +a
+	take_environment
+	set_constants
 	IFS=" $tab$newline"
-	user_locale=${LC_ALL-} invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-}
-	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS
-	export LC_ALL=C
 
 	catch_signals
 	read_settings "$@"
 	open_workspace
+	watch_lifeline
 	know_self
 	select_nodes
 	[ -n "$dry_run" ] || check_keys
+	check_hive_files
 	open_reports
 	secure_store
 
@@ -34,6 +35,18 @@ main() {
 	run_pool deploy "$work/first"
 	summarise
 	exit "$exit_status"
+}
+
+set_constants() {
+	newline='
+'
+	tab=$(printf '\t\r\033')
+	escape=${tab#??} carriage_return=${tab%?} tab=${tab%??}
+	carriage_return=${carriage_return#?}
+	# Seconds: no limit, and how long a login may wait for a person at a terminal.
+	forever=2000000 personal_wait=600
+	# Bytes.
+	largest_key=12582912 largest_report=33554432
 }
 
 # show_outline: prints the layers, and the steps that each node may get.

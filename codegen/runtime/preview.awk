@@ -27,11 +27,11 @@ END {
 	}
 	printf "%s", warnings
 	while ((getline line < (work "/warnings")) > 0)
-		print "warning: " line
+		print "warning: " plain(line)
 	for (at = 1; at <= kinds; at++)
 		if (kind[at] in count)
 			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
-	print "Plan: " total "."
+	print "Plan: " total (held ? "; " held " held back" : "") "."
 }
 
 function show_node(at,    file, word, why, steps, hint, line, indent) {
@@ -54,4 +54,8 @@ function show_node(at,    file, word, why, steps, hint, line, indent) {
 		print indent steps
 	if (hint != "")
 		print indent "hint: " hint
+	file = work "/" number[at] ".held"
+	if ((getline line < file) > 0 && ++held)
+		print indent "held back: " plain(line)
+	close(file)
 }

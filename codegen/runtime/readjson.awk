@@ -2,7 +2,7 @@
 
 # read_json(file, value): sets value[KEY] for the members of the outermost object,
 # and value[KEY, KEY, KEY] for those three deep; an array's items are joined by
-# spaces. Says whether the file is one whole object.
+# spaces. Lists the second keys in json_object. Says whether the file is one whole object.
 function read_json(file, value,    piece, text, inside, at, mark, depth, key, item, opened) {
 	# With quotes between records, every other record is a string.
 	RS = "\""
@@ -22,6 +22,8 @@ function read_json(file, value,    piece, text, inside, at, mark, depth, key, it
 				key[++depth] = item = ""
 			} else if (mark == ":") {
 				key[depth] = item
+				if (depth == 2)
+					json_object[++json_objects] = item
 				item = ""
 			} else if (mark == "," || mark == "}" || mark == "]") {
 				if (depth == 1)

@@ -9,7 +9,7 @@ step_reboot() {
 		see_links "$node_system" ''
 		tell_watcher keep
 	fi
-	touched=yes requested='' sent_reboot='' probes=0 trouble="it has not gone down" hooks_due=$node_hooks
+	touched=yes old_boot=$locked_boot requested='' sent_reboot='' probes=0 trouble="it has not gone down" hooks_due=$node_hooks
 	say "rebooting"
 	set_deadline "$node_reboot_timeout"
 	while time_left; do
@@ -22,9 +22,9 @@ step_reboot() {
 		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
 		if ! connect "$probe"; then
 			pause_between_logins "$probe_pause"
-		elif [ -z "$requested" ]; then
+		elif [ -z "$requested$sent_reboot" ]; then
 			ask_to_reboot
-		elif ! ask "$probe" user links >/dev/null; then
+		elif ! just_ask "$probe" user links >/dev/null; then
 			trouble="it takes logins, but runs no command"
 			disconnect
 			sleep "$short_pause"
@@ -32,9 +32,9 @@ step_reboot() {
 			login_grace=20 rebooted=yes
 			[ "$seen_running" != "$node_system" ] || next_boot="is the new system"
 			forget_old_connections
-			[ "${steps##* }" != verify ] || [ -n "$may_roll_back" ] || wants_lock=''
-			keep_lock || :
 			return 0
+		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then
+			ask_to_reboot
 		else
 			trouble="it has not gone down"
 			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"

@@ -7,6 +7,11 @@
 #   lost, late   the session broke, or the time ran out: it may have run
 #   refused      the program never ran, as when sudo wants a password
 ask() {
+	keep_lock && just_ask "$@"
+}
+
+# just_ask SECONDS WHO REQUEST [ARGUMENT...]: the same, without first taking back a lost lock.
+just_ask() {
 	allowed=$1
 	use_session "$2"
 	shift 2
@@ -74,26 +79,22 @@ read_facts() {
 	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
 	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
 	seen_unpacks='' seen_faults='' seen_stage='' seen_awaits='' seen_trial='' seen_phase=''
-	while read -r mark fact value; do
-		case "$mark $fact" in
-		"waggle end") seen_end=$value ;;
-		"waggle boot-id") seen_boot=$value ;;
-		"waggle running") seen_running=$value ;;
-		"waggle profile") seen_profile=$value ;;
-		"waggle exit") seen_exit=$value ;;
-		"waggle present") seen_present=$value ;;
-		"waggle holder") seen_holder=$value ;;
-		"waggle busy") seen_busy=$value ;;
-		"waggle verdict") seen_verdict=$value ;;
-		"waggle lacks") seen_lacks="$seen_lacks $value" ;;
-		"waggle unpacks") seen_unpacks=$value ;;
-		"waggle faults") seen_faults=$value ;;
-		"waggle stage") seen_stage=$value ;;
-		"waggle awaits") seen_awaits=$value ;;
-		"waggle trial") seen_trial=$value ;;
-		"waggle phase") seen_phase=$value ;;
-		"waggle old-units") seen_old_units=$value ;;
-		"waggle new-units") seen_new_units=$value ;;
+	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
+	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
+	while read -r _ fact value; do
+		case $fact in
+		end | running | profile | exit | present | holder | busy | verdict | unpacks | faults | stage | awaits | trial | phase | \
+			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
+		boot-id) seen_boot=$value ;;
+		lacks) seen_lacks="$seen_lacks $value" ;;
+		old-units) seen_old_units=$value ;;
+		new-units) seen_new_units=$value ;;
+		owed-for) seen_owed_for=$value ;;
+		from-profile) seen_from_profile=$value ;;
+		unfinished-live | on-trial) seen_unfinished=yes ;;
+		check) seen_checks=$seen_checks$value$newline ;;
+		target.check) seen_target_checks=$seen_target_checks$value$newline ;;
+		target.checked) seen_target_checked=$value ;;
 		esac
 	done <"$job.answer"
 }

@@ -3,9 +3,8 @@
 
 # open_reports: refuses now, rather than after a change, if one cannot be written.
 open_reports() {
-	failures=0 ended_count=0 report_separator=''
-	: >"$work/results"
-	: >"$work/report"
+	failures=0 ended_count=0 unwritten='' offline_nodes=''
+	: >>"$work/journal"
 	if [ -n "$events" ]; then
 		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
 		IFS= read -r layers <"$work/layers.json"
@@ -22,12 +21,13 @@ open_reports() {
 
 # begin_reports: replaces the files of an earlier run, once this one is sure to start.
 begin_reports() {
-	if [ -n "$resume" ]; then
-		while read -r vertex; do
-			[ -e "$work/$vertex.resumed" ] || continue
-			load_result "$vertex" resumed
-			record
-		done <"$work/selected"
+	# A rollback's retry needs the report that this run replaces.
+	# shellcheck disable=SC3013
+	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
+		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
+		retry_with --rollback "$report.undone"
+	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && changes_nodes; then
+		retry_with --resume "$report"
 	fi
 	write_report
 	[ -z "$joblog" ] ||
@@ -41,85 +41,85 @@ record_event() {
 
 # record_step VERTEX STEP: notes the step that a node has begun.
 record_step() {
-	say "$2" >>"$work/$1.steps"
-	[ -n "$events" ] && [ "$pool" = deploy ] || return 0
+	[ "$pool" = deploy ] || return 0
+	eval "step_of_$1=\$2"
+	[ -n "$events" ] || return 0
 	load_node "$1"
 	record_event step "\"node\":$node_json,\"step\":\"$2\""
 }
 
-# clear_result: sets the values that make up a node's result.
-clear_result() {
-	result='' step='' cause='' advice='' started='' finished=''
-	old_system='' old_profile='' taken='' pending='' blocker='' blocker_json='' accepted=''
-}
-
-# load_result VERTEX SUFFIX: loads a node, and the result in its file of that suffix.
+# load_result VERTEX: loads a node, and the result that its job last told.
 load_result() {
 	load_node "$1"
-	clear_result
-	[ -s "$job.$2" ] || return 0
-	for field in result step cause advice started finished old_system old_profile taken pending; do
-		read -r "${field?}"
-	done <"$job.$2"
+	result='' cause='' advice='' started='' finished='' old_system='' old_profile='' taken='' pending=''
+	owes=$node_owes recorded='' continued='' blocker=''
+	eval "told=\${told_$1-}"
+	eval "$told"
+	[ -n "$finished" ] || eval "step=\${step_of_$1-}"
 }
 
-# record_result VERTEX: records how a job ended. Sets accepted unless that makes
-# the run fail.
-record_result() {
-	load_result "$1" result
-	if [ -z "$result" ]; then
-		result=unknown cause="its worker was killed"
-		kill_child "$job.child"
-		[ ! -e "$job.steps" ] || step=$(sed -n '$p' "$job.steps")
-		[ ! -e "$job.taken" ] || { read -r old_system && read -r old_profile && read -r taken; } <"$job.taken"
-	elif [ "$result" = unreachable ] && [ -n "$node_may_be_offline" ]; then
-		accepted=yes
-		: >"$job.offline"
-	fi
-	record
+# record_beginning VERTEX: puts a node whose change is about to begin into the report.
+record_beginning() {
+	[ -n "$report" ] || return 0
+	load_result "$1"
+	cause="the run has not seen its change end"
+	make_entry
+	add_to_journal "0$tab$node_json$tab$entry"
 	write_report
-	[ -z "$joblog" ] || [ -z "$finished" ] || log_job
 }
 
-# record_skipped VERTEX BLOCKER CAUSE: records a node that was never changed. The
-# cause may be left to the blocker. Skipped nodes come in bursts, so the next
-# job's end, or the run's, writes them to the report.
+# record_skipped VERTEX BLOCKER: records a node that gets no turn. Skipped nodes come
+# in bursts, so the next job's end, or the run's, writes them to the report.
 record_skipped() {
-	clear_result
-	result=skipped cause=$stopping blocker=$2
-	if [ -n "$2" ]; then
-		load_node "$2"
-		cause="$node_label is not done" blocker_json=$node_json
-		[ ! -e "$job.offline" ] || [ -n "$3" ] || accepted=yes
-	fi
-	cause=${3:-$cause}
-	load_node "$1"
+	skip_cause=$stopping
+	[ -z "$2" ] || { load_node "$2" && skip_cause="$node_label is not done"; }
+	unset "told_$1" "step_of_$1"
+	load_result "$1"
+	result=skipped cause=$skip_cause blocker=$2
 	say "$node_label${tab}skipped: $cause" >&2
-	record
+	record_end
 }
 
-# record: adds the loaded node's result to the summary, the report and the events.
-record() {
-	say "$node$tab$result$tab$step$tab$blocker$tab$advice$tab$cause" >>"$work/results"
-	case $result in done | unchanged) accepted=yes ;; esac
+# record_end: adds the loaded result to the journal and the events. Sets accepted unless
+# it makes the run fail. A node that a limit held back has had a job, and so a time.
+record_end() {
+	accepted=''
+	case $result:$node_may_be_offline:$finished in
+	done:* | unchanged:*) accepted=yes ;;
+	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
+	skipped:*:) [ -z "$blocker" ] || ! is_among "$blocker" "$offline_nodes" || accepted=yes ;;
+	esac
 	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
-	[ -n "$report$events" ] || return 0
+	unset "told_$node" "pieces_$node" "step_of_$node"
+	entry=''
+	[ -z "$report$events" ] || make_entry
+	record_event end "\"node\":$node_json,\"result\":$entry"
+	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$step$tab$blocker$tab$owes$tab$advice$tab$cause"
+	[ -z "$joblog" ] || [ -z "$finished" ] || [ "$result" = skipped ] || log_job
+}
 
-	entry="\"status\":\"$result\""
+# make_entry: sets entry to the loaded result as JSON. Where earlier runs have changed
+# the node, it keeps the system that the first of them found.
+make_entry() {
+	entry="{\"status\":\"$result\""
 	case $result in done | unchanged) ;; *) add_member step "$step" && add_member cause "$cause" ;; esac
 	add_member hint "$advice"
 	add_member system "$node_system"
-	add_member previousSystem "$old_system"
-	add_member previousProfile "$old_profile"
+	add_member previousSystem "${node_earlier_system:-$old_system}"
+	add_member previousProfile "${node_earlier_profile:-$old_profile}"
 	add_member rebootPending "$pending"
-	listed=''
-	for word in $taken; do listed="$listed,\"$word\""; done
-	entry="$entry,\"steps\":[${listed#,}]${blocker_json:+,\"blockedBy\":$blocker_json}"
-	entry="$entry${finished:+,\"started\":$started,\"ended\":$finished}"
-
-	record_event end "\"node\":$node_json,\"result\":{$entry}"
-	say "$report_separator$node_json:{$entry}" >>"$work/report"
-	report_separator=,
+	add_list steps "$taken"
+	if [ -n "$continued" ] && ! is_among "$node_system" "$node_earlier_systems"; then
+		node_earlier_systems="$node_earlier_systems $node_system"
+	fi
+	[ -z "$node_earlier_systems" ] || add_list earlierSystems "$node_earlier_systems"
+	if [ -n "$blocker" ]; then
+		own_vertex=$node
+		load_node "$blocker"
+		entry="$entry,\"blockedBy\":$node_json"
+		load_node "$own_vertex"
+	fi
+	entry="$entry${owes:+,\"hooksOwed\":true}${finished:+,\"started\":$started,\"ended\":$finished}}"
 }
 
 # add_member NAME TEXT: adds a string to entry, unless it is empty.
@@ -129,16 +129,34 @@ add_member() {
 	entry="$entry,\"$1\":$json"
 }
 
+# add_list NAME WORDS: adds a list of plain words to entry.
+add_list() {
+	listed=''
+	for word in $2; do listed="$listed,\"$word\""; done
+	entry="$entry,\"$1\":[${listed#,}]"
+}
+
+# add_to_journal FIELDS: adds a line, of which the last for a node counts. Only a whole
+# one ends in the run's id. What the disk does not take is kept here, and tried again.
+add_to_journal() {
+	unwritten=$unwritten$newline$1${tab}run-$run_id
+	! say "$unwritten" 2>/dev/null >>"$work/journal" || unwritten=''
+}
+
+print_journal() {
+	cat "$work/journal"
+	say "$unwritten"
+}
+
 # write_report: replaces --report with the results so far.
 write_report() {
 	[ -n "$report" ] || return 0
-	if ! {
-		{ say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",\"nodes\":{" && cat "$work/report" && say "}}"; } >"$report.$run_id" &&
-			mv -f -- "$report.$run_id" "$report"
-	}; then
-		rm -f -- "$report.$run_id"
-		say "warning: cannot write $report" >&2
-	fi
+	entries=$(print_journal | run_awk report --) &&
+		say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}\"nodes\":{$newline$entries$newline}}" \
+			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
+	rm -f -- "$report.$run_id"
+	say "warning: cannot write $report" >&2
+	return 1
 }
 
 # log_job: adds the loaded result to --joblog. The leading 1 keeps milliseconds
@@ -162,7 +180,7 @@ summarise() {
 	logs=''
 	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
 	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-	run_awk text select summary -- "$work/results" "$work/names"
+	print_journal | run_awk text select summary --
 }
 
 # open_logs: sets logs to a new folder for the logs of failed nodes, if one can be

@@ -5,9 +5,10 @@
 
 # arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
 arm_rollback() {
+	[ -z "$may_roll_back" ] || return 0
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
-	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] && [ "$goal" != dry-activate ] || return 0
+	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
 	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
 }
 
@@ -17,7 +18,7 @@ tell_watcher() {
 	insist 120 root settle "$activation" "$1" || fail "$trouble"
 	[ "$seen_verdict" != revert ] ||
 		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
-	[ "$1" != keep ] || watched=''
+	[ "$1" != keep ] || { watched='' && read_rest_of_log; }
 }
 
 # confirm_change: makes the change final.
@@ -29,8 +30,8 @@ confirm_change() {
 # roll_back: returns once the node is seen on its earlier system.
 roll_back() {
 	say "rolling back: $first_cause"
-	begin_step rollback
-	may_roll_back='' taken="$taken rollback"
+	note_step rollback
+	may_roll_back=''
 	if ! reconnect "$login_patience"; then
 		[ -n "$watched" ] || fail "$trouble"
 		give_up unknown "it should return by itself, but gives $trouble"
@@ -41,7 +42,12 @@ roll_back() {
 		name_failures
 		[ "$seen_exit" != 4 ] || warn "back on its earlier system: ${failures_named:-units failed}"
 		case $seen_exit in
-		0 | 4) node_system=$old_system rebooted='' && see_links "$old_system" "${old_profile:-$old_system}" && return ;;
+		0 | 4)
+			read_rest_of_log
+			node_system=$old_system rebooted=''
+			see_links "$old_system" "${old_profile:-$old_system}"
+			return
+			;;
 		lost) ;;
 		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
 		esac
@@ -55,10 +61,10 @@ take_back() {
 	case $taken in *reboot*) action=boot ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
-	old_boot=$seen_boot rebooted=''
+	rebooted=''
 	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
-	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as optional "$all_keys_sent"
+	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"
 	judge_units
 }

@@ -94,8 +94,8 @@ print_ssh_config() {
 }
 
 print_config_under() {
-	ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} "$@" \
-		${login_port:+-p "$login_port"} -T -- "$login_host" </dev/null
+	(as_user ssh -G ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} "$@" \
+		${login_port:+-p "$login_port"} -T -- "$login_host") </dev/null
 }
 
 # read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
@@ -134,7 +134,7 @@ list_own_words() {
 last_words() {
 	list_own_words | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
 		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
-		NF { before = last; last = $0 }
+		NF { before = last; last = substr($0, 1, 1000) }
 		END {
 			if (changed) before = ""
 			print changed (before == "" ? "" : before " ") (last == "" ? ENVIRON["WAGGLE_TEXT"] : last)

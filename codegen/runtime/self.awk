@@ -16,8 +16,8 @@ $1 in depends { later = join(later, ",", literal(decode($3))) }
 END {
 	print "error: " own_label " is this machine, which is never rebooted under a run, but selected nodes wait for its reboot"
 	print "hint: run the first command, reboot this machine, then run the second"
-	print "  " ENVIRON["WAGGLE_RETRY"] " --on " quote(first)
-	print "  " ENVIRON["WAGGLE_RETRY"] " --on " quote(later)
+	print "  " ENVIRON["WAGGLE_RETRY"] on_flag(first)
+	print "  " ENVIRON["WAGGLE_RETRY"] on_flag(later)
 }
 
 function mark_dependents(start,    queue, head, tail, file, kind, line, count, waiter) {

@@ -28,7 +28,7 @@ use_session() {
 
 # exec_shell: becomes a shell on the node, which reads its commands from input.
 exec_shell() {
-	[ -z "$local_run" ] || exec /bin/sh
+	[ -z "$local_run" ] || as_user /bin/sh
 	# SendEnv may pass the locale on.
 	restore_locale
 	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
@@ -83,7 +83,8 @@ read_answer() {
 		case $line in
 		*"$fact_mark "*)
 			fact=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
-			say "waggle $fact" >&5
+			# An answer with a fact missing must not pass for a whole one.
+			say "waggle $fact" >&5 || return
 			[ -z "$line" ] || pass_line
 			case $fact in "end "*) return 0 ;; esac
 			;;

@@ -45,6 +45,7 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
+	judged="$seen_boot $seen_running $seen_profile"
 	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
 }
 
@@ -52,9 +53,8 @@ step_verify() {
 # change has broken. Some wait for their keys, so this comes after the keys.
 judge_units() {
 	[ -n "$unsettled" ] || return 0
-	unsettled='' wants_lock=yes
+	unsettled=''
 	begin_step verify
-	keep_lock || connect_again || fail "$trouble"
 	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
 		warn_of_old_units
 		return 0
@@ -75,12 +75,13 @@ see_links() {
 		disconnect
 		patience_left=$login_patience
 		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
-		# With nothing left to do on the node, it need not be locked again.
-		[ "${steps##* }" != verify ] || [ -n "$watched$first_cause" ] || wants_lock=''
 		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
 	fi
-	tell_watcher reached
-	insist 120 user links || fail "$trouble"
+	# Taking the lock again has just shown the links.
+	if [ -n "$rebooted$watched" ]; then
+		tell_watcher reached
+		insist 120 user links || fail "$trouble"
+	fi
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
 		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
 		next_boot='' advice="see its boot loader's default entry, and whether the new system boots"

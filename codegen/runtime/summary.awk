@@ -1,30 +1,30 @@
-# Reads "results" and "names", and prints the closing summary.
+# Reads the journal, and prints the closing summary of the nodes in "names".
 
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
 }
 
-FILENAME == ARGV[1] {
-	status[$1] = $2
-	step[$1] = $3
-	blocker[$1] = $4
-	hint[$1] = $5
-	cause[$1] = $6
-	for (at = 7; at <= NF; at++)
+$1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
+	status[$1] = $4
+	step[$1] = $5
+	blocker[$1] = $6
+	owes[$1] = $7
+	hint[$1] = plain($8)
+	cause[$1] = $9
+	for (at = 10; at < NF; at++)
 		cause[$1] = cause[$1] " " $at
-	count[$2]++
-	next
-}
-
-{
-	label[$1] = $3
-	total++
-	if (length($3) > width && length($3) <= 32)
-		width = length($3)
+	cause[$1] = plain(cause[$1])
 }
 
 END {
+	while ((getline < (work "/names")) > 0) {
+		label[$1] = $3
+		count[status[$1]]++
+		total++
+		if (length($3) > width && length($3) <= 32)
+			width = length($3)
+	}
 	print "\nSummary"
 	for (at = 1; at <= total; at++)
 		show_row(at)
@@ -34,11 +34,17 @@ END {
 	print ""
 	while ((getline line < (work "/warnings")) > 0)
 		if (!warned[line]++)
-			print "warning: " line
+			print "warning: " plain(line)
+	for (at = 1; at <= total; at++) {
+		if (owes[at] != "")
+			print "warning: " label[at] ": its after hooks are owed; the next apply or rollback that finds it healthy runs them"
+		if (status[at] == "skipped" && hint[at] != "")
+			print "hint: " label[at] ": " hint[at]
+	}
 	show_counts()
 	if (rest != "")
 		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
-			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? " --on " quote(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
+			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? on_flag(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
 }
 
 function show_row(at,    line) {
@@ -65,11 +71,11 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		if (copy != "")
 			print line > copy
 		if (line != status[at] ": " cause[at])
-			kept[++lines % 10] = line
+			kept[++lines % 10] = substr(line, 1, 1000)
 	}
 	close(file)
 	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
-		print "  | " kept[k % 10]
+		print "  | " plain(kept[k % 10])
 	if (hint[at] != "")
 		print "  hint: " hint[at]
 	if (at in blocked)

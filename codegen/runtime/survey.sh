@@ -6,14 +6,18 @@
 survey() {
 	say "Looking at the nodes" >&2
 	run_pool survey "$work/selected"
+	find_held_nodes
 	[ -z "$interrupted" ] || exit "$interrupted"
 	[ -z "$stopping" ] || exit 2
 	while read -r vertex; do
 		load_node "$vertex"
-		[ ! -e "$job.resumed" ] || say "unchanged${newline}finished in the earlier run$newline$newline" >"$job.preview"
 		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
 		[ -e "$job.look" ] || continue
 		IFS= read -r look <"$job.look"
+		if [ -s "$job.held" ] && IFS= read -r held_back <"$job.held"; then
+			to_json "$held_back"
+			look="${look%?},\"held\":$json}"
+		fi
 		record_event look "\"node\":$node_json,\"look\":$look"
 	done <"$work/selected"
 	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r line; do
@@ -46,6 +50,7 @@ survey_node() {
 	leave_node
 	compare || return
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
+	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
 }
 
@@ -66,7 +71,7 @@ list_closures() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	run_awk preview -- "$work/names"
+	run_awk text preview -- "$work/names"
 }
 
 # ask_to_go_on: refuses unless the user agrees.

@@ -1,8 +1,8 @@
 # Text, for the other awk programs. They all run on bytes (LC_ALL=C).
 
 BEGIN {
-	for (text_code = 1; text_code < 32; text_code++)
-		text_control[sprintf("%c", text_code)] = text_code
+	for (text_code = 1; text_code < 256; text_code++)
+		text_byte[sprintf("%c", text_code)] = text_code
 }
 
 # decode(value, folder): the text that a value of the hive stands for. The folder, if
@@ -35,6 +35,11 @@ function quote(text,    word, at) {
 	return "'" word text "'"
 }
 
+# on_flag(selector): the flag for a command line. waggle would take a leading dash for another flag.
+function on_flag(selector) {
+	return (selector ~ /^-/ ? " --on=" : " --on ") quote(selector)
+}
+
 # assign(variable, text): a line of shell that sets variable to text.
 function assign(variable, text) {
 	return variable "=" quote(text) "\n"
@@ -44,15 +49,53 @@ function assign(variable, text) {
 function json(text,    string, at, byte) {
 	if (text ~ /^[ -~]*$/ && !index(text, "\\") && !index(text, "\""))
 		return "\"" text "\""
+	text = well_formed(text)
 	for (at = 1; at <= length(text); at++) {
 		byte = substr(text, at, 1)
-		if (byte in text_control)
-			byte = sprintf("\\u%04x", text_control[byte])
+		if (text_byte[byte] < 32)
+			byte = sprintf("\\u%04x", text_byte[byte])
 		else if (byte == "\\" || byte == "\"")
 			byte = "\\" byte
 		string = string byte
 	}
 	return "\"" string "\""
+}
+
+# plain(text): a node's text as a terminal may show it, with no control character.
+function plain(text,    shown, at, code) {
+	if (text ~ /^[ -~]*$/)
+		return text
+	text = well_formed(text)
+	for (at = 1; at <= length(text); at++) {
+		code = text_byte[substr(text, at, 1)]
+		# The second set of them is U+0080 to U+009F.
+		if (code == 194 && text_byte[substr(text, at + 1, 1)] < 160 && at++)
+			code = 127
+		shown = shown ((code < 32 && code != 9) || code == 127 ? "?" : substr(text, at, 1))
+	}
+	return shown
+}
+
+# well_formed(text): text, with U+FFFD for each byte that is no part of a UTF-8 character.
+function well_formed(text,    whole, at, size) {
+	for (at = 1; at <= length(text); at += size ? size : 1)
+		whole = whole ((size = character_size(text, at)) ? substr(text, at, size) : "\357\277\275")
+	return whole
+}
+
+# character_size(text, at): the bytes in the character that starts there, or 0. The second
+# byte's range shuts out overlong forms, surrogates and what lies beyond Unicode.
+function character_size(text, at,    first, size, k, low, high, code) {
+	if ((first = text_byte[substr(text, at, 1)]) < 128)
+		return 1
+	size = first < 194 || first > 244 ? 0 : first < 224 ? 2 : first < 240 ? 3 : 4
+	for (k = 1; k < size; k++) {
+		low = k > 1 ? 128 : first == 224 ? 160 : first == 240 ? 144 : 128
+		high = k > 1 ? 191 : first == 237 ? 159 : first == 244 ? 143 : 191
+		if ((code = text_byte[substr(text, at + k, 1)] + 0) < low || code > high)
+			return 0
+	}
+	return size
 }
 
 # join(list, separator, item): list, with item added if there is one.

@@ -8,10 +8,6 @@ case ${KSH_VERSION-} in
 *) say() { printf '%s\n' "$1"; } ;;
 esac
 
-newline='
-'
-tab='	'
-
 # refuse PROBLEM [HINT]: ends the run before anything has changed.
 refuse() {
 	say "error: $1" >&2
@@ -44,17 +40,49 @@ quote_all() {
 	done
 }
 
+# is_among WORD LIST: whether a list of words holds that one.
+is_among() {
+	case " $2 " in *" $1 "*) ;; *) return 1 ;; esac
+}
+
+# without WORD LIST: sets remaining to the other words.
+without() {
+	remaining=''
+	for word in $2; do
+		[ "$word" = "$1" ] || remaining="${remaining:+$remaining }$word"
+	done
+}
+
+# tame TEXT: sets tamed to TEXT as one line that cannot steer a terminal. Codes for colours and
+# the cursor are dropped, and any other control character but a tab becomes "?".
+tame() {
+	tamed=$1
+	case $1 in *[[:cntrl:]]*) ;; *) return 0 ;; esac
+	if [ "${#1}" -gt 1000 ]; then
+		tamed=$(say "$1" | tr -d '\n' | tr '\001-\010\013-\037\177' '?')
+		return 0
+	fi
+	tamed='' wild=${1%"$carriage_return"}
+	while clean=${wild%%[[:cntrl:]]*} && tamed=$tamed$clean && [ "$clean" != "$wild" ]; do
+		wild=${wild#"$clean"}
+		case $wild in
+		"$tab"*) tamed=$tamed$tab wild=${wild#?} ;;
+		"${escape}["*)
+			wild=${wild#??}
+			wild=${wild#"${wild%%[!0-9;?]*}"}
+			wild=${wild#[A-Za-z]}
+			;;
+		*) tamed="$tamed?" wild=${wild#?} ;;
+		esac
+	done
+}
+
 # to_json TEXT: sets json to TEXT as a JSON string.
 to_json() {
 	case $1 in
 	*[!\ -~]* | *[\"\\]*) json=$(export WAGGLE_TEXT="$1" && run_awk text json --) ;;
 	*) json="\"$1\"" ;;
 	esac
-}
-
-# restore_locale: gives a subshell the user's locale, for a command of theirs.
-restore_locale() {
-	if [ -n "$user_locale" ]; then LC_ALL=$user_locale; else unset LC_ALL; fi
 }
 
 # read_clock: sets now to the Unix time, and millis to three digits more where

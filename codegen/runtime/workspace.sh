@@ -13,7 +13,7 @@ need_tools() {
 # open_workspace: sets work to a new private folder, run_id to a name for this
 # run, and shield, compressor, at_terminal and the pauses to what this machine offers.
 open_workspace() {
-	need_tools awk cat chmod date env grep id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname xargs
+	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
 	[ -n "$local_run" ] || need_tools ssh
 	! moves_systems || need_tools nix-store nix-instantiate nix-hash
 
@@ -56,7 +56,7 @@ run_awk() {
 	done
 	shift
 	# shellcheck disable=SC2086 # the workspace's path is plain
-	WAGGLE_WORK=$work WAGGLE_RETRY=$retry_command awk $programs "$@"
+	WAGGLE_WORK=$work WAGGLE_RUN=$run_id WAGGLE_RETRY=$retry_command awk $programs "$@"
 }
 
 # close_workspace: closes every connection and removes the folder.
@@ -64,6 +64,7 @@ close_workspace() {
 	[ -n "$work" ] || return 0
 	ignore_signals
 	trap '' PIPE
+	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
 	set +f
 	for socket in "$work"/*.ssh; do
 		close_socket "$socket"

@@ -2,21 +2,26 @@
 # Requests that start detached.sh, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
-# request_activate NAME SEEN KEY-UNITS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# request_activate NAME SEEN ROOM KEY-UNITS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
 # gives its status. It ends early if the activation waits for one of KEY-UNITS.
+# If ROOM is set, it prints no more bytes than that.
 request_activate() {
-	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) key_units=$3
-	shift 3
+	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=$4
+	shift 4
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
 		await_file "$run/alarm" 30 "$run/switcher"
 	fi
-	if [ ! -s "$run/status" ] && is_running "$run" && read -r switcher <"$run/switcher"; then
-		follow_log "$2" || return 0
+	if [ -z "$room" ]; then
+		show_log "$2"
 	else
-		tail -n "$unseen" "$run/log" >&2
+		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(wc -c)" = 0 ] || fact cut yes; }
+	fi
+	if [ -n "$key_units" ] && [ ! -s "$run/status" ] && read -r unit _ 2>/dev/null <"$run/awaits"; then
+		fact awaits "$unit"
+		return 0
 	fi
 	request_links
 	if [ ! -s "$run/status" ]; then
@@ -27,21 +32,26 @@ request_activate() {
 	tell_facts "$run/status"
 }
 
-# follow_log SYSTEM: prints the log until the activation ends. Fails, naming the unit,
-# if it waits for a key instead.
-follow_log() {
-	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" >&2 &
+# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
+# it names the key's unit in $run/awaits.
+show_log() {
+	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
+		tail -n "$unseen" "$run/log"
+		return
+	fi
+	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" &
 	follower=$! lookout=''
 	if [ -n "$key_units" ] && has_systemd; then
 		{ find_awaited_key "$1" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
 		lookout=$!
 	fi
 	wait "$follower" 2>/dev/null
-	[ -n "$lookout" ] || return 0
-	kill "$lookout" 2>/dev/null
-	read -r unit _ 2>/dev/null <"$run/awaits" && [ ! -s "$run/status" ] || return 0
-	fact awaits "$unit"
-	return 1
+	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
+}
+
+# request_log NAME LINE: prints an activation's log from that line on.
+request_log() {
+	tail -n "+$2" "$state/runs/$1/log"
 }
 
 # find_awaited_key SYSTEM: prints the first key's unit that stays in its start for a
@@ -89,6 +99,7 @@ prepare_run() {
 # start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
 # login, which the activation may end by restarting sshd or the network.
 start_activation() {
+	[ "$3" = dry-activate ] || note_phase activating || return
 	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
 		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
 	shift

@@ -26,5 +26,5 @@ request_build() {
 # request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
 # that has installed it, the boot loader does not agree with it.
 request_profile() {
-	prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
+	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
 }

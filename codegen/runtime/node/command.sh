@@ -6,7 +6,15 @@ request_run() {
 	/bin/sh -c "$*" >&2
 }
 
-# request_check SECONDS COMMAND...: runs a health check or a hook, for that long.
+# request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
+request_try() {
+	fact boot-id "$boot_id"
+	newline='
+'
+	eval "request_check $1 $2"
+}
+
+# request_check SECONDS COMMAND...: runs a command for that long.
 request_check() {
 	timeout -k 2 "$@" >&2
 	status=$?

@@ -1,17 +1,17 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Requests about who is deploying the node. The lock's file holds the holder's run
-# and process on one line, and its description on the next.
+# Requests about who is deploying the node. The lock's file holds the holder's change
+# (RUN.NODE) and process on one line, and its description on the next.
 
 lock=/run/waggle.lock
 silence=40
 
-# request_lock RUN HOLDER: takes the lock for the session's shell, which holds it
+# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
 # for as long as beats keep coming.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
 	exec 9<"$lock"
 	if ! flock -n 9; then
-		# After a silent link, the run's own earlier session may not have noticed yet.
+		# After a silent link, the job's own earlier session may not have noticed yet.
 		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
 		if ! flock -w 2 9; then
 			fact holder "$(sed -n 2p "$lock")"
@@ -21,8 +21,9 @@ request_lock() {
 	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
+	change=$1
 	# It changes folder, which later requests must not inherit.
-	(request_links)
+	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
 }
 
 # beat [SECONDS]: ends the session unless the next beat comes within that time.
@@ -41,13 +42,17 @@ beat() {
 	watchdog=$!
 }
 
-# request_holder RUN: names another run that holds the lock, or whose activation
+# tell_holder RUN: names another run that holds the lock, or whose activation
 # is still under way. A holder that has just ended gets a moment to let go.
-request_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "$held_by" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
+tell_holder() {
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
 		fact holder "$(sed -n 2p "$lock")"
-		return
+	else
+		tell_activations "$1"
 	fi
+}
+
+tell_activations() {
 	for run in "$state"/runs/* "$old_state"/runs/*; do
 		case $run in */runs/"$1".*) continue ;; esac
 		is_running "$run" || continue

@@ -1,17 +1,26 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that only read.
 
+# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
+# holder comes first, so that a change which has just ended is seen in the rest.
+request_state() {
+	tell_holder "$1"
+	request_links
+	tell_marks
+	tell_record
+	tell_checks '' "$running"
+}
+
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
 request_look() {
-	request_links
+	request_state "$2"
 	resolve /run/booted-system
 	booted=$resolved
 	fact booted "$booted"
 	[ -n "$1" ] || return 0
 
 	fact machine "$(uname -m)"
-	tell_records
-	request_holder "$2"
+	tell_checks target. "$1"
 	tell_generation "$1"
 	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
@@ -23,8 +32,8 @@ request_look() {
 	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
-# tell_records: what earlier runs left unfinished, and the last reboot for a plan.
-tell_records() {
+# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
+tell_marks() {
 	! has_mark unfinished-boot || fact unfinished-boot yes
 	! is_on_trial || fact on-trial yes
 	for folder in "$old_state" "$state"; do

@@ -1,0 +1,105 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Converging: the order of looks and steps that lets "done" and "unchanged" be trusted.
+#
+# A change rests on a look made under the lock, and is in the node's record before it
+# begins. A node is done only when a last look shows the boot, system and profile on
+# which its keys were placed and its checks passed; that state is held in $judged.
+
+# converge: returns once the node has been seen as the goal requires.
+converge() {
+	for pass in first second last; do
+		[ -z "$owed$outdated" ] || lock_node
+		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
+			new_keys=yes
+			lock_node
+		fi
+		if [ -n "$owed" ]; then
+			make_change
+			return
+		fi
+		[ "$goal" != keys ] || return 0
+		[ -z "$outdated" ] || step_record
+		! has_step health || take_step health
+		if [ -z "$steps" ] || is_as_judged; then return 0; fi
+		decide
+		! has_step copy || fail "$node_system has been removed from the node's store"
+	done
+	fail "the node has been rebooted or changed each time it was looked at"
+}
+
+# lock_node: takes the lock, and decides again under it.
+lock_node() {
+	[ "$goal" != keys ] || [ -n "$wants_lock" ] || send_tools
+	begin_step lock
+	wants_lock=yes held_links=''
+	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	announced=${headline#copy, }
+	[ "$verdict" != unchanged ] || announced=''
+	decide
+	held_links="$found_running $found_profile" relocked=''
+	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
+	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+}
+
+# make_change: takes the steps that compare chose, from the limits to the last look.
+make_change() {
+	[ -z "$disturbs" ] || check_limits
+	step_record
+	case $goal:$owed in keys:*) ;; *system* | *after*) changing=yes ;; esac
+	[ -z "$disturbs" ] || hold_place
+	for next in $steps; do
+		case $next in
+		before) take_step before && hold_place ;;
+		early-keys | profile) take_step "$next" ;;
+		activate | reboot) arm_rollback && take_step "$next" ;;
+		esac
+	done
+	conclude
+}
+
+# hold_place: weighs the limits again if the lock has been lost since they were weighed.
+# During a hook on the deployer, only a request would show that.
+hold_place() {
+	! is_among before "$taken" || insist 120 root links || fail "$trouble"
+	while [ -n "$relocked" ]; do
+		relocked=''
+		check_limits
+		insist 120 root links || fail "$trouble"
+	done
+}
+
+# conclude: judges the changed node, and closes its record. A boot in between may have
+# wiped its keys or brought back its old system, so then it is judged anew.
+conclude() {
+	for round in first second last; do
+		if [ "$round" != first ]; then
+			say "the node has been rebooted or changed since it was seen; judging it again"
+			judged="$seen_boot $seen_running $seen_profile" next_boot=''
+			[ "$goal" = keys ] || take_step verify
+		elif has_step verify; then
+			take_step verify
+		fi
+		[ -z "$all_keys_sent" ] || take_step keys
+		judge_units
+		! has_step health || take_step health
+		if [ -n "$may_roll_back" ] || is_after_due; then
+			is_as_judged || continue
+			confirm_change
+			! is_after_due || take_step after
+		fi
+		close_change && return
+	done
+	fail "the node has been rebooted or changed each time it was judged"
+}
+
+is_after_due() {
+	[ -n "$owes" ] && has_step after
+}
+
+# is_as_judged: whether the node is still in the state that was judged, with no other
+# deploy at work on it or since.
+is_as_judged() {
+	insist 120 root state "$run_id" || fail "$trouble"
+	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
+		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+}
