@@ -64,12 +64,14 @@ func TestARollbackIsJudgedByTheOldSystemsChecks(t *testing.T) {
 func TestASystemWithNoRecordGetsTheChecksThatItPasses(t *testing.T) {
 	f := newFleet(t)
 	// Under a limit, a check that fails also fails a rollback.
-	h := f.Node("etcd-1", member+hasty+fixture.Checks("lab-note checked on "+version, onVersion("1")))
+	first, second := startPair(f, hasty+fixture.Checks("lab-note $(uname -n) checked on "+version, onVersion("1")))
 	f.Apply(0)
 	f.ClearEvents()
 	f.Apply(0, "--rollback", keepReport(f))
-	fixture.AssertOn(t, h, h.Initial)
-	f.AssertOrder(h.Did(lab.ActivationEnded), fixture.Noted("checked on 0"))
+	for _, h := range []*lab.Host{first, second} {
+		fixture.AssertOn(t, h, h.Initial)
+		f.AssertOrder(h.Did(lab.ActivationEnded), fixture.Noted(h.Name+" checked on 0"))
+	}
 }
 
 func TestEditedChecksAreRecordedForAnUnchangedSystem(t *testing.T) {

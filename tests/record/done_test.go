@@ -48,26 +48,29 @@ func TestAFullTemporaryDiskReleasesNoDependent(t *testing.T) {
 	f := newFleet(t)
 	d := f.Deployer
 	// The node slow keeps the first layer open until the disk has space again.
-	db, slow, app := f.Node("db", ""), f.Node("slow", ""), f.Node("app", `dependsOn = [ "db" ];`)
-	failing, layer := f.Gate(), f.Gate()
-	db.OnActivate(lab.Activation{Gate: failing, Exit: 2})
+	slow, app := f.Node("slow", ""), f.Node("app", `dependsOn = [ "db" ];`)
+	f.Node("db", fixture.Hook("before", "deployer", pause+"; lab-note failing; exit 1"))
+	layer := f.Gate()
 	slow.OnActivate(lab.Activation{Gate: layer})
 	d.Sh("mkdir /small; mount -t tmpfs -o size=16m small /small")
 	run := startApplyWith(f, []string{"TMPDIR=/small"}, "--events", "/tmp/events")
-	failing.Await(1)
+	f.Await(fixture.Noted("paused"))
 	layer.Await(1)
 
 	d.Sh("test -d /small/waggle.*")
-	fixture.AssertContains(t, d.Run("cp", "/dev/zero", "/small/filler").Stderr, "No space left")
-	failing.Open()
-	f.Await(db.Did(lab.ActivationEnded))
+	// The filler also takes whatever the run frees.
+	filler := d.Start(lab.Cmd{Args: []string{"sh", "-c", "cp /dev/zero /small/filler; until test -e /tmp/enough; do printf %4096s x; done >>/small/filler 2>/dev/null; rm /small/filler"}})
+	filler.AwaitOutput("No space left")
+	proceed(f)
+	f.Await(fixture.Noted("failing"))
 	// A run may wait for space, so the fault also ends by itself.
 	for end := time.Now().Add(8 * time.Second); time.Now().Before(end) && !run.Ended(); time.Sleep(200 * time.Millisecond) {
 		if strings.Contains(d.ReadFile("/tmp/events"), `"event":"end","node":"db"`) {
 			break
 		}
 	}
-	d.Sh("rm /small/filler")
+	d.WriteFile("/tmp/enough", "")
+	filler.Wait().Expect(0)
 	layer.Open()
 
 	run.Wait()

@@ -13,7 +13,7 @@ import (
 func TestExecEndsWhenItsOutputIsClosed(t *testing.T) {
 	f := newFleet(t)
 	h := f.Node("web", "")
-	fixture.AssertEqual(t, "the output", startTyped(f, "waggle exec -- yes | head -n 2").Wait().Expect(0).Stdout, "web\ty\nweb\ty\n")
+	fixture.AssertEqual(t, "the output", startTyped(f, "waggle exec -- yes 2>/dev/null | head -n 2").Wait().Expect(0).Stdout, "web\ty\nweb\ty\n")
 	f.Eventually("yes has ended on the node", func() bool {
 		return !slices.ContainsFunc(h.Processes(), func(line string) bool { return strings.HasSuffix(line, " yes") })
 	})
