@@ -26,7 +26,7 @@ func (p Plan) Markdown() string {
 				word = "**" + word + "**"
 			}
 			if l.Held != "" {
-				word += ", **" + heldBack.phrase + ":** " + cell(l.Held)
+				word += ", **held back:** " + cell(l.Held)
 			}
 			fmt.Fprintf(&b, "| %d | %s | %s | %s | %s |\n", index+1, cell(name), word, cell(p.why(n, waits)), cell(l.Outline+l.Hint))
 			if len(l.Packages) > 0 {

@@ -17,11 +17,8 @@ var outcomes = []outcome{
 	{"reboot", "!", "to reboot"}, {"switch", "~", "to switch"}, {"boot", "~", "to activate for boot"},
 	{"test", "~", "to test"}, {"dry-activate", "~", "to dry-activate"}, {"push", "~", "to push"},
 	{"keys", "~", "to get keys"}, {"unchanged", "=", "unchanged"}, {"undecided", "?", "undecided"},
-	{"conflict", "x", "in conflict"}, heldBack,
+	{"conflict", "x", "in conflict"},
 }
-
-// heldBack is only counted. Such a node's line shows the change that has to wait.
-var heldBack = outcome{phrase: "held back"}
 
 const (
 	widestName   = 32
@@ -44,7 +41,7 @@ func (l Look) holdUp() string {
 	if l.Held == "" {
 		return ""
 	}
-	return heldBack.phrase + ": " + hive.Printable(l.Held)
+	return "held back: " + hive.Printable(l.Held)
 }
 
 // A wait describes a group by its first few nodes, and its rule. Groups that name
@@ -145,12 +142,12 @@ func (p Plan) warnings() []string {
 }
 
 func (p Plan) total() string {
-	counts := map[outcome]int{}
+	counts, held := map[outcome]int{}, 0
 	for _, n := range p.Nodes {
-		if l := p.lookOf(n); l.Held != "" {
-			counts[heldBack]++
-		} else {
-			counts[outcomeOf(l)]++
+		l := p.lookOf(n)
+		counts[outcomeOf(l)]++
+		if l.Held != "" {
+			held++
 		}
 	}
 	var parts []string
@@ -159,5 +156,9 @@ func (p Plan) total() string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o.phrase))
 		}
 	}
-	return "Plan: " + strings.Join(parts, ", ") + "."
+	total := "Plan: " + strings.Join(parts, ", ")
+	if held > 0 {
+		total += fmt.Sprintf("; %d held back", held)
+	}
+	return total + "."
 }

@@ -37,7 +37,7 @@ func allViews(t *testing.T, p Plan, node string) []string {
 	return []string{p.Text(), p.Markdown(), explained}
 }
 
-func TestAHeldNodeIsShownAndCountedApart(t *testing.T) {
+func TestAHeldNodeIsShownAndCounted(t *testing.T) {
 	p := decoded(t, version1(t))
 	p.Nodes["web"].Look.Held = "db is down"
 	views := allViews(t, p, "web")
@@ -47,8 +47,8 @@ func TestAHeldNodeIsShownAndCountedApart(t *testing.T) {
 		}
 	}
 	for _, view := range views[:2] {
-		if !strings.Contains(view, ", 1 held back.") || strings.Contains(view, "to switch") {
-			t.Errorf("web is not counted as held back alone:\n%s", view)
+		if !strings.Contains(view, "; 1 held back.") {
+			t.Errorf("web is not counted as held back:\n%s", view)
 		}
 	}
 }
