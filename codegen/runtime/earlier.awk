@@ -39,7 +39,7 @@ function given_systems(vertex,    status, list, last) {
 	status = earlier_value(vertex, "status")
 	list = earlier_value(vertex, "earlierSystems")
 	last = earlier_value(vertex, "system")
-	if (earlier_run["goal"] != "dry-activate" && !index(" " list " ", " " last " ") && (status == "unknown" ||
+	if (earlier_run["goal"] ~ /^(switch|boot|test)$/ && !index(" " list " ", " " last " ") && (status == "unknown" ||
 		earlier_value(vertex, "hooksOwed") == "true" || (status != "rolled-back" && earlier_value(vertex, "steps") ~ /profile|activate|reboot/)))
 		list = join(list, " ", last)
 	return list

@@ -1,22 +1,16 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The node's record, from the deployer's side. node/record.sh describes it.
 
-# read_found: sets the found_ values from the look that has just been made. A change
-# that is taken up again keeps the system that it first started from.
+# read_found: sets the found_ values from the look that has just been made, and outdated
+# if the record lacks the node's name or the hive's checks.
 read_found() {
-	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change
-	found_owed=$seen_owed found_checked=$seen_checked judged="$seen_boot $seen_running $seen_profile"
-	old_system=$seen_running old_profile=$seen_profile aim=$node_system continued='' outdated='' owes=''
-	! is_among after "$found_owed" || owes=yes
-	if is_among system "$found_owed" && { [ "$goal" = keys ] || [ "$seen_owed_for" = "$node_system" ]; }; then
-		old_system=$seen_from old_profile=$seen_from_profile aim=$seen_owed_for
-		! changes_nodes || continued=yes
-	fi
-	changes_nodes || return 0
-	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] || outdated=yes
-	[ -n "$undo" ] || [ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
-	# Going back gives no checks to the system that it finds in place.
-	[ -z "$undo" ] || outdated=''
+	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
+	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
+	old_system=$seen_running old_profile=$seen_profile judged="$seen_boot $seen_running $seen_profile" outdated='' owes=''
+	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
+	changes_nodes && [ -z "$undo" ] || return 0
+	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
+		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
 }
 
 # step_record: writes the record, with the hive's checks for the new system. A running
@@ -31,10 +25,13 @@ step_record() {
 			set -- "$@" "$found_running" "$passing"
 		fi
 	fi
-	if [ -n "$owed" ]; then
-		! is_among after "$owed" || owes=yes
-		ask_to_begin
+	aim=$node_system
+	# A change that is taken up again keeps the system that it first started from.
+	if is_among system "$found_owed" && { [ "$goal" = keys ] || [ "$found_owed_for" = "$node_system" ]; }; then
+		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
+		[ "$goal" = keys ] || continued=yes
 	fi
+	[ -z "$owed" ] || ask_to_begin
 	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
@@ -43,10 +40,11 @@ step_record() {
 # run begins no more changes.
 ask_to_begin() {
 	recorded=yes
+	! is_among after "$owed" || owes=yes
 	tell_result unknown '' ''
 	consult begin
 	[ -n "$answer" ] || return 0
-	recorded=''
+	recorded='' continued='' old_system=$found_running old_profile=$found_profile
 	is_among after "$found_owed" || owes=''
 	end_job skipped "$answer"
 }

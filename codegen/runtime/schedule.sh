@@ -72,6 +72,7 @@ dispatch() {
 # launch VERTEX: starts a node's job.
 launch() {
 	running=$((running + 1))
+	unset "told_$1"
 	start_job "$1" </dev/null >/dev/null 2>&1 &
 	eval "process_$1=\$!"
 }

@@ -78,7 +78,7 @@ see_links() {
 		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
 	fi
 	# Taking the lock again has just shown the links.
-	if [ -n "$rebooted$watched" ]; then
+	if [ -n "$rebooted$watched$local_run" ]; then
 		tell_watcher reached
 		insist 120 user links || fail "$trouble"
 	fi

@@ -32,7 +32,8 @@ func TestALongActivationLogDoesNotDelayTheConfirmation(t *testing.T) {
 func TestANodesBytesStayText(t *testing.T) {
 	f := newFleet(t)
 	// A line of this form becomes part of the failure's cause.
-	f.Node("web", "").OnActivate(lab.Activation{Script: `printf 'Failed to start caf\351 \033[2J\033]0;title\007 au lait\n' >&2`, Exit: 4})
+	f.Node("web", "").OnActivate(lab.Activation{Exit: 4})
+	f.SetSystem(lab.System{Activate: `printf 'Failed to start caf\351 \033[2J\033]0;title\007 au lait\n' >&2`})
 	run := f.Apply(1, "--events", "/tmp/events")
 	_, summary, _ := strings.Cut(run.Stdout, "Summary")
 	for what, text := range map[string]string{

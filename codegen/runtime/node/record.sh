@@ -14,11 +14,13 @@ roots=${incoming%/*}
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
+	was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field value; do
 		case $field in
 		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$value" ;;
 		esac
+		[ "$field $value" != "phase activated" ] || was_activated=yes
 	done <"$record"
 }
 
@@ -42,8 +44,11 @@ is_own_record() {
 }
 
 # is_in_date: whether the node runs a system that the record's change could have left.
+# A change that was activated, and of which the links show nothing, has been taken back.
 is_in_date() {
 	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
+	# shellcheck disable=SC3013
+	[ -z "$was_activated" ] || [ "$running" = "$recorded_system" ] || [ "$profile" -ef "$recorded_system" ] || is_moving
 }
 
 # tell_record: the record's facts. Call request_links first. If something else has
