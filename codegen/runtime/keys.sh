@@ -95,12 +95,14 @@ run_key_command() {
 	restore_locale
 	# shellcheck disable=SC2016
 	bounded "$forever" as_user /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
-	exec >/dev/null
-	for second in 1 2 3 4 5 6 7 8 9 10; do
-		nap "$job.reading" "$job.nap" || return 0
-	done
-	say late >"$job.status"
-	kill_child "$job.reader.child"
+	# Only a new shell lets go of the pipe under mksh.
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'sleep 10 &
+		echo "$!" >"$0.nap"
+		[ -s "$0.reading" ] || kill -KILL "$!"
+		wait "$!"
+		: >"$0.nap"
+		read -r reader <"$0.reader.child" && echo late >"$0.status" && kill -KILL "$reader"' "$job" >/dev/null 2>&1
 }
 
 # take_key_output: passes on no more than it takes to see that a key is too large.

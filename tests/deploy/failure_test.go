@@ -36,7 +36,7 @@ func TestAFailureSkipsExactlyItsDependents(t *testing.T) {
 
 			run := f.Apply(1, "--reboot").Stops("victim", c.step).
 				Ends(fixture.Statuses{"victim": c.status, "other": "done", "later": "done", "child": "skipped", "grandchild": "skipped"}).
-				Says(c.says, "blocked: child, grandchild", "--reboot --on 'victim,child,grandchild'\n")
+				Says(c.says, "blocked: child, grandchild", "--reboot --resume "+fixture.ReportFile+" --on 'victim,child,grandchild'\n")
 			fixture.AssertEqual(t, "the root cause", run.Nodes["grandchild"].BlockedBy, "victim")
 			f.AssertNone(child.Anything())
 			f.AssertDeployed(other, later)

@@ -16,6 +16,9 @@ func check(script string) string {
 	return fmt.Sprintf(`healthChecks.cmd = [ { cmd = [ "sh" "-c" %s ]; description = "the service"; period = 1; timeout = 2; } ];`, lab.Quote(script))
 }
 
+// onNewSystem opens a check that says nothing when it is tried on a host's initial system.
+const onNewSystem = onOldSystem + " && exit 1; "
+
 // hook gives the option for a hook that runs a shell script.
 func hook(when, on, script string) string {
 	return fmt.Sprintf(`hooks.%s = [ { on = %q; command = [ "sh" "-c" %s ]; } ];`, when, on, lab.Quote(script))
@@ -25,7 +28,7 @@ func noted(text string) lab.Event { return lab.Event{Kind: lab.Noted, Text: text
 
 func TestHealthGatesDependents(t *testing.T) {
 	f := fixture.New(t)
-	db := f.Node("db", check(`lab-note checked; test -e /tmp/well && lab-note passed`))
+	db := f.Node("db", check(onNewSystem+`lab-note checked; test -e /tmp/well && lab-note passed`))
 	web := f.Node("web", `dependsOn = [ "db" ];`)
 	run := f.StartApply("--reboot")
 	f.Eventually("a second try", func() bool { return f.Events().Count(noted("checked")) > 1 })
@@ -59,7 +62,7 @@ func TestHooks(t *testing.T) {
 	f.Node("same", hook("before", "deployer", "lab-note same")+hook("after", "deployer", "lab-note same"))
 	f.Apply(0, "--on", "same")
 	web := f.Node("web", `dependsOn = [ "changed" "same" ]; reboot = "always";`+hook("before", "deployer", tell)+
-		hook("duringReboot", "deployer", tell)+hook("after", "target", tell)+hook("onFailure", "deployer", tell)+check("lab-note checked"))
+		hook("duringReboot", "deployer", tell)+hook("after", "target", tell)+hook("onFailure", "deployer", tell)+check(onNewSystem+"lab-note checked"))
 	locked := f.Gate()
 	web.OnReboot(lab.Reboot{Meanwhile: lab.OtherHostKey, Until: locked})
 	f.ClearEvents()

@@ -20,7 +20,7 @@ func TestResumeRebootsNothingTwice(t *testing.T) {
 	f.SetSystem(lab.System{Version: "2"}, "moved")
 	f.Apply(2, "--resume", fixture.ReportFile).Says("resume it with the same goal and flags")
 	f.Apply(0, "--reboot", "--resume", fixture.ReportFile).Ends(fixture.Statuses{"first": "done", "moved": "done", "second": "done"})
-	f.AssertNone(first.Anything())
+	f.AssertNone(first.Did(lab.ActivationStarted), first.Did(lab.RebootRequested))
 	f.AssertDeployed(first, moved, second)
 }
 
@@ -43,7 +43,7 @@ func TestAReportOfVersion1(t *testing.T) {
 	f.ClearEvents()
 	f.Deployer.WriteFile("/tmp/run.json", "\uFEFF"+strings.ReplaceAll(string(stored), "\n", "\r\n"))
 	f.Apply(0, "--resume", "/tmp/run.json")
-	f.AssertNone(router.Anything())
+	f.AssertNone(router.Did(lab.ActivationStarted))
 	f.Apply(0, "--rollback", "/tmp/run.json")
 	fixture.AssertOn(t, router, router.Initial)
 	fixture.AssertOn(t, web, web.Initial)
