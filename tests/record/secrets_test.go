@@ -65,3 +65,14 @@ func TestAKeyOverTheSizeLimitIsRefused(t *testing.T) {
 		f.AssertUntouched(h)
 	}
 }
+
+func TestALoginWithoutRootReplacesItsOwnKey(t *testing.T) {
+	f := newFleet(t)
+	h := f.Host(lab.Spec{Name: "web", User: "admin", Sudo: lab.SudoRefuses})
+	for _, content := range []string{"first", "second"} {
+		f.Declare("web", `targetUser = "admin"; privilegeEscalationCommand = [ ];
+			keys.token = { text = "`+content+`"; destDir = "/tmp/keys"; user = "admin"; group = "`+strings.TrimSpace(h.Sh("id -g admin"))+`"; };`)
+		f.Apply(0, "keys")
+		fixture.AssertEqual(t, "the key", h.ReadFile("/tmp/keys/token"), content)
+	}
+}

@@ -8,7 +8,7 @@ silence=40
 # request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
 # for as long as beats keep coming.
 request_lock() {
-	[ -e "$lock" ] || (umask 077 && : >>"$lock") || return
+	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
 	exec 9<"$lock"
 	if ! flock -n 9; then
 		# After a silent link, the job's own earlier session may not have noticed yet.

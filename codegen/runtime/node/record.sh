@@ -9,6 +9,10 @@
 
 record=$state/record
 roots=${incoming%/*}
+# A login that cannot become root may still upload keys, under a lock and a record of its own.
+if [ ! -w /run ] && [ -n "${HOME-}" ]; then
+	record=$HOME/.local/state/waggle/record lock=$HOME/.local/state/waggle/lock
+fi
 
 # read_record: sets the recorded_ values.
 read_record() {
@@ -92,7 +96,7 @@ tell_checks() {
 # request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
 # the record of this session's change. It is on the disk when the answer comes.
 request_record() {
-	need_folder "$state" || return
+	need_folder "${record%/*}" || return
 	resolve /run/current-system
 	running=$resolved good=$resolved phase=${3:+begun}
 	read_record
@@ -102,7 +106,7 @@ request_record() {
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${phase:-ended}" >"$record.new" || return
-	tools=$7 written=$record.new
+	tools=$7 written=''
 	shift 7
 	while [ $# -gt 0 ]; do
 		record_checks "$1" "$2" || return
@@ -110,7 +114,7 @@ request_record() {
 	done
 	forget_checks "${running%/*}"
 	# shellcheck disable=SC2086 # plain paths
-	sync $written && mv -f "$record.new" "$record" && { sync "$state" 2>/dev/null || :; }
+	sync "$record.new" $written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to.
