@@ -1,6 +1,7 @@
 // Package codegen turns a plan into a POSIX shell script, and validates it. The
 // script is the plan's data followed by the files under runtime, which are the
-// same for every hive. The same plan and options always give the same bytes.
+// same for every hive, and which Split puts in a file of their own. The same
+// plan and options always give the same bytes.
 package codegen
 
 import (
@@ -23,6 +24,8 @@ type Options struct {
 	Bundle bool
 	// Local makes it deploy the machine that it runs on, and Sudo escalate there.
 	Local, Sudo bool
+	// Path is put in front of the PATH that the script is run with.
+	Path string
 }
 
 // opening guards against a damaged file. The quoted text is a line end and a tab,
@@ -48,7 +51,7 @@ func Script(p plan.Plan, o Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := header(p) + opening + "\n" + settings(p, o) + "\n" + hiveFunction(p)
+	own := ownPart(p, o, checksumOf(runtimeFile(shared)))
 	// The runtime has been validated by itself, and the two meet between commands.
 	if err := Validate("the script", own+closing); err != nil {
 		return nil, err
@@ -56,25 +59,22 @@ func Script(p plan.Plan, o Options) ([]byte, error) {
 	return []byte(own + shared + closing), nil
 }
 
-func header(p plan.Plan) string {
-	var b strings.Builder
-	b.WriteString("#!/bin/sh\n# A NixOS deploy, compiled by Waggle. Change the hive and compile it again,\n")
-	b.WriteString("# rather than editing this file. --help lists its flags, and --dry-run its steps.\n")
-	for index, layer := range p.Layers {
-		fmt.Fprintf(&b, "#\n# Layer %d\n", index+1)
-		for _, name := range layer {
-			fmt.Fprintf(&b, "#   %s\n", escape(name))
-		}
+// ownPart is all that depends on the hive. Both forms of a script open with it.
+func ownPart(p plan.Plan, o Options, runtimeSum string) string {
+	return header(p, o, runtimeSum) + opening + searchPath(o) + "\n" + settings(p, o) + "\n" + hiveFunction(p)
+}
+
+func searchPath(o Options) string {
+	if o.Path == "" {
+		return ""
 	}
-	b.WriteString("#\n# Workers are called by name, subshells keep their variables to themselves, and the\n# first command tests this file's own text, all on purpose.\n")
-	b.WriteString(lintDirective + ",SC2030,SC2031,SC2194,SC2317,SC2329\n")
-	return b.String()
+	return "export PATH=" + string(Quote(o.Path)) + `"${PATH:+:$PATH}"` + "\n"
 }
 
 func settings(p plan.Plan, o Options) string {
 	var b strings.Builder
 	b.WriteString("# compiled_settings: applies the flags that this script was compiled with.\ncompiled_settings() {\n\tparse_arguments")
-	for _, arg := range slices.Concat(p.Settings.Args(), o.Flags) {
+	for _, arg := range compiledFlags(p, o) {
 		b.WriteString(" " + string(Quote(arg)))
 	}
 	b.WriteString("\n")
@@ -91,3 +91,5 @@ func settings(p plan.Plan, o Options) string {
 	set(o.Sudo, "local_sudo", "yes")
 	return b.String() + "}\n"
 }
+
+func compiledFlags(p plan.Plan, o Options) []string { return slices.Concat(p.Settings.Args(), o.Flags) }

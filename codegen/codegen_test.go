@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,7 +29,8 @@ func TestAPlanOfVersion1Compiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, _, _ := strings.Cut(string(script), "\n# ---- ")
+	own, _, _ := strings.Cut(string(script), endOfHive)
+	got := regexp.MustCompile(`\(runtime \w+\)`).ReplaceAllString(own, "(runtime ...)") + endOfHive
 	if *update {
 		if err := os.WriteFile("testdata/v1.txt", []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -40,15 +42,25 @@ func TestAPlanOfVersion1Compiles(t *testing.T) {
 	}
 }
 
+const endOfHive = "\nEND-OF-HIVE\n}\n"
+
 var update = flag.Bool("update", false, "rewrite the golden file")
 
 func TestSizeIsLinearInTheHive(t *testing.T) {
 	size := func(nodes int) int {
 		h := hive.Hive{Nodes: map[string]hive.Node{}}
+		var names []string
 		for i := range nodes {
-			n := hive.Node{Name: fmt.Sprintf("n%04d", i), TargetHost: "host", RebootTimeout: 1, ActivationTimeout: 1, HealthTimeout: 1, Rollback: hive.Rollback{Timeout: 1}}
+			names = append(names, fmt.Sprintf("n%04d", i))
+		}
+		for i, name := range names {
+			n := hive.Node{Name: name, TargetHost: "host", RebootTimeout: 1, ActivationTimeout: 1, HealthTimeout: 1, Rollback: hive.Rollback{Timeout: 1}}
 			if n.Tags = []string{"first"}; i%2 == 1 {
 				n.Tags, n.DependsOn = nil, []string{"@first"}
+			}
+			if i == 0 {
+				// One node may declare a limit whose selector names them all.
+				n.MaxUnavailable = map[string]int{strings.Join(names, ","): 1}
 			}
 			h.Names, h.Nodes[n.Name] = append(h.Names, n.Name), n
 		}
@@ -62,7 +74,8 @@ func TestSizeIsLinearInTheHive(t *testing.T) {
 		}
 		return len(script)
 	}
-	if small, middle, large := size(10), size(1010), size(2010); large-middle != middle-small {
+	// At these sizes, every count in the opening comment has four digits.
+	if small, middle, large := size(2010), size(3010), size(4010); large-middle != middle-small {
 		t.Errorf("a thousand nodes add %d bytes, and the next thousand %d", middle-small, large-middle)
 	}
 }

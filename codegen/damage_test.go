@@ -1,22 +1,21 @@
 package codegen
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
-
-	"waggle/plan"
 )
 
 func TestAScriptWithOtherWhiteSpaceSaysThatItIsDamaged(t *testing.T) {
-	script, err := Script(plan.Plan{Layers: [][]string{{"web"}}}, Options{})
+	script, err := Script(onlyWeb, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	whole := string(script)
+	short, runtime := splitForTest(t, "runtime")
+	t.Run("one file", func(t *testing.T) { testOtherWhiteSpace(t, string(script), "") })
+	t.Run("two files", func(t *testing.T) { testOtherWhiteSpace(t, short, runtime) })
+}
+
+func testOtherWhiteSpace(t *testing.T, whole, runtime string) {
 	const refusal = `^error: this script is damaged: .*\nhint: .*\n$`
 	for name, c := range map[string]struct {
 		text, says string
@@ -28,21 +27,17 @@ func TestAScriptWithOtherWhiteSpaceSaysThatItIsDamaged(t *testing.T) {
 		"indented by four":  {strings.ReplaceAll(whole, "\n\t", "\n    "), refusal, 2},
 		"both":              {strings.NewReplacer("\t", "  ", "\n", "\r\n").Replace(whole), refusal, 2},
 	} {
-		file := filepath.Join(t.TempDir(), "deploy")
-		if err := os.WriteFile(file, []byte(c.text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		for _, shell := range [][]string{{"dash"}, {"bash"}, {"busybox", "ash"}, {"mksh"}} {
-			t.Run(name+"/"+shell[0], func(t *testing.T) {
-				if _, err := exec.LookPath(shell[0]); err != nil {
-					t.Skip(err)
-				}
-				cmd := exec.Command(shell[0], append(shell[1:], file, "--help")...)
-				output, err := cmd.CombinedOutput()
-				if cmd.ProcessState.ExitCode() != c.exit || !regexp.MustCompile(c.says).Match(output) {
-					t.Errorf("want exit %d and %s, got %v:\n%s", c.exit, c.says, err, output)
-				}
-			})
-		}
+		t.Run(name, func(t *testing.T) {
+			dir := folderWith(t, map[string]string{"deploy": c.text, "runtime": runtime})
+			expectOfEachShell(t, dir, c.exit, c.says, "deploy", "--help")
+		})
+	}
+}
+
+func TestAShortScriptThatIsCutRunsNothing(t *testing.T) {
+	script, runtime := splitForTest(t, "runtime")
+	for _, cut := range []int{2, 4, 5, 6, 8, 11, 12, 13, 14, 40, 200, 1000} {
+		dir := folderWith(t, map[string]string{"deploy": script[:len(script)-cut], "runtime": runtime})
+		expectOfEachShell(t, dir, 2, "this script is cut short", "deploy", "--help")
 	}
 }

@@ -24,8 +24,13 @@ func Quote(text string) Word {
 	return Word("'" + strings.ReplaceAll(text, "'", `'\''`) + "'")
 }
 
-// A value is a hive's text as one printable line, for the script's data and its
-// comments. Every hive value reaches a script as one; text.awk decodes it.
+// comment gives a line of prose as a comment, which nothing in the line can end.
+func comment(line string) string {
+	return strings.TrimRight("# "+hive.Printable(line), " ") + "\n"
+}
+
+// A value is a hive's text as one printable line. Every hive value reaches the
+// script's data as one; text.awk decodes it.
 type value string
 
 func escape(text string) value { return escapeArg(hive.Arg{text}) }

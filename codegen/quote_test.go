@@ -17,8 +17,9 @@ import (
 // the shell $REMOTE in the place of ssh.
 const echoHook = `awk() { $AWK "$@"; }
 set -f
-export LC_ALL=C
-invocation='' work=''
+take_environment
+set_constants
+work=''
 read_settings
 trap close_workspace EXIT
 open_workspace

@@ -3,6 +3,7 @@ package nix_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,15 +49,18 @@ func (s site) expect(attribute string, compile []string, closure ...string) {
 	must(s.T, err)
 	script := read(s.T, out+"/bin/deploy")
 	equal(s.T, nixtest.Run(s, s.dir, append([]string{s.compiler + "/bin/waggle", "compile"}, compile...)...)+"\n", script)
+	equal(s.T, closure, s.closure(out))
+}
 
-	var names []string
+// closure gives the sorted names of the store paths that out refers to.
+func (s site) closure(out string) (names []string) {
 	for path := range strings.FieldsSeq(nixtest.Run(s, "", "nix-store", "--query", "--requisites", out)) {
 		if _, name, _ := strings.Cut(filepath.Base(path), "-"); path != out {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
-	equal(s.T, closure, names)
+	return names
 }
 
 func (s site) refuses(parts ...string) {
@@ -98,6 +102,24 @@ func TestMkDeploy(t *testing.T) {
 		help, err := nix(s.dir, "run", ".#deploy", "--", "--help")
 		must(s.T, err)
 		equal(s.T, true, strings.Contains(help, "--reboot"))
+	})
+	run("pkgs", func(s site) {
+		// Each package has an awk, which tells that it was run.
+		s.write("", plain+`on = "router"; pkgs = builtins.mapAttrs (name: _: builtins.path { inherit name; path = ./package; }) {
+			coreutils = 0; findutils = 0; gawk = 0; gnugrep = 0; gnused = 0; openssh = 0; zstd = 0;
+		} // { lib.makeBinPath = all: builtins.concatStringsSep ":" (map (package: "${package}/bin") all); };`)
+		awk, err := exec.LookPath("awk")
+		must(s.T, err)
+		nixtest.Write(s, s.dir, map[string]string{"package/bin/awk": "#!/bin/sh\necho \"$0\" >\"$RAN\"\nexec " + awk + " \"$@\"\n"})
+		must(s.T, os.Chmod(filepath.Join(s.dir, "package/bin/awk"), 0o755))
+		nixtest.Run(s, s.dir, "git", "add", "--all")
+		out, err := s.try("deploy")
+		must(s.T, err)
+		equal(s.T, []string{"coreutils", "findutils", "gawk", "gnugrep", "gnused", "openssh", "system-router", "zstd"}, s.closure(out))
+
+		ran := filepath.Join(nixtest.TempDir(s), "ran")
+		nixtest.Run(s, "", "env", "RAN="+ran, "sh", "-c", `"$0" --on nobody; [ $? = 2 ]`, out+"/bin/deploy")
+		equal(s.T, true, strings.HasSuffix(read(s.T, ran), "-coreutils/bin/awk\n"))
 	})
 	run("parts evaluate no other system", func(s site) {
 		s.write(`storage.system = abort "the system was evaluated";`, plain+`on = [ "@routers" "server" ];`)

@@ -1,5 +1,6 @@
 { lib, buildGoModule }:
 let
+  # Scripts name the same one: see codegen/header.go.
   version = "0.1.0";
 in
 buildGoModule {

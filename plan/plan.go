@@ -149,9 +149,8 @@ func (p Plan) lookOf(n Node) Look {
 	if n.Look != nil {
 		return *n.Look
 	}
-	goal := p.Settings.EffectiveGoal()
-	l := Look{Verdict: "undecided", Action: goal, Reboots: "no", Steps: []string{}, Reason: "decided when reached: not looked at"}
-	if n.Reboot != hive.RebootNever && (p.Settings.Reboot != "" || goal == "switch" && n.Reboot != hive.RebootUnset) {
+	l := Look{Verdict: "undecided", Action: p.Settings.EffectiveGoal(), Reboots: "no", Steps: []string{}, Reason: "decided when reached: not looked at"}
+	if p.Settings.rebootPolicy(n.Reboot) != rebootsNever {
 		l.Reboots, l.Reason = "maybe", "decided when reached, may reboot: not looked at"
 	}
 	return l

@@ -55,10 +55,7 @@ func (p Plan) waits() map[string]wait {
 			_, isRelay := p.Relays[name]
 			return isRelay
 		})
-		text := list(members[:min(len(members), membersShown)])
-		if more := len(members) - membersShown; more > 0 {
-			text += fmt.Sprintf(" and %d more", more)
-		}
+		text := firstFew(members)
 		rule := hive.Printable(group.Name)
 		if text != "" && text != rule {
 			rule = text + " (" + rule + ")"
@@ -69,6 +66,14 @@ func (p Plan) waits() map[string]wait {
 		waits[group.Name] = wait{text: rule, key: text}
 	}
 	return waits
+}
+
+func firstFew(names []string) string {
+	text := list(names[:min(len(names), membersShown)])
+	if more := len(names) - membersShown; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
 }
 
 func list(names []string) string {

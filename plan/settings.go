@@ -51,6 +51,29 @@ func (s Settings) EffectiveGoal() string {
 	return "switch"
 }
 
+// A rebootPolicy says when a run reboots a node, in the words that a reviewer reads.
+type rebootPolicy string
+
+const (
+	rebootsNever    rebootPolicy = "never"
+	rebootsIfNeeded rebootPolicy = "if needed"
+	rebootsOnChange rebootPolicy = "with every change"
+	rebootsAnyway   rebootPolicy = "even if unchanged"
+)
+
+// rebootPolicy combines the flags with a node's deployment.reboot, as the script does.
+func (s Settings) rebootPolicy(own hive.Reboot) rebootPolicy {
+	switch {
+	case own == hive.RebootNever, s.Reboot == "" && (s.EffectiveGoal() != "switch" || own == hive.RebootUnset):
+		return rebootsNever
+	case s.Reboot == RebootAll:
+		return rebootsAnyway
+	case own == hive.RebootAlways:
+		return rebootsOnChange
+	}
+	return rebootsIfNeeded
+}
+
 // Args gives the settings as the script's arguments.
 func (s Settings) Args() []string {
 	var args []string

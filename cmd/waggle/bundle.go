@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"waggle/cmd/waggle/internal/files"
 	"waggle/codegen"
 	"waggle/hive"
 	"waggle/nixeval"
@@ -145,7 +146,7 @@ func (f *fleet) writeBundle(dir string, script []byte, paths []string) error {
 		}
 	}
 	if err == nil {
-		err = replace(filepath.Join(dir, bundleScript), script, 0o755)
+		err = files.Replace(filepath.Join(dir, bundleScript), script, 0o755)
 	}
 	return errors.Join(err, os.RemoveAll(draft))
 }
@@ -171,7 +172,7 @@ func (f *fleet) draftBundle(draft string, script []byte, paths []string) error {
 		return err
 	}
 	fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(script), bundleScript)
-	return replace(filepath.Join(draft, bundleSums), sums.Bytes(), 0o644)
+	return files.Replace(filepath.Join(draft, bundleSums), sums.Bytes(), 0o644)
 }
 
 // checksum also flushes the file, since a bundle's medium is soon pulled out.

@@ -1,25 +1,20 @@
 package main
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"waggle/cmd/waggle/internal/checkin"
 	"waggle/codegen"
 	"waggle/hive"
+	"waggle/plan"
 )
 
 type compileCommand struct {
 	Goal          string `arg:"" optional:"" help:"The script's default goal: switch, boot, test, dry-activate, push or keys."`
 	Output        string `short:"o" placeholder:"FILE" help:"Write the script here, not to standard output."`
-	Check         bool   `help:"Write nothing, and exit 3 with a diff if FILE is out of date."`
+	Runtime       string `placeholder:"FILE" help:"Write the part that is the same for every hive here, and keep the script short."`
+	Check         bool   `help:"Write nothing, and exit 3 with a diff if a file is out of date."`
 	IgnoreSystems bool   `help:"With --check, compare all but store paths."`
 	Plan          string `placeholder:"FILE" help:"Compile this saved plan, with its check that it is not stale."`
 	deployFlags
@@ -27,6 +22,7 @@ type compileCommand struct {
 	// mkDeploy runs the compiler as a derivation's builder, on what Nix has evaluated.
 	Evaluated  string `hidden:""`
 	Derivation bool   `hidden:""`
+	ToolPath   string `hidden:""`
 }
 
 func (compileCommand) Help() string {
@@ -49,45 +45,49 @@ func (c compileCommand) Run(s *session) error {
 	case c.KeepResult:
 		return hive.Problem{Message: "compile builds nothing for --keep-result to keep", Hint: "use waggle build --keep-result"}
 	}
-	script, err := c.script(s)
-	switch {
-	case err != nil:
+	target, err := checkin.NewTarget(c.Output, c.Runtime)
+	if err != nil {
 		return err
-	case c.Check:
-		return c.compare(script)
-	case c.Derivation:
-		c.Output = filepath.Join(os.Getenv("out"), "bin", "deploy")
-		if err := os.MkdirAll(filepath.Dir(c.Output), 0o755); err != nil {
+	}
+	p, options, err := c.plan(s)
+	if err != nil {
+		return err
+	}
+	options.Path = c.ToolPath
+	if c.Derivation {
+		target.Script = filepath.Join(os.Getenv("out"), "bin", "deploy")
+		if err := os.MkdirAll(filepath.Dir(target.Script), 0o755); err != nil {
 			return err
 		}
 	}
-	return writeFile(c.Output, script, 0o755)
+	compiled, err := target.Compile(p, options)
+	if err != nil {
+		return err
+	}
+	if !c.Check {
+		return compiled.Write()
+	}
+	if current, err := compiled.Check(os.Stdout, c.IgnoreSystems); err != nil || current {
+		return err
+	}
+	return exitCode(exitDifferences)
 }
 
-func (c compileCommand) script(s *session) ([]byte, error) {
+func (c compileCommand) plan(s *session) (plan.Plan, codegen.Options, error) {
 	if c.Plan != "" {
 		p, args, err := s.savedPlan(c.Plan, c.Goal, c.deployFlags)
-		if err != nil {
-			return nil, err
-		}
 		options := optionsFor(p.Settings)
 		options.Flags = args
-		return codegen.Script(p, options)
+		return p, options, err
 	}
 	f, options, err := s.selectForScript(c.Goal, c.deployFlags, c.Evaluated)
+	if err == nil {
+		err = f.evaluateOnly(c.buildFlags)
+	}
 	if err != nil {
-		return nil, err
+		return plan.Plan{}, options, err
 	}
-	if err := f.evaluate(c.buildFlags); err != nil {
-		return nil, err
-	}
-	for _, name := range f.floating() {
-		f.failed[name] = floatingProblem(name, "use apply, bundle, or plan -o and then compile --plan")
-	}
-	if err := f.settle(c.buildFlags); err != nil {
-		return nil, err
-	}
-	return codegen.Script(f.plan(c.settings(c.Goal), false), options)
+	return f.plan(c.settings(c.Goal), false), options, nil
 }
 
 // selectForScript selects the nodes of a script that is run later, by itself.
@@ -101,36 +101,4 @@ func (s *session) selectForScript(goal string, flags deployFlags, evaluated stri
 	}
 	args, err := f.scriptFlags(flags.runFlags)
 	return f, codegen.Options{Flags: args, NeedsSelector: flags.On == nil && !f.hive.Meta.AllowApplyAll}, err
-}
-
-const diffLines = 40
-
-var storePaths = regexp.MustCompile(`/[0-9a-df-np-sv-z]{32}-[\w+.?=-]+`)
-
-func (c compileCommand) compare(script []byte) error {
-	name := hive.Printable(c.Output)
-	old, err := os.ReadFile(c.Output)
-	if errors.Is(err, fs.ErrNotExist) {
-		fmt.Printf("%s does not exist; compile it without --check\n", name)
-		return exitCode(exitDifferences)
-	} else if err != nil {
-		return err
-	}
-	if c.IgnoreSystems {
-		old, script = storePaths.ReplaceAll(old, []byte("/...")), storePaths.ReplaceAll(script, []byte("/..."))
-	}
-	switch {
-	case bytes.Equal(old, script):
-		return nil
-	case bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), script):
-		fmt.Printf("%s has CRLF line ends, which no shell runs; mark it eol=lf in .gitattributes\n", name)
-	default:
-		lines := strings.SplitAfter(udiff.Unified(name, "compiled", string(old), string(script)), "\n")
-		fmt.Print(strings.Join(lines[:min(len(lines), diffLines)], ""))
-		if more := len(lines) - 1 - diffLines; more > 0 {
-			fmt.Printf("... and %s more\n", count(more, "line"))
-		}
-	}
-	fmt.Printf("%s is out of date; compile it again without --check\n", name)
-	return exitCode(exitDifferences)
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"waggle/cmd/waggle/internal/files"
 	"waggle/hive"
 	"waggle/plan"
 )
@@ -53,7 +54,7 @@ func (s *session) readReport(name string) (string, error) {
 		return "", err
 	}
 	decoded := filepath.Join(dir, "earlier")
-	return decoded, writeFile(decoded, content, 0o600)
+	return decoded, files.Write(decoded, content, 0o600)
 }
 
 // readInput reads a file of at most limit bytes. It may be a pipe that stays silent,
@@ -75,7 +76,7 @@ func (s *session) readInput(what string, limit int, open func() (*os.File, error
 		if errors.Is(err, errTooLarge) {
 			return nil, tooLarge(what, limit, "check that this is the file that a run of waggle wrote")
 		} else if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", what, reasonOf(err))
+			return nil, fmt.Errorf("cannot read %s: %w", what, files.Reason(err))
 		}
 		return content, nil
 	}

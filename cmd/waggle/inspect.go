@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"waggle/cmd/waggle/internal/files"
 	"waggle/hive"
 )
 
@@ -29,7 +30,7 @@ func (c graphCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return writeFile("-", []byte(text), 0)
+	return files.Write("-", []byte(text), 0)
 }
 
 type checkCommand struct{}
@@ -75,7 +76,7 @@ func (f *fleet) printSystems() error {
 			fmt.Fprintf(&b, "%s\t%s\n", hive.Printable(name), f.systems[name].Path)
 		}
 	}
-	if err := writeFile("-", []byte(b.String()), 0); err != nil || len(f.failed) == 0 {
+	if err := files.Write("-", []byte(b.String()), 0); err != nil || len(f.failed) == 0 {
 		return err
 	}
 	return exitCode(1)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"waggle/cmd/waggle/internal/files"
 	"waggle/codegen"
 	"waggle/hive"
 	"waggle/plan"
@@ -64,14 +65,14 @@ func (c planCommand) present(p plan.Plan) error {
 		return tooLarge("the plan", maxPlan, "plan fewer nodes at a time, with --on")
 	}
 	if c.OutputPlan != "" && c.OutputPlan != "-" {
-		if err := writeFile(c.OutputPlan, encoded, 0o644); err != nil {
+		if err := files.Write(c.OutputPlan, encoded, 0o644); err != nil {
 			return err
 		}
 	}
 	if !c.JSON && c.OutputPlan != "-" {
 		encoded = []byte(p.Text())
 	}
-	if err := writeFile("-", encoded, 0); err != nil || !c.ExitCode || !p.Differs() {
+	if err := files.Write("-", encoded, 0); err != nil || !c.ExitCode || !p.Differs() {
 		return err
 	}
 	return exitCode(exitDifferences)
@@ -163,5 +164,5 @@ func (c explainCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return writeFile("-", []byte(text), 0)
+	return files.Write("-", []byte(text), 0)
 }

@@ -31,6 +31,17 @@ func (f *fleet) evaluate(flags buildFlags) error {
 	return nil
 }
 
+// evaluateOnly is prepare for a script that is written without building anything.
+func (f *fleet) evaluateOnly(flags buildFlags) error {
+	if err := f.evaluate(flags); err != nil {
+		return err
+	}
+	for _, name := range f.floating() {
+		f.failed[name] = floatingProblem(name, "use apply, bundle, or plan -o and then compile --plan")
+	}
+	return f.settle(flags)
+}
+
 // readAhead evaluates the selected systems before their nodes are read, if the
 // names alone say which they are. That reads the nodes too.
 func (f *fleet) readAhead(selector graph.Selector, hostless bool) error {

@@ -2,11 +2,14 @@ package main
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"waggle/hive"
 	"waggle/plan"
 )
+
+var storePaths = regexp.MustCompile(`/[0-9a-df-np-sv-z]{32}-[\w+.?=-]+`)
 
 // prepareTools is prepare for a run that moves no system. A system is evaluated
 // only to learn the store paths that a node's commands name.

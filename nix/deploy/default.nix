@@ -15,6 +15,8 @@ packages:
   compiler ? packages.${system}.default,
   # The folder that the script's --hive-dir stands for.
   hiveDir ? null,
+  # A nixpkgs for the deployer. With it, the script takes ssh and its utilities from there.
+  pkgs ? null,
 }@arguments:
 let
   inherit (builtins)
@@ -60,6 +62,17 @@ let
       [ "--reboot-if-needed" ]
     else
       throw ''mkDeploy: reboot must be true, false or "if-needed"'';
+
+  # Nix is not among these: the deployer's own is the one that fits its store and daemon.
+  toolPath = pkgs.lib.makeBinPath [
+    pkgs.coreutils
+    pkgs.findutils
+    pkgs.gawk
+    pkgs.gnugrep
+    pkgs.gnused
+    pkgs.openssh
+    pkgs.zstd
+  ];
 
   # A flake's source has another path with each commit, and under lazy trees with each
   # evaluation. The compiler only cuts it out of the options, so it gets a fixed one.
@@ -118,6 +131,7 @@ let
       ++ (if rules == null then [ ] else [ "--on=${selector}" ])
       ++ rebootFlags
       ++ (if parallel == null then [ ] else [ "--parallel=${toString parallel}" ])
+      ++ (if pkgs == null then [ ] else [ "--tool-path=${toolPath}" ])
       ++ [ "--derivation" ];
 
       inputs = concatStringsSep "\n" (

@@ -38,6 +38,15 @@ func TestShipACheckedInScript(t *testing.T) {
 	fixture.AssertEqual(t, "the key", z.Router.ReadFile("/run/keys/token"), "sesame")
 }
 
+func TestShipAScriptAndItsRuntime(t *testing.T) {
+	f := fixture.New(t)
+	h, d := f.Node("web", ""), f.Deployer
+	d.Waggle("build").Expect(0)
+	d.Waggle("compile", "-o", "/tmp/deploy.sh", "--runtime", "/tmp/the runtime").Expect(0)
+	f.Finish(d.Start(lab.Cmd{Args: []string{"/tmp/deploy.sh", "--reboot"}, Dir: "/"}), 0)
+	f.AssertDeployed(h)
+}
+
 func TestShipSubstitutesMissingSystems(t *testing.T) {
 	f := fixture.New(t)
 	h, d := f.Node("web", ""), f.Deployer

@@ -1,4 +1,6 @@
-package main
+// Package files reads the files that a user names within bounds, and writes them
+// whole or not at all.
+package files
 
 import (
 	"errors"
@@ -12,20 +14,21 @@ import (
 	"waggle/hive"
 )
 
-// writeFile replaces a file by rename, so that a failure leaves the old one. It
+// Write replaces a file by rename, so that a failure leaves the old one. It
 // writes to standard output when the name is empty or "-".
-func writeFile(name string, content []byte, mode fs.FileMode) error {
+func Write(name string, content []byte, mode fs.FileMode) error {
 	if name == "" || name == "-" {
 		_, err := os.Stdout.Write(content)
 		return err
 	}
-	if err := replace(name, content, mode); err != nil {
-		return fmt.Errorf("cannot write %s: %w", hive.Printable(name), reasonOf(err))
+	if err := Replace(name, content, mode); err != nil {
+		return fmt.Errorf("cannot write %s: %w", hive.Printable(name), Reason(err))
 	}
 	return nil
 }
 
-func replace(name string, content []byte, mode fs.FileMode) error {
+// Replace is Write for a name that is always a file, with the system's own error.
+func Replace(name string, content []byte, mode fs.FileMode) error {
 	// A rename would put a file in the place of a device, a pipe or a link.
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return os.WriteFile(name, content, mode)
@@ -43,8 +46,8 @@ func replace(name string, content []byte, mode fs.FileMode) error {
 	return errors.Join(file.CloseAtomicallyReplace(), file.Cleanup())
 }
 
-// reasonOf drops the operation and the path, which may be a temporary file's.
-func reasonOf(err error) error {
+// Reason drops the operation and the path, which may be a temporary file's.
+func Reason(err error) error {
 	var onPath *fs.PathError
 	if errors.As(err, &onPath) {
 		return onPath.Err
