@@ -32,11 +32,13 @@
 // Logins, activations and reboots of all hosts go into one ordered log: see
 // [Lab.Events], [Lab.AssertOrder] and [Lab.Await]. On every machine the command
 // "lab-note WORDS" adds an event too, which shows when a hook or a check ran.
+// [Host.Watch] adds the changes of a host's links and files.
 //
 // # Faults
 //
 // [Host.OnActivate] and [Host.OnReboot] say how a host's next activations and
 // reboots go, and a [Gate] holds them while the test looks or interferes.
+// [Lab.Hold] holds a hook or a check in the same way.
 // [Host.DropConnections], [Host.StopSSH], [Host.Silence], [Host.PowerOff],
 // [Host.FillStore], [Host.FillDisk] and [Host.JamProfile] act at once.
 //
@@ -47,6 +49,7 @@
 //
 // WAGGLE_TEST_NIX and WAGGLE_TEST_SSH name the bin folders of another Nix and
 // another OpenSSH for all machines, such as tests/setup/unpack.sh prints.
+// WAGGLE_TEST_BINARY names a waggle to use in place of the checkout's.
 //
 // The lab's inits and helper commands are the test's own executable run again,
 // which this package takes over while it is initialised.

@@ -22,6 +22,8 @@ const (
 	Booted Kind = "booted"
 	// Noted comes from the command lab-note.
 	Noted Kind = "noted"
+	// Changed comes only from a host that is watched: see Host.Watch.
+	Changed Kind = "changed"
 )
 
 // Event is something that happened on a machine. As a pattern, it matches the
@@ -29,13 +31,15 @@ const (
 type Event struct {
 	Host string
 	Kind Kind
-	// Action is an activation's: switch, boot, test or dry-activate.
+	// Action is an activation's: switch, boot, test or dry-activate. For
+	// Changed, it is what has changed.
 	Action string
 	// System is the store path that was activated or booted.
 	System string
 	// Exit is the code with which an activation ended.
 	Exit int
-	// Text is the user who logged in, or the words given to lab-note.
+	// Text is the user who logged in, the words given to lab-note, or what
+	// something has changed to.
 	Text string
 }
 
@@ -44,6 +48,10 @@ func (m *Machine) Did(kind Kind) Event { return Event{Host: m.Name, Kind: kind} 
 
 // Anything is the pattern for all of the machine's events.
 func (m *Machine) Anything() Event { return Event{Host: m.Name} }
+
+// Note adds an event as lab-note does, even while the machine is down. It gives
+// what the test does a place among the events.
+func (m *Machine) Note(text string) { m.lab.events.add(Event{Host: m.Name, Kind: Noted, Text: text}) }
 
 func (e Event) matches(other Event) bool {
 	return fits(e.Host, other.Host) && fits(e.Kind, other.Kind) && fits(e.Action, other.Action) &&
@@ -156,9 +164,10 @@ func (l *Lab) AssertNone(patterns ...Event) {
 // eventLog is a lab's events. sshd logs a login before it runs the command, so
 // reading all of its logs before each other event keeps causes before effects.
 type eventLog struct {
-	mu   sync.Mutex
-	list Events
-	logs []*sshdLog
+	mu      sync.Mutex
+	list    Events
+	logs    []*sshdLog
+	watches []*watch
 }
 
 type sshdLog struct {
@@ -184,6 +193,7 @@ func (log *eventLog) add(e Event) {
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	log.readLogins()
+	log.readWatches()
 	log.list = append(log.list, e)
 }
 

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -24,6 +25,36 @@ func (l *Lab) Gate() *Gate { return l.Rendezvous(0) }
 // gets past it has had n under way at once.
 func (l *Lab) Rendezvous(n int) *Gate {
 	return &Gate{lab: l, quorum: int64(n), opened: make(chan struct{})}
+}
+
+// A hold is a gate that waits for its event.
+type hold struct {
+	wanted func(Event) bool
+	gate   *Gate
+}
+
+// Hold makes a gate for the next wanted event that a command on a machine
+// reports: lab-note, reboot, or either end of an activation. The event is logged,
+// and the command waits at the gate. Later ones do not.
+func (l *Lab) Hold(wanted func(Event) bool) *Gate {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	gate := l.Gate()
+	l.holds = append(l.holds, hold{wanted, gate})
+	return gate
+}
+
+// holdFor uses up the first hold that is still shut and wants the event, if any does.
+func (l *Lab) holdFor(e Event) *Gate {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, h := range l.holds {
+		if !closed(h.gate.opened) && h.wanted(e) {
+			l.holds = slices.Delete(l.holds, i, i+1)
+			return h.gate
+		}
+	}
+	return nil
 }
 
 // Open lets through all that wait, and all that come later.

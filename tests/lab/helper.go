@@ -113,6 +113,7 @@ func (m *Machine) answer(connection net.Conn, h *Host) {
 	}
 	e.Host = m.Name
 	m.lab.events.add(e)
+	m.lab.holdFor(e).pass()
 	var a answer
 	switch {
 	case e.Kind == Noted || e.Kind == ActivationEnded:

@@ -53,6 +53,7 @@ type Lab struct {
 	mu       sync.Mutex
 	machines []*Machine
 	networks int
+	holds    []hold
 }
 
 // Folders of the world.
@@ -126,12 +127,14 @@ func (l *Lab) Eventually(what string, done func() bool) {
 }
 
 func (l *Lab) poll(what string, done func() bool) error {
-	deadline := time.Now().Add(l.Patience)
+	began := time.Now()
 	for !done() {
-		if time.Now().After(deadline) || closed(l.ended) || l.broken.Load() {
+		waited := time.Since(began)
+		if waited > l.Patience || closed(l.ended) || l.broken.Load() {
 			return fmt.Errorf("gave up waiting for %s", what)
 		}
-		time.Sleep(3 * time.Millisecond)
+		// Waking often through a long wait would cost as much as what is waited for.
+		time.Sleep(min(3*time.Millisecond+waited/50, 25*time.Millisecond))
 	}
 	return nil
 }

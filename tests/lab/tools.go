@@ -160,6 +160,9 @@ func sharedFolders() []string {
 // waggleBinary is kept in memory, because no one would be left to remove a file
 // that all tests share.
 var waggleBinary = sync.OnceValues(func() ([]byte, error) {
+	if other := os.Getenv("WAGGLE_TEST_BINARY"); other != "" {
+		return os.ReadFile(other)
+	}
 	dir, err := os.MkdirTemp("", "waggle-build-")
 	if err != nil {
 		return nil, err
