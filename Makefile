@@ -3,7 +3,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
-CASES = 200
+CASES = 1000
+SEED = 1
+AT_ONCE = 6
 BENCH = .
 ROUNDS = 3
 AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
@@ -41,7 +43,7 @@ test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm
 
 soak: setup
-	WAGGLE_SOAK=$(CASES) $(LAB_TEST) -timeout 120m -v -run TestFaults ./tests/rollout
+	WAGGLE_SOAK=$(CASES) WAGGLE_SOAK_SEED=$(SEED) $(LAB_TEST) -parallel $(AT_ONCE) -timeout 0 -v -run TestSoak ./tests/soak
 
 bench: setup
 	go test $(AS_ROOT) -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 120m ./tests/bench

@@ -1,5 +1,5 @@
 // Package rollout tests in the lab what makes "done" trustworthy: health checks,
-// hooks, limits, rollback, locks, interrupts, and results under faults.
+// hooks, limits, rollback, locks and interrupts.
 package rollout
 
 import (

@@ -1,0 +1,110 @@
+package soak
+
+import (
+	"slices"
+	"strings"
+
+	"waggle/tests/lab"
+)
+
+// judgeChange judges an event that changes a host, in the world as it was just before.
+func (t *trial) judgeChange(e event) {
+	h := t.world[e.Host]
+	switch {
+	case h == nil:
+	case e.note == noteDrained:
+		r := t.runs[e.args[0]]
+		if r.saw == nil || !slices.Contains(t.live, r) {
+			t.find(changeUnderLock, "command %s ran a before hook after it had ended", r.id)
+			return
+		}
+		if node := e.args[1]; node != e.Host {
+			t.find(oneOwner, "command %s began to make %s of the deployed %s", r.id, node, e.Host)
+			return
+		}
+		if holder := t.holder[e.Host]; holder != nil && holder != r && t.locked[e.Host] {
+			t.find(changeUnderLock, "command %s began to change %s while command %s held it", r.id, e.Host, holder.id)
+		}
+		t.judgeStart(r, e.Host, "drained")
+	case h.isReplacedKey(e):
+		t.judgeKey(e.Host, strings.TrimSpace(e.Text))
+	case e.Kind == lab.ActivationStarted, e.Kind == lab.RebootRequested:
+		if !h.drained {
+			t.find(changeUnderLock, "%s: %s while it was in service, with no before hook since its last after hook", e.Host, e.Kind)
+		}
+		// A node that goes back by itself asks nobody.
+		if other := fellow(e.Host); other != "" && (e.System == h.target || e.Kind == lab.RebootRequested) && t.isBusy(other) {
+			t.find(limitsHold, "%s: %s while %s was changing", e.Host, e.Kind, other)
+		}
+	}
+}
+
+// judgeKey judges a replaced key, unless it is part of a change that began with a hook.
+func (t *trial) judgeKey(name, key string) {
+	var senders []*run
+	for _, r := range t.live {
+		if r.key == key {
+			senders = append(senders, r)
+		}
+	}
+	switch {
+	case len(senders) != 1 || t.holder[name] != nil:
+	case senders[0].verb == applyStray:
+		t.find(oneOwner, "command %s gave the deployed %s the key of %s", senders[0].id, name, stray)
+	default:
+		t.judgeStart(senders[0], name, "replaced the key of")
+	}
+}
+
+// fellow gives the limit's other member, or nothing for the gate.
+func fellow(name string) string {
+	if at := slices.Index(members, name); at >= 0 {
+		return members[1-at]
+	}
+	return ""
+}
+
+func (t *trial) isBusy(name string) bool { return t.world[name].activating || t.world[name].rebooting }
+
+// judgeStart judges the first step of a run's change of a host.
+func (t *trial) judgeStart(r *run, name, did string) {
+	if !slices.Contains(r.selected, name) {
+		t.find(evidenceReleases, "command %s %s %s, which it had not selected", r.id, did, name)
+	}
+	for _, awaited := range t.awaited(r, name) {
+		if !r.saw[awaited].done {
+			t.find(evidenceReleases, "command %s %s %s before %s was done", r.id, did, name, awaited)
+		}
+	}
+	other := fellow(name)
+	if other == "" {
+		return
+	}
+	own, beside := r.saw[name], t.world[other]
+	// A system with no record is judged by the hive's checks, even by one that it cannot pass.
+	unrecorded := own.foreign && !t.world[name].replaced
+	switch {
+	case t.isBusy(other), t.holder[other] != nil && t.undisturbed[other]:
+		t.find(limitsHold, "command %s %s %s while %s was changing", r.id, did, name, other)
+	case own.wasOut:
+	case beside.unfinished() && own.foreign:
+		t.find(checksOfSystem, "command %s %s %s, which fails only another system's check, while %s was unfinished", r.id, did, name, other)
+	case beside.unfinished():
+		t.find(limitsHold, "command %s %s %s, which was in service, while %s was unfinished", r.id, did, name, other)
+	// A member that was well at some point of the run may have been so when it was looked at.
+	case !r.saw[other].wasIn && !unrecorded:
+		t.find(limitsHold, "command %s %s %s, which was in service, while %s was sick or down", r.id, did, name, other)
+	}
+}
+
+// awaited lists the selected nodes that must be done before a run changes this one.
+func (t *trial) awaited(r *run, name string) []string {
+	var first []string
+	switch {
+	case !r.undo && name != gate:
+		first = []string{gate}
+	case r.undo && name == gate:
+		first = slices.DeleteFunc(slices.Clone(members), func(member string) bool { return !t.mustGoBack(r, member) })
+	}
+	return slices.DeleteFunc(first, func(node string) bool { return !slices.Contains(r.selected, node) })
+}

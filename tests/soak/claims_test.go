@@ -1,0 +1,63 @@
+package soak
+
+import (
+	"cmp"
+	"slices"
+)
+
+// judgeClaims judges what a run said, once it has ended.
+func (t *trial) judgeClaims(r *run) {
+	if r.damaged != "" {
+		t.find(evidenceReleases, "command %s left a report that is not JSON: %s", r.id, r.damaged)
+	}
+	if r.verb == applyStray {
+		if r.exit == 0 {
+			t.find(oneOwner, "command %s exited 0", r.id)
+		}
+		return
+	}
+	for _, name := range nodes {
+		if slices.Contains(r.selected, name) {
+			t.judgeClaim(r, name)
+			t.judgeExit(r, name)
+		}
+	}
+}
+
+func (t *trial) judgeClaim(r *run, name string) {
+	c, s, h := r.claims[name], r.saw[name], t.world[name]
+	switch {
+	case c.done() && !s.done && h.drained && t.lack(r, name)+t.missingCheck(r, name) == "":
+		t.find(nodeIsRecord, "command %s called %s %s, though its after hook is owed", r.id, name, c.Status)
+	case c.done() && !s.done:
+		why := cmp.Or(t.lack(r, name), "the check "+t.missingCheck(r, name)+" has not passed")
+		t.find(doneIsSeen, "command %s called %s %s, which it never was; at the end %s", r.id, name, c.Status, why)
+	case c.Status == "unchanged" && s.rekeyed:
+		t.find(limitsHold, "command %s called %s unchanged, though it replaced its key", r.id, name)
+	case c.Status == "rolled-back" && r.alone && !s.booted && h.activating:
+		t.find(doneIsSeen, "command %s called %s rolled back while it was still activating", r.id, name)
+	case c.Status == "rolled-back" && r.alone && s.changed && !slices.ContainsFunc(s.ran, func(system string) bool { return system != h.target }) && !r.onlyBoots():
+		t.find(doneIsSeen, "command %s called %s rolled back, though it only ever ran %s", r.id, name, h.target)
+	case !c.done() && c.Step == "health" && s.foreign && s.changed && !s.booted && r.alone && (r.undo || r.onlyBoots()):
+		t.find(checksOfSystem, "command %s failed %s by the check %s, which is not its system's", r.id, name, s.failed)
+	}
+	if change := t.changes[r.report][name]; r.undo && c.done() && change != nil && !slices.Contains(change.from, c.System) && s.changed {
+		t.find(nodeIsRecord, "command %s took %s back to %s, not to one of %q", r.id, name, c.System, change.from)
+	}
+}
+
+func (t *trial) judgeExit(r *run, name string) {
+	c, h := r.claims[name], t.world[name]
+	switch {
+	case r.exit == 2 && r.saw[name].changed:
+		t.find(exitCode, "command %s exited 2, though it changed %s", r.id, name)
+	case r.exit != 0:
+	case r.undo && t.mustGoBack(r, name) && !c.done():
+		t.find(nodeIsRecord, "command %s, a rollback, exited 0 and left %s on %s", r.id, name, t.changes[r.report][name].to)
+	case r.undo && r.alone && h.drained && t.runs[h.drainer].report == r.report && !c.done():
+		t.find(nodeIsRecord, "command %s, a rollback, exited 0 and left the after hook of %s owed", r.id, name)
+	// A rollback leaves out the nodes that have nothing to undo.
+	case !c.done() && (!r.undo || c != claim{}):
+		t.find(exitCode, "command %s exited 0, though %s is %q", r.id, name, c.Status)
+	}
+}

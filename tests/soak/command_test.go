@@ -1,0 +1,117 @@
+package soak
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"waggle/tests/lab"
+)
+
+const killed = 128 + int(syscall.SIGKILL)
+
+// A command is one run of a script: what it was asked for, and what it said.
+type command struct {
+	id   string
+	verb verb
+	// role is set for an apply that is not the first deployer's, or not drawn.
+	role string
+	// line is its shell command.
+	line string
+	order
+	process *lab.Process
+
+	exit   int
+	output string
+	claims map[string]claim
+	// damaged is the text of a report that it left, if that is not JSON.
+	damaged string
+}
+
+// An order is what a command was asked for.
+type order struct {
+	// goal is switch, test, boot or keys. A rollback has that of the run that it undoes.
+	goal     string
+	undo     bool
+	reboots  bool
+	release  release
+	key      string
+	selected []string
+	// report is the file that an apply shares with its retries, resumes and rollbacks.
+	report string
+}
+
+// A claim is what a command said of a node.
+type claim struct {
+	// Status is empty if the node had not ended, and Step is then the last that it began.
+	Status, Step, System string
+}
+
+func (c claim) done() bool { return c.Status == "done" || c.Status == "unchanged" }
+
+// leavesDoubt says whether the node may be on record as unfinished although no
+// host saw a change: a run that stops just before a hook, or just after, cannot know.
+func (c claim) leavesDoubt() bool {
+	early := []string{"", "connect", "look", "read-keys", "copy", "lock", "limits"}
+	return !c.done() && !slices.Contains(early, c.Step)
+}
+
+func (c *command) workspace() string { return "/tmp/" + c.id }
+
+// eventsFile is the same for a command and its printed retry.
+func (c *command) eventsFile() string { return c.report + ".events" }
+
+// readClaims reads --events, since a report also holds what earlier runs said.
+func (c *command) readClaims() map[string]claim {
+	claims := map[string]claim{}
+	text, _ := os.ReadFile(c.eventsFile()) // A run that is refused writes none.
+	for line := range bytes.Lines(text) {
+		var e struct {
+			Event, Node, Step string
+			Result            claim
+		}
+		switch _ = json.Unmarshal(line, &e); e.Event { // A line may be half written.
+		case "step":
+			claims[e.Node] = claim{Step: e.Step}
+		case "end":
+			claims[e.Node] = e.Result
+		}
+	}
+	return claims
+}
+
+// hasBegun says whether the command has come to a step of the script, and is still at work on that node.
+func (c *command) hasBegun(at moment) bool {
+	text, _ := os.ReadFile(c.eventsFile()) // It is made once the script has started.
+	return bytes.Contains(text, []byte(`"node":"`+at.node+`","step":"`+string(at.point)+`"`)) && c.readClaims()[at.node].Status == ""
+}
+
+func (c *command) readOutcome() {
+	result := c.process.Wait()
+	c.exit, c.output, c.claims = result.Exit, result.Output(), c.readClaims()
+	if text, err := os.ReadFile(c.report); err == nil && !json.Valid(text) {
+		c.damaged = "«" + string(text) + "»"
+	}
+}
+
+var (
+	printedRetry = regexp.MustCompile(`Retry the rest with:\n +(.*)`)
+	selection    = regexp.MustCompile(`--on[ =]'?([a-z0-9,]+)`)
+)
+
+// printedRetry gives the command that the summary ends with, or nil.
+func (c *command) printedRetry() *command {
+	line := printedRetry.FindStringSubmatch(c.output)
+	if line == nil {
+		return nil
+	}
+	next := &command{verb: retry, line: line[1], order: c.order}
+	if on := selection.FindStringSubmatch(next.line); on != nil {
+		next.selected = strings.Split(on[1], ",")
+	}
+	return next
+}

@@ -1,0 +1,100 @@
+package soak
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"waggle/tests/lab"
+)
+
+// A fleet is the lab of one history.
+type fleet struct {
+	*lab.Lab
+	t     *testing.T
+	hosts map[string]*lab.Host
+	// repairs undo the faults that last until their command has ended.
+	repairs  []func()
+	silenced map[*lab.Host]bool
+}
+
+// newFleet starts the hosts, with all systems in their stores unless Waggle is to copy them.
+func newFleet(t *testing.T, copies bool) *fleet {
+	f := &fleet{Lab: lab.New(t), t: t, hosts: map[string]*lab.Host{}, silenced: map[*lab.Host]bool{}}
+	// A heavily loaded machine is no finding.
+	f.Patience = 10 * time.Minute
+	store := buildStore(f.Deployer)
+	unpack(f.Deployer.Machine, store)
+	for _, name := range nodes {
+		h := f.Host(lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system()})
+		if !copies {
+			unpack(h.Machine, store)
+		}
+		h.Sh(`umask 077; echo "$1" >"$2"`, firstKey, keyFile)
+		h.Watch(keyFile)
+		f.hosts[name] = h
+	}
+	f.Deployer.Trust(slices.Collect(maps.Values(f.hosts))...)
+	return f
+}
+
+func unpack(m *lab.Machine, archive string) {
+	m.Start(lab.Cmd{Args: []string{"tar", "-x", "-C", "/"}, Stdin: archive}).Wait().Expect(0)
+}
+
+// setSilenceLimit says after how many seconds without an answer ssh gives a host up.
+// It asks every second in any case, so that it soon hears of a crash.
+func (f *fleet) setSilenceLimit(seconds int) {
+	f.Deployer.WriteFile("/root/.ssh/config", fmt.Sprintf("ConnectTimeout %d\nServerAliveInterval 1\nServerAliveCountMax %[1]d\n", seconds))
+}
+
+func (f *fleet) repair() {
+	// A host gets its power back before what struck it earlier is undone.
+	for _, repair := range slices.Backward(f.repairs) {
+		repair()
+	}
+	f.repairs = nil
+}
+
+func (f *fleet) heal() {
+	for _, name := range nodes {
+		if succeeds(f.hosts[name], "rm "+sickFile) {
+			f.hosts[name].Note(noteWell)
+		}
+	}
+}
+
+// awaitReboots waits for those that a command has left under way.
+func (f *fleet) awaitReboots() {
+	f.Eventually("the reboots to end", func() bool {
+		w := replay(f.Events())
+		return !slices.ContainsFunc(nodes, func(name string) bool { return w[name].rebooting })
+	})
+}
+
+// settle waits until nothing of an earlier command goes on on the hosts. It first
+// ends connections whose far end has gone, or their locks would last for 40 s.
+func (f *fleet) settle() {
+	const idle = `while pgrep -f '/nix/var/[w]aggle/' || ! { [ ! -e /run/waggle.lock ] || flock -n /run/waggle.lock true; }; do sleep 0.2; done`
+	for _, name := range nodes {
+		f.hosts[name].DropConnections()
+		f.hosts[name].Sh(idle)
+	}
+}
+
+// leftovers is a shell function that prints the ids of the processes which a
+// command has started on the deployer. They have its number in their environment.
+const leftovers = `leftovers() { grep -lsxz "SOAK_COMMAND=$number" /proc/[0-9]*/environ | cut -d / -f 3; }; number=$1; `
+
+func (f *fleet) killLeftovers(c *command) {
+	f.Deployer.Sh(leftovers+`while ids=$(leftovers); [ -n "$ids" ]; do kill -KILL $ids || :; done`, c.id)
+}
+
+// awaitJobs waits for the jobs of a script that was killed. Their hooks and
+// changes are still that command's. Its logins would stay open for minutes.
+func (f *fleet) awaitJobs(c *command) {
+	f.Deployer.Sh(leftovers+`while for id in $(leftovers); do cat "/proc/$id/comm" || :; done | grep -qvx ssh; do sleep 0.2; done`, c.id)
+	f.killLeftovers(c)
+}

@@ -1,0 +1,163 @@
+package soak
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"waggle/tests/lab"
+)
+
+// A rule is one of those in docs/testing.md.
+type rule string
+
+const (
+	doneIsSeen       rule = "rule 1, done is seen"
+	evidenceReleases rule = "rule 2, only evidence releases"
+	limitsHold       rule = "rule 3, limits hold"
+	changeUnderLock  rule = "rule 4, a change rests on a look under the lock"
+	nodeIsRecord     rule = "rule 5, the node is the record"
+	checksOfSystem   rule = "rule 6, checks belong to a system"
+	oneOwner         rule = "rule 7, a machine belongs to one node"
+	exitCode         rule = "the exit code"
+	convergence      rule = "convergence"
+)
+
+// A finding is a rule that was broken, at one of the events.
+type finding struct {
+	rule  rule
+	text  string
+	event int
+}
+
+// A trial goes through the events in order. It knows what each command was asked
+// for and what it claimed, and nothing of clocks or of Waggle's files on the nodes.
+type trial struct {
+	world
+	at       int
+	runs     map[string]*run
+	live     []*run
+	findings []finding
+	// holder gives, by host, the run that has begun a change there and has not given it up.
+	holder map[string]*run
+	// locked holds the hosts whose holder cannot have lost the lock: no fault has
+	// struck, and it has not come to the new login that follows an activation.
+	locked map[string]bool
+	// outage says that any connection may have timed out.
+	outage bool
+	// undisturbed holds the hosts whose holder has met no fault.
+	undisturbed map[string]bool
+	// doubted holds the hosts that Waggle may rightly take for unfinished.
+	doubted map[string]bool
+	// changes holds, by report and host, what a rollback has to undo.
+	changes map[string]map[string]*change
+}
+
+// A run is a command, with what the events have shown of each host since it began.
+type run struct {
+	*command
+	saw map[string]*sight
+	// alone is false once another command has run beside it.
+	alone bool
+}
+
+func judge(events lab.Events, commands []*command, outage bool) []finding {
+	t := trial{
+		world: newWorld(), outage: outage, runs: map[string]*run{}, holder: map[string]*run{},
+		locked: map[string]bool{}, undisturbed: map[string]bool{}, doubted: map[string]bool{},
+		changes: map[string]map[string]*change{},
+	}
+	for _, c := range commands {
+		t.runs[c.id] = &run{command: c}
+	}
+	for i, raw := range events {
+		e := read(raw)
+		t.at = i
+		t.judgeChange(e)
+		t.remember(e)
+		t.follow(e)
+		for _, r := range t.live {
+			for _, name := range nodes {
+				t.look(r, name)
+			}
+		}
+	}
+	return t.findings
+}
+
+func (t *trial) find(broken rule, format string, args ...any) {
+	t.findings = append(t.findings, finding{broken, fmt.Sprintf(format, args...), t.at})
+}
+
+// remember notes what an event means for the runs, before the world follows it.
+func (t *trial) remember(e event) {
+	h := t.world[e.Host]
+	switch e.note {
+	case noteBegan:
+		t.begin(t.runs[e.args[0]])
+	case noteEnded:
+		t.end(t.runs[e.args[0]])
+	case noteFault:
+		clear(t.locked)
+		clear(t.undisturbed)
+	case noteDrained:
+		t.take(t.runs[e.args[0]], e.Host, e.args[3])
+	case noteUndrained, noteGaveUp:
+		delete(t.holder, e.Host)
+	}
+	if h == nil {
+		return
+	}
+	switch {
+	case e.Kind == lab.ActivationStarted && t.runs[h.drainer] != nil:
+		if c := t.changes[t.runs[h.drainer].report][e.Host]; c != nil && c.to == e.System {
+			c.activated = true
+		}
+	case e.Kind == lab.ActivationEnded, e.Kind == lab.RebootRequested:
+		delete(t.locked, e.Host)
+	}
+	for _, r := range t.live {
+		r.saw[e.Host].follow(e, h, r)
+	}
+}
+
+func (t *trial) begin(r *run) {
+	r.saw, r.alone = map[string]*sight{}, len(t.live) == 0
+	for _, name := range nodes {
+		r.saw[name] = &sight{passed: map[string]bool{}}
+		// A run that resumes another may rest on the checks that passed on this boot.
+		if strings.Contains(r.line, "--resume") {
+			maps.Copy(r.saw[name].passed, t.world[name].passed)
+		}
+	}
+	for _, beside := range t.live {
+		beside.alone = false
+	}
+	t.live = append(t.live, r)
+}
+
+func (t *trial) end(r *run) {
+	t.live = slices.DeleteFunc(t.live, func(other *run) bool { return other == r })
+	t.judgeClaims(r)
+	for _, name := range nodes {
+		if t.holder[name] == r {
+			delete(t.holder, name)
+		}
+		if c := r.claims[name]; c.leavesDoubt() {
+			t.doubted[name] = true
+		} else if c.done() && r.goal != "keys" && r.alone {
+			t.doubted[name] = false
+		}
+	}
+}
+
+// take notes that a run has begun to give a host a system.
+func (t *trial) take(r *run, name, system string) {
+	s := r.saw[name]
+	t.holder[name], t.locked[name], t.undisturbed[name] = r, !t.outage, !t.outage
+	s.changed, s.done = true, false
+	if !r.undo {
+		t.noteChange(r, name, system)
+	}
+}

@@ -1,0 +1,115 @@
+package soak
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"waggle/tests/lab"
+)
+
+// A sight is what one run could have seen of one host.
+type sight struct {
+	// passed holds the checks that have passed since the last boot, activation or key.
+	passed map[string]bool
+	// shown is set once the host has had the goal's links and key since then.
+	shown bool
+	// done is set once both have held, with no after hook owed.
+	done bool
+	// changed says that this run changed the host, and rekeyed that it replaced its key.
+	changed, rekeyed bool
+	// wasIn and wasOut say that a look could have found it in service, or out of it.
+	wasIn, wasOut bool
+	// failed is the check that failed last, and foreign says that it was not its system's own.
+	failed  string
+	foreign bool
+	// booted says that it has booted, and rebooted that a deploy has asked it to.
+	booted, rebooted bool
+	// ran lists the systems that it has run.
+	ran []string
+}
+
+func (s *sight) follow(e event, h *host, r *run) {
+	switch {
+	case h.outdatesChecks(e):
+		clear(s.passed)
+		s.shown, s.booted = false, s.booted || e.Kind == lab.Booted
+		if h.isReplacedKey(e) && r.alone {
+			s.changed, s.rekeyed, s.done = true, true, false
+		}
+	case e.Kind == lab.RebootRequested:
+		s.rebooted = s.rebooted || r.alone
+	case e.note == notePassed:
+		s.passed[e.args[0]] = true
+	case e.note == noteFailed:
+		delete(s.passed, e.args[0])
+		s.failed, s.foreign = e.args[0], !slices.Contains(releaseOf(h.running).checks(), e.args[0])
+	case e.note == noteUndrained && !h.unwell():
+		s.wasOut = false
+	}
+}
+
+// look notes what a run would see of a host now.
+func (t *trial) look(r *run, name string) {
+	h, s := t.world[name], r.saw[name]
+	s.wasIn = s.wasIn || !h.away && !h.unwell()
+	s.wasOut = s.wasOut || h.unfinished() || h.sick || h.unwell() || t.doubted[name]
+	if !slices.Contains(s.ran, h.running) {
+		s.ran = append(s.ran, h.running)
+	}
+	if h.away {
+		return
+	}
+	s.shown = s.shown || t.lack(r, name) == ""
+	// An upload of keys runs no hooks, not even those that are owed.
+	s.done = s.done || s.shown && t.missingCheck(r, name) == "" && (!h.drained || r.goal == "keys")
+}
+
+// lack names what a host lacks, as things stand, of what the run's goal requires.
+func (t *trial) lack(r *run, name string) string {
+	h := t.world[name]
+	planned := func(system string) bool { return strings.HasSuffix(system, "-"+name+"-"+string(r.release)) }
+	if r.undo {
+		planned = func(system string) bool { return system == r.claims[name].System }
+	}
+	switch {
+	// A rollback leaves keys alone, but for those that its own reboot wipes.
+	case r.undo && h.key == "" && r.saw[name].rebooted, !r.undo && h.key != r.key:
+		return fmt.Sprintf("its key is %q", h.key)
+	case r.goal == "keys":
+		return ""
+	case h.activating, h.halfActivated && !r.onlyBoots():
+		return "its activation has not succeeded"
+	case !r.onlyBoots() && !planned(h.running):
+		return "it runs " + h.running
+	case r.goal != "test" && (!planned(h.profile) || !planned(h.bootDefault)):
+		return fmt.Sprintf("its profile is %s, and it would boot %s", h.profile, h.bootDefault)
+	}
+	return ""
+}
+
+// missingCheck names a check that the run needs to have passed, and that has not.
+func (t *trial) missingCheck(r *run, name string) string {
+	s := r.saw[name]
+	// In a rollback a failing check only warns, but for the members of a limit.
+	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && name == gate {
+		return ""
+	}
+	for _, check := range t.world[name].checks() {
+		if !s.passed[check] {
+			return check
+		}
+	}
+	return ""
+}
+
+// onlyBoots says that the order leaves the running system alone.
+func (o order) onlyBoots() bool { return o.goal == "boot" && !o.reboots }
+
+// aimedAt gives the host's system that the order is about.
+func (o order) aimedAt(h *host) string {
+	if o.onlyBoots() {
+		return h.profile
+	}
+	return h.running
+}
