@@ -6,6 +6,9 @@ import (
 
 	"golang.org/x/term"
 
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/hive"
 	"waggle/plan"
@@ -23,11 +26,11 @@ func (applyCommand) Help() string {
 	return "Example:\n\n  waggle apply --reboot-if-needed --on @routers,@servers --report run.json"
 }
 
-func (c applyCommand) Run(s *session) error {
+func (c applyCommand) Run(s *session.Session) error {
 	if c.Confirm && !c.DryRun && !term.IsTerminal(int(os.Stdin.Fd())) {
 		return hive.Problem{Message: "--confirm needs a terminal to ask on", Hint: "see the steps with --dry-run, then run without --confirm"}
 	}
-	earlier, err := s.readReport(string(c.Resume + c.Rollback))
+	earlier, err := script.DecodeReport(s, string(c.Resume+c.Rollback))
 	if err != nil {
 		return err
 	}
@@ -41,63 +44,58 @@ func (c applyCommand) Run(s *session) error {
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	options := optionsFor(settings)
+	options := script.OptionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	// A rollback's nodes are those of its report, whatever else is selected.
-	forward := c.Rollback == ""
-	f, err := s.selectFleet(request{
-		selectFlags: c.selectFlags, guarded: forward && !c.DryRun, deploys: forward, whole: c.needsWholeHive(), systems: !options.NoSystems,
-	})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags()})
 	if err != nil {
 		return err
 	}
-	c.HiveDir = cmp.Or(c.HiveDir, f.evaluator.Dir())
-	args, err := f.scriptFlags(c.runFlags)
+	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
+	args, err := f.WithNodeFlags(c.args())
 	if err != nil {
 		return err
 	}
-	if err := f.prepareFor(options, c.buildFlags); err != nil {
+	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
 	}
-	p := f.plan(settings, false)
-	return f.deploy(launch{
-		plan: p, options: options, args: c.withReport(args), earlier: earlier, live: c.allowsLiveView(),
+	p := f.Plan(settings)
+	return f.Deploy(script.Launch{
+		Plan: p, Options: options, Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView(),
 		// The retry may name a single node, and another may be the one that declares the limit.
-		retryFlags: arguments{}.flag("--whole-hive", len(p.Limits) > 0 && !c.WholeHive),
-	}, forward && !c.DryRun)
+		RetryFlags: script.Arguments{}.Flag("--whole-hive", len(p.Limits) > 0 && !c.WholeHive),
+	}, c.purpose() == fleet.ToDeploy)
 }
 
-func (c applyCommand) applyPlan(s *session, earlier string) error {
-	p, args, err := s.savedPlan(string(c.Plan), c.Goal, c.deployFlags)
+func (c applyCommand) purpose() fleet.Purpose {
+	switch {
+	case c.Rollback != "":
+		// A rollback's nodes are those of its report, whatever else is selected.
+		return fleet.ToVisitInOrder
+	case c.DryRun:
+		return fleet.ToPlan
+	}
+	return fleet.ToDeploy
+}
+
+func (c applyCommand) applyPlan(s *session.Session, earlier string) error {
+	p, args, err := savedPlan(s, string(c.Plan), c.Goal, c.deployFlags)
 	if err != nil {
 		return err
 	}
-	return s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: c.withReport(args), earlier: earlier, live: c.allowsLiveView()})
+	return script.Run(s, script.Launch{Plan: p, Options: script.OptionsFor(p.Settings), Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView()})
 }
 
-func (c applyCommand) withReport(args arguments) arguments {
-	return args.value("--resume", string(c.Resume)).value("--rollback", string(c.Rollback))
+func (c applyCommand) withReport(args script.Arguments) script.Arguments {
+	return args.Value("--resume", string(c.Resume)).Value("--rollback", string(c.Rollback))
 }
 
 func (f outputFlags) allowsLiveView() bool { return !f.Verbose && f.Events == "" }
-
-// deploy runs a script, handing it the hive's text keys if it may upload them.
-func (f *fleet) deploy(l launch, withKeys bool) error {
-	settings := l.plan.Settings
-	if goal := settings.EffectiveGoal(); withKeys && !settings.NoKeys && goal != "push" && goal != "dry-activate" {
-		var err error
-		if l.textKeys, err = f.writeTextKeys(l.plan); err != nil {
-			return err
-		}
-	}
-	return f.runScript(l)
-}
 
 type uploadKeysCommand struct{ deployFlags }
 
 func (uploadKeysCommand) Help() string { return "Example:\n\n  waggle upload-keys --on @servers" }
 
-func (c uploadKeysCommand) Run(s *session) error {
+func (c uploadKeysCommand) Run(s *session.Session) error {
 	return applyCommand{Goal: "keys", deployFlags: c.deployFlags}.Run(s)
 }
 
@@ -115,26 +113,30 @@ func (execCommand) Help() string {
 	return "Example:\n\n  waggle exec --on @servers -- systemctl --failed"
 }
 
-func (c execCommand) Run(s *session) error {
+func (c execCommand) Run(s *session.Session) error {
 	settings := plan.Settings{Transitive: c.Transitive, Parallel: &c.Parallel, Eager: c.Eager, Halt: c.Halt}
 	if err := settings.Validate(); err != nil {
 		return err
 	}
 	// The retry command is these arguments, and the script adds the command again.
-	s.args = s.args[:max(0, len(s.args)-len(c.Command))]
+	s.Args = s.Args[:max(0, len(s.Args)-len(c.Command))]
 	if c.Command[0] == "--" {
 		c.Command = c.Command[1:]
 	}
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, unordered: !c.Ordered})
+	purpose := fleet.ToVisit
+	if c.Ordered {
+		purpose = fleet.ToVisitInOrder
+	}
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose})
 	if err != nil {
 		return err
 	}
-	if err := f.prepareLogins(buildFlags{}); err != nil {
+	if err := f.PrepareLogins(fleet.Building{}); err != nil {
 		return err
 	}
-	args := append(c.args(), "exec", "--hive-dir", f.evaluator.Dir()).flag("--ordered", c.Ordered)
-	return s.runScript(launch{
-		plan: f.plan(settings, false), options: codegen.Options{NoSystems: true},
-		args: append(append(args, "--"), c.Command...),
+	args := append(c.args(), "exec", "--hive-dir", f.Dir()).Flag("--ordered", c.Ordered)
+	return script.Run(s, script.Launch{
+		Plan: f.Plan(settings), Options: codegen.Options{NoSystems: true},
+		Args: append(append(args, "--"), c.Command...),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 	completion "github.com/jotaen/kong-completion"
 
+	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
 )
 
@@ -57,14 +58,14 @@ func newParser(c *cli) (*kong.Kong, error) {
 }
 
 // dispatch parses the arguments, and runs the command that they name.
-func dispatch(s *session) error {
+func dispatch(s *session.Session) error {
 	var c cli
 	parser, err := newParser(&c)
 	if err != nil {
 		return err
 	}
 	completion.Register(parser)
-	args := s.args
+	args := s.Args
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:len(args):len(args)], "--help")
 	}
@@ -72,8 +73,8 @@ func dispatch(s *session) error {
 	if err != nil {
 		return usageProblem(err)
 	}
-	s.globals = c.globalFlags
-	s.console.chooseColor(c.Color)
+	s.Hive, s.Nix = c.Config, c.nixOptions(s.Console)
+	s.Console.ChooseColor(c.Color)
 	return parsed.Run(s)
 }
 

@@ -4,7 +4,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
@@ -57,14 +56,5 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 				t.Errorf("docs/commands.md lacks %s", name)
 			}
 		}
-	}
-}
-
-func TestRetryCommandDropsWhatTheScriptAdds(t *testing.T) {
-	got := retryCommand([]string{
-		"apply", "--on", "a", "--reboot", "--on=-b", "--resume", "r", "--resume=r", "--rollback", "r", "--rollback=r", "--report", "it's here", "--", "boot",
-	})
-	if _, args, _ := strings.Cut(got, " "); args != `apply --reboot --report 'it'\''s here' boot` {
-		t.Errorf("got %s", got)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 
 	"waggle/cmd/waggle/internal/checkin"
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/hive"
 	"waggle/plan"
@@ -34,7 +37,7 @@ var errCompiledIgnoreLimit = hive.Problem{
 	Hint:    "give it to the script when it is run",
 }
 
-func (c compileCommand) Run(s *session) error {
+func (c compileCommand) Run(s *session.Session) error {
 	switch {
 	case c.Check && (c.Output == "" || c.Output == "-"):
 		return hive.Problem{Message: "--check needs the file to compare with", Hint: "name it with -o FILE"}
@@ -70,35 +73,37 @@ func (c compileCommand) Run(s *session) error {
 	if current, err := compiled.Check(os.Stdout, c.IgnoreSystems); err != nil || current {
 		return err
 	}
-	return exitCode(exitDifferences)
+	return session.Differences
 }
 
-func (c compileCommand) plan(s *session) (plan.Plan, codegen.Options, error) {
+func (c compileCommand) plan(s *session.Session) (plan.Plan, codegen.Options, error) {
 	if c.Plan != "" {
-		p, args, err := s.savedPlan(c.Plan, c.Goal, c.deployFlags)
-		options := optionsFor(p.Settings)
+		p, args, err := savedPlan(s, c.Plan, c.Goal, c.deployFlags)
+		options := script.OptionsFor(p.Settings)
 		options.Flags = args
 		return p, options, err
 	}
-	f, options, err := s.selectForScript(c.Goal, c.deployFlags, c.Evaluated)
+	f, options, err := selectForScript(s, c.Goal, c.deployFlags, c.Evaluated)
 	if err == nil {
-		err = f.evaluateOnly(c.buildFlags)
+		err = f.EvaluateOnly(c.building())
 	}
 	if err != nil {
 		return plan.Plan{}, options, err
 	}
-	return f.plan(c.settings(c.Goal), false), options, nil
+	return f.Plan(c.settings(c.Goal)), options, nil
 }
 
 // selectForScript selects the nodes of a script that is run later, by itself.
-func (s *session) selectForScript(goal string, flags deployFlags, evaluated string) (*fleet, codegen.Options, error) {
+func selectForScript(s *session.Session, goal string, flags deployFlags, evaluated string) (*fleet.Fleet, codegen.Options, error) {
 	if err := flags.settings(goal).Validate(); err != nil {
 		return nil, codegen.Options{}, err
 	}
-	f, err := s.selectFleet(request{selectFlags: flags.selectFlags, evaluated: evaluated, deploys: true, whole: flags.needsWholeHive(), systems: true})
+	f, err := fleet.Select(s, fleet.Request{
+		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: flags.nodeFlags(), Evaluated: evaluated,
+	})
 	if err != nil {
 		return nil, codegen.Options{}, err
 	}
-	args, err := f.scriptFlags(flags.runFlags)
-	return f, codegen.Options{Flags: args, NeedsSelector: flags.On == nil && !f.hive.Meta.AllowApplyAll}, err
+	args, err := f.WithNodeFlags(flags.args())
+	return f, codegen.Options{Flags: args, NeedsSelector: flags.On == nil && !f.Meta().AllowApplyAll}, err
 }

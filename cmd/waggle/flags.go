@@ -3,12 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/nixeval"
 	"waggle/plan"
 )
 
@@ -38,6 +42,14 @@ type flakeFlags struct {
 	NoWriteLockFile   bool      `help:"Do not write flake.lock."`
 	NoUpdateLockFile  bool      `help:"Refuse a flake whose flake.lock is out of date."`
 	Refresh           bool      `help:"Take nothing that Nix has downloaded before as current."`
+}
+
+func (g globalFlags) nixOptions(log io.Writer) nixeval.Options {
+	return nixeval.Options{
+		Impure: g.Impure, ShowTrace: g.ShowTrace, NoCache: g.NoCache,
+		NixOptions: g.nixSettings(), EvalNodeLimit: int(g.EvalNodeLimit), Log: log,
+		OverrideInputs: g.OverrideInput.pairs, NoWriteLockFile: g.NoWriteLockFile, NoUpdateLockFile: g.NoUpdateLockFile, Refresh: g.Refresh,
+	}
 }
 
 // nixSettings gives the settings of nix.conf that the flags stand for.
@@ -107,6 +119,8 @@ type selectFlags struct {
 	WholeHive  bool     `help:"Read every node's deployment even when --on is one name, so that no limit is missed."`
 }
 
+func (f selectFlags) selection() fleet.Selection { return fleet.Selection(f) }
+
 // buildFlags say how systems are built.
 type buildFlags struct {
 	KeepGoing       bool `help:"Deploy what does build, and skip the dependents of what does not."`
@@ -114,6 +128,8 @@ type buildFlags struct {
 	BuildOnTarget   bool `xor:"builder" help:"Have every node build its own system."`
 	NoBuildOnTarget bool `xor:"builder" help:"Have no node build its own system."`
 }
+
+func (f buildFlags) building() fleet.Building { return fleet.Building(f) }
 
 // stepFlags decide the steps, so a saved plan holds them.
 type stepFlags struct {
@@ -192,43 +208,17 @@ func (f paceFlags) pace(s plan.Settings) plan.Settings {
 	return s
 }
 
-// arguments builds a script's command line.
-type arguments []string
-
-func (a arguments) flag(name string, set bool) arguments {
-	if set {
-		return append(a, name)
-	}
-	return a
+func (f runFlags) nodeFlags() []fleet.NodeFlag {
+	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}, {Name: "--ignore-limit", Selectors: f.IgnoreLimit}}
 }
-
-func (a arguments) value(name, value string) arguments {
-	if value != "" {
-		return append(a, name, value)
-	}
-	return a
-}
-
-// A nodeFlag is a flag whose selectors say which nodes it holds for.
-type nodeFlag struct {
-	name      string
-	selectors []string
-}
-
-func (f runFlags) nodeFlags() []nodeFlag {
-	return []nodeFlag{{"--allow-unreachable", f.AllowUnreachable}, {"--ignore-limit", f.IgnoreLimit}}
-}
-
-// needsWholeHive reports whether a selector is given that may name any node or tag.
-func (f runFlags) needsWholeHive() bool { return f.AllowUnreachable != nil || f.IgnoreLimit != nil }
 
 // args leaves out the nodeFlags, which are resolved against the hive.
-func (f runFlags) args() arguments {
-	return f.outputFlags.args().flag("--dry-run", f.DryRun).flag("--confirm", f.Confirm).
-		value("--keys-dir", f.KeysDir).value("--hive-dir", f.HiveDir).
-		flag("--no-substitute", f.NoSubstitute).flag("--no-gzip", f.NoGzip)
+func (f runFlags) args() script.Arguments {
+	return f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).
+		Value("--keys-dir", f.KeysDir).Value("--hive-dir", f.HiveDir).
+		Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip)
 }
 
-func (f outputFlags) args() arguments {
-	return arguments{}.value("--report", f.Report).value("--joblog", f.Joblog).value("--events", f.Events).flag("--verbose", f.Verbose)
+func (f outputFlags) args() script.Arguments {
+	return script.Arguments{}.Value("--report", f.Report).Value("--joblog", f.Joblog).Value("--events", f.Events).Flag("--verbose", f.Verbose)
 }

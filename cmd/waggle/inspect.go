@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
+	"waggle/cmd/waggle/internal/console"
 	"waggle/cmd/waggle/internal/files"
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
 )
 
@@ -20,13 +22,13 @@ func (graphCommand) Help() string {
 	return "Example:\n\n  waggle graph --format dot | dot -Tsvg >fleet.svg"
 }
 
-func (c graphCommand) Run(s *session) error {
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags})
+func (c graphCommand) Run(s *session.Session) error {
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToVisitInOrder})
 	if err != nil {
 		return err
 	}
-	s.console.end()
-	text, err := f.graph.Render(f.order, c.Format)
+	s.Console.End()
+	text, err := f.Graph().Render(f.Order(), c.Format)
 	if err != nil {
 		return err
 	}
@@ -39,16 +41,16 @@ func (checkCommand) Help() string {
 	return "Evaluates no system and builds nothing.\n\nExample:\n\n  waggle check -f ./fleet"
 }
 
-func (checkCommand) Run(s *session) error {
-	f, err := s.selectFleet(request{hostless: true})
+func (checkCommand) Run(s *session.Session) error {
+	f, err := fleet.Select(s, fleet.Request{Purpose: fleet.ToCheck})
 	if err != nil {
 		return err
 	}
-	s.console.end()
-	for _, problem := range slices.Concat(f.graph.SharedMachines(f.selected), f.graph.PartlyDeclaredLimits()) {
-		s.console.warn(problem.Error())
+	s.Console.End()
+	for _, problem := range slices.Concat(f.Graph().SharedMachines(f.Selected()), f.Graph().PartlyDeclaredLimits()) {
+		s.Console.Warn(problem.Error())
 	}
-	_, err = fmt.Printf("The hive is sound: %s in %s.\n", count(len(f.selected), "node"), count(len(f.order.Layers), "layer"))
+	_, err = fmt.Printf("The hive is sound: %s in %s.\n", console.Count(len(f.Selected()), "node"), console.Count(len(f.Order().Layers), "layer"))
 	return err
 }
 
@@ -57,29 +59,16 @@ type buildCommand struct{ deployFlags }
 
 func (buildCommand) Help() string { return "Example:\n\n  waggle build --on 'web-*' --keep-result" }
 
-func (c buildCommand) Run(s *session) error {
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, hostless: true, unordered: true, systems: true})
+func (c buildCommand) Run(s *session.Session) error {
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToBuild, Needs: fleet.Systems})
 	if err != nil {
 		return err
 	}
 	c.BuildOnTarget, c.NoBuildOnTarget = false, true
-	if err := f.prepare(c.buildFlags); err != nil {
+	if err := f.Prepare(c.building()); err != nil {
 		return err
 	}
-	return f.printSystems()
-}
-
-func (f *fleet) printSystems() error {
-	var b strings.Builder
-	for _, name := range f.selected {
-		if f.failed[name] == nil {
-			fmt.Fprintf(&b, "%s\t%s\n", hive.Printable(name), f.systems[name].Path)
-		}
-	}
-	if err := files.Write("-", []byte(b.String()), 0); err != nil || len(f.failed) == 0 {
-		return err
-	}
-	return exitCode(1)
+	return f.PrintSystems()
 }
 
 type evalCommand struct {
@@ -92,29 +81,29 @@ func (evalCommand) Help() string {
 	return "Example:\n\n  waggle eval -E '{ nodes, ... }: builtins.attrNames nodes'"
 }
 
-func (c evalCommand) Run(s *session) error {
+func (c evalCommand) Run(s *session.Session) error {
 	if (c.File == "") == (c.Expression == "") {
 		return hive.Problem{Message: "eval takes one function", Hint: "name its file, or write it after -E"}
 	}
-	e, err := s.openHive()
+	e, err := s.OpenHive()
 	if err != nil {
 		return err
 	}
 	if c.File != "" {
-		return e.EvalFile(s.ctx, c.File, c.Instantiate, os.Stdout)
+		return e.EvalFile(s.Ctx, c.File, c.Instantiate, os.Stdout)
 	}
-	return e.Eval(s.ctx, c.Expression, c.Instantiate, os.Stdout)
+	return e.Eval(s.Ctx, c.Expression, c.Instantiate, os.Stdout)
 }
 
 type replCommand struct{}
 
 func (replCommand) Help() string { return "Example:\n\n  waggle repl -f ./fleet" }
 
-func (replCommand) Run(s *session) error {
-	e, err := s.openHive()
+func (replCommand) Run(s *session.Session) error {
+	e, err := s.OpenHive()
 	if err != nil {
 		return err
 	}
 	// In the REPL, Ctrl-C ends an evaluation, not the program.
-	return e.Repl(context.WithoutCancel(s.ctx))
+	return e.Repl(context.WithoutCancel(s.Ctx))
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"slices"
-	"strings"
 
-	"waggle/graph"
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
 )
 
@@ -24,7 +23,7 @@ type applyLocalCommand struct {
 
 func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-local --sudo" }
 
-func (c applyLocalCommand) Run(s *session) error {
+func (c applyLocalCommand) Run(s *session.Session) error {
 	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, ForceReplaceUnknownProfiles: true}}
 	settings := flags.settings(c.Goal)
 	if c.Goal != "build" {
@@ -35,23 +34,20 @@ func (c applyLocalCommand) Run(s *session) error {
 			return err
 		}
 	}
-	f, err := s.openFleet("")
+	f, err := fleet.SelectSelf(s, c.Node)
 	if err != nil {
 		return err
 	}
-	if err := c.selectSelf(f); err != nil {
-		return err
-	}
-	options := optionsFor(settings)
+	options := script.OptionsFor(settings)
 	options.Local, options.Sudo = true, c.Sudo
-	if err := f.prepareFor(options, buildFlags{NoBuildOnTarget: true}); err != nil {
+	if err := f.PrepareFor(options, fleet.Building{NoBuildOnTarget: true}); err != nil {
 		return err
 	}
 	if c.Goal == "build" {
-		return f.printSystems()
+		return f.PrintSystems()
 	}
-	args := c.args().flag("--dry-run", c.DryRun).value("--keys-dir", c.KeysDir).value("--hive-dir", f.evaluator.Dir())
-	return f.deploy(launch{plan: f.plan(settings, true), options: options, args: args}, !c.DryRun)
+	args := c.args().Flag("--dry-run", c.DryRun).Value("--keys-dir", c.KeysDir).Value("--hive-dir", f.Dir())
+	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args}, !c.DryRun)
 }
 
 func (c applyLocalCommand) checkMachine(goal string) error {
@@ -62,30 +58,4 @@ func (c applyLocalCommand) checkMachine(goal string) error {
 		return hive.Problem{Message: "changing this machine takes root", Hint: "add --sudo"}
 	}
 	return nil
-}
-
-// selectSelf selects the node that this machine is, and reads only what it needs.
-func (c applyLocalCommand) selectSelf(f *fleet) error {
-	name := c.Node
-	if name == "" {
-		var err error
-		if name, err = os.Hostname(); err != nil {
-			return err
-		}
-		if short, _, _ := strings.Cut(name, "."); !slices.Contains(f.hive.Names, name) && slices.Contains(f.hive.Names, short) {
-			name = short
-		}
-	}
-	if !slices.Contains(f.hive.Names, name) {
-		return hive.Problem{Message: fmt.Sprintf("the hive has no node %q", name), Hint: "name this machine's node with --node; " + hive.DidYouMean(name, f.hive.Names)}
-	}
-	nodes, err := f.source.Nodes(f.ctx, []string{name})
-	if err != nil {
-		return err
-	}
-	if !nodes[name].AllowLocalDeployment {
-		return hive.Problem{Node: name, Option: "deployment.allowLocalDeployment", Message: "is false", Hint: "set it to true to deploy the node from itself"}
-	}
-	f.hive.Nodes, f.selected, f.order = nodes, []string{name}, graph.Order{Layers: [][]string{{name}}}
-	return nodes[name].Validate()
 }

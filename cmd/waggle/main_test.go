@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/nixeval/nixtest"
 )
 
@@ -22,10 +22,7 @@ func TestMain(m *testing.M) {
 
 // asWaggle runs its argument in the place of a compiled script.
 func asWaggle() {
-	s := &session{ctx: context.Background(), console: newConsole()}
-	if err := s.runShell([]byte(os.Args[1]), launch{}); err != nil {
-		log.Fatal(err)
-	}
+	os.Exit(int(session.Run(nil, func(s *session.Session) error { return script.RunShell(s, []byte(os.Args[1]), script.Launch{}) })))
 }
 
 // TestCommands runs what needs no node. The lab's tests run the rest.

@@ -3,11 +3,12 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
-	"path/filepath"
 	"strings"
 
 	"waggle/cmd/waggle/internal/files"
-	"waggle/codegen"
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
 	"waggle/plan"
 )
@@ -30,24 +31,24 @@ func (planCommand) Help() string {
 	return "Writes nothing on any node.\n\nExample:\n\n  waggle plan --reboot-if-needed -o plan.json"
 }
 
-func (c planCommand) Run(s *session) error {
+func (c planCommand) Run(s *session.Session) error {
 	settings := deployFlags{selectFlags: c.selectFlags, stepFlags: c.stepFlags, paceFlags: c.paceFlags}.settings(c.Goal)
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	options := optionsFor(settings)
-	f, err := s.selectFleet(request{selectFlags: c.selectFlags, deploys: true, systems: !options.NoSystems})
+	options := script.OptionsFor(settings)
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options)})
 	if err != nil {
 		return err
 	}
-	if err := f.prepareFor(options, c.buildFlags); err != nil {
+	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
 	}
-	p := f.plan(settings, false)
+	p := f.Plan(settings)
 	var looks map[string]plan.Look
 	if !c.Offline {
-		args := arguments{"--hive-dir", cmp.Or(c.HiveDir, f.evaluator.Dir())}.flag("--verbose", c.Verbose)
-		if looks, err = s.look(p, args); err != nil {
+		args := script.Arguments{"--hive-dir", cmp.Or(c.HiveDir, f.Dir())}.Flag("--verbose", c.Verbose)
+		if looks, err = script.Look(s, p, args); err != nil {
 			return err
 		}
 	}
@@ -61,8 +62,8 @@ func (c planCommand) present(p plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	if c.OutputPlan != "" && len(encoded) > maxPlan {
-		return tooLarge("the plan", maxPlan, "plan fewer nodes at a time, with --on")
+	if err := files.CheckPlanSize(encoded); c.OutputPlan != "" && err != nil {
+		return err
 	}
 	if c.OutputPlan != "" && c.OutputPlan != "-" {
 		if err := files.Write(c.OutputPlan, encoded, 0o644); err != nil {
@@ -75,48 +76,21 @@ func (c planCommand) present(p plan.Plan) error {
 	if err := files.Write("-", encoded, 0); err != nil || !c.ExitCode || !p.Differs() {
 		return err
 	}
-	return exitCode(exitDifferences)
-}
-
-// look has the script look at the nodes, and gives what it found.
-func (s *session) look(p plan.Plan, args arguments) (map[string]plan.Look, error) {
-	dir, err := s.tempDir("")
-	if err != nil {
-		return nil, err
-	}
-	log := eventLog{file: filepath.Join(dir, "events")}
-	if err := s.runScript(launch{plan: p, options: optionsFor(p.Settings), args: append(args, "--dry-run", "--events", log.file), quiet: true}); err != nil {
-		return nil, err
-	}
-	events, err := log.read()
-	looks := map[string]plan.Look{}
-	for _, e := range events {
-		switch e.Event {
-		case "look":
-			looks[e.Node] = e.Look
-		case "warning":
-			s.console.warn(hive.Printable(e.Text))
-		}
-	}
-	return looks, err
-}
-
-func optionsFor(s plan.Settings) codegen.Options {
-	return codegen.Options{NoSystems: s.Goal == "keys"}
+	return session.Differences
 }
 
 // savedPlan reads a plan that is to be run, and gives the script's flags.
-func (s *session) savedPlan(file, goal string, flags deployFlags) (plan.Plan, arguments, error) {
-	altering := arguments{}.flag("a goal", goal != "").flag("--on", flags.On != nil).flag("--transitive", flags.Transitive).
-		flag("--reboot", flags.Reboot).flag("--reboot-if-needed", flags.RebootIfNeeded).flag("--force", flags.Force).
-		flag("--force-replace-unknown-profiles", flags.ForceReplaceUnknownProfiles).flag("--no-keys", flags.NoKeys).
-		flag("--take-over", flags.TakeOver).flag("--whole-hive", flags.WholeHive).
-		flag("--keep-going", flags.KeepGoing).flag("--keep-result", flags.KeepResult).
-		flag("--build-on-target", flags.BuildOnTarget).flag("--no-build-on-target", flags.NoBuildOnTarget)
+func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.Plan, script.Arguments, error) {
+	altering := script.Arguments{}.Flag("a goal", goal != "").Flag("--on", flags.On != nil).Flag("--transitive", flags.Transitive).
+		Flag("--reboot", flags.Reboot).Flag("--reboot-if-needed", flags.RebootIfNeeded).Flag("--force", flags.Force).
+		Flag("--force-replace-unknown-profiles", flags.ForceReplaceUnknownProfiles).Flag("--no-keys", flags.NoKeys).
+		Flag("--take-over", flags.TakeOver).Flag("--whole-hive", flags.WholeHive).
+		Flag("--keep-going", flags.KeepGoing).Flag("--keep-result", flags.KeepResult).
+		Flag("--build-on-target", flags.BuildOnTarget).Flag("--no-build-on-target", flags.NoBuildOnTarget)
 	if len(altering) > 0 {
 		return plan.Plan{}, nil, hive.Problem{Message: strings.Join(altering, " and ") + " would alter the steps of a saved plan", Hint: "make a new plan"}
 	}
-	p, err := s.readPlan(file)
+	p, err := files.ReadPlan(s.Ctx, file)
 	if err != nil {
 		return plan.Plan{}, nil, err
 	}
@@ -125,7 +99,7 @@ func (s *session) savedPlan(file, goal string, flags deployFlags) (plan.Plan, ar
 	args := flags.args()
 	// There is no hive to resolve these against, so the script does it, against the plan's nodes.
 	for _, flag := range flags.nodeFlags() {
-		args = args.value(flag.name, strings.Join(flag.selectors, ","))
+		args = args.Value(flag.Name, strings.Join(flag.Selectors, ","))
 	}
 	return p, args, p.Settings.Validate()
 }
@@ -141,14 +115,14 @@ func (explainCommand) Help() string {
 	return "Needs no Nix, hive or network.\n\nExample:\n\n  waggle explain plan.json --node zone-a-server"
 }
 
-func (c explainCommand) Run(s *session) error {
+func (c explainCommand) Run(s *session.Session) error {
 	switch {
 	case (c.File == "") == (c.Plan == ""):
 		return hive.Problem{Message: "explain takes one plan", Hint: "write: waggle explain FILE"}
 	case c.Node != "" && c.Format != "text":
 		return hive.Problem{Message: "--node goes only with --format text"}
 	}
-	p, err := s.readPlan(c.File + c.Plan)
+	p, err := files.ReadPlan(s.Ctx, c.File+c.Plan)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func Write(name string, content []byte, mode fs.FileMode) error {
 		return err
 	}
 	if err := Replace(name, content, mode); err != nil {
-		return fmt.Errorf("cannot write %s: %w", hive.Printable(name), Reason(err))
+		return fmt.Errorf("cannot write %s: %w", hive.Printable(name), reasonOf(err))
 	}
 	return nil
 }
@@ -46,8 +46,8 @@ func Replace(name string, content []byte, mode fs.FileMode) error {
 	return errors.Join(file.CloseAtomicallyReplace(), file.Cleanup())
 }
 
-// Reason drops the operation and the path, which may be a temporary file's.
-func Reason(err error) error {
+// reasonOf drops the operation and the path, which may be a temporary file's.
+func reasonOf(err error) error {
 	var onPath *fs.PathError
 	if errors.As(err, &onPath) {
 		return onPath.Err

@@ -1,4 +1,4 @@
-package main
+package fleet
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"waggle/cmd/waggle/internal/problems"
 	"waggle/graph"
 	"waggle/hive"
 )
@@ -14,14 +15,14 @@ import (
 // read adds these nodes to the hive, and those that they need in turn. If needed is
 // set, only the faults of those nodes and of their routes are errors, and any other
 // node with one is noted as broken.
-func (f *fleet) read(names, needed []string) error {
+func (f *Fleet) read(names, needed []string) error {
 	var faults []error
 	for ; len(names) > 0; names = graph.Unread(f.hive) {
-		nodes, err := f.source.Nodes(f.ctx, names)
-		if err != nil && (needed == nil || f.ctx.Err() != nil) {
+		nodes, err := f.source.Nodes(f.session.Ctx, names)
+		if err != nil && (needed == nil || f.session.Ctx.Err() != nil) {
 			return err
 		}
-		faults = append(faults, problemsIn(err)...)
+		faults = append(faults, problems.In(err)...)
 		maps.Copy(f.hive.Nodes, nodes)
 		for _, name := range names {
 			if _, isRead := nodes[name]; !isRead {
@@ -37,7 +38,7 @@ func (f *fleet) read(names, needed []string) error {
 }
 
 // doWithoutBroken warns of the broken nodes, unless one of them is needed.
-func (f *fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
+func (f *Fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
 	if slices.ContainsFunc(f.hive.Broken, func(name string) bool { return needed[name] }) {
 		return errors.Join(slices.DeleteFunc(faults, func(fault error) bool {
 			var problem hive.Problem
@@ -48,7 +49,7 @@ func (f *fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
 	for _, name := range f.hive.Broken {
 		names = append(names, hive.Printable(name))
 	}
-	f.console.warn(hive.Problem{
+	f.session.Console.Warn(hive.Problem{
 		Message: fmt.Sprintf("cannot read the unselected %s: such a node counts as down in every limit that could match it", strings.Join(names, ", ")),
 		Hint:    "waggle check shows what is wrong",
 	}.Error())
@@ -67,7 +68,7 @@ func (f *fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
 }
 
 // withRoutes gives these nodes, and those that their routes name.
-func (f *fleet) withRoutes(names []string) map[string]bool {
+func (f *Fleet) withRoutes(names []string) map[string]bool {
 	found, part := map[string]bool{}, hive.Hive{Names: f.hive.Names, Nodes: map[string]hive.Node{}}
 	for ; len(names) > 0; names = graph.Unread(part) {
 		for _, name := range names {
@@ -82,11 +83,11 @@ func (f *fleet) withRoutes(names []string) map[string]bool {
 
 // resolve works out the graph. An option that the hive declares itself need not
 // mean what Waggle's does, so a value there that makes no sense is only warned of.
-func (f *fleet) resolve() (err error) {
+func (f *Fleet) resolve() (err error) {
 	for again := true; again; {
 		f.graph, err = graph.Resolve(f.hive)
 		again = false
-		for _, fault := range problemsIn(err) {
+		for _, fault := range problems.In(err) {
 			var problem hive.Problem
 			if errors.As(fault, &problem) && f.ignoreOwn(problem) {
 				again = true
@@ -99,7 +100,7 @@ func (f *fleet) resolve() (err error) {
 			// A module in the defaults gives every node the same.
 			if !warned[problem.Option] {
 				problem.Hint = "the hive declares this option itself, and Waggle goes on without it on every node where it cannot use the value"
-				f.console.warn(problem.Error())
+				f.session.Console.Warn(problem.Error())
 			}
 			warned[problem.Option] = true
 		}
@@ -108,7 +109,7 @@ func (f *fleet) resolve() (err error) {
 }
 
 // ignoreOwn unsets the option that a problem lies in, if the hive declares it.
-func (f *fleet) ignoreOwn(problem hive.Problem) bool {
+func (f *Fleet) ignoreOwn(problem hive.Problem) bool {
 	n := f.hive.Nodes[problem.Node]
 	option := strings.TrimPrefix(problem.Option, "deployment.")
 	switch {

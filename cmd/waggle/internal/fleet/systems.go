@@ -1,4 +1,4 @@
-package main
+package fleet
 
 import (
 	"errors"
@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"waggle/cmd/waggle/internal/console"
+	"waggle/cmd/waggle/internal/files"
+	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/graph"
 	"waggle/hive"
@@ -16,7 +19,7 @@ import (
 )
 
 // evaluate gives each selected node a system, or an entry in failed.
-func (f *fleet) evaluate(flags buildFlags) error {
+func (f *Fleet) evaluate(flags Building) error {
 	if flags.BuildOnTarget || flags.NoBuildOnTarget {
 		for _, name := range f.selected {
 			n := f.hive.Nodes[name]
@@ -31,8 +34,8 @@ func (f *fleet) evaluate(flags buildFlags) error {
 	return nil
 }
 
-// evaluateOnly is prepare for a script that is written without building anything.
-func (f *fleet) evaluateOnly(flags buildFlags) error {
+// EvaluateOnly is Prepare for a script that is written without building anything.
+func (f *Fleet) EvaluateOnly(flags Building) error {
 	if err := f.evaluate(flags); err != nil {
 		return err
 	}
@@ -44,7 +47,7 @@ func (f *fleet) evaluateOnly(flags buildFlags) error {
 
 // readAhead evaluates the selected systems before their nodes are read, if the
 // names alone say which they are. That reads the nodes too.
-func (f *fleet) readAhead(selector graph.Selector, hostless bool) error {
+func (f *Fleet) readAhead(selector graph.Selector, hostless bool) error {
 	if f.evaluator == nil || selector.NeedsTags() {
 		return nil
 	}
@@ -54,38 +57,38 @@ func (f *fleet) readAhead(selector graph.Selector, hostless bool) error {
 		return nil
 	}
 	f.announceEvaluation(names)
-	return f.evaluator.ReadAhead(f.ctx, names, hostless)
+	return f.evaluator.ReadAhead(f.session.Ctx, names, hostless)
 }
 
-func (f *fleet) announceEvaluation(names []string) {
+func (f *Fleet) announceEvaluation(names []string) {
 	if f.evaluator != nil && !f.announced {
-		f.console.begin("Evaluating " + count(len(names), "system"))
+		f.session.Console.Begin("Evaluating " + console.Count(len(names), "system"))
 	}
 	f.announced = true
 }
 
-func (f *fleet) evaluateSystems(names []string) (err error) {
+func (f *Fleet) evaluateSystems(names []string) (err error) {
 	f.announceEvaluation(names)
-	f.systems, f.failed, err = f.source.Systems(f.ctx, names)
+	f.systems, f.failed, err = f.source.Systems(f.session.Ctx, names)
 	return err
 }
 
-// prepareFor is prepare, or prepareTools for a script that holds no systems.
-func (f *fleet) prepareFor(options codegen.Options, flags buildFlags) error {
+// PrepareFor is Prepare, or prepareTools for a script that holds no systems.
+func (f *Fleet) PrepareFor(options codegen.Options, flags Building) error {
 	if options.NoSystems {
 		return f.prepareTools(flags)
 	}
-	return f.prepare(flags)
+	return f.Prepare(flags)
 }
 
-// prepare evaluates and builds all that the deployer needs. It builds even after
+// Prepare evaluates and builds all that the deployer needs. It builds even after
 // an evaluation has failed, so that all errors are listed together.
-func (f *fleet) prepare(flags buildFlags) error {
+func (f *Fleet) Prepare(flags Building) error {
 	if err := f.evaluate(flags); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
-		f.console.note(hive.Printable(name) + " does not evaluate; its error follows the build")
+		f.session.Console.Note(hive.Printable(name) + " does not evaluate; its error follows the build")
 	}
 	if err := f.buildFloating(); err != nil {
 		return err
@@ -102,7 +105,7 @@ func (f *fleet) prepare(flags buildFlags) error {
 }
 
 // wanted gives the paths that a node needs built on the deployer.
-func (f *fleet) wanted(name string) []hive.StorePath {
+func (f *Fleet) wanted(name string) []hive.StorePath {
 	system := f.systems[name]
 	if system.Path == "" || f.hive.Nodes[name].BuildOnTarget && system.Derivation != "" {
 		return system.Tools
@@ -111,7 +114,7 @@ func (f *fleet) wanted(name string) []hive.StorePath {
 }
 
 // floating gives the selected nodes whose system's path only a build will tell.
-func (f *fleet) floating() []string {
+func (f *Fleet) floating() []string {
 	return slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return f.failed[name] != nil || f.systems[name].Path != "" })
 }
 
@@ -120,7 +123,7 @@ func floatingProblem(node, hint string) hive.Problem {
 }
 
 // buildFloating gives those nodes their paths, or an entry in failed.
-func (f *fleet) buildFloating() error {
+func (f *Fleet) buildFloating() error {
 	var derivations []string
 	for _, name := range f.floating() {
 		if f.hive.Nodes[name].BuildOnTarget {
@@ -132,12 +135,12 @@ func (f *fleet) buildFloating() error {
 	if len(derivations) == 0 {
 		return nil
 	}
-	roots, err := f.tempDir("")
+	roots, err := f.session.TempDir("")
 	if err != nil {
 		return err
 	}
-	f.console.begin("Building content-addressed systems")
-	paths, broken, err := nixeval.BuildFloating(f.ctx, derivations, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
+	f.session.Console.Begin("Building content-addressed systems")
+	paths, broken, err := nixeval.BuildFloating(f.session.Ctx, derivations, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
 	for _, name := range f.floating() {
 		system := f.systems[name]
 		if why := broken[system.Derivation]; why != nil {
@@ -153,7 +156,7 @@ func buildProblem(node string, why error) hive.Problem {
 	return hive.Problem{Node: node, Message: "the build failed: " + why.Error()}
 }
 
-func (f *fleet) build() error {
+func (f *Fleet) build() error {
 	var paths []hive.StorePath
 	for _, name := range f.selected {
 		paths = append(paths, f.wanted(name)...)
@@ -161,12 +164,12 @@ func (f *fleet) build() error {
 	if len(paths) == 0 {
 		return nil
 	}
-	roots, err := f.tempDir("")
+	roots, err := f.session.TempDir("")
 	if err != nil {
 		return err
 	}
-	f.console.begin("Building")
-	broken, err := nixeval.Build(f.ctx, paths, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
+	f.session.Console.Begin("Building")
+	broken, err := nixeval.Build(f.session.Ctx, paths, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
 	for _, name := range f.selected {
 		for _, path := range f.wanted(name) {
 			if why := broken[path.Path]; why != nil {
@@ -178,22 +181,22 @@ func (f *fleet) build() error {
 }
 
 // settle refuses to go on with failed nodes, unless --keep-going says to.
-func (f *fleet) settle(flags buildFlags) error {
-	f.console.end()
+func (f *Fleet) settle(flags Building) error {
+	f.session.Console.End()
 	var all []error
 	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
 		all = append(all, f.failed[name])
 	}
 	err := errors.Join(all...)
 	if err != nil && flags.KeepGoing && len(f.failed) < len(f.selected) {
-		f.console.fail(err)
+		f.session.Console.Fail(err)
 		return nil
 	}
 	return err
 }
 
 // keepResults roots each built system where Colmena does.
-func (f *fleet) keepResults() error {
+func (f *Fleet) keepResults() error {
 	dir := filepath.Join(f.evaluator.Dir(), ".gcroots")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("--keep-result: %w", err)
@@ -201,7 +204,7 @@ func (f *fleet) keepResults() error {
 	for _, name := range f.selected {
 		if paths := f.wanted(name); f.failed[name] == nil && len(paths) > 0 && paths[0] == f.systems[name].StorePath {
 			link := filepath.Join(dir, "node-"+strings.NewReplacer("%", "%25", "/", "%2F").Replace(name))
-			if err := nixeval.Keep(f.ctx, paths[0].Path, link, f.evaluator.Options()); err != nil {
+			if err := nixeval.Keep(f.session.Ctx, paths[0].Path, link, f.evaluator.Options()); err != nil {
 				return fmt.Errorf("--keep-result: %w", err)
 			}
 		}
@@ -209,9 +212,16 @@ func (f *fleet) keepResults() error {
 	return nil
 }
 
-func count(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
+// PrintSystems prints the name and the system of each node that has one.
+func (f *Fleet) PrintSystems() error {
+	var b strings.Builder
+	for _, name := range f.selected {
+		if f.failed[name] == nil {
+			fmt.Fprintf(&b, "%s\t%s\n", hive.Printable(name), f.systems[name].Path)
+		}
 	}
-	return fmt.Sprintf("%d %ss", n, thing)
+	if err := files.Write("-", []byte(b.String()), 0); err != nil || len(f.failed) == 0 {
+		return err
+	}
+	return session.ExitCode(1)
 }

@@ -1,18 +1,20 @@
-package main
+package script
 
 import (
-	"context"
 	"encoding/binary"
-	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"waggle/cmd/waggle/internal/console"
+	"waggle/cmd/waggle/internal/session"
 )
 
-func sessionForTest(ctx context.Context, t *testing.T) *session {
-	s := &session{ctx: ctx, console: new(console)}
-	t.Cleanup(s.close)
+func sessionForTest(t *testing.T) *session.Session {
+	s := &session.Session{Ctx: t.Context(), Console: new(console.Console)}
+	t.Cleanup(s.Close)
 	return s
 }
 
@@ -30,13 +32,13 @@ func TestTheScriptGetsAReportAsUTF8(t *testing.T) {
 	for saved, want := range map[string]string{
 		report: report, "\uFEFF" + report: report, wide(binary.LittleEndian): report, wide(binary.BigEndian): report, latin1: latin1,
 	} {
-		s, file := sessionForTest(t.Context(), t), filepath.Join(t.TempDir(), "report")
+		s, file := sessionForTest(t), filepath.Join(t.TempDir(), "report")
 		if err := os.WriteFile(file, []byte(saved), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		earlier, err := s.readReport(file)
+		earlier, err := DecodeReport(s, file)
 		if err == nil {
-			err = s.runShell([]byte(`printf %s "$1" | cmp - "$WAGGLE_EARLIER"`), launch{earlier: earlier, args: arguments{want}})
+			err = RunShell(s, []byte(`printf %s "$1" | cmp - "$WAGGLE_EARLIER"`), Launch{Earlier: earlier, Args: Arguments{want}})
 		}
 		if err != nil {
 			t.Errorf("%q: %v", saved, err)
@@ -46,22 +48,16 @@ func TestTheScriptGetsAReportAsUTF8(t *testing.T) {
 
 func TestAReportIsNotInherited(t *testing.T) {
 	t.Setenv("WAGGLE_EARLIER", "/of/another/run")
-	if err := sessionForTest(t.Context(), t).runShell([]byte(`test -z "${WAGGLE_EARLIER+set}"`), launch{}); err != nil {
+	if err := RunShell(sessionForTest(t), []byte(`test -z "${WAGGLE_EARLIER+set}"`), Launch{}); err != nil {
 		t.Error(err)
 	}
 }
 
-func TestAnInterruptDoesNotWaitForASilentPipe(t *testing.T) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	ctx, interrupt := context.WithCancel(t.Context())
-	_, err = sessionForTest(ctx, t).readInput("the plan", maxPlan, func() (*os.File, error) {
-		interrupt()
-		return reader, nil
+func TestRetryCommandDropsWhatTheScriptAdds(t *testing.T) {
+	got := retryCommand([]string{
+		"apply", "--on", "a", "--reboot", "--on=-b", "--resume", "r", "--resume=r", "--rollback", "r", "--rollback=r", "--report", "it's here", "--", "boot",
 	})
-	if err := errors.Join(err, writer.Close()); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	if _, args, _ := strings.Cut(got, " "); args != `apply --reboot --report 'it'\''s here' boot` {
+		t.Errorf("got %s", got)
 	}
 }

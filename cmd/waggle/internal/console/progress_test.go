@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/mattn/go-runewidth"
+
+	"waggle/cmd/waggle/internal/events"
 )
 
 func TestTheLiveViewPassesOnOnlyText(t *testing.T) {
@@ -26,19 +28,19 @@ func TestTheLiveViewFitsFiveHundredNodes(t *testing.T) {
 	}
 	var p progress
 	end := func(node, status string) {
-		e := event{Event: "end", Node: node}
+		e := events.Event{Event: "end", Node: node}
 		e.Result.Status = status
 		p.take(e, start)
 	}
-	p.take(event{Event: "start", Layers: layers}, start)
+	p.take(events.Event{Event: "start", Layers: layers}, start)
 	if lines := p.lines(5, start); lines != nil {
 		t.Errorf("before the first step, where --confirm asks, the view is %q", lines)
 	}
 	end("router", "unchanged")
 	for _, node := range layers[1][:400] {
-		p.take(event{Event: "step", Node: node, Step: "copy"}, start)
+		p.take(events.Event{Event: "step", Node: node, Step: "copy"}, start)
 	}
-	p.take(event{Event: "step", Node: "web-1", Step: "activate"}, start.Add(time.Second))
+	p.take(events.Event{Event: "step", Node: "web-1", Step: "activate"}, start.Add(time.Second))
 	end("web-0", "rolled-back")
 	end("web-496", "skipped")
 

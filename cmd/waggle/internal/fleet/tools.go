@@ -1,4 +1,4 @@
-package main
+package fleet
 
 import (
 	"cmp"
@@ -11,9 +11,9 @@ import (
 
 var storePaths = regexp.MustCompile(`/[0-9a-df-np-sv-z]{32}-[\w+.?=-]+`)
 
-// prepareTools is prepare for a run that moves no system. A system is evaluated
+// prepareTools is Prepare for a run that moves no system. A system is evaluated
 // only to learn the store paths that a node's commands name.
-func (f *fleet) prepareTools(flags buildFlags) error {
+func (f *Fleet) prepareTools(flags Building) error {
 	names := slices.DeleteFunc(slices.Clone(f.selected), func(name string) bool { return !namesStorePath(f.hive.Nodes[name]) })
 	if len(names) > 0 {
 		if err := f.evaluateSystems(names); err != nil {
@@ -23,12 +23,12 @@ func (f *fleet) prepareTools(flags buildFlags) error {
 	for name, system := range f.systems {
 		f.systems[name] = hive.System{Tools: system.Tools}
 	}
-	return f.prepareLogins(flags)
+	return f.PrepareLogins(flags)
 }
 
-// prepareLogins builds the store paths that ssh needs on the way to the nodes,
+// PrepareLogins builds the store paths that ssh needs on the way to the nodes,
 // and any other tools that are known by now.
-func (f *fleet) prepareLogins(flags buildFlags) error {
+func (f *Fleet) PrepareLogins(flags Building) error {
 	f.addLoginTools()
 	if err := f.build(); err != nil {
 		return err
@@ -52,7 +52,7 @@ func namesStorePath(n hive.Node) bool {
 
 // addLoginTools gives each selected node the store paths in the sshOptions of all
 // that its job logs in to: itself, its jump hosts, and the members of its limits.
-func (f *fleet) addLoginTools() {
+func (f *Fleet) addLoginTools() {
 	if f.graph == nil {
 		return
 	}

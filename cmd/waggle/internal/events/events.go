@@ -1,4 +1,5 @@
-package main
+// Package events reads what a script writes for --events.
+package events
 
 import (
 	"bytes"
@@ -12,8 +13,8 @@ import (
 	"waggle/plan"
 )
 
-// An event is a line of the script's --events. docs/script.md lists them.
-type event struct {
+// An Event is a line of the script's --events. docs/script.md lists them.
+type Event struct {
 	Event  string
 	Layers [][]string
 	Node   string
@@ -23,15 +24,15 @@ type event struct {
 	Result struct{ Status string }
 }
 
-// An eventLog is a file of events that a script may still be writing.
-type eventLog struct {
-	file   string
+// A Log is a file of events that a script may still be writing.
+type Log struct {
+	File   string
 	offset int64
 }
 
-// read gives the events that have been written whole since the last call.
-func (l *eventLog) read() ([]event, error) {
-	file, err := os.Open(l.file)
+// Read gives the events that have been written whole since the last call.
+func (l *Log) Read() ([]Event, error) {
+	file, err := os.Open(l.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -43,9 +44,9 @@ func (l *eventLog) read() ([]event, error) {
 	}
 	text = text[:bytes.LastIndexByte(text, '\n')+1]
 	l.offset += int64(len(text))
-	var events []event
+	var events []Event
 	for line := range bytes.Lines(text) {
-		var e event
+		var e Event
 		if err := json.Unmarshal(line, &e); err != nil {
 			return events, fmt.Errorf("reading the script's events: %w", err)
 		}

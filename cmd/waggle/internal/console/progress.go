@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"waggle/cmd/waggle/internal/events"
 	"waggle/hive"
 )
 
@@ -33,7 +34,7 @@ type activity struct {
 	since      time.Time
 }
 
-func (p *progress) take(e event, now time.Time) {
+func (p *progress) take(e events.Event, now time.Time) {
 	at := slices.IndexFunc(p.active, func(a activity) bool { return a.node == e.Node })
 	switch e.Event {
 	case "start":
@@ -115,8 +116,8 @@ func asText(output io.Reader) io.Reader {
 	}))
 }
 
-// follow shows the progress of a script that is about to start, below its output.
-func (c *console) follow(cmd *exec.Cmd, events string) (stop func(), err error) {
+// Follow shows the progress of a script that is about to start, below its output.
+func (c *Console) Follow(cmd *exec.Cmd, eventFile string) (stop func(), err error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -126,10 +127,10 @@ func (c *console) follow(cmd *exec.Cmd, events string) (stop func(), err error) 
 		cmd.Stdout = writer
 	}
 	var p progress
-	log := eventLog{file: events}
+	log := events.Log{File: eventFile}
 	c.show(func(height int) []string {
 		// The view is a courtesy, so events that cannot be read only leave it behind.
-		news, _ := log.read()
+		news, _ := log.Read()
 		for _, e := range news {
 			p.take(e, time.Now())
 		}
@@ -145,6 +146,6 @@ func (c *console) follow(cmd *exec.Cmd, events string) (stop func(), err error) 
 		_, _ = writer.Close(), reader.SetReadDeadline(time.Now().Add(2*time.Second))
 		<-copied
 		_ = reader.Close()
-		c.end()
+		c.End()
 	}, nil
 }

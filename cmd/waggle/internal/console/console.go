@@ -1,4 +1,5 @@
-package main
+// Package console draws on standard error: notes, errors, and the live view of a run.
+package console
 
 import (
 	"bytes"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+
+	"waggle/cmd/waggle/internal/problems"
 )
 
 // The colours, as SGR parameters.
@@ -23,9 +26,9 @@ const (
 
 const frameTime = 100 * time.Millisecond
 
-// A console is standard error. On a terminal it keeps a few lines of status
+// A Console is standard error. On a terminal it keeps a few lines of status
 // below all that is written to it.
-type console struct {
+type Console struct {
 	interactive bool
 	color       bool
 
@@ -39,17 +42,18 @@ type console struct {
 	ticking sync.Once
 }
 
-func newConsole() *console {
-	c := &console{interactive: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""}
-	c.chooseColor("auto")
+// New looks at what standard error is.
+func New() *Console {
+	c := &Console{interactive: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""}
+	c.ChooseColor("auto")
 	return c
 }
 
-func (c *console) chooseColor(when string) {
+func (c *Console) ChooseColor(when string) {
 	c.color = when == "always" || when == "auto" && c.interactive && os.Getenv("NO_COLOR") == ""
 }
 
-func (c *console) paint(color, text string) string {
+func (c *Console) paint(color, text string) string {
 	if !c.color {
 		return text
 	}
@@ -57,7 +61,7 @@ func (c *console) paint(color, text string) string {
 }
 
 // Write never fails: a log that cannot be written is no reason to stop.
-func (c *console) Write(text []byte) (int, error) {
+func (c *Console) Write(text []byte) (int, error) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.redraw(text)
@@ -66,7 +70,7 @@ func (c *console) Write(text []byte) (int, error) {
 
 // redraw puts text in the place of the status, and the status below it, in one
 // write so that the screen does not flicker.
-func (c *console) redraw(text []byte) {
+func (c *Console) redraw(text []byte) {
 	var b bytes.Buffer
 	if c.drawn > 0 {
 		fmt.Fprintf(&b, "\r\x1b[%dA\x1b[J", c.drawn)
@@ -95,7 +99,7 @@ func (c *console) redraw(text []byte) {
 	}
 }
 
-func (c *console) show(status func(height int) []string) {
+func (c *Console) show(status func(height int) []string) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.status = status
@@ -109,8 +113,8 @@ func (c *console) show(status func(height int) []string) {
 	})
 }
 
-// begin announces a phase, which lasts until the next or until end.
-func (c *console) begin(phase string) {
+// Begin announces a phase, which lasts until the next or until End.
+func (c *Console) Begin(phase string) {
 	if !c.interactive {
 		fmt.Fprintln(c, phase)
 		return
@@ -119,7 +123,7 @@ func (c *console) begin(phase string) {
 	c.show(func(int) []string { return []string{phase + "  " + elapsed(started, time.Now())} })
 }
 
-func (c *console) end() {
+func (c *Console) End() {
 	if c.interactive {
 		c.show(nil)
 	}
@@ -127,32 +131,28 @@ func (c *console) end() {
 
 func elapsed(from, to time.Time) string { return to.Sub(from).Truncate(time.Second).String() }
 
-func (c *console) note(text string) { c.label(faint, "note", text) }
-func (c *console) warn(text string) { c.label(yellow, "warning", text) }
+func (c *Console) Note(text string) { c.label(faint, "note", text) }
+func (c *Console) Warn(text string) { c.label(yellow, "warning", text) }
 
-func (c *console) fail(err error) {
-	c.end()
-	for _, problem := range problemsIn(err) {
+func (c *Console) Fail(err error) {
+	c.End()
+	for _, problem := range problems.In(err) {
 		c.label(red, "error", problem.Error())
 	}
 }
 
-func (c *console) label(color, label, text string) {
+func (c *Console) label(color, label, text string) {
 	text = strings.ReplaceAll(text, "\nhint:", "\n"+c.paint(cyan, "hint:"))
 	fmt.Fprintln(c, c.paint(color, label+":"), text)
 }
 
-// problemsIn takes apart what errors.Join has put together.
-func problemsIn(err error) []error {
-	joined, isJoined := err.(interface{ Unwrap() []error })
-	if err == nil {
-		return nil
-	} else if !isJoined {
-		return []error{err}
+// Count gives a number of things, in the singular or the plural.
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
 	}
-	var all []error
-	for _, part := range joined.Unwrap() {
-		all = append(all, problemsIn(part)...)
-	}
-	return all
+	return fmt.Sprintf("%d %ss", n, thing)
 }
+
+// Interactive reports whether there is a terminal to draw on.
+func (c *Console) Interactive() bool { return c.interactive }

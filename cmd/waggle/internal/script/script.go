@@ -1,4 +1,6 @@
-package main
+// Package script runs a plan's script as a child: it gives it its arguments and
+// files, passes signals on to it, and reads its events.
+package script
 
 import (
 	"cmp"
@@ -12,39 +14,41 @@ import (
 	"strings"
 	"syscall"
 
+	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/plan"
 )
 
-// A launch is one run of a plan's script.
-type launch struct {
-	plan    plan.Plan
-	options codegen.Options
-	args    arguments
-	// textKeys is the folder that holds the keys that are text in the hive.
-	textKeys string
-	// earlier is the file that holds the decoded report of --resume or --rollback.
-	earlier string
-	// retryFlags are added to the invocation's own in the command that the summary offers.
-	retryFlags arguments
-	// live shows the run's progress, if there is a terminal.
-	live bool
+// A Launch is one run of a plan's script.
+type Launch struct {
+	Plan    plan.Plan
+	Options codegen.Options
+	Args    Arguments
+	// TextKeys is the folder that holds the keys that are text in the hive.
+	TextKeys string
+	// Earlier is the file that holds the decoded report of --resume or --rollback.
+	Earlier string
+	// RetryFlags are added to the invocation's own in the command that the summary offers.
+	RetryFlags Arguments
+	// Live shows the run's progress, if there is a terminal.
+	Live bool
 	// quiet drops the script's results, for a caller that reads its events.
 	quiet bool
 }
 
-// runScript compiles a plan and runs it. A script that does not exit 0 gives its exitCode.
-func (s *session) runScript(l launch) error {
-	s.console.end()
-	script, err := codegen.Script(l.plan, l.options)
+// Run compiles a plan and runs it. A script that does not exit 0 gives its exit code.
+func Run(s *session.Session, l Launch) error {
+	s.Console.End()
+	script, err := codegen.Script(l.Plan, l.Options)
 	if err != nil {
 		return err
 	}
-	return s.runShell(script, l)
+	return RunShell(s, script, l)
 }
 
-func (s *session) runShell(script []byte, l launch) error {
-	dir, err := s.tempDir("")
+// RunShell runs a script that has been compiled already.
+func RunShell(s *session.Session, script []byte, l Launch) error {
+	dir, err := s.TempDir("")
 	if err != nil {
 		return err
 	}
@@ -52,8 +56,8 @@ func (s *session) runShell(script []byte, l launch) error {
 	if err := os.WriteFile(file, script, 0o600); err != nil {
 		return err
 	}
-	if s.ctx.Err() != nil {
-		return s.ctx.Err()
+	if s.Ctx.Err() != nil {
+		return s.Ctx.Err()
 	}
 
 	// Nothing is ever written here. The kernel closes the writing end however this
@@ -66,33 +70,33 @@ func (s *session) runShell(script []byte, l launch) error {
 
 	cmd := exec.Command("/bin/sh", file)
 	cmd.ExtraFiles = []*os.File{lifeline}
-	cmd.Env = s.environmentFor(l)
+	cmd.Env = environmentFor(s, l)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if l.quiet {
 		cmd.Stdout = io.Discard
 	}
-	if l.live && s.console.interactive {
+	if l.Live && s.Console.Interactive() {
 		events := filepath.Join(dir, "events")
 		cmd.Args = append(cmd.Args, "--events", events)
-		stop, err := s.console.follow(cmd, events)
+		stop, err := s.Console.Follow(cmd, events)
 		if err != nil {
 			return err
 		}
 		defer stop()
 	}
-	cmd.Args = append(cmd.Args, l.args...)
+	cmd.Args = append(cmd.Args, l.Args...)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	return s.await(cmd)
+	return await(s, cmd)
 }
 
-func (s *session) environmentFor(l launch) []string {
+func environmentFor(s *session.Session, l Launch) []string {
 	const earlier = "WAGGLE_EARLIER="
 	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, earlier) })
-	env := append(inherited, "WAGGLE_COMMAND="+retryCommand(slices.Concat(s.args, l.retryFlags)), "WAGGLE_TEXT_KEYS="+l.textKeys, "WAGGLE_LIFELINE=3")
-	if l.earlier != "" {
-		env = append(env, earlier+l.earlier)
+	env := append(inherited, "WAGGLE_COMMAND="+retryCommand(slices.Concat(s.Args, l.RetryFlags)), "WAGGLE_TEXT_KEYS="+l.TextKeys, "WAGGLE_LIFELINE=3")
+	if l.Earlier != "" {
+		env = append(env, earlier+l.Earlier)
 	}
 	return env
 }
@@ -100,14 +104,14 @@ func (s *session) environmentFor(l launch) []string {
 // await waits for the script, and tells it of signals. Ctrl-C has reached it
 // already, where kill has not, so they are passed on under other names: the
 // script counts the two kinds apart, and takes one interrupt for one.
-func (s *session) await(cmd *exec.Cmd) error {
+func await(s *session.Session, cmd *exec.Cmd) error {
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	var interrupted exitCode
+	var interrupted session.ExitCode
 	for {
 		select {
-		case received := <-s.signals:
-			interrupted = cmp.Or(interrupted, codeOf(received))
+		case received := <-s.Signals:
+			interrupted = cmp.Or(interrupted, session.CodeOf(received))
 			relayed := syscall.SIGUSR2
 			if received == syscall.SIGINT {
 				relayed = syscall.SIGUSR1
@@ -120,12 +124,12 @@ func (s *session) await(cmd *exec.Cmd) error {
 			case !errors.As(err, &exit):
 				return err
 			case exit.Exited():
-				return exitCode(exit.ExitCode())
+				return session.ExitCode(exit.ExitCode())
 			case interrupted != 0:
 				return interrupted
 			}
-			s.console.fail(fmt.Errorf("the script was killed (%w); the nodes under way are in an unknown state", exit))
-			return exitCode(1)
+			s.Console.Fail(fmt.Errorf("the script was killed (%w); the nodes under way are in an unknown state", exit))
+			return session.ExitCode(1)
 		}
 	}
 }
@@ -147,4 +151,9 @@ func retryCommand(args []string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// OptionsFor gives the options that follow from a run's settings.
+func OptionsFor(s plan.Settings) codegen.Options {
+	return codegen.Options{NoSystems: s.Goal == "keys"}
 }

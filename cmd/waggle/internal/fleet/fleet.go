@@ -1,0 +1,96 @@
+// Package fleet takes a hive to a plan: it reads the nodes that a command needs,
+// selects and orders them, and evaluates and builds their systems.
+package fleet
+
+import (
+	"fmt"
+
+	"waggle/cmd/waggle/internal/session"
+	"waggle/graph"
+	"waggle/hive"
+	"waggle/nixeval"
+	"waggle/plan"
+)
+
+// maxNodes is twice the size at which the compiler and the script are benchmarked.
+const maxNodes = 10_000
+
+// A Fleet is a hive on its way to a plan: read, resolved, selected and ordered.
+type Fleet struct {
+	session *session.Session
+	source  nixeval.Source
+	// evaluator is the source, unless mkDeploy has done the evaluating.
+	evaluator *nixeval.Evaluator
+	hive      hive.Hive
+	graph     *graph.Graph
+	selected  []string
+	order     graph.Order
+	nodeFlags []NodeFlag
+	// local is set when the one selected node is this machine.
+	local bool
+
+	systems map[string]hive.System
+	failed  map[string]error
+	// announced is set once the console has said that systems are evaluated.
+	announced bool
+}
+
+// open gives a fleet of which only the names are known. If evaluated is
+// set, it is the file that mkDeploy wrote.
+func open(s *session.Session, evaluated string) (*Fleet, error) {
+	f := &Fleet{session: s, systems: map[string]hive.System{}, failed: map[string]error{}}
+	var err error
+	if evaluated != "" {
+		f.source, err = nixeval.Load(evaluated)
+	} else {
+		s.Console.Begin("Reading the hive")
+		f.evaluator, err = s.OpenHive()
+		f.source = f.evaluator
+	}
+	if err != nil {
+		return nil, err
+	}
+	if f.hive, err = f.source.Outline(s.Ctx); err != nil {
+		return nil, err
+	}
+	if len(f.hive.Names) == 0 {
+		return nil, hive.Problem{Message: "the hive has no nodes", Hint: "add one, or name another hive with -f"}
+	}
+	if len(f.hive.Names) > maxNodes {
+		return nil, hive.Problem{
+			Message: fmt.Sprintf("the hive has %d nodes, and the most that one may have is %d", len(f.hive.Names), maxNodes),
+			Hint:    "split it into several, and pick one with -f '.#NAME'",
+		}
+	}
+	return f, nil
+}
+
+// Plan gives the plan for the selected nodes, with the systems that are known by now.
+func (f *Fleet) Plan(settings plan.Settings) plan.Plan {
+	failures := map[string]string{}
+	for name := range f.failed {
+		failures[name] = "its system could not be evaluated or built"
+	}
+	return plan.New(plan.Input{
+		Settings: settings, Hive: f.hive, Graph: f.graph, Order: f.order,
+		Systems: f.systems, Failures: failures, Local: f.local,
+	})
+}
+
+// Selected gives the sorted names of the selected nodes.
+func (f *Fleet) Selected() []string { return f.selected }
+
+// Graph gives the hive's graph, and Order the selected nodes' part of it.
+func (f *Fleet) Graph() *graph.Graph { return f.graph }
+func (f *Fleet) Order() graph.Order  { return f.order }
+
+// Meta gives the hive's own settings.
+func (f *Fleet) Meta() hive.Meta { return f.hive.Meta }
+
+// Dir is the hive's folder. A fleet from mkDeploy has none, and cannot be asked.
+func (f *Fleet) Dir() string { return f.evaluator.Dir() }
+
+// Export copies the closures of these paths to a file cache.
+func (f *Fleet) Export(paths []string, cache string) error {
+	return nixeval.Export(f.session.Ctx, paths, cache, f.evaluator.Options())
+}

@@ -1,0 +1,93 @@
+package fleet
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"waggle/cmd/waggle/internal/problems"
+	"waggle/cmd/waggle/internal/session"
+	"waggle/graph"
+	"waggle/hive"
+)
+
+// Select reads as much of the hive as the request needs, and selects and orders its nodes.
+func Select(s *session.Session, r Request) (*Fleet, error) {
+	selector, err := parseSelector("--on", r.On)
+	if err != nil {
+		return nil, err
+	}
+	f, err := open(s, r.Evaluated)
+	if err != nil {
+		return nil, err
+	}
+	f.nodeFlags = r.NodeFlags
+	if r.Purpose == ToDeploy && r.On == nil && !f.hive.Meta.AllowApplyAll {
+		return nil, hive.Problem{Message: "this hive sets meta.allowApplyAll = false", Hint: "pick the nodes with --on"}
+	}
+	if r.Needs == Systems {
+		if err := f.readAhead(selector, !r.Purpose.reachesNodes()); err != nil {
+			return nil, err
+		}
+	}
+	wanted := f.hive.Names
+	if name, single := selector.SingleName(); single && !r.readsEveryNode() && slices.Contains(wanted, name) {
+		wanted = []string{name}
+	}
+	// Without a node's options, nobody can tell its tags, or the order that runs through it.
+	var needed []string
+	if r.On != nil && !selector.NeedsTags() && !r.Transitive {
+		needed, _ = selector.Select(f.hive) // Its error comes below.
+	}
+	if err := f.read(wanted, needed); err != nil {
+		return nil, err
+	}
+
+	var unmatched error
+	if f.selected = slices.Clone(f.hive.Names); r.On != nil {
+		f.selected, unmatched = selector.Select(f.hive)
+	}
+	if err := errors.Join(f.resolve(), problems.Placed("--on", unmatched)); err != nil {
+		return nil, err
+	}
+	if r.Purpose.reachesNodes() {
+		if err := f.dropHostless(); err != nil {
+			return nil, err
+		}
+	}
+	if r.Purpose.ownsMachines() {
+		if err := errors.Join(f.graph.SharedMachines(f.selected)...); err != nil {
+			return nil, err
+		}
+	}
+	f.order = f.graph.Order(f.selected, r.Transitive)
+	for _, warning := range f.order.Warnings {
+		if r.Purpose.keepsOrder() {
+			s.Console.Warn(warning)
+		}
+	}
+	return f, nil
+}
+
+func (f *Fleet) dropHostless() error {
+	f.selected = slices.DeleteFunc(f.selected, func(name string) bool {
+		hostless := f.hive.Nodes[name].TargetHost == ""
+		if hostless {
+			f.session.Console.Note(hive.Printable(name) + " is left out, since its deployment.targetHost is null")
+		}
+		return hostless
+	})
+	if len(f.selected) == 0 {
+		return hive.Problem{Message: "no selected node has a deployment.targetHost", Hint: "such a node is deployed on itself, with waggle apply-local"}
+	}
+	return nil
+}
+
+// parseSelector reads a flag that may be repeated. Without it, the selector is zero.
+func parseSelector(flag string, texts []string) (graph.Selector, error) {
+	if texts == nil {
+		return graph.Selector{}, nil
+	}
+	selector, err := graph.ParseSelector(strings.Join(texts, ","))
+	return selector, problems.Placed(flag, err)
+}

@@ -1,0 +1,42 @@
+package fleet
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"waggle/cmd/waggle/internal/session"
+	"waggle/graph"
+	"waggle/hive"
+)
+
+// SelectSelf selects the node that this machine is, and reads only what it needs.
+// Without a name, it goes by the host name.
+func SelectSelf(s *session.Session, name string) (*Fleet, error) {
+	f, err := open(s, "")
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		if name, err = os.Hostname(); err != nil {
+			return nil, err
+		}
+		if short, _, _ := strings.Cut(name, "."); !slices.Contains(f.hive.Names, name) && slices.Contains(f.hive.Names, short) {
+			name = short
+		}
+	}
+	if !slices.Contains(f.hive.Names, name) {
+		return nil, hive.Problem{Message: fmt.Sprintf("the hive has no node %q", name), Hint: "name this machine's node with --node; " + hive.DidYouMean(name, f.hive.Names)}
+	}
+	nodes, err := f.source.Nodes(f.session.Ctx, []string{name})
+	if err != nil {
+		return nil, err
+	}
+	if !nodes[name].AllowLocalDeployment {
+		return nil, hive.Problem{Node: name, Option: "deployment.allowLocalDeployment", Message: "is false", Hint: "set it to true to deploy the node from itself"}
+	}
+	f.local = true
+	f.hive.Nodes, f.selected, f.order = nodes, []string{name}, graph.Order{Layers: [][]string{{name}}}
+	return f, nodes[name].Validate()
+}

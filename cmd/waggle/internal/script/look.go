@@ -1,0 +1,33 @@
+package script
+
+import (
+	"path/filepath"
+
+	"waggle/cmd/waggle/internal/events"
+	"waggle/cmd/waggle/internal/session"
+	"waggle/hive"
+	"waggle/plan"
+)
+
+// Look has the script look at the nodes, and gives what it found.
+func Look(s *session.Session, p plan.Plan, args Arguments) (map[string]plan.Look, error) {
+	dir, err := s.TempDir("")
+	if err != nil {
+		return nil, err
+	}
+	log := events.Log{File: filepath.Join(dir, "events")}
+	if err := Run(s, Launch{Plan: p, Options: OptionsFor(p.Settings), Args: append(args, "--dry-run", "--events", log.File), quiet: true}); err != nil {
+		return nil, err
+	}
+	news, err := log.Read()
+	looks := map[string]plan.Look{}
+	for _, e := range news {
+		switch e.Event {
+		case "look":
+			looks[e.Node] = e.Look
+		case "warning":
+			s.Console.Warn(hive.Printable(e.Text))
+		}
+	}
+	return looks, err
+}
