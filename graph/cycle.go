@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	gonum "gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/graph/iterator"
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
+	"gonum.org/v1/gonum/graph/traverse"
 
 	"waggle/hive"
 )
@@ -51,14 +54,15 @@ func (g *Graph) sortVertices() []error {
 func (g *Graph) shortestCycle(knot []int) []int {
 	start := knot[0]
 	reachedFrom := map[int]int{}
-	for queue := []int{start}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range g.needs[queue[0]] {
-			if _, reached := reachedFrom[next]; !reached && holds(knot, next) {
-				reachedFrom[next] = queue[0]
-				queue = append(queue, next)
-			}
+	walk := traverse.BreadthFirst{Traverse: func(edge gonum.Edge) bool {
+		next := int(edge.To().ID())
+		if _, reached := reachedFrom[next]; reached || !holds(knot, next) {
+			return false
 		}
-	}
+		reachedFrom[next] = int(edge.From().ID())
+		return true
+	}}
+	walk.Walk(sortedEdges(g.needs), simple.Node(start), nil)
 	cycle := []int{start}
 	for vertex := reachedFrom[start]; vertex != start; vertex = reachedFrom[vertex] {
 		cycle = append(cycle, vertex)
@@ -66,6 +70,22 @@ func (g *Graph) shortestCycle(knot []int) []int {
 	cycle = append(cycle, start)
 	slices.Reverse(cycle)
 	return cycle
+}
+
+// sortedEdges lets gonum walk Graph.needs in its order. gonum's own graphs keep
+// their edges in maps, and would give another of several equal cycles each time.
+type sortedEdges [][]int
+
+func (e sortedEdges) From(vertex int64) gonum.Nodes {
+	var needs []gonum.Node
+	for _, needed := range e[vertex] {
+		needs = append(needs, simple.Node(needed))
+	}
+	return iterator.NewOrderedNodes(needs)
+}
+
+func (sortedEdges) Edge(from, to int64) gonum.Edge {
+	return simple.Edge{F: simple.Node(from), T: simple.Node(to)}
 }
 
 func (g *Graph) cycleProblem(cycle []int) hive.Problem {

@@ -1,8 +1,6 @@
 package hive
 
 import (
-	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"path"
@@ -10,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/crypto/ssh"
 )
 
 // Validate reports every option of the node that cannot work, as joined
@@ -144,12 +144,15 @@ func (v *validator) hostKey(key string) {
 	}
 }
 
-// isKeyOfType relies on SSH's wire format, in which a key opens with the
-// length and the name of its type.
+// isKeyOfType is given the two fields alone, since a line of authorized_keys may
+// also open with options, which a host key may not. A type that is newer than the
+// library is left for ssh to judge; the library tells of it only in words.
 func isKeyOfType(encoded, keyType string) bool {
-	blob, err := base64.StdEncoding.DecodeString(encoded)
-	head := string(binary.BigEndian.AppendUint32(nil, uint32(len(keyType)))) + keyType
-	return err == nil && len(blob) > len(head) && strings.HasPrefix(string(blob), head)
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(keyType + " " + encoded))
+	if err != nil {
+		return strings.HasSuffix(err.Error(), fmt.Sprintf("unknown key algorithm: %q", keyType))
+	}
+	return key.Type() == keyType
 }
 
 func (v *validator) timeout(option string, seconds int) {

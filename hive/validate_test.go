@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"encoding/base64"
 	"errors"
 	"strings"
 	"testing"
@@ -50,6 +51,7 @@ func TestEachFaultIsOneProblemWithARemedy(t *testing.T) {
 		`targetPort: 65536 is not a port`:                 func(n *Node) { n.TargetPort = 65536 },
 		`tags: "a\x00" holds a NUL`:                       func(n *Node) { n.Tags = []string{"a\x00"} },
 		`hostKey: the key is not of the form`:             func(n *Node) { n.HostKey = strings.Replace(publicKey, "ed25519", "rsa", 1) },
+		`hostKey: the key is not of the form TYPE`:        func(n *Node) { n.HostKey = publicKey[:len(publicKey)-4] },
 		`hostKey: the key is not one line`:                func(n *Node) { n.HostKey = publicKey + "\n" + publicKey },
 		`reboot: "maybe" is not a reboot policy`:          func(n *Node) { n.Reboot = "maybe" },
 		`rebootTimeout: 0 is not a positive`:              func(n *Node) { n.RebootTimeout = 0 },
@@ -83,6 +85,17 @@ func TestEachFaultIsOneProblemWithARemedy(t *testing.T) {
 		var problem Problem
 		if !errors.As(err, &problem) || problem.Error() != err.Error() || problem.Hint == "" || !strings.HasPrefix(err.Error(), "web: deployment."+want) {
 			t.Errorf("want one problem with a hint, %q, but got: %v", want, err)
+		}
+	}
+}
+
+func TestAHostKeyOfANewTypeIsLeftToSSH(t *testing.T) {
+	encoded := base64.StdEncoding.EncodeToString([]byte("\x00\x00\x00\x07ssh-new\x00\x00\x00\x01k"))
+	for keyType, accepted := range map[string]bool{"ssh-new": true, "ssh-other": false, "ssh-ed25519": false} {
+		n := soundNode()
+		n.HostKey = keyType + " " + encoded
+		if err := n.Validate(); (err == nil) != accepted {
+			t.Errorf("called %s, it gives: %v", keyType, err)
 		}
 	}
 }

@@ -21,7 +21,7 @@ buildGoModule {
   };
 
   # Rewritten by: go test ./nix -run TestVendorHash -update
-  vendorHash = "sha256-i4aOYVZ6tOTHfjEpADgbaZVQZtkUOKBDd3MY0z/RAb4=";
+  vendorHash = "sha256-sEPV+MUz7rjn9pfIzEWHwgfchItYOYykCWb06bJ1yqc=";
 
   subPackages = [ "cmd/waggle" ];
   env.CGO_ENABLED = 0;

@@ -1,6 +1,7 @@
 package nixeval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"waggle/hive"
 )
@@ -55,13 +57,23 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 	if e.nix.hasLazyTrees() {
 		e.options = e.options.with([2]string{"lazy-trees", "false"})
 	}
+	if e.unpacked, err = unpackEvaluator(); err != nil {
+		return nil, fmt.Errorf("unpacking the evaluator: %w", err)
+	}
+	var hash string
 	if at.file != "" {
 		err = e.openFile(at.file)
 	} else {
-		err = e.openFlake(ctx, at)
+		// Each of the two waits for Nix to start, so neither waits for the other.
+		var hashing errgroup.Group
+		hashing.Go(func() (err error) {
+			hash, err = options.narHash(ctx, e.unpacked)
+			return err
+		})
+		err = cmp.Or(e.openFlake(ctx, at), hashing.Wait())
 	}
 	if err == nil {
-		err = e.load(at.attribute)
+		err = e.load(at.attribute, hash)
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -90,8 +102,9 @@ func (e *Evaluator) openFlake(ctx context.Context, at place) (err error) {
 	return err
 }
 
-// load unpacks the evaluator, and aims it at an attribute of the hive's file or flake.
-func (e *Evaluator) load(attribute []string) error {
+// load aims the unpacked evaluator at an attribute of the hive's file or flake. For a
+// flake, hash is the evaluator's.
+func (e *Evaluator) load(attribute []string, hash string) error {
 	location, err := json.Marshal(struct {
 		IsFlake   bool     `json:"isFlake"`
 		Root      string   `json:"root"`
@@ -100,14 +113,9 @@ func (e *Evaluator) load(attribute []string) error {
 	if err != nil {
 		return err
 	}
-	folder, hash, err := unpackEvaluator()
-	if err != nil {
-		return fmt.Errorf("unpacking the evaluator: %w", err)
-	}
-	e.unpacked = folder
-	files := fmt.Sprintf(`(/. + %s)`, nixString(folder))
+	files := fmt.Sprintf(`(/. + %s)`, nixString(e.unpacked))
 	if e.flake != nil {
-		files = fetchedFolder(folder, hash)
+		files = fetchedFolder(e.unpacked, hash)
 	}
 	e.main = fmt.Sprintf(`(import (%s + "/eval/main.nix") %s top)`, files, nixString(string(location)))
 	if e.isPure() && !e.options.NoCache {
