@@ -3,7 +3,7 @@
 //
 // A lab lives in network, mount and PID namespaces of its own with no route
 // out, and dies with its test, so tests may run in parallel. It needs root;
-// without it, or off Linux, [New] skips the test.
+// without it, or off Linux, [New] skips the test, and [Main] counts it.
 //
 //	l := lab.New(t)
 //	router := l.Host(lab.Spec{Name: "router"})

@@ -21,7 +21,7 @@ const (
 	roleNote     = "note"
 )
 
-// Doing this at initialisation spares every user of the lab a TestMain.
+// Doing this at initialisation serves programs, such as the demo, as well as tests.
 func init() {
 	if len(os.Args) < 3 || os.Args[1] != roleFlag {
 		return

@@ -69,12 +69,7 @@ const (
 // test ends. If the test has failed by then, the events are logged.
 func New(t T) *Lab {
 	t.Helper()
-	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
-		const reason = "SKIPPED: the lab needs root on Linux; the Makefile uses sudo for it"
-		// Without -v, go test would not show the reason for a skip.
-		fmt.Fprintln(os.Stderr, reason)
-		t.Skipf(reason)
-	}
+	skipWithoutRoot(t)
 	l := &Lab{t: t, Patience: 3 * time.Minute, ended: make(chan struct{})}
 	l.waggle = sync.OnceValue(l.installWaggle)
 	var err error

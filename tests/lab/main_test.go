@@ -1,0 +1,9 @@
+package lab_test
+
+import (
+	"testing"
+
+	"waggle/tests/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
