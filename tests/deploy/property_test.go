@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -20,14 +19,6 @@ import (
 	"waggle/tests/fixture"
 	"waggle/tests/lab"
 )
-
-// TestMain fixes the seed of the property test. -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 var names = []string{"a1", "a2", "a3", "b1", "b2", "c1"}
 
@@ -161,6 +152,21 @@ func TestScriptOrdersAsGoDoes(t *testing.T) {
 			t.Fatalf("%v, %v\n%s", err, readErr, output)
 		}
 		s.check(t, string(output), strings.Split(string(events), "\n"))
+	})
+}
+
+// A saved plan's layers are worked out again from its groups when it is read.
+func TestAPlanOrdersAsTheGraphDoes(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		s := scenarios.Draw(t, "scenario")
+		p := plan.New(plan.Input{Settings: plan.Settings{Goal: "keys", Transitive: s.transitive}, Hive: s.hive, Graph: s.graph, Order: s.order})
+		if err := p.Validate(); err != nil {
+			t.Fatal(err)
+		}
+		if slices.Reverse(p.Layers); len(p.Layers) > 1 && p.Validate() == nil {
+			t.Fatalf("the layers pass in the wrong order too: %q", p.Layers)
+		}
 	})
 }
 
