@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -148,22 +149,29 @@ func aliasOf(l graph.Login) string {
 	return fmt.Sprintf("%s.waggle-%x", unsafeInAlias.ReplaceAllString(strings.ToLower(l.Host), "_"), sum[:4])
 }
 
+var scriptFields = slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[plan.Node]()), func(field reflect.StructField) bool {
+	return field.Tag.Get("script") == ""
+})
+
+// tagged writes each field that has the tag script in plan.Node.
+func (d *data) tagged(n plan.Node) {
+	node := reflect.ValueOf(n)
+	for _, field := range scriptFields {
+		switch name, value := field.Tag.Get("script"), node.FieldByIndex(field.Index); value.Kind() {
+		case reflect.Bool:
+			d.flag(name, value.Bool())
+		case reflect.Int:
+			d.number(name, int(value.Int()))
+		case reflect.String:
+			d.text(name, value.String())
+		default:
+			d.list(name, value.Interface().([]string))
+		}
+	}
+}
+
 func (d *data) node(n plan.Node) {
-	d.list("escalate", n.Escalate)
-	d.list("tag", n.Tags)
-	d.list("after", n.After)
-	d.text("system", n.System)
-	d.text("derivation", n.Derivation)
-	d.text("platform", n.Platform)
-	d.list("tool", n.Tools)
-	d.list("node-tool", n.NodeTools)
-	d.text("failure", n.Failure)
-	d.text("reboot", string(n.Reboot))
-	d.number("reboot-timeout", n.RebootTimeout)
-	d.number("activation-timeout", n.ActivationTimeout)
-	d.number("rollback-timeout", n.RollbackTimeout)
-	d.number("health-timeout", n.HealthTimeout)
-	d.flag("keep-unknown", n.KeepUnknownProfiles)
+	d.tagged(n)
 	for _, key := range n.Keys {
 		d.key(key)
 	}

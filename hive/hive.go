@@ -26,24 +26,28 @@ type Meta struct {
 
 // Node is one node's deployment options, with defaults filled in. An empty
 // string or a zero port stands for Nix's null.
+//
+// A field with tags is read from deployment.OPTION and validated as its kind says:
+// flag, seconds, text (which is null or not empty) or texts. The others have
+// code of their own for both.
 type Node struct {
 	Name      string
-	Tags      []string
-	DependsOn []string
+	Tags      []string `option:"tags" kind:"texts"`
+	DependsOn []string `option:"dependsOn" kind:"texts"`
 
 	TargetHost                 string
 	TargetPort                 int
 	TargetUser                 string
 	SSHOptions                 []Arg
-	JumpHost                   string
+	JumpHost                   string `option:"jumpHost" kind:"text"`
 	HostKey                    string
-	PrivilegeEscalationCommand []string
+	PrivilegeEscalationCommand []string `option:"privilegeEscalationCommand" kind:"texts"`
 
 	Reboot Reboot
-	// The timeouts are in seconds.
-	RebootTimeout     int
-	ActivationTimeout int
-	HealthTimeout     int
+
+	RebootTimeout     int `option:"rebootTimeout" kind:"seconds"`
+	ActivationTimeout int `option:"activationTimeout" kind:"seconds"`
+	HealthTimeout     int `option:"healthTimeout" kind:"seconds"`
 
 	// HealthChecks holds the cmd checks, then the http ones.
 	HealthChecks []HealthCheck
@@ -52,9 +56,9 @@ type Node struct {
 	MaxUnavailable map[string]int
 	Rollback       Rollback
 
-	BuildOnTarget          bool
-	ReplaceUnknownProfiles bool
-	AllowLocalDeployment   bool
+	BuildOnTarget          bool `option:"buildOnTarget" kind:"flag"`
+	ReplaceUnknownProfiles bool `option:"replaceUnknownProfiles" kind:"flag"`
+	AllowLocalDeployment   bool `option:"allowLocalDeployment" kind:"flag"`
 
 	// Keys is sorted by name.
 	Keys []Key

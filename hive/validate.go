@@ -21,18 +21,13 @@ func (n Node) Validate() error {
 		v.report("", "a node's name is empty", "give the node a name")
 	}
 	v.withoutNUL("", n.Name)
-	v.withoutNUL("tags", n.Tags...)
-	v.withoutNUL("dependsOn", n.DependsOn...)
-	v.withoutNUL("jumpHost", n.JumpHost)
+	v.tagged(n)
 	v.withoutNUL("sshOptions", slices.Concat(n.SSHOptions...)...)
-	v.withoutNUL("privilegeEscalationCommand", n.PrivilegeEscalationCommand...)
 	v.target(n)
 	v.hostKey(n.HostKey)
 	if !slices.Contains([]Reboot{RebootUnset, RebootNever, RebootIfNeeded, RebootAlways}, n.Reboot) {
 		v.report("reboot", fmt.Sprintf("%q is not a reboot policy", n.Reboot), `write "never", "if-needed", "always" or null`)
 	}
-	v.timeout("rebootTimeout", n.RebootTimeout)
-	v.timeout("activationTimeout", n.ActivationTimeout)
 	v.keys(n.Keys)
 	v.rollout(n)
 	return errors.Join(v.problems...)

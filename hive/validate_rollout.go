@@ -14,7 +14,6 @@ import (
 func Entry(option string, index int) string { return fmt.Sprintf("%s[%d]", option, index+1) }
 
 func (v *validator) rollout(n Node) {
-	v.timeout("healthTimeout", n.HealthTimeout)
 	v.healthChecks(n.HealthChecks)
 
 	v.hooks("hooks.before", n.Hooks.Before)

@@ -20,20 +20,8 @@
     keys = { };
   };
 
-  # The deployment options that only Waggle has.
-  added = {
-    dependsOn = [ ];
-    jumpHost = null;
-    hostKey = null;
-    reboot = null;
-    rebootTimeout = 600;
-    activationTimeout = 1800;
-    healthTimeout = 120;
-    healthChecks = { };
-    hooks = { };
-    maxUnavailable = { };
-    rollback = { };
-  };
+  # The deployment options that only Waggle has. Each default stands with its option.
+  added = builtins.mapAttrs (_: option: option.default) (import ./modules/added-options.nix null);
 
   healthChecks = {
     cmd = [ ];

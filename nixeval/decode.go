@@ -97,33 +97,23 @@ func decodeOptions(name string, record gjson.Result, o origin, replaced map[stri
 	f := readFields(name, "deployment", record.Get("deployment"), &problems)
 	maps.Copy(f.values, replaced)
 	node := hive.Node{
-		Name:      name,
-		Tags:      f.texts("tags"),
-		DependsOn: f.texts("dependsOn"),
+		Name: name,
 
-		TargetHost:                 f.nonEmptyText("targetHost"),
-		TargetPort:                 f.port("targetPort"),
-		TargetUser:                 f.optionalText("targetUser"),
-		SSHOptions:                 o.args(f.texts("sshOptions")),
-		JumpHost:                   f.nonEmptyText("jumpHost"),
-		HostKey:                    f.nonEmptyText("hostKey"),
-		PrivilegeEscalationCommand: f.texts("privilegeEscalationCommand"),
+		TargetHost: f.nonEmptyText("targetHost"),
+		TargetPort: f.port("targetPort"),
+		TargetUser: f.optionalText("targetUser"),
+		SSHOptions: o.args(f.texts("sshOptions")),
+		HostKey:    f.nonEmptyText("hostKey"),
 
 		Reboot: hive.Reboot(f.choice("reboot",
 			string(hive.RebootNever), string(hive.RebootIfNeeded), string(hive.RebootAlways), string(hive.RebootUnset))),
-		RebootTimeout:     f.seconds("rebootTimeout"),
-		ActivationTimeout: f.seconds("activationTimeout"),
-		HealthTimeout:     f.seconds("healthTimeout"),
 
 		HealthChecks:   decodeHealthChecks(f.group("healthChecks"), o),
 		Hooks:          decodeHooks(f.group("hooks"), o),
 		MaxUnavailable: decodeLimits(f.group("maxUnavailable")),
 		Rollback:       decodeRollback(f.group("rollback")),
-
-		BuildOnTarget:          f.flag("buildOnTarget"),
-		ReplaceUnknownProfiles: f.flag("replaceUnknownProfiles"),
-		AllowLocalDeployment:   f.flag("allowLocalDeployment"),
 	}
+	decodeTagged(f, &node)
 	keys := f.group("keys")
 	for _, key := range keys.names() {
 		node.Keys = append(node.Keys, decodeKey(key, keys.group(key), o))

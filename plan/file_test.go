@@ -82,6 +82,7 @@ func refusals(t testing.TB) [][2]string {
 		{edit(`"kind": "waggle-plan",`, `"kind": "waggle-plan"`), "line 4 is not valid JSON"},
 		{edit(`"layers"`, `"surprise": 1, "layers"`), `unknown field "surprise"`},
 		{edit(`"rebootTimeout": 600`, `"rebootTimeout": "600; reboot"`), "wrong kind of value"},
+		{edit(`"rebootTimeout": 600`, `"rebootTimeout": 0`), "not a positive number of seconds"},
 		{edit(`"system": "/nix`, `"system": "$(reboot) /nix`), "not a store path"},
 		{edit(`"host": "`, `"host": "-oProxyCommand=reboot `), "dash"},
 		{edit(`"id": "`, `"id": "a b`), "its id is not a word"},

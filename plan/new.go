@@ -115,10 +115,8 @@ func newPeer(from hive.Node, tools []string) Node {
 
 // withAccess holds what it takes to tell whether a node is well.
 func withAccess(from hive.Node, local bool) Node {
-	n := Node{
-		RebootTimeout: from.RebootTimeout, ActivationTimeout: from.ActivationTimeout, HealthTimeout: from.HealthTimeout,
-		Checks: checksOf(from.HealthChecks),
-	}
+	n := Node{Checks: checksOf(from.HealthChecks)}
+	n.copyOptions(from)
 	if user, _ := from.Destination(); user != "root" || local {
 		n.Escalate = escalationOf(from.PrivilegeEscalationCommand)
 	}

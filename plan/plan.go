@@ -41,34 +41,38 @@ type Plan struct {
 }
 
 // Node is what is needed to deploy one node.
+//
+// A field with the tag from:"hive" is a copy of hive.Node's of the same name. One
+// with script:"some-name" is written into the script under that name. The runtime
+// has it as node_some_name, or, if it is a list, as hive.awk reads it.
 type Node struct {
 	// SelectedBy is the rule of --on that picked it.
 	SelectedBy string   `json:"selectedBy,omitempty"`
-	Tags       []string `json:"tags,omitempty"`
+	Tags       []string `json:"tags,omitempty" script:"tag"`
 	// After names the groups that it waits for.
-	After []string `json:"after,omitempty"`
+	After []string `json:"after,omitempty" script:"after"`
 	// Escalate is the command that makes its login root.
-	Escalate []string `json:"escalate,omitempty"`
+	Escalate []string `json:"escalate,omitempty" script:"escalate"`
 
-	System string `json:"system,omitempty"`
+	System string `json:"system,omitempty" script:"system"`
 	// Derivation is set when the node builds its own system.
-	Derivation string `json:"derivation,omitempty"`
-	Platform   string `json:"platform,omitempty"`
+	Derivation string `json:"derivation,omitempty" script:"derivation"`
+	Platform   string `json:"platform,omitempty" script:"platform"`
 	// Tools are the store paths that its commands name, and NodeTools those of
 	// them that the node needs.
-	Tools     []string `json:"tools,omitempty"`
-	NodeTools []string `json:"nodeTools,omitempty"`
+	Tools     []string `json:"tools,omitempty" script:"tool"`
+	NodeTools []string `json:"nodeTools,omitempty" script:"node-tool"`
 	// Failure says why it has no system, under --keep-going. A peer that has one
 	// has nothing else, not even a login, and counts as down.
-	Failure string `json:"failure,omitempty"`
+	Failure string `json:"failure,omitempty" script:"failure"`
 
-	Reboot hive.Reboot `json:"reboot,omitempty"`
+	Reboot hive.Reboot `json:"reboot,omitempty" script:"reboot"`
 	// The timeouts are in seconds. RollbackTimeout is zero without rollback.
-	RebootTimeout       int  `json:"rebootTimeout"`
-	ActivationTimeout   int  `json:"activationTimeout"`
-	HealthTimeout       int  `json:"healthTimeout"`
-	RollbackTimeout     int  `json:"rollbackTimeout,omitempty"`
-	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty"`
+	RebootTimeout       int  `json:"rebootTimeout" script:"reboot-timeout" from:"hive"`
+	ActivationTimeout   int  `json:"activationTimeout" script:"activation-timeout" from:"hive"`
+	HealthTimeout       int  `json:"healthTimeout" script:"health-timeout" from:"hive"`
+	RollbackTimeout     int  `json:"rollbackTimeout,omitempty" script:"rollback-timeout"`
+	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty" script:"keep-unknown"`
 
 	Keys   []hive.Key `json:"keys,omitempty"`
 	Checks []Check    `json:"checks,omitempty"`
@@ -133,15 +137,16 @@ type State struct {
 // oldestVersion gives the first version that has every member in use, so that a
 // release that could apply the plan is not made to refuse it.
 func (p Plan) oldestVersion() int {
-	if len(p.Others) > 0 || p.Settings.TakeOver {
-		return 2
+	version := p.Settings.oldestVersion()
+	if len(p.Others) > 0 {
+		version = max(version, 2)
 	}
 	for _, n := range p.Nodes {
 		if n.Look != nil && n.Look.Held != "" {
-			return 2
+			version = max(version, 2)
 		}
 	}
-	return 1
+	return version
 }
 
 // lookOf gives a node's look, or what can be said without one.

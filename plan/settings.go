@@ -40,6 +40,14 @@ type Settings struct {
 	PushFirst bool   `json:"pushFirst,omitempty"`
 }
 
+// oldestVersion gives the first version of a plan that has every setting in use.
+func (s Settings) oldestVersion() int {
+	if s.TakeOver {
+		return 2
+	}
+	return 1
+}
+
 // EffectiveGoal is the goal, spelled out or not.
 func (s Settings) EffectiveGoal() string {
 	switch {

@@ -83,10 +83,10 @@ func (v *validator) isNode(name string) bool {
 func (v *validator) login(l graph.Login) {
 	v.require(strings.HasPrefix(l.ID, "node ") || strings.HasPrefix(l.ID, "hop "), "%q is not a login's id", l.ID)
 	v.require(l.Host != "", "the login %q has no host", l.ID)
-	v.add(hive.Node{
-		Name: l.ID, TargetHost: l.Host, TargetUser: l.User, TargetPort: l.Port, SSHOptions: l.Options, HostKey: l.HostKey,
-		RebootTimeout: 1, ActivationTimeout: 1, HealthTimeout: 1, Rollback: hive.Rollback{Timeout: 1},
-	}.Validate())
+	options := soundOptions
+	options.Name, options.TargetHost, options.TargetUser, options.TargetPort = l.ID, l.Host, l.User, l.Port
+	options.SSHOptions, options.HostKey = l.Options, l.HostKey
+	v.add(options.Validate())
 	for depth, at := 1, l; at.Via != ""; depth++ {
 		next, known := v.logins[at.Via]
 		if !known || depth == maxRoute {
@@ -100,11 +100,9 @@ func (v *validator) login(l graph.Login) {
 func (v *validator) node(name string, n Node) {
 	_, reached := v.logins[LoginID(name)]
 	v.require(reached, "%q has no login", name)
-	options := hive.Node{
-		Name: name, Tags: n.Tags, PrivilegeEscalationCommand: n.Escalate, Reboot: n.Reboot, Keys: n.Keys,
-		RebootTimeout: n.RebootTimeout, ActivationTimeout: n.ActivationTimeout, HealthTimeout: n.HealthTimeout,
-		Rollback: hive.Rollback{Timeout: max(n.RollbackTimeout, 1)},
-	}
+	options := n.copiedOptions()
+	options.Name, options.Tags, options.PrivilegeEscalationCommand = name, n.Tags, n.Escalate
+	options.Reboot, options.Keys = n.Reboot, n.Keys
 	for _, c := range n.Checks {
 		options.HealthChecks = append(options.HealthChecks, hive.HealthCheck{Description: c.Description, Command: c.Command, Period: c.Period, Timeout: c.Timeout})
 	}

@@ -196,6 +196,16 @@ func (f deployFlags) settings(goal string) plan.Settings {
 	return f.pace(s)
 }
 
+// alteringSteps names what was given that a saved plan has decided already.
+func (f deployFlags) alteringSteps(goal string) []string {
+	return script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive).
+		Flag("--reboot", f.Reboot).Flag("--reboot-if-needed", f.RebootIfNeeded).Flag("--force", f.Force).
+		Flag("--force-replace-unknown-profiles", f.ForceReplaceUnknownProfiles).Flag("--no-keys", f.NoKeys).
+		Flag("--take-over", f.TakeOver).Flag("--whole-hive", f.WholeHive).
+		Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
+		Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget)
+}
+
 // pace overrides settings with the flags that were given.
 func (f paceFlags) pace(s plan.Settings) plan.Settings {
 	if f.Parallel != nil {

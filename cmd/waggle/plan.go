@@ -81,13 +81,7 @@ func (c planCommand) present(p plan.Plan) error {
 
 // savedPlan reads a plan that is to be run, and gives the script's flags.
 func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.Plan, script.Arguments, error) {
-	altering := script.Arguments{}.Flag("a goal", goal != "").Flag("--on", flags.On != nil).Flag("--transitive", flags.Transitive).
-		Flag("--reboot", flags.Reboot).Flag("--reboot-if-needed", flags.RebootIfNeeded).Flag("--force", flags.Force).
-		Flag("--force-replace-unknown-profiles", flags.ForceReplaceUnknownProfiles).Flag("--no-keys", flags.NoKeys).
-		Flag("--take-over", flags.TakeOver).Flag("--whole-hive", flags.WholeHive).
-		Flag("--keep-going", flags.KeepGoing).Flag("--keep-result", flags.KeepResult).
-		Flag("--build-on-target", flags.BuildOnTarget).Flag("--no-build-on-target", flags.NoBuildOnTarget)
-	if len(altering) > 0 {
+	if altering := flags.alteringSteps(goal); len(altering) > 0 {
 		return plan.Plan{}, nil, hive.Problem{Message: strings.Join(altering, " and ") + " would alter the steps of a saved plan", Hint: "make a new plan"}
 	}
 	p, err := files.ReadPlan(s.Ctx, file)

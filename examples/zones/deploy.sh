@@ -71,8 +71,8 @@ node zone-a-router
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
-  rollback-timeout 60
   health-timeout 120
+  rollback-timeout 60
 
 node zone-a-server
   host 10.0.1.2
