@@ -19,17 +19,19 @@ const echoHook = `awk() { $AWK "$@"; }
 set -f
 take_environment
 set_constants
-work=''
+read_tables
 read_settings
-trap close_workspace EXIT
+trap 'rm -r "$work"' EXIT
 open_workspace
 select_nodes
+load_node_programs
 load_node 1
 load_hook 1
 node_escalate=$REMOTE" -c 'exec $REMOTE'"
 exec_shell() { exec $REMOTE; }
-session='' sessions=0 has_lock=''
-eval "ask 10 root check 10 sh -c 'exec \"\$@\" >\"\$0\"' $work/heard $hook_command" || say "$reply"
+reset_session
+reset_remote
+eval "just_ask 10 root check 10 sh -c 'exec \"\$@\" >\"\$0\"' $work/heard $hook_command" || say "$reply"
 close_session
 cat "$work/heard"
 printf %s "$node_name|$quoted_by_go"

@@ -8,41 +8,59 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"waggle/plan"
 )
 
-//go:embed runtime
+//go:embed runtime/*/*
 var runtimeFiles embed.FS
 
-// lintDirective opens each runtime file, since its variables are set in others.
+// lintDirective opens each runtime file. ShellCheck sees one file at a time, so the
+// test of the runtime's structure checks what these two would.
 const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 
-// shellFiles is the order in which a reviewer meets the runtime: from the whole
-// run down to its details.
-var shellFiles = strings.Fields(`main arguments hive schedule limits messages job converge decide standing record steps copy activation
-	reboot lock health hooks rollback keys survey self report store bundle remote session route approval hops confighops trust
-	bounded signals workspace environment text`)
+// floors are the folders of the deployer's side. Each calls only those after it.
+var floors = []string{"run", "schedule", "job", "decide", "transport", "base"}
+
+// nodePrograms gives the subfolder, of node/common and of a kind's, for each program that
+// a node is sent. runtime/node/README.md describes them.
+var nodePrograms = []struct{ name, folder string }{
+	{"session", "session"}, {"requests", "."}, {"shared", "shared"}, {"detached", "detached"},
+}
 
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {
 	var r runtime
-	for _, name := range shellFiles {
-		r.WriteString("\n# ---- " + name + ".sh\n" + r.read("runtime/"+name+".sh"))
+	for _, floor := range floors {
+		for _, file := range r.glob("runtime/" + floor + "/*.sh") {
+			r.WriteString("\n# ---- " + strings.TrimPrefix(file, "runtime/") + "\n" + r.read(file))
+		}
 	}
 
 	r.WriteString("\n# ---- The programs that run on the nodes\n")
-	r.shellProgram("serve.sh", r.read("runtime/serve.sh"))
-	r.shellProgram("shared.sh", r.readAll("runtime/node/shared/*.sh"))
-	r.shellProgram("requests.sh", r.readAll("runtime/node/*.sh"))
-	r.shellProgram("detached.sh", r.read("runtime/detached.sh"))
+	for _, session := range r.glob("runtime/node/*/session") {
+		kind := path.Dir(session)
+		for _, program := range nodePrograms {
+			r.shellProgram(path.Base(kind)+"_"+program.name, r.readAll(path.Join(kind, program.folder, "*.sh")))
+		}
+	}
 
-	r.WriteString("\n# ---- The awk programs\n")
+	r.WriteString("\n# ---- The awk programs, and the tables of goals and steps\n")
 	var unpack []string
-	for _, file := range r.glob("runtime/*.awk") {
-		name := path.Base(file)
-		r.program(name, r.read(file))
+	pack := func(name, text string) {
+		r.program(name, text)
 		unpack = append(unpack, fmt.Sprintf(`%s >"$1/%s"`, printerOf(name), name))
 	}
-	r.WriteString("\n# unpack_programs FOLDER: writes the awk programs there.\nunpack_programs() {\n\t")
+	for _, file := range r.glob("runtime/*/*.awk") {
+		pack(path.Base(file), r.read(file))
+	}
+	for _, file := range r.glob("runtime/node/*/*.awk") {
+		pack(path.Base(path.Dir(file))+"-"+path.Base(file), r.read(file))
+	}
+	goals, steps := plan.Tables()
+	pack("goals.txt", goals)
+	pack("steps.txt", steps)
+	r.WriteString("\n# unpack_programs FOLDER: writes those there.\nunpack_programs() {\n\t")
 	r.WriteString(strings.Join(unpack, " &&\n\t\t") + "\n}\n")
 
 	return r.String(), errors.Join(r.err, Validate("the runtime", r.String()))
@@ -82,4 +100,4 @@ func (r *runtime) program(name, text string) {
 	fmt.Fprintf(r, "\n%s() {\n\tcat <<'END-OF-PROGRAM'\n%sEND-OF-PROGRAM\n}\n", printerOf(name), text)
 }
 
-func printerOf(name string) string { return "text_of_" + strings.ReplaceAll(name, ".", "_") }
+func printerOf(name string) string { return "text_of_" + strings.NewReplacer(".", "_", "-", "_").Replace(name) }

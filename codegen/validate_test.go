@@ -26,11 +26,9 @@ func TestEveryShellFileIsInTheScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	var r runtime
-	for _, pattern := range []string{"runtime/*.*", "runtime/node/*"} {
-		for _, file := range r.glob(pattern) {
-			if !strings.Contains(shared, r.read(file)) {
-				t.Errorf("%s is left out", file)
-			}
+	for _, file := range runtimeSources(t, ".sh", ".awk") {
+		if !strings.Contains(shared, r.read("runtime/"+file)) {
+			t.Errorf("%s is left out", file)
 		}
 	}
 }

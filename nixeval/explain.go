@@ -31,7 +31,7 @@ func (e *Evaluator) explain(ctx context.Context, node string, err error) error {
 
 // ownFrame is a step of a trace that lies in the evaluator: its title, its
 // position, and the lines of source, which are indented further.
-var ownFrame = regexp.MustCompile(`(?m)^ *… .*\n +at («stdin»|«string»|«flakes-internal»/call-flake\.nix|.*(-source|/waggle-eval-\d+)/eval/\w+\.nix):\d+:\d+:\n( *\d*\|.*\n|\n)*`)
+var ownFrame = regexp.MustCompile(`(?m)^ *… .*\n +at («stdin»|«string»|«flakes-internal»/call-flake\.nix|.*(-source|/waggle-eval-\d+)»?/eval/\w+\.nix):\d+:\d+:\n( *\d*\|.*\n|\n)*`)
 
 // withoutOwnFrames is for newer versions of Nix, which show the outermost steps
 // of a trace unasked. Those are the same for every error.

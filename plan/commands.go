@@ -9,10 +9,6 @@ import (
 	"waggle/hive"
 )
 
-// steps lists every step that codegen/runtime/compare.awk may choose, in the
-// order in which they are taken.
-var steps = []string{"build", "copy", "before", "early-keys", "profile", "activate", "reboot", "verify", "keys", "health", "after"}
-
 const (
 	systemProfile = "/nix/var/nix/profiles/system"
 	recordFile    = "/nix/var/waggle/v2/record"
@@ -44,7 +40,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	}
 	s.step = "look"
 	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
-	locks, locked := l.Action != "push" && l.Action != "dry-activate" && l.Verdict != "unchanged", false
+	locks, locked := goalHas(l.Action, "keys") && l.Verdict != "unchanged", false
 	for _, step := range taken {
 		if locks && !locked && step != "build" && step != "copy" {
 			locked = true
@@ -72,8 +68,8 @@ func possibleSteps(n Node, l Look) []string {
 			return step != "keys" && step != "health"
 		case step == "build" || step == "copy":
 			return (step == "build") != (n.Derivation != "")
-		case l.Action == "push" || l.Action == "dry-activate":
-			return step != "activate" || l.Action == "push"
+		case !goalHas(l.Action, "changes"):
+			return step != "activate" || !goalHas(l.Action, "rehearses")
 		}
 		return step == "reboot" && l.Reboots == "no" || step == "profile" && l.Action == "test"
 	})

@@ -9,16 +9,17 @@ import (
 	"waggle/hive"
 )
 
-// An outcome is one kind of line in a rendered plan. codegen/runtime/preview.awk
+// An outcome is one kind of line in a rendered plan. codegen/runtime/run/preview.awk
 // shows a script's --dry-run in the same words.
 type outcome struct{ word, mark, phrase string }
 
-var outcomes = []outcome{
-	{"reboot", "!", "to reboot"}, {"switch", "~", "to switch"}, {"boot", "~", "to activate for boot"},
-	{"test", "~", "to test"}, {"dry-activate", "~", "to dry-activate"}, {"push", "~", "to push"},
-	{"keys", "~", "to get keys"}, {"unchanged", "=", "unchanged"}, {"undecided", "?", "undecided"},
-	{"conflict", "x", "in conflict"},
-}
+var outcomes = func() []outcome {
+	list := []outcome{{"reboot", "!", "to reboot"}}
+	for _, goal := range Goals {
+		list = append(list, outcome{goal, "~", goalPhrase(goal)})
+	}
+	return append(list, outcome{"unchanged", "=", "unchanged"}, outcome{"undecided", "?", "undecided"}, outcome{"conflict", "x", "in conflict"})
+}()
 
 const (
 	widestName   = 32

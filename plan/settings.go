@@ -11,7 +11,7 @@ import (
 )
 
 // Goals lists what a run can bring its nodes to.
-var Goals = []string{"switch", "boot", "test", "dry-activate", "push", "keys"}
+var Goals = slices.DeleteFunc(namesIn(goalsTable), func(goal string) bool { return goalHas(goal, "command") })
 
 // The values of Settings.Reboot beside the empty one.
 const (
@@ -122,7 +122,7 @@ func (s Settings) Validate() error {
 		return hive.Problem{Message: fmt.Sprintf("unknown goal %q", goal), Hint: hive.DidYouMean(goal, Goals) + " Nodes are picked with --on"}
 	}
 	report(!slices.Contains([]string{"", RebootAll, RebootIfNeeded}, s.Reboot), fmt.Sprintf("%q is not a way to reboot", s.Reboot), "")
-	report(s.Reboot != "" && goal != "switch" && goal != "boot", "a reboot goes only with switch or boot, not with "+goal, "leave the flag out")
+	report(s.Reboot != "" && !goalHas(goal, "reboots"), "a reboot goes only with switch or boot, not with "+goal, "leave the flag out")
 	report(s.NoKeys && goal == "keys", "the goal keys and --no-keys do not go together", "")
 	report(s.Parallel != nil && (*s.Parallel < 0 || *s.Parallel > 9_999_999), "--parallel is not a number of nodes", "0 means no limit")
 	report(s.Halt != "" && !haltPolicy.MatchString(s.Halt), fmt.Sprintf("--halt: cannot use %q", s.Halt),

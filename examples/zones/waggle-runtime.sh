@@ -5,124 +5,8 @@
 # script's first command tests its own text, all on purpose.
 # shellcheck shell=sh disable=SC2034,SC2154,SC2030,SC2031,SC2194,SC2317,SC2329
 
-# ---- main.sh
-# The run, from start to end.
-
-# main ARGUMENT...: deploys, and exits.
-main() {
-	# A last line that is cut short would drop the arguments, and so deploy all.
-	[ $# -eq "$argument_count" ] || exit
-	set -fu +a
-	take_environment
-	set_constants
-	IFS=" $tab$newline"
-
-	catch_signals
-	read_settings "$@"
-	open_workspace
-	watch_lifeline
-	know_self
-	select_nodes
-	[ -n "$dry_run" ] || check_keys
-	check_hive_files
-	open_reports
-	secure_store
-
-	[ -z "$dry_run$confirm$plan_id" ] || survey
-	[ -z "$dry_run$confirm" ] || show_preview
-	[ -z "$dry_run" ] || exit 0
-	check_own_reboot
-	[ -z "$confirm" ] || ask_to_go_on
-
-	[ "$goal" = exec ] || show_outline >&2
-	begin_reports
-	if [ -n "$push_first" ] && moves_systems; then
-		run_pool push "$work/selected"
-	fi
-	run_pool deploy "$work/first"
-	summarise
-	exit "$exit_status"
-}
-
-set_constants() {
-	newline='
-'
-	tab=$(printf '\t\r\033')
-	escape=${tab#??} carriage_return=${tab%?} tab=${tab%??}
-	carriage_return=${carriage_return#?}
-	# Seconds: no limit, and how long a login may wait for a person at a terminal.
-	forever=2000000 personal_wait=600
-	# Bytes.
-	largest_key=12582912 largest_report=33554432
-}
-
-# show_outline: prints the layers, and the steps that each node may get.
-show_outline() {
-	cat "$work/layers"
-	case $goal:$reboot in
-	keys:*) outline="upload keys" ;;
-	push:*) outline="copy" ;;
-	dry-activate:*) outline="copy, show what an activation would do" ;;
-	test:*) outline="copy, activate, verify" ;;
-	*:all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
-	*:if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
-	*) outline="copy, set profile, activate for $goal, verify" ;;
-	esac
-	say "Steps, where a node needs them: $outline"
-}
-
-# ---- arguments.sh
+# ---- run/arguments.sh
 # Arguments: the command line, and the flags that were compiled in.
-
-# usage: prints the help.
-usage() {
-	cat <<'END-OF-USAGE'
-Deploys the nodes listed at the top of this file, in dependency order.
-
-Usage: deploy [GOAL] [FLAG...]
-       deploy exec [--ordered] [FLAG...] -- COMMAND...
-
-Goals: switch (the default), boot, test, dry-activate, push, keys
-
-      --on SELECTOR        only these nodes: names, globs, @tags and !exclusions
-      --reboot             reboot every node; makes boot the default goal
-      --reboot-if-needed   reboot the nodes that need it, and switch the rest
-  -p, --parallel N         at most N nodes at once (10; 0 is no limit)
-      --eager              start a node once its own dependencies are done
-      --halt soon,fail=N   start nothing new after N failures, or N%
-      --push-first         copy to every reachable node before any is changed
-      --allow-unreachable SELECTOR
-                           these nodes may be offline without failing the run
-      --ignore-limit SELECTOR
-                           change these nodes even if a limit is exceeded
-      --resume REPORT      finish that run; reboot no node again that it finished
-      --rollback REPORT    return the nodes that that run changed, dependents first
-      --dry-run            look at the nodes and show the steps; change nothing
-      --confirm            show the steps, and ask before taking them
-      --force              activate even what is unchanged or cannot be made live
-      --force-replace-unknown-profiles
-                           replace systems that this machine's store lacks
-      --take-over          replace the system of another node of the hive
-      --no-keys            upload no keys
-      --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
-      --hive-dir DIR       where the hive's own files are (.)
-      --no-substitute      ask no binary cache, here or on the nodes
-      --no-gzip            compress neither connections nor copies
-      --report FILE        write each node's result as JSON
-      --joblog FILE        write each node's times, as GNU parallel does
-      --events FILE        write progress as lines of JSON
-  -v, --verbose            also show logins and copied paths
-  -h, --help               show this
-
-Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
---no-push-first and --halt never.
-
-Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
-130 or 143 interrupted.
-
-Example: deploy --on @routers,@servers --reboot
-END-OF-USAGE
-}
 
 # read_settings ARGUMENT...: sets every setting, from the compiled flags and
 # then from the command line.
@@ -149,6 +33,7 @@ read_settings() {
 	if [ -z "$goal" ]; then
 		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
 	fi
+	load_goal "$goal"
 	check_settings
 }
 
@@ -227,11 +112,6 @@ set_value() {
 # set_switch WORD: applies a goal, or a flag that takes no value.
 set_switch() {
 	case $1 in
-	switch | boot | test | dry-activate | push | keys | upload-keys | exec)
-		alters_steps "a goal"
-		[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
-		goal=${1#upload-} goal_seen=yes
-		;;
 	--reboot) set_reboot "$1" all ;;
 	--reboot-if-needed) set_reboot "$1" if-needed ;;
 	--no-reboot) set_reboot "$1" '' ;;
@@ -255,13 +135,23 @@ set_switch() {
 		exit 0
 		;;
 	-*) refuse "unknown flag $1" "$(nearest_in_usage "$1")" ;;
-	*) refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on" ;;
+	upload-keys) set_goal keys ;;
+	*) set_goal "$1" ;;
 	esac
 }
 
-# nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
-nearest_in_usage() {
-	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+# set_goal WORD: applies a goal.
+set_goal() {
+	load_goal "$1" || refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on"
+	alters_steps "a goal"
+	[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
+	goal=$1 goal_seen=yes
+}
+
+# adopt_goal GOAL [REBOOT]: takes those of the run that --rollback undoes.
+adopt_goal() {
+	goal=$1 reboot=${2-}
+	load_goal "$goal"
 }
 
 # set_reboot FLAG POLICY: sets reboot.
@@ -281,11 +171,6 @@ set_halt() {
 	refuse "--halt: cannot use \"$1\"" "write soon,fail=N, soon,fail=N% or never; a change under way is never cut short"
 }
 
-# is_count TEXT: whether TEXT is a whole number that every shell reads alike.
-is_count() {
-	case $1 in '' | *[!0-9]* | 0?* | ????????*) return 1 ;; esac
-}
-
 # alters_steps WHAT: refuses WHAT in the script of a saved plan.
 alters_steps() {
 	[ -z "$frozen" ] || refuse "$1 would alter the steps of a saved plan" "make a new plan"
@@ -293,11 +178,9 @@ alters_steps() {
 
 # check_settings: refuses settings that do not go together.
 check_settings() {
-	case $goal in
-	switch | boot) ;;
-	*) [ -z "$reboot" ] || refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in" ;;
-	esac
-	if [ "$goal" = exec ]; then
+	[ -z "$reboot" ] || goal_has reboots ||
+		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
+	if goal_has command; then
 		[ -n "$exec_command" ] || refuse "exec needs a command" "write it after --"
 		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
 	else
@@ -306,35 +189,72 @@ check_settings() {
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
-	! moves_systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
+	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
 	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
 		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
 	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and --rollback do not go together"
-	[ -z "$resume" ] || moves_systems || refuse "--resume goes only with a goal that moves systems"
+	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
 	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
 	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
 	[ -z "$in_bundle" ] || substitute=''
 }
 
-# moves_systems: whether the goal brings systems to the nodes.
-moves_systems() {
-	[ "$goal" != keys ] && [ "$goal" != exec ]
+# ---- run/bundle.sh
+# A bundle: this script, beside a Nix file cache and the checksums of both.
+
+# verify_bundle: refuses unless every file is as it was written. Sets bundle to
+# the folder.
+verify_bundle() {
+	need_tools nix nix-hash
+	bundle=$0
+	while [ -h "$bundle" ]; do
+		target=$(readlink "$bundle") || break
+		case $target in /*) bundle=$target ;; *) bundle=$(dirname -- "$bundle")/$target ;; esac
+	done
+	bundle=$(CDPATH='' cd -- "$(dirname -- "$bundle")" && pwd) || refuse "cannot find the folder of $0"
+	[ -r "$bundle/SHA256SUMS" ] || refuse_bundle SHA256SUMS "is missing"
+
+	file=''
+	while read -r sum file; do
+		case $file in '' | /* | -* | *..* | *[!A-Za-z0-9_./-]*) refuse_bundle SHA256SUMS "is damaged" ;; esac
+		[ -f "$bundle/$file" ] || refuse_bundle "$file" "is missing"
+		say "$file"
+	done <"$bundle/SHA256SUMS" >"$work/bundled"
+	# The script is listed last, so a list that is cut short lacks it.
+	grep -qx deploy "$work/bundled" || refuse_bundle SHA256SUMS "is cut short"
+
+	say "Verifying the bundle" >&2
+	(cd "$bundle" && xargs nix-hash --type sha256 --flat) <"$work/bundled" >"$work/sums" ||
+		refuse "cannot read the files of $bundle"
+	while read -r sum file; do
+		read -r found <&5
+		[ "$found" = "$sum" ] || refuse_bundle "$file" "does not match its checksum in SHA256SUMS"
+	done <"$bundle/SHA256SUMS" 5<"$work/sums"
 }
 
-# changes_nodes: whether the goal changes what a node runs or boots.
-changes_nodes() {
-	case $goal in switch | boot | test) ;; *) return 1 ;; esac
+# refuse_bundle FILE PROBLEM: refuses a damaged bundle.
+refuse_bundle() {
+	refuse "the bundle is damaged: $bundle/$1 $2" "copy the bundle again; no node was changed"
 }
 
-# ---- hive.sh
-# The hive: selecting and ordering its nodes, and reading one of them.
+# import_bundle: copies the absent paths from the bundle into the store. The
+# link spares the folder's name from being read as a URL.
+import_bundle() {
+	ln -s "$bundle/cache" "$work/cache" || refuse "cannot write to $work"
+	xargs nix --extra-experimental-features nix-command copy --option substituters '' --no-check-sigs \
+		--from "file://$work/cache" <"$work/absent" >&2 ||
+		refuse "cannot import the systems from $bundle/cache" "importing takes root, or a user in Nix's trusted-users"
+}
+
+# ---- run/hive.sh
+# The hive: selecting and ordering its nodes.
 
 # select_nodes: has hive.awk write a file for each selected node, login and key,
 # and sets selected_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
 	[ -z "$eager" ] || order=eager
-	[ "$goal" != exec ] || [ -n "$ordered" ] || order=none
+	! goal_has command || [ -n "$ordered" ] || order=none
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
 	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
 	# The selector goes by a file, since a retry may name thousands of nodes.
@@ -346,11 +266,12 @@ select_nodes() {
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
 			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo" \
 			WAGGLE_UNLIMITED="${unlimited:+yes}"
-		run_awk text select readjson earlier order hive --
+		run_awk text goals select readjson earlier order hive --
 	) >&2 || exit 2
 	# A large hive's text would make every fork slower.
 	unset -f hive
-	read -r selected_count goal reboot <"$work/settings" || exit 2
+	read -r selected_count settled_goal settled_reboot <"$work/settings" || exit 2
+	adopt_goal "$settled_goal" "$settled_reboot"
 	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
 }
 
@@ -362,10 +283,39 @@ read_earlier_report() {
 		refuse "$resume$undo: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
 }
 
+# ---- run/inputs.sh
+# What a run needs of this machine's files. Whatever is lacking is found before any connection.
+
+# check_keys: refuses, naming every key that has no source here.
+check_keys() {
+	sends_keys && [ -z "$undo" ] && [ -s "$work/keyed" ] || return 0
+	need_tools base64
+	sourceless=''
+	while read -r keyed; do
+		load_node "$keyed"
+		for needed_key in $node_keys; do
+			locate_key "$needed_key"
+			[ -z "$source_command" ] || continue
+			if has_key_file; then
+				[ ! -f "$source_file" ] || [ "$(($(wc -c <"$source_file")))" -le "$largest_key" ] ||
+					refuse "$node_label: the key $key_label is larger than $((largest_key / 1048576)) MiB" "put large files in the system, or copy them by a hook"
+				continue
+			fi
+			sourceless=yes
+			lack="is text in the hive, which a script does not hold"
+			[ -z "$source_file" ] || lack="cannot be read from $source_file"
+			say "error: $node_label: the key $key_label $lack" >&2
+		done
+	done <"$work/keyed"
+	[ -n "$sourceless" ] || return 0
+	say "hint: put each at DIR/NODE/KEY and pass --keys-dir DIR; --hive-dir finds the hive's own files, and --no-keys uploads none" >&2
+	exit 2
+}
+
 # check_hive_files: finds the files of the hive that hooks and checks name, and that are
 # missing. A program must be there; any other file may be one that the command makes.
 check_hive_files() {
-	[ -s "$work/hive-files" ] && changes_nodes || return 0
+	[ -s "$work/hive-files" ] && goal_has changes || return 0
 	lacks_program=''
 	# shellcheck disable=SC1091
 	. "$work/hive-files"
@@ -382,1939 +332,121 @@ expect_file() {
 	say "$severity: $2: $3 names $4, which does not exist" >&2
 }
 
-# load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
-# A list is held as quoted words.
-load_node() {
-	node=$1 job=$work/$1
-	node_name='' node_label='' node_json='' node_login='' node_waits=''
-	node_system='' node_derivation='' node_platform='' node_failure=''
-	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
-	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
-	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
-	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
-	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
-	# shellcheck disable=SC1090,SC1091
-	. "$job.node"
-}
+# ---- run/main.sh
+# The run, from start to end.
 
-# load_login LOGIN: sets the login_ values, which say how one machine is reached.
-load_login() {
-	login_label='' login_host='' login_user='' login_port='' login_options=''
-	login_config='' login_host_key='' login_via='' login_alias='' login_twin=''
-	login_is_hop='' login_is_node=''
-	# shellcheck disable=SC1090
-	. "$work/$1.login"
-}
+# main ARGUMENT...: deploys, and exits.
+main() {
+	# A last line that is cut short would drop the arguments, and so deploy all.
+	[ $# -eq "$argument_count" ] || exit
+	set -fu +a
+	take_environment
+	set_constants
+	IFS=" $tab$newline"
 
-# load_key KEY: sets the key_ values, which say where one key comes from and goes.
-load_key() {
-	key_name='' key_label='' key_file='' key_command='' key_path=''
-	key_user='' key_group='' key_mode='' key_upload=''
-	# shellcheck disable=SC1090
-	. "$work/$1.key"
-}
+	read_tables
+	reset_workspace
+	reset_messages
+	reset_pool
+	reset_results
+	catch_signals
+	trap close_run EXIT
+	read_settings "$@"
+	open_run
+	watch_lifeline
+	know_self
+	select_nodes
+	load_node_programs
+	[ -n "$dry_run" ] || check_keys
+	check_hive_files
+	open_reports
+	secure_store
 
-# load_hook HOOK: sets the hook_ values of one hook.
-load_hook() {
-	hook_when='' hook_label='' hook_on='' hook_command=''
-	# shellcheck disable=SC1090
-	. "$work/$1.hook"
-}
+	[ -z "$dry_run$confirm$plan_id" ] || survey
+	[ -z "$dry_run$confirm" ] || show_preview
+	[ -z "$dry_run" ] || exit 0
+	check_own_reboot
+	[ -z "$confirm" ] || ask_to_go_on
 
-# ---- schedule.sh
-# Scheduling: a pool of jobs over the graph that order.awk wrote.
-#
-# Nodes, groups and the barriers between layers are all vertices, known by
-# number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
-# and its limits, and on a second line those that wait for it. What changes
-# during the run is kept in variables, which a full disk cannot lose, and only for as long
-# as it is needed, because each one makes every fork slower. This process alone writes
-# output, so that lines stay whole.
-
-# run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
-# listed in the file FIRST. Only the pool "deploy" follows edges.
-run_pool() {
-	exec 3<>"$work/pipe" 4<"$2"
-	running=0 top_rank=0 pool=$1
-	open_limits
-	while :; do
-		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
-			dispatch "$vertex"
-		done
-		if [ "$running" -eq 0 ]; then
-			settle_deferred || break
-		elif read_message <&3; then
-			receive "${message%% *}" "${message#* }"
-		fi
-	done
-	# Once nodes have changed, no signal may cost the summary.
-	[ "$pool" != deploy ] || ignore_signals
-	pool=''
-	exec 3<&- 4<&-
-}
-
-# enqueue VERTEX RANK: notes that a vertex waits for nothing more. Under --eager,
-# one that has a chain behind it ranks above 0, and the longest goes first.
-enqueue() {
-	eval "ready_$2=\"\${ready_$2-}$1 \""
-	[ "$2" -le "$top_rank" ] || top_rank=$2
-}
-
-# next_vertex: sets vertex to the one that goes next, if any is ready.
-next_vertex() {
-	while :; do
-		if [ "$top_rank" -eq 0 ] && read -r vertex <&4; then return 0; fi
-		eval "ready=\${ready_$top_rank-}"
-		[ -z "$ready" ] || break
-		[ "$top_rank" -gt 0 ] || return 1
-		top_rank=$((top_rank - 1))
-	done
-	vertex=${ready%% *}
-	eval "ready_$top_rank=\${ready#\"\$vertex \"}"
-}
-
-# dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
-dispatch() {
-	if [ "$pool" != deploy ]; then
-		[ -n "$stopping" ] || launch "$1"
-		return
+	goal_has command || show_outline >&2
+	begin_reports
+	if [ -n "$push_first" ] && goal_has systems; then
+		run_pool push "$work/selected"
 	fi
-	read -r kind _ _ limits <"$work/$1.edges"
-	eval "blocked_by=\${blocked_$1-}; unset blocked_$1"
-	if [ "$kind" != node ]; then
-		[ "$kind" != barrier ] || blocked_by=''
-		release "$1" "$blocked_by"
-	elif [ -n "$blocked_by$stopping" ]; then
-		record_skipped "$1" "$blocked_by"
-		release "$1" "$blocked_by"
-	elif take_places "$1" "$limits"; then
-		launch "$1"
-	fi
+	run_pool deploy "$work/first"
+	summarise
+	exit "$exit_status"
 }
 
-# launch VERTEX: starts a node's job.
-launch() {
-	running=$((running + 1))
-	unset "told_$1"
-	start_job "$1" </dev/null >/dev/null 2>&1 &
-	eval "process_$1=\$!"
+# open_run: makes sure of the tools, and fills the workspace.
+open_run() {
+	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
+	[ -n "$local_run" ] || need_tools ssh
+	! goal_has systems || need_tools nix-store nix-instantiate nix-hash
+	open_workspace
+	{ write_client_config && write_notifier; } || refuse "cannot write to $work"
 }
 
-# release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
-# ended. BLOCKER is the node whose failure holds them back, or empty.
-release() {
-	{ read -r _ && read -r waiters; } <"$work/$1.edges"
-	for waiter in $waiters; do
-		[ -z "$2" ] || eval "blocked_$waiter=\${blocked_$waiter:-$2}"
-		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
-		read -r _ awaited rank _ <"$work/$waiter.edges"
-		if [ "$awaited" -gt 1 ]; then
-			eval "ended=\$((\${ended_$waiter:-0} + 1)); ended_$waiter=\$ended"
-			[ "$ended" -eq "$awaited" ] || continue
-			unset "ended_$waiter"
-		fi
-		enqueue "$waiter" "$rank"
-	done
-}
-
-# receive KIND TEXT: acts on a job's message.
-receive() {
-	case $1 in
-	line) show_line "$2" ;;
-	notice) say "$2" >&2 ;;
-	long)
-		IFS= read -r line <"$work/$2"
-		show_line "$line"
-		;;
-	step) record_step "${2% *}" "${2#* }" ;;
-	piece) eval "pieces_${2%% *}=\${pieces_${2%% *}-}\${2#* }" ;;
-	result) eval "told_${2%% *}=\${pieces_${2%% *}-}\${2#* }; unset pieces_${2%% *}" ;;
-	turn) give_turn "$2" ;;
-	begin) let_begin "$2" ;;
-	end)
-		running=$((running - 1))
-		# The shell remembers a job until it is waited for, and so would grow.
-		eval "wait \"\$process_$2\"; unset process_$2"
-		[ "$pool" != deploy ] || end_node "$2"
-		;;
-	esac
-}
-
-# let_begin VERTEX: answers a job that is about to change its node, with the reason why it
-# may not. The report holds the node first, so that a rollback knows of it whatever follows.
-let_begin() {
-	if [ -n "$breaking_off" ]; then
-		answer_job "$1" "$breaking_off"
-	elif record_beginning "$1"; then
-		answer_job "$1" ''
-	else
-		answer_job "$1" "the report cannot be written"
-	fi
-}
-
-# end_node VERTEX: takes a job's result. Only "done" and "unchanged" release its dependents.
-end_node() {
-	load_result "$1"
-	if [ -z "$finished" ]; then
-		result=unknown cause="its worker was killed"
-		kill_child "$job.child"
-	fi
-	leave_places "$1" || return 0
-	record_end
-	write_report
-	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
-	case $result in
-	done) release "$1" '' changed ;;
-	unchanged) release "$1" '' ;;
-	*) release "$1" "$1" ;;
-	esac
-}
-
-# show_line TEXT: prints a node's tagged line. What exec prints is its result, and once
-# nobody reads that, its commands are left.
-show_line() {
-	if [ "$goal" = exec ]; then
-		say "$1" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
-	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
-		say "$1" >&2
-	fi
-}
-
-# count_failure: stops the run when --halt says so.
-count_failure() {
-	failures=$((failures + 1))
-	case $halt in
-	never) return ;;
-	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
-	*) [ "$failures" -ge "$halt" ] || return 0 ;;
-	esac
-	stopping=${stopping:-"the run halted at --halt soon,fail=$halt"}
-}
-
-# ---- limits.sh
-# Limits (deployment.maxUnavailable), in the scheduler: members take turns, and each job
-# is told what the run knows of the others. standing.sh then weighs the limit.
-#
-# L.limit holds the most and the rule, and on a second line the members.
-
-# open_limits: sets the lists of members that have asked for their turn and not ended,
-# that have failed, and that have failed after their change began.
-open_limits() {
-	turn_takers='' failed_members='' broken_members='' deferred='' members_ended=0
-}
-
-# take_places VERTEX LIMITS: takes a place in each limit, or waits for one.
-take_places() {
-	for limit in $2; do
-		read -r most _ <"$work/$limit.limit"
-		eval "held=\${held_$limit:-0}"
-		[ "$held" -ge "$most" ] || continue
-		eval "waiting_$limit=\"\${waiting_$limit-} $1\""
-		return 1
-	done
-	for limit in $2; do eval "held_$limit=\$((\${held_$limit:-0} + 1))"; done
-}
-
-# give_turn VERTEX: answers a job that holds its node's lock, and is about to look at the others.
-give_turn() {
-	without "$1" "$turn_takers"
-	eval "ended_before_$1=\$members_ended company_$1=\$remaining"
-	turn_takers="$remaining $1"
-	answer_job "$1" "$remaining:$failed_members:$broken_members"
-}
-
-# leave_places VERTEX: frees the places of a job whose result is loaded. Fails if the job
-# was deferred: it gets another turn once some other member has ended, which may have
-# been the repair that it needs.
-leave_places() {
-	[ -n "$node_limits" ] || return 0
-	without "$1" "$turn_takers"
-	turn_takers=$remaining
-	for limit in $node_limits; do
-		eval "held_$limit=\$((held_$limit - 1)) waiting=\${waiting_$limit-} waiting_$limit=''"
-		requeue "$waiting"
-	done
-	case $result in
-	deferred)
-		eval "ended_before=\$ended_before_$1"
-		if [ "$ended_before" -eq "$members_ended" ]; then deferred="$deferred $1"; else requeue "$1"; fi
-		record_event wait "\"node\":$node_json"
-		return 1
-		;;
-	done | unchanged | skipped) ;;
-	*) if [ -n "$recorded" ]; then broken_members="$broken_members $1"; else failed_members="$failed_members $1"; fi ;;
-	esac
-	unset "ended_before_$1" "company_$1"
-	members_ended=$((members_ended + 1))
-	requeue "$deferred"
-	deferred=''
-}
-
-# requeue VERTICES: gives those nodes another turn.
-requeue() {
-	for waiter in $1; do
-		read -r _ _ rank _ <"$work/$waiter.edges"
-		enqueue "$waiter" "$rank"
-	done
-}
-
-# settle_deferred: when nothing else can run, gives a turn to a deferred node that had
-# to count another's, or else skips them all. Fails if there are none.
-settle_deferred() {
-	[ -n "$deferred" ] || return 1
-	for vertex in $deferred; do
-		eval "company=\$company_$vertex"
-		[ -n "$company" ] || continue
-		without "$vertex" "$deferred"
-		deferred=$remaining
-		requeue "$vertex"
-		return 0
-	done
-	for vertex in $deferred; do
-		load_result "$vertex"
-		result=skipped step=''
-		say "$node_label${tab}skipped: $cause" >&2
-		record_end
-		release "$vertex" "${blocker:-$vertex}"
-	done
-	deferred=''
-}
-
-# ---- messages.sh
-# Messages: how a job speaks to the scheduler. They go over one pipe, and not by files,
-# so a full disk cannot lose a result. A pipe keeps only short writes whole.
-
-# start_job VERTEX: the process of one node. It outlives its worker, so that
-# even a killed worker is reported, and its lock freed.
-start_job() {
+# close_run: closes every connection and removes the workspace.
+close_run() {
+	[ -n "$work" ] || return 0
 	ignore_signals
-	trap - EXIT PIPE
-	# With the reading end closed, a job dies once the script has.
-	exec 3>"$work/pipe" 4<&-
-	fragment=''
-	load_node "$1"
-	{
-		("${pool}_node")
-		# What a user's command has left running may keep this pipe open.
-		say "last of $run_id"
-	} 2>&1 | relay_lines
-	stop_beats
-	say "end $1" >&3
-}
-
-# relay_lines: logs a worker's lines, and sends them to be printed. A long line goes by
-# a file. Only the output of exec keeps its control characters.
-relay_lines() {
-	long_lines=0 is_last=''
-	while [ -z "$is_last" ] && IFS= read -r line; do
-		case $line in *"last of $run_id") is_last=yes line=${line%"last of $run_id"} ;; esac
-		[ -z "$is_last" ] || [ -n "$line" ] || break
-		[ "$goal" = exec ] || { tame "$line" && line=$tamed; }
-		say "$line" >&6
-		line=$node_label$tab$line
-		if [ "${#line}" -lt 500 ]; then
-			say "line $line" >&3
-		else
-			long_lines=$((long_lines + 1))
-			say "$line" >"$job.$pool.$long_lines" && say "long $node.$pool.$long_lines" >&3
-		fi
-	done 6>"$job.log"
-}
-
-# tell_result STATUS CAUSE TIME: gives the scheduler the job's result, as assignments. One
-# without the TIME of its end stands until the next.
-tell_result() {
-	[ "$pool" = deploy ] && [ -n "$node" ] || return 0
-	result=$1 cause=$2 finished=$3 unsent=''
-	for field in result step cause advice started finished old_system old_profile taken pending owes recorded continued blocker; do
-		eval "tame \"\$$field\""
-		quote "$tamed"
-		unsent="$unsent $field=$quoted"
+	trap '' PIPE
+	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
+	set +f
+	for socket in "$work"/*.ssh; do
+		close_socket "$socket"
 	done
-	while [ "${#unsent}" -gt 400 ]; do
-		piece=$(printf '%.400s.' "$unsent")
-		say "piece $node ${piece%.}" >&3
-		unsent=${unsent#"${piece%.}"}
-	done
-	say "result $node $unsent" >&3
+	rm -rf "$work"
 }
 
-# consult QUESTION: asks the scheduler, and sets answer.
-consult() {
-	[ -p "$job.answers" ] || mkfifo "$job.answers" || { recorded='' && fail "cannot write to $work"; }
-	{
-		outlast_script >&5 2>/dev/null 3>&- 5>&- 7>&- 8<&- &
-		lookout=$!
-		say "$1 $node" >&3
-		until read_message <&5; do :; done
-		kill -KILL "$lookout"
-		wait "$lookout"
-	} 2>/dev/null 5<>"$job.answers"
-	[ "$message" != gone ] || exit
-	answer=$message
-}
-
-# outlast_script: answers in the place of a script that has been killed.
-outlast_script() {
-	while kill -0 "$$"; do sleep 1 >/dev/null; done
-	say gone
-}
-
-# answer_job VERTEX TEXT: the scheduler's end of that.
-answer_job() {
-	say "$2" 1<>"$work/$1.answers"
-}
-
-# read_message: sets message to the next line. A signal interrupts read, and may do so
-# in the middle of one.
-read_message() {
-	if IFS= read -r message; then
-		message=${fragment-}$message fragment=''
-	else
-		fragment=${fragment-}$message
-		return 1
-	fi
-}
-
-# ---- job.sh
-# A node's job: look, compare, take the steps, and say how it ended.
-
-# deploy_node: the worker of a real run.
-deploy_node() {
-	begin_job
-	if [ -n "$node_failure" ]; then
-		begin_step build
-		fail "$node_failure"
-	fi
-	begin_step connect
-	read_seconds
-	login_seconds=$seconds
-	connect || end_unreached
-	read_seconds
-	login_seconds=$((seconds - login_seconds))
-	if [ "$goal" = exec ]; then
-		step_exec
-		end_job 'done' "ran the command"
-	fi
-
-	decide
-	fetch_keys
-	if [ "$verdict" = undecided ]; then
-		take_step build
-		decide
-		[ "$verdict" != undecided ] || fail "the build left no $node_system"
-	fi
-	[ -z "$warning" ] || warn "$warning"
-	[ "$verdict" = unchanged ] || say "$headline"
-	# A copy disturbs nothing, so it needs no lock, and it may take long.
-	! has_step copy || take_step copy
-	case $goal in
-	push) ;;
-	dry-activate) take_step activate ;;
-	keys) [ "$verdict" = unchanged ] || converge ;;
-	*) send_tools && converge ;;
+# show_outline: prints the layers, and the steps that each node may get.
+show_outline() {
+	cat "$work/layers"
+	case $reboot in
+	all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
+	if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
+	*) outline=$goal_outline ;;
 	esac
-	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
-		taken=$node_finished_steps
-		end_job 'done' "in the earlier run${pending:+; $pending}"
+	say "Steps, where a node needs them: $outline"
+}
+
+# ---- run/reports.sh
+# The files of --report, --joblog and --events, before the run.
+
+# open_reports: refuses now, rather than after a change, if one cannot be written.
+open_reports() {
+	open_journal
+	if [ -n "$events" ]; then
+		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
+		IFS= read -r layers <"$work/layers.json"
+		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
 	fi
-	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
-	end_job 'done' "$achievement${pending:+; $pending}"
-}
-
-# end_unreached: ends a job whose first login failed. A machine that answers with another
-# host key, or refuses this user, is not offline.
-end_unreached() {
-	case ${node_may_be_offline:+offline}:$trouble in
-	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
-	esac
-	end_job unreachable "$trouble"
-}
-
-# push_node: the worker of --push-first. What fails here is tried again in turn.
-push_node() {
-	begin_job
-	[ -z "$node_failure$node_derivation" ] || return 0
-	connect || end_job unreachable "$trouble"
-	decide
-	! has_step copy || { step_copy && say "copied ahead of its turn"; }
-	leave_node
-}
-
-# begin_job: sets what every worker starts with.
-begin_job() {
-	read_clock
-	started=$now.$millis step='' trouble='' advice='' old_system='' old_profile='' blocker=''
-	taken='' touched='' restored='' pending='' changing='' rebooted='' first_cause='' failed_step='' ending=''
-	change=$run_id.$node activation=$run_id.$node planned_system=$node_system
-	wants_lock='' has_lock='' held_links='' relocked='' recorded='' continued='' owes=$node_owes new_keys=''
-	may_roll_back='' watched='' unread_log=''
-	session='' session_is_new='' sessions=0 beater='' next_boot='' login_trouble='' unsettled=''
-	exec 7>&- 8<&-
-	# How long a login may take after its handshake, and how long a node that has
-	# answered before may stay away.
-	login_grace=20 login_patience=30
-	[ "$node_activation_timeout" -ge 30 ] || login_patience=$node_activation_timeout
-	[ -z "$local_run" ] || [ -n "$local_sudo" ] || node_escalate=''
-}
-
-# begin_step STEP: sets step, and announces it.
-begin_step() {
-	step=$1
-	say "step $node $1" >&3
-}
-
-# has_step STEP: whether compare has chosen that step.
-has_step() {
-	is_among "$1" "$steps"
-}
-
-# take_step STEP: takes one step. It ends the job if it fails.
-take_step() {
-	note_step "$1"
-	case $1 in
-	early-keys) step_early_keys ;;
-	*) "step_$1" ;;
-	esac
-}
-
-# note_step STEP: begins a step that the report lists.
-note_step() {
-	begin_step "$1"
-	is_among "$1" "$taken" || taken="$taken $1"
-	# This is all that is known of the job, should its worker be killed.
-	[ -z "$recorded" ] || tell_result unknown '' ''
-}
-
-# warn TEXT: logs a warning, and keeps it for the summary.
-warn() {
-	say "warning: $1"
-	say "$node_label: $1" >>"$work/warnings"
-}
-
-# fail TEXT: ends the job as failed in the current step.
-fail() {
-	give_up failed "$1"
-}
-
-# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
-# failure, and ends the job. A rollback that fails comes here a second time.
-give_up() {
-	ending=$1 account=$2
-	if [ -n "$first_cause" ]; then
-		account="$first_cause; then the rollback failed: $2"
-	else
-		first_cause=$2 failed_step=$step
-		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
-			roll_back
-			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before" advice=''
-		elif [ -n "$watched" ]; then
-			account="$2; unconfirmed, it returns to its earlier system by itself"
-		elif [ -n "$next_boot" ]; then
-			account="$2; its next boot $next_boot"
-		fi
+	[ -z "$dry_run" ] || return 0
+	if [ -n "$report" ]; then
+		[ ! -e "$report" ] || [ -f "$report" ] || refuse "--report: $report is not a regular file"
+		(: >"$report.$run_id") 2>/dev/null || refuse "--report: cannot write $report"
+		rm -f -- "$report.$run_id"
 	fi
-	step=$failed_step node_system=$planned_system wants_lock='' kept_advice=$advice
-	if [ -n "$changing" ]; then
-		changing=''
-		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
+	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
+}
+
+# begin_reports: replaces the files of an earlier run, once this one is sure to start.
+begin_reports() {
+	# A rollback's retry needs the report that this run replaces.
+	# shellcheck disable=SC3013
+	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
+		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
+		retry_with --rollback "$report.undone"
+	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes; then
+		retry_with --resume "$report"
 	fi
-	[ -z "$recorded" ] || close_failed_change
-	advice=$kept_advice
-	end_job "$ending" "$account"
+	write_report
+	[ -z "$joblog" ] ||
+		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"
 }
 
-# abandon_node: ends the job of a run that is leaving at once.
-abandon_node() {
-	[ -z "$touched" ] || end_job unknown "the run was interrupted; what had started goes on on the node"
-	end_job failed "the run was interrupted"
-}
-
-# end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
-end_job() {
-	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
-	leave_node
-	if [ "$pool" = push ]; then
-		say "not copied ahead of its turn: $2"
-	elif [ "$goal" != exec ]; then
-		say "$1${2:+: $2}"
-	fi
-	read_clock
-	tell_result "$1" "$2" "$now.$millis"
-	exit 0
-}
-
-# ---- converge.sh
-# Converging: the order of looks and steps that lets "done" and "unchanged" be trusted.
-#
-# A change rests on a look made under the lock, and is in the node's record before it
-# begins. A node is done only when a last look shows the boot, system and profile on
-# which its keys were placed and its checks passed; that state is held in $judged.
-
-# converge: returns once the node has been seen as the goal requires.
-converge() {
-	for pass in first second last; do
-		[ -z "$owed$outdated" ] || lock_node
-		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
-			new_keys=yes
-			lock_node
-		fi
-		if [ -n "$owed" ]; then
-			make_change
-			return
-		fi
-		[ "$goal" != keys ] || return 0
-		[ -z "$outdated" ] || step_record
-		! has_step health || take_step health
-		if [ -z "$steps" ] || is_as_judged; then return 0; fi
-		decide
-		! has_step copy || fail "$node_system has been removed from the node's store"
-	done
-	fail "the node has been rebooted or changed each time it was looked at"
-}
-
-# lock_node: takes the lock, and decides again under it.
-lock_node() {
-	[ "$goal" != keys ] || [ -n "$wants_lock" ] || send_tools
-	begin_step lock
-	wants_lock=yes held_links=''
-	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
-	announced=${headline#copy, }
-	[ "$verdict" != unchanged ] || announced=''
-	decide
-	held_links="$found_running $found_profile" relocked=''
-	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
-	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
-}
-
-# make_change: takes the steps that compare chose, from the limits to the last look.
-make_change() {
-	[ -z "$disturbs" ] || check_limits
-	step_record
-	case $goal:$owed in keys:*) ;; *system* | *after*) changing=yes ;; esac
-	[ -z "$disturbs" ] || hold_place
-	for next in $steps; do
-		case $next in
-		before) take_step before && hold_place ;;
-		early-keys | profile) take_step "$next" ;;
-		activate | reboot) arm_rollback && take_step "$next" ;;
-		esac
-	done
-	conclude
-}
-
-# hold_place: weighs the limits again if the lock has been lost since they were weighed.
-# During a hook on the deployer, only a request would show that.
-hold_place() {
-	! is_among before "$taken" || insist 120 root links || fail "$trouble"
-	while [ -n "$relocked" ]; do
-		relocked=''
-		check_limits
-		insist 120 root links || fail "$trouble"
-	done
-}
-
-# conclude: judges the changed node, and closes its record. A boot in between may have
-# wiped its keys or brought back its old system, so then it is judged anew.
-conclude() {
-	for round in first second last; do
-		if [ "$round" != first ]; then
-			say "the node has been rebooted or changed since it was seen; judging it again"
-			judged="$seen_boot $seen_running $seen_profile" next_boot=''
-			[ "$goal" = keys ] || take_step verify
-		elif has_step verify; then
-			take_step verify
-		fi
-		[ -z "$all_keys_sent" ] || take_step keys
-		judge_units
-		! has_step health || take_step health
-		if [ -n "$may_roll_back" ] || is_after_due; then
-			is_as_judged || continue
-			confirm_change
-			! is_after_due || take_step after
-		fi
-		close_change && return
-	done
-	fail "the node has been rebooted or changed each time it was judged"
-}
-
-is_after_due() {
-	[ -n "$owes" ] && has_step after
-}
-
-# is_as_judged: whether the node is still in the state that was judged, with no other
-# deploy at work on it or since.
-is_as_judged() {
-	insist 120 root state "$run_id" || fail "$trouble"
-	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
-		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
-}
-
-# ---- decide.sh
-# Deciding: gathering the facts of a node, for compare.awk to choose its steps.
-
-# decide: looks and compares, and fails the node if it must not be changed.
-decide() {
-	begin_step look
-	look_at_node || fail "$trouble"
-	# An activation whose deployer has died may be about to end.
-	if [ "$seen_busy" = unlocked ] && changes_nodes; then
-		say "waiting for an earlier activation to end"
-		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
-		look_at_node || fail "$trouble"
-	fi
-	read_found
-	compare || fail "cannot compare the node's state with its system"
-	case $verdict in
-	conflict | stale)
-		advice=$remedy
-		fail "$problem"
-		;;
-	esac
-}
-
-# look_at_node: leaves what the node is, and what it should be, in $job.facts.
-look_at_node() {
-	looker=root
-	[ "$goal" != push ] || looker=user
-	insist 120 "$looker" look "$node_system" "$run_id" || return
-	trouble="cannot write to $work"
-	cat "$job.answer" >"$job.facts" || return
-	[ -n "$node_system" ] || return 0
-	if [ -z "$seen_present$node_derivation" ]; then
-		(eval "$serve_program$newline$requests_program" && mark=waggle && request_describe "$node_system") >>"$job.facts" || return
-	fi
-	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
-		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
-		say "waggle unknown-profile yes" >>"$job.facts"
-	fi
-}
-
-# compare: has compare.awk set verdict, steps and the rest from $job.facts.
-compare() {
-	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	owed='' disturbs='' extras=${node_checks:+health}
-	[ -n "$undo" ] || for key in ${send_keys:+$node_keys}; do
-		load_key "$key"
-		extras="$extras keys $key_upload"
-	done
-	for hook in $node_hooks; do
-		load_hook "$hook"
-		extras="$extras $hook_when"
-	done
-	decision=$(
-		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
-			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
-			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
-			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
-			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
-			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
-		run_awk text reasons packages compare decision -- "$job.facts"
-	) && eval "$decision"
-}
-
-# ---- standing.sh
-# Standings: whether a limit lets a node change, going by how its members stand.
-#
-#   well        it serves, and no change of it is unfinished
-#   changing    a deploy is at work on it, or may be, since it cannot be seen
-#   unfinished  it passes its checks, but its last change was not seen to end well
-#   out         it fails its own checks, or a hook has drained it
-#   doubtful    it fails the hive's checks, and its system has none on record
-#   wrecked     it is out, and its last change is unfinished too
-#
-# A job takes its node's lock before it looks at the others, and has written the record
-# before it lets go. So of two deploys that want the last place, at least one sees the other.
-
-# check_limits: ends the job unless each of its limits lets the node change.
-check_limits() {
-	[ -n "$node_limits" ] || return 0
-	begin_step limits
-	consult turn
-	earlier_turns=${answer%%:*} broken=${answer##*:} failed=${answer#*:}
-	failed=${failed%:*} own_standing='' looked=''
-	for limit in $node_limits; do
-		{ read -r most rule && read -r members; } <"$work/$limit.limit" || fail "cannot read $work"
-		look_at_members
-		count_members "$job-"
-		[ "$down" -ge "$most" ] || continue
-		if [ -z "$own_standing" ]; then
-			assess_node
-			own_standing=$standing
-		fi
-		if is_repair "$own_standing"; then
-			say "it is out of service itself, so its change costs $rule nothing"
-		elif [ -n "$node_ignores_limits" ]; then
-			warn "--ignore-limit: it is changed although $held_back"
-		else
-			advice="repair the other members first; in an emergency, add --ignore-limit=$node_rule"
-			[ -z "$recorded" ] || fail "$held_back"
-			for member in $broken $failed; do ! is_among "$member" "$members" || blocker=${blocker:-$member}; done
-			end_job deferred "$held_back"
-		fi
-	done
-}
-
-# count_members STEM: reads the other members' standings from the files STEM<member>.standing.
-# Sets down to how many are not well, standings to theirs, and held_back to the words for it.
-count_members() {
-	down=0 standings='' details=''
-	for member in $members; do
-		[ "$member" != "$node" ] || continue
-		read -r standing finding 2>/dev/null <"$1$member.standing" || standing=changing finding="the look at a member was cut short"
-		[ "$standing" != well ] || continue
-		down=$((down + 1)) standings="$standings $standing"
-		[ "$down" -gt 5 ] || details="${details:+$details; }$finding"
-	done
-	[ "$down" -le 5 ] || details="$details; and $((down - 5)) more"
-	held_back="at most $most of $rule may be unavailable, and $details"
-}
-
-# is_repair STANDING: whether a member that stands so may change although the limit is full.
-# Repairs go one at a time, and take nothing out of service that the others depend on.
-is_repair() {
-	case $1:$standings in
-	well:* | changing:* | *:*changing*) return 1 ;;
-	doubtful:*unfinished* | doubtful:*wrecked*) return 1 ;;
-	unfinished:*out* | unfinished:*wrecked* | unfinished:*doubtful*) return 1 ;;
-	esac
-}
-
-# look_at_members: looks at those of the other members that it has not yet, ten at a time.
-look_at_members() {
-	lookers='' started_lookers=0
-	for member in $members; do
-		if [ "$member" = "$node" ] || is_among "$member" "$looked"; then continue; fi
-		looked="$looked $member"
-		[ ! -e "$job-$member.standing" ] || : >"$job-$member.standing"
-		look_at_member "$member" >/dev/null 2>&1 &
-		lookers="$lookers $!" started_lookers=$((started_lookers + 1))
-		[ $((started_lookers % 10)) -ne 0 ] || await_lookers
-	done
-	await_lookers
-	[ ! -e "$work/abandoned" ] || abandon_node
-}
-
-await_lookers() {
-	for looker in $lookers; do wait "$looker"; done
-	lookers=''
-}
-
-# look_at_member VERTEX: leaves its standing in a file. It has a login of its own, since
-# the member's job may start meanwhile.
-look_at_member() {
-	stem=$job-$1
-	load_node "$1"
-	if is_among "$1" "$broken"; then
-		# A release that has broken one member gets no second try on another.
-		standing=changing finding="is not done"
-	elif is_among "$1" "$earlier_turns"; then
-		standing=changing finding="is changing"
-	else
-		job=$stem node=''
-		if [ -z "$node_failure" ]; then
-			{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$stem.login" || return
-			node_login=${stem##*/}
-		fi
-		visit_member
-		[ "$standing" != well ] || ! is_among "$1" "$failed" || standing=unfinished finding="is not done"
-	fi
-	say "$standing $node_label $finding" >"$stem.standing"
-}
-
-# standing_node: the worker that finds a member's standing for a survey.
-standing_node() {
-	visit_member
-	say "$standing $node_label $finding" >"$job.standing"
-}
-
-# visit_member: logs in to the loaded member, and sets standing and finding.
-visit_member() {
-	standing=out finding="counts as down, since $node_failure"
-	[ -z "$node_failure" ] || return 0
-	begin_job
-	if connect; then assess_node; else standing=changing finding="is unreachable ($trouble)"; fi
-	leave_node
-}
-
-# assess_node: sets standing and finding for the node that the job is connected to.
-assess_node() {
-	standing=changing
-	if ! insist 60 root state "$run_id"; then
-		finding="cannot be looked at ($trouble)"
-		return 0
-	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
-		finding="is being deployed${seen_holder:+ by $seen_holder}"
-		return 0
-	fi
-	standing=well finding='' checks=$seen_checks its_own=$seen_checked
-	[ -z "$seen_owed$seen_unfinished" ] || standing=unfinished finding="has an unfinished change"
-	if is_among drained "$seen_owed"; then
-		standing=wrecked finding="is still owed its after hooks"
-		return 0
-	fi
-	[ -n "$its_own" ] || { checks=$node_checks && offer_tools; }
-	while next_check; do
-		! hear_check || continue
-		finding="fails the health check \"$check_label\""
-		case $reply:$standing:$its_own in
-		failed:unfinished:*) standing=wrecked ;;
-		failed:*:yes) standing=out ;;
-		failed:*) standing=doubtful ;;
-		*) standing=changing finding="cannot be looked at ($trouble)" ;;
-		esac
-		return 0
-	done
-}
-
-# offer_tools: sends another member its tools, and goes on if that fails. It may take a
-# new connection, so the session is not shared with it.
-offer_tools() {
-	[ -n "$node_tools" ] && [ -z "$node" ] || return 0
-	finish_session
-	(send_tools && finish_session)
-}
-
-# find_held_nodes: in a survey, leaves in V.held why a limit would hold that node back.
-find_held_nodes() {
-	[ -s "$work/limited" ] || return 0
-	while read -r vertex; do
-		load_node "$vertex"
-		for limit in $node_limits; do say "$limit"; done
-	done <"$work/limited" | sort -u | while read -r limit; do
-		sed 1d "$work/$limit.limit" | tr ' ' '\n'
-	done | grep . | sort -u >"$work/members"
-	run_pool standing "$work/members"
-	while read -r vertex; do
-		load_node "$vertex"
-		read -r own_standing _ 2>/dev/null <"$job.standing" || own_standing=well
-		[ -n "$node_ignores_limits" ] || for limit in $node_limits; do
-			{ read -r most rule && read -r members; } <"$work/$limit.limit"
-			count_members "$work/"
-			[ "$down" -lt "$most" ] || is_repair "$own_standing" || say "$held_back" >"$job.held"
-		done
-	done <"$work/limited"
-}
-
-# ---- record.sh
-# The node's record, from the deployer's side. node/record.sh describes it.
-
-# read_found: sets the found_ values from the look that has just been made, and outdated
-# if the record lacks the node's name or the hive's checks.
-read_found() {
-	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
-	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	old_system=$seen_running old_profile=$seen_profile judged="$seen_boot $seen_running $seen_profile" outdated='' owes=''
-	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
-	changes_nodes && [ -z "$undo" ] || return 0
-	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
-		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
-}
-
-# step_record: writes the record, with the hive's checks for the new system. A running
-# system that has no checks on record gets those of the hive's that it passes.
-step_record() {
-	begin_step record
-	set --
-	if [ "$goal" != keys ]; then
-		[ -n "$undo" ] || set -- "$node_system" "$node_checks"
-		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
-			list_passing_checks
-			set -- "$@" "$found_running" "$passing"
-		fi
-	fi
-	aim=$node_system
-	# A change that is taken up again keeps the system that it first started from.
-	if is_among system "$found_owed" && { [ "$goal" = keys ] || [ "$found_owed_for" = "$node_system" ]; }; then
-		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
-		[ "$goal" = keys ] || continued=yes
-	fi
-	[ -z "$owed" ] || ask_to_begin
-	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
-		fail "cannot write the node's record: $trouble"
-}
-
-# ask_to_begin: has the scheduler put the node into the report, or ends the job if the
-# run begins no more changes.
-ask_to_begin() {
-	recorded=yes
-	! is_among after "$owed" || owes=yes
-	tell_result unknown '' ''
-	consult begin
-	[ -n "$answer" ] || return 0
-	recorded='' continued='' old_system=$found_running old_profile=$found_profile
-	is_among after "$found_owed" || owes=''
-	end_job skipped "$answer"
-}
-
-# close_change: closes the record if the node is still as it was judged. An upload of
-# keys finishes only its own part.
-close_change() {
-	begin_step close
-	remaining=''
-	[ "$goal" != keys ] || without keys "$owed"
-	insist 120 root close "$change" "$remaining" "$judged" || fail "cannot close the node's record: $trouble"
-	[ -n "$seen_closed" ] || return 1
-	is_among after "$remaining" || owes=''
-}
-
-# close_failed_change: leaves in the record what a failure has left owed. A node that
-# cannot be told keeps its whole change open.
-close_failed_change() {
-	remaining=$owed
-	if [ "$ending" = rolled-back ] || [ -z "$touched" ] || [ -n "$restored" ]; then
-		remaining=$found_owed
-		[ "$ending" != rolled-back ] || without system "$remaining"
-		if is_among before "$taken" && is_among after "$owed"; then remaining="${remaining%after*} after drained"; fi
-	fi
-	[ -n "$owes" ] || remaining=${remaining%after*}
-	remaining=${remaining% }
-	[ -n "$local_run" ] || is_open "$node_login" || return 0
-	ask 20 root close "$change" "${remaining# }" >/dev/null || return 0
-	is_among after "$remaining" || owes=''
-}
-
-# ---- steps.sh
-# Steps: what is done to a node. Each can be repeated after a lost connection,
-# and ends the job if it fails.
-
-# step_copy: brings the system to the node, under a root that keeps it there.
-step_copy() {
-	hold_system
-	copy_closure "$node_system"
-}
-
-# step_build: has the node build its own system.
-step_build() {
-	hold_system
-	copy_closure "$node_derivation"
-	insist "$forever" user build "$node_derivation" "$substitute" || fail "$trouble"
-}
-
-# hold_system: roots the system on the node. A push needs no root's rights
-# otherwise, so it goes on without them.
-hold_system() {
-	insist 120 root hold "$node_system" && return
-	[ "$goal:$reply" = push:refused ] || [ "$goal:$reply" = push:failed ] || fail "$trouble"
-	advice=''
-	warn "the pushed system is not safe from garbage collection: $trouble"
-}
-
-# send_tools: brings the node the store paths that its checks and hooks name.
-send_tools() {
-	[ -n "$node_tools" ] || return 0
-	eval "insist 120 root tools $node_tools" || fail "$trouble"
-	# shellcheck disable=SC2086 # store paths
-	[ -z "$seen_lacks" ] || copy_closure $seen_lacks
-}
-
-# step_profile: makes the system the node's newest generation.
-step_profile() {
-	touched=yes
-	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
-}
-
-# step_verify: sees the system in place.
-step_verify() {
-	case $rebooted:$action in
-	:boot) see_links '' "$node_system" ;;
-	:test) see_links "$node_system" '' ;;
-	*) see_links "$node_system" "$node_system" ;;
-	esac
-	judged="$seen_boot $seen_running $seen_profile"
-	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
-}
-
-# judge_units: after a boot, waits for its units and fails the node for those that the
-# change has broken. Some wait for their keys, so this comes after the keys.
-judge_units() {
-	[ -n "$unsettled" ] || return 0
-	unsettled=''
-	begin_step verify
-	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
-		warn_of_old_units
-		return 0
-	elif [ -n "$seen_new_units" ]; then
-		trouble="units failed after the boot: $seen_new_units"
-	elif [ -n "$seen_phase" ]; then
-		trouble="the boot has not settled after $node_health_timeout s (deployment.healthTimeout): systemd is $seen_phase"
-	fi
-	[ -n "$first_cause" ] || fail "$trouble"
-	warn "back on its earlier system: $trouble"
-}
-
-# see_links RUNNING PROFILE: fails the node unless its links hold those that are
-# given. It takes a new login, since an open connection outlives a lock-out; after
-# a reboot the login is new already.
-see_links() {
-	if [ -z "$rebooted" ]; then
-		disconnect
-		patience_left=$login_patience
-		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
-		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
-	fi
-	# Taking the lock again has just shown the links.
-	if [ -n "$rebooted$watched$local_run" ]; then
-		tell_watcher reached
-		insist 120 user links || fail "$trouble"
-	fi
-	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
-		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
-		next_boot='' advice="see its boot loader's default entry, and whether the new system boots"
-		fail "it came back on $seen_running, not on $1"
-	fi
-	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
-}
-
-# step_exec: runs the user's command. It is never repeated, since it may have run.
-step_exec() {
-	begin_step exec
-	touched=yes
-	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || drain_session "$forever"
-	[ "$reply" != ok ] || return 0
-	[ "$reply" != lost ] || end_job unknown "the connection was lost"
-	[ "$reply" != failed ] || fail "the command exited $seen_end"
-	explain_reply "$forever" root
-	fail "$trouble"
-}
-
-# ---- copy.sh
-# The copy: the node is asked once which paths it lacks, and then gets them as one
-# stream over the job's own session. node/receive.sh is the other end.
-#
-# The stream is a manifest with each path's references, hash and signatures, and
-# then the archives. Both come from this machine's "nix-store --serve".
-
-# copy_closure PATH...: copies those paths and all that they need. The node takes
-# them as the login's user, so its Nix decides whom to trust.
-copy_closure() {
-	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
-	for attempt in first second last; do
-		[ "$attempt" = first ] || connect_again || fail "$trouble"
-		ask "$forever" user receive "$substitute" "$compressor" "$closure" && send_lacking && return 0
-		[ "$reply" = lost ] || break
-	done
-	if grep -q 'lacks a.* signature' "$job.said"; then
-		advice="add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-		fail "the node's Nix does not trust this user"
-	fi
-	explain_reply "$forever" user
-	fail "$trouble"
-}
-
-# send_lacking: sends the paths that the node has just named, and sets reply. The
-# end of the session's input is the end of the stream, so the session ends too.
-send_lacking() {
-	[ -n "$seen_lacks" ] || return 0
-	for path in $seen_lacks; do
-		say "$path"
-		[ -z "$verbose" ] || say "copying path '$path'" >&5
-	done 5>&1 >"$job.lacks"
-	pack_paths "$seen_unpacks" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
-	packer=$!
-	exec 7>&-
-	bounded "$forever" read_answer <&8
-	read_status
-	judge_answer
-	finish_session
-	wait "$packer"
-	[ "$reply" != ok ] || return 0
-	# A stream that stopped here is the cause of what the node says, not its result.
-	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
-	return 1
-}
-
-# pack_paths [zstd]: prints the stream for the paths in $job.lacks.
-pack_paths() {
-	if [ -n "$1" ]; then
-		pack_paths '' | shielded zstd -q -c
-	else
-		ask_own_store describe | od -An -v -to1 | run_awk wire manifest -- && ask_own_store dump
-	fi
-}
-
-# ask_own_store describe|dump: prints this machine's answer for each path in $job.lacks.
-ask_own_store() {
-	run_awk wire queries -- "query=$1" "$job.lacks" | while read -r format; do
-		# shellcheck disable=SC2059 # a format is how a shell writes any byte
-		printf "$format" || exit
-	done | shielded nix-store --serve
-}
-
-# ---- activation.sh
-# Activation: it runs detached on the node, and the job only follows it.
-
-# step_activate: starts the activation on the node, once, and follows its log
-# over as many connections as it takes.
-step_activate() {
-	touched=yes lines_seen=0 watch='' room='' login_trouble='' next_boot=''
-	if [ -n "$may_roll_back" ]; then
-		trial=$node_rollback_timeout
-		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
-		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}" watched=yes
-		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
-		room=32768
-	fi
-	[ "$manner" != forced ] || warn "to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
-	list_key_units
-	set_deadline "$node_activation_timeout"
-	activation_deadline=$deadline
-	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_units" "$holder" "$node_system" "$action" "$manner" $watch &&
-		[ -z "$seen_awaits" ]; do
-		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
-		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
-		deadline=$activation_deadline
-		time_left || left=5
-	done
-	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
-	warn_of_old_units
-	[ "$seen_exit" = 0 ] || fail_activation
-	case $action in switch | boot) next_boot="is the new system" ;; test) next_boot="is as before" ;; esac
-	# What is activated only for boot has changed nothing that could lock anyone out.
-	[ "$action" != boot ] || { watched='' && read_rest_of_log; }
-}
-
-# read_rest_of_log: prints what the node held back of the log, once it waits no more.
-read_rest_of_log() {
-	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
-		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
-	unread_log=''
-}
-
-# regain_activation: connects again after an activation was lost sight of, or ends the job.
-regain_activation() {
-	case $reply in
-	failed | refused)
-		explain_reply "$left" root
-		watched=''
-		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
-		fail "$trouble"
-		;;
-	esac
-	advice="its log is in /nix/var/waggle/v2/runs/$activation on the node"
-	[ "$reply" != late ] ||
-		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
-	say "the connection was lost; the activation goes on, connecting again"
-	disconnect
-	if ! { time_left && reconnect "$left"; }; then
-		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
-	fi
-	advice=''
-}
-
-warn_of_old_units() {
-	[ -z "$seen_old_units" ] || warn "these units had failed before the change, and still fail: $seen_old_units"
-}
-
-# name_failures: sets failures_named to the units and whatever else the node says has failed.
-name_failures() {
-	failures_named=${seen_new_units:+units failed: $seen_new_units}
-	[ -z "$seen_faults" ] || failures_named="${failures_named:+$failures_named; }$seen_faults"
-}
-
-# fail_activation: says how switch-to-configuration ended, and where that leaves
-# the node. Exit statuses overlap, so the links are told as well.
-fail_activation() {
-	name_failures
-	case $seen_exit in
-	2) meaning="the activation script failed" ;;
-	3) meaning="a reload failed" ;;
-	100)
-		meaning="the new init cannot take over"
-		advice="deploy with --reboot"
-		;;
-	101) meaning="it crashed" ;;
-	*) meaning=${failures_named:-it failed} ;;
-	esac
-	trouble="switch-to-configuration $action exited $seen_exit ($meaning)"
-	if [ "$seen_stage" = refused ]; then
-		watched='' may_roll_back='' restored=yes
-		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
-	elif [ -n "$first_cause" ] && [ "$seen_exit" = 4 ]; then
-		warn "back on its earlier system: $meaning"
-		return 0
-	fi
-	# A node that is rolling back is on the move, so its links would mislead.
-	[ -z "$watched" ] || fail "$trouble"
-	running_now="its old system"
-	[ "$seen_running" != "$node_system" ] || running_now="the new system"
-	case $seen_stage:$action in
-	*:test | *:dry-activate) next_boot="is as before" ;;
-	installed:*) next_boot="is the new system" ;;
-	*) next_boot="may be either: the profile is set, but the boot loader may not be" ;;
-	esac
-	fail "$trouble; the node runs $running_now"
-}
-
-# ---- reboot.sh
-# Reboots: asking for one, and waiting for the node to come back.
-
-# step_reboot: reboots the node, and waits for a new boot that runs a system.
-# Whatever else answers meanwhile, such as an initrd, is not the node yet.
-step_reboot() {
-	if [ -n "$watched" ]; then
-		# A reboot would make a lock-out by the live activation final.
-		see_links "$node_system" ''
-		tell_watcher keep
-	fi
-	touched=yes old_boot=$locked_boot requested='' sent_reboot='' probes=0 trouble="it has not gone down" hooks_due=$node_hooks
-	say "rebooting"
-	set_deadline "$node_reboot_timeout"
-	while time_left; do
-		# Short probes notice a return soon; every tenth is long enough for a slow link.
-		probes=$((probes + 1))
-		probe=$((2 + 2 * login_seconds))
-		[ $((probes % 10)) -ne 0 ] || probe=$((probe + 15))
-		[ "$probe" -le "$left" ] || probe=$left
-		login_grace=$((probe + 3))
-		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
-		if ! connect "$probe"; then
-			pause_between_logins "$probe_pause"
-		elif [ -z "$requested$sent_reboot" ]; then
-			ask_to_reboot
-		elif ! just_ask "$probe" user links >/dev/null; then
-			trouble="it takes logins, but runs no command"
-			disconnect
-			sleep "$short_pause"
-		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
-			login_grace=20 rebooted=yes
-			[ "$seen_running" != "$node_system" ] || next_boot="is the new system"
-			forget_old_connections
-			return 0
-		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then
-			ask_to_reboot
-		else
-			trouble="it has not gone down"
-			[ "$seen_boot" = "$old_boot" ] || trouble="it has booted, but runs no system yet"
-			sleep "$probe_pause"
-		fi
-	done
-	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
-}
-
-# run_reboot_hooks: runs them while the node is away, until they succeed once: the
-# initrd that they speak to may not be up yet.
-run_reboot_hooks() {
-	if run_hooks duringReboot "$left"; then
-		hooks_due=''
-	else
-		say "$trouble; trying again"
-		sleep 1
-	fi
-}
-
-# ask_to_reboot: sets requested once the node has taken the request. It is safe
-# to send again, since the node reboots only out of the boot that it names.
-ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id" "$node_system"; then
-		requested=yes
-	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
-		fail "cannot reboot: $(last_words)"
-	else
-		# The request may have been taken, with the answer lost as the node went down.
-		explain_reply "$probe" user
-		sent_reboot=yes
-		disconnect
-		sleep "$short_pause"
-	fi
-}
-
-# forget_old_connections: closes other logins to the machine that has rebooted,
-# which may not know yet that they are dead.
-forget_old_connections() {
-	[ -e "$job.also" ] || return 0
-	while read -r other; do
-		close_socket "$work/$other.ssh"
-	done <"$job.also"
-}
-
-# ---- lock.sh
-# The lock that lets one deploy at a time change a node. The job's session holds it
-# for as long as it hears from the job, so a dead holder's frees itself.
-
-# keep_lock: takes the lock if the job wants it and has lost it with a session.
-# Ends the job if another deploy holds it, or has changed the node meanwhile.
-# Fails, setting trouble, on a lost link.
-keep_lock() {
-	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if just_ask 60 root lock "$change" "$holder"; then
-		has_lock=yes locked_boot=$seen_boot
-		start_beats
-		[ -z "$held_links" ] || is_still_ours || yield_node
-		relocked=yes
-		return 0
-	fi
-	explain_reply 60 user
-	[ "$reply" = failed ] || return 1
-	wants_lock='' may_roll_back=''
-	[ -n "$seen_holder" ] || fail "cannot lock the node: $trouble"
-	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
-	advice="wait until it has ended"
-	fail "another deploy holds this node: $seen_holder"
-}
-
-# is_still_ours: after the lock was lost, whether the node shows no work but this job's.
-# A boot may bring up any generation, and it is for the verification to say so.
-is_still_ours() {
-	[ -z "$seen_busy" ] || return 1
-	if [ -z "$touched" ]; then
-		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
-		return
-	fi
-	ours="$held_links $planned_system $old_system $old_profile"
-	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
-		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
-}
-
-# yield_node: ends a job whose node was changed by someone else. This job's "before"
-# hook may have ended later than their "after" hook, so that is owed again.
-yield_node() {
-	wants_lock='' may_roll_back='' watched='' next_boot='' recorded=''
-	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
-	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
-	advice="run it again"
-	[ -z "$plan_id" ] || advice="make a new plan"
-	fail "${plan_id:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
-}
-
-# start_beats: has a line sent to the session now and then, while $job.beating
-# holds text.
-start_beats() {
-	say yes >"$job.beating" || { close_session && wants_lock='' && fail "cannot write to $work"; }
-	exec_beats >&7 2>/dev/null 3>&- 7>&- 8<&- &
-	beater=$!
-}
-
-# exec_beats: becomes their sender. It is a new shell, since a subshell of mksh
-# keeps every pipe above it open, and the end of the worker's output is the job's.
-exec_beats() {
-	# shellcheck disable=SC2016
-	exec /bin/sh -c 'while :; do
-		sleep 10 >/dev/null &
-		echo "$!" >"$0.beat"
-		[ -s "$0.beating" ] || kill -KILL "$!"
-		wait "$!"
-		slept=$?
-		: >"$0.beat"
-		[ "$slept" -eq 0 ] && [ -s "$0.beating" ] && echo beat || exit
-	done' "$job"
-}
-
-# stop_beats: ends them. It goes by files, for the sake of a job whose worker was killed.
-stop_beats() {
-	[ -s "$job.beating" ] || return 0
-	: >"$job.beating"
-	kill_child "$job.beat"
-	[ -z "${beater-}" ] || wait "$beater"
-	beater=''
-}
-
-# could_meet_a_beat: whether a beat could land inside $request. A shell writes line
-# by line, and a pipe keeps only short writes whole.
-could_meet_a_beat() {
-	[ -n "$has_lock" ] || return 1
-	case $request in *"$newline"*) return 0 ;; esac
-	[ "${#request}" -ge 500 ]
-}
-
-# exchange_between_beats SECONDS: sends $request while no beat is sent, and reads
-# the answer. Sets status.
-exchange_between_beats() {
-	stop_beats
-	converse "$1" send_patiently
-	[ "$status" != late ] || return 0
-	start_beats
-	converse "$1" read_answer
-}
-
-# send_patiently: sends $request, and has the node wait as long for it as a key may take.
-send_patiently() {
-	send "beat 300${newline}{ beat; $request; }"
-}
-
-# ---- health.sh
-# Health checks: commands that must succeed on a node before it is done.
-#
-# A list of checks has a line "PERIOD TIMEOUT LABEL<tab>WORDS" for each. It may come from
-# a node's record, so only the node ever runs WORDS.
-
-# step_health: tries each check of the running system until it passes, all within
-# healthTimeout. It returns early if the node has booted again, which the last look sees.
-step_health() {
-	choose_checks
-	set_deadline "$node_health_timeout"
-	health_deadline=$deadline
-	while next_check; do
-		until [ "$left" -ge "$check_timeout" ] || check_timeout=$left; try_check; do
-			[ "${seen_boot:-${judged%% *}}" = "${judged%% *}" ] || return 0
-			deadline=$health_deadline
-			if time_left && [ "$left" -gt "$check_period" ]; then
-				sleep "$check_period"
-				time_left || left=1
-				continue
-			fi
-			cat "$job.said"
-			trouble="the health check \"$check_label\" did not pass within $node_health_timeout s: $trouble"
-			[ -n "$lenient" ] || fail "$trouble"
-			warn "$trouble"
-			break
-		done
-		time_left || left=1
-	done
-}
-
-# choose_checks: sets checks to those of the system that the node runs. For the planned
-# system they are the hive's, which have just been recorded.
-choose_checks() {
-	checks=$node_checks lenient=''
-	case $judged in *" $node_system "*) [ -n "$undo" ] || [ "$goal" = keys ] || return 0 ;; esac
-	# What only boots next has no part in how the running system does.
-	may_roll_back=''
-	insist 120 root state "$run_id" || fail "$trouble"
-	if [ -n "$seen_checked" ]; then
-		checks=$seen_checks
-	elif [ -n "$undo" ] && [ -z "$node_limits" ]; then
-		# An earlier system with no record need not pass a later one's checks. Only a
-		# limit makes it unsafe to go on without them.
-		lenient=yes
-	fi
-}
-
-# next_check: takes the first line off checks, and sets the check_ values from it.
-next_check() {
-	[ -n "$checks" ] || return 1
-	check=${checks%%"$newline"*} checks=${checks#*"$newline"}
-	check_words=${check#*"$tab"} check_label=${check%%"$tab"*}
-	check_period=${check_label%% *} check_label=${check_label#* }
-	check_timeout=${check_label%% *} check_label=${check_label#* }
-	{ is_count "$check_period" && is_count "$check_timeout"; } || fail "the health checks in the node's record are damaged"
-}
-
-# try_check: runs the loaded check once. On failure sets trouble.
-try_check() {
-	reply=lost seen_boot=''
-	connect || return
-	ask $((check_timeout + 10)) root try "$check_timeout" "$check_words" >/dev/null && return
-	explain_reply "$check_timeout" root
-	[ "$reply" != failed ] || [ -s "$job.said" ] || trouble="it exited $seen_end"
-	[ "$reply" != lost ] || disconnect
-	return 1
-}
-
-# hear_check: runs the loaded check, and again if only the connection failed.
-hear_check() {
-	try_check || { [ "$reply" = lost ] && try_check; }
-}
-
-# list_passing_checks: sets passing to those of the hive's checks that pass now.
-list_passing_checks() {
-	checks=$node_checks passing=''
-	while next_check; do
-		if hear_check; then
-			passing=$passing$check$newline
-		elif [ "$reply" != failed ]; then
-			fail "cannot try the health check \"$check_label\": $trouble"
-		fi
-	done
-}
-
-# ---- hooks.sh
-# Hooks: the hive's own commands, around a node's change.
-
-# step_before, step_after: run those hooks, and fail the node if one fails.
-step_before() {
-	run_hooks before "$node_activation_timeout" || fail "$trouble"
-}
-
-step_after() {
-	run_hooks after "$node_activation_timeout" || fail "$trouble"
-	owes=''
-}
-
-# run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
-run_hooks() {
-	for hook in $node_hooks; do
-		load_hook "$hook"
-		[ "$hook_when" = "$1" ] || continue
-		describe_change "$1"
-		if [ "$hook_on" = target ]; then
-			run_hook_on_node "$2"
-		else
-			run_hook_here "$2"
-		fi && continue
-		trouble="the $1 hook $hook_label failed: $trouble"
-		return 1
-	done
-}
-
-# describe_change WHEN: sets variables to the settings, quoted, that a hook gets.
-describe_change() {
-	changed=$(for group in $node_waits; do
-		[ ! -e "$work/$group.changed" ] || cat "$work/$group.changed"
-	done | sort -nu | while read -r other; do load_node "$other" && say "$node_label"; done | tr '\n' ,)
-	[ -z "$node_login" ] || load_login "$node_login"
-	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$goal" \
-		"WAGGLE_OLD_SYSTEM=$old_system" "WAGGLE_NEW_SYSTEM=$node_system" "WAGGLE_CHANGED_DEPENDENCIES=${changed%,}" \
-		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause" "WAGGLE_STATUS=$ending"
-	variables=$words
-}
-
-# run_hook_here SECONDS: runs the loaded hook on the deployer.
-run_hook_here() {
-	: >"$job.said"
-	{
-		restore_locale
-		node_login=''
-		eval "bounded $1 shielded env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
-		# What the hook has left running may keep this pipe open.
-		say "end of $run_id"
-	} | pass_lines
-	read_status
-	trouble="it exited $status"
-	[ "$status" != late ] || trouble="no result after $1 s"
-	[ "$status" = 0 ]
-}
-
-# run_hook_on_node SECONDS: runs the loaded hook on the node. It is not repeated
-# after a lost connection, since it may have run.
-run_hook_on_node() {
-	# A lock that was lost unnoticed must not cost the hook its one try.
-	connect && insist 120 root links || return
-	eval "ask $(($1 + 10)) root check $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" && return
-	explain_reply "$1" root
-	[ "$reply" != failed ] || [ "$seen_end" = 124 ] || trouble="it exited $seen_end"
-	return 1
-}
-
-# ---- rollback.sh
-# Rollback (deployment.rollback). After a live activation the node waits to hear
-# that all is well, and else returns by itself: see detached.sh. Where it does not
-# wait, as after a reboot, the job takes it back.
-
-# arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
-arm_rollback() {
-	[ -z "$may_roll_back" ] || return 0
-	fallback=$old_system
-	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
-	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
-	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
-}
-
-# tell_watcher reached|keep: tells a node that waits how far it has come.
-tell_watcher() {
-	[ -n "$watched" ] || return 0
-	insist 120 root settle "$activation" "$1" || fail "$trouble"
-	[ "$seen_verdict" != revert ] ||
-		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
-	[ "$1" != keep ] || { watched='' && read_rest_of_log; }
-}
-
-# confirm_change: makes the change final.
-confirm_change() {
-	tell_watcher keep
-	may_roll_back=''
-}
-
-# roll_back: returns once the node is seen on its earlier system.
-roll_back() {
-	say "rolling back: $first_cause"
-	note_step rollback
-	may_roll_back=''
-	if ! reconnect "$login_patience"; then
-		[ -n "$watched" ] || fail "$trouble"
-		give_up unknown "it should return by itself, but gives $trouble"
-	fi
-	if [ -n "$watched" ]; then
-		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
-		watched=''
-		name_failures
-		[ "$seen_exit" != 4 ] || warn "back on its earlier system: ${failures_named:-units failed}"
-		case $seen_exit in
-		0 | 4)
-			read_rest_of_log
-			node_system=$old_system rebooted=''
-			see_links "$old_system" "${old_profile:-$old_system}"
-			return
-			;;
-		lost) ;;
-		*) fail "switch-to-configuration exited $seen_exit; the node runs $seen_running, and its profile is $seen_profile" ;;
-		esac
-	fi
-	take_back
-}
-
-# take_back: deploys the earlier system, with a reboot if the new one came by one.
-take_back() {
-	node_system=$fallback activation=$activation.back manner=back
-	case $taken in *reboot*) action=boot ;; esac
-	[ "$action" = test ] || step_profile
-	step_activate
-	rebooted=''
-	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
-	step_verify
-	# The earlier system need not have the users that the new keys belong to.
-	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"
-	judge_units
-}
-
-# ---- keys.sh
-# Keys: secrets, read on the deployer and written on the node. Their content is
-# held only in a worker's variables, and travels only through pipes.
-
-# sends_keys: whether this run uploads keys.
-sends_keys() {
-	case $goal in push | dry-activate | exec) return 1 ;; esac
-	[ -n "$send_keys" ]
-}
-
-# locate_key KEY: loads it, and sets key_file to the file that holds it, if any
-# does. waggle hands over the keys that are text in the hive by number.
-locate_key() {
-	load_key "$1"
-	if [ -n "$keys_dir" ] && [ -e "$keys_dir/$node_name/$key_name" ]; then
-		key_file=$keys_dir/$node_name/$key_name key_command=''
-	elif [ -z "$key_file$key_command" ] && [ -n "$text_keys" ]; then
-		key_file=$text_keys/$1
-	fi
-}
-
-has_key_file() {
-	[ -r "$key_file" ] && [ ! -d "$key_file" ]
-}
-
-# check_keys: refuses, naming every key that has no source here.
-check_keys() {
-	sends_keys && [ -z "$undo" ] && [ -s "$work/keyed" ] || return 0
-	need_tools base64
-	sourceless=''
-	while read -r vertex; do
-		load_node "$vertex"
-		for key in $node_keys; do
-			locate_key "$key"
-			[ -z "$key_command" ] || continue
-			if has_key_file; then
-				[ ! -f "$key_file" ] || [ "$(($(wc -c <"$key_file")))" -le "$largest_key" ] ||
-					refuse "$node_label: the key $key_label is larger than $((largest_key / 1048576)) MiB" "put large files in the system, or copy them by a hook"
-				continue
-			fi
-			sourceless=yes
-			lack="is text in the hive, which a script does not hold"
-			[ -z "$key_file" ] || lack="cannot be read from $key_file"
-			say "error: $node_label: the key $key_label $lack" >&2
-		done
-	done <"$work/keyed"
-	[ -n "$sourceless" ] || return 0
-	say "hint: put each at DIR/NODE/KEY and pass --keys-dir DIR; --hive-dir finds the hive's own files, and --no-keys uploads none" >&2
-	exit 2
-}
-
-# fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
-# and all_keys_sent to the arguments of the node's "keys" request. Going back needs
-# keys only for what its reboot wipes, and goes on without those that it cannot read.
-fetch_keys() {
-	early_keys_sent='' all_keys_sent=''
-	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
-	begin_step read-keys
-	for key in $node_keys; do
-		locate_key "$key"
-		if ! read_key; then
-			[ -n "$undo" ] || fail "$trouble"
-			warn "if the reboot wipes this key, it stays missing: $trouble"
-			continue
-		fi
-		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
-		all_keys_sent=$all_keys_sent$words
-		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
-	done
-}
-
-# read_key: sets content to the located key, in base64. On failure sets trouble.
-read_key() {
-	if [ -n "$key_command" ]; then
-		trouble="cannot write to $work"
-		say yes >"$job.reading" || return
-		content=$(eval "run_key_command $key_command" | take_key_output | base64) || return
-		read_status
-	else
-		trouble="cannot read the key $key_label from ${key_file:-the hive}" status=0
-		has_key_file && content=$({ { head -c $((largest_key + 1)) <"$key_file" || say ! >&5; } | base64; } 5>&1) || return
-		case $content in *!*) return 1 ;; esac
-	fi
-	trouble="the key $key_label is larger than $((largest_key / 1048576)) MiB"
-	[ "${#content}" -le $((largest_key * 4 / 3)) ] || [ "$(($(say "$content" | tr -d '\n' | wc -c)))" -le $((largest_key * 4 / 3)) ] || return
-	trouble="the keyCommand of the key $key_label exited $status; the node keeps its old key"
-	[ "$status" != late ] || trouble="the keyCommand of the key $key_label left a process that keeps its output open; the node keeps its old key"
-	[ "$status" = 0 ]
-}
-
-# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
-# terminal, as it may have to ask for a passphrase. Once it has ended, what it has
-# left running gets ten seconds to close its output.
-run_key_command() {
-	restore_locale
-	# shellcheck disable=SC2016
-	bounded "$forever" as_user /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
-	# Only a new shell lets go of the pipe under mksh.
-	# shellcheck disable=SC2016
-	exec /bin/sh -c 'sleep 10 &
-		echo "$!" >"$0.nap"
-		[ -s "$0.reading" ] || kill -KILL "$!"
-		wait "$!"
-		: >"$0.nap"
-		read -r reader <"$0.reader.child" && echo late >"$0.status" && kill -KILL "$reader"' "$job" >/dev/null 2>&1
-}
-
-# take_key_output: passes on no more than it takes to see that a key is too large.
-take_key_output() {
-	{ head -c $((largest_key + 1)) <&5 5<&- & } 5<&0
-	say "$!" >"$job.reader.child"
-	wait "$!" 2>/dev/null
-	: >"$job.reader.child"
-	: >"$job.reading"
-	kill_child "$job.nap"
-}
-
-# step_early_keys: uploads the keys that an activation needs. It may be the
-# activation that makes their owners.
-step_early_keys() {
-	send_keys_as replace optional "$early_keys_sent"
-}
-
-# step_keys: uploads every key: the early ones again, for an owner that has just
-# been made and for what a reboot has wiped. Only a change that has passed the limits
-# may replace one.
-step_keys() {
-	key_manner=restore
-	[ -z "$disturbs" ] || [ -n "$undo" ] || key_manner=replace
-	case $undo:$rebooted:$action in
-	?*:*:* | ::keys | ::boot) send_keys_as "$key_manner" optional "$all_keys_sent" ;;
-	*) send_keys_as "$key_manner" required "$all_keys_sent" ;;
-	esac
-}
-
-# restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
-# another key would have to be replaced.
-restore_keys() {
-	take_step keys
-	[ -z "$seen_key" ]
-}
-
-# list_key_units: sets key_units to the services that wait for the node's keys.
-list_key_units() {
-	key_units=''
-	for key in $node_keys; do
-		load_key "$key"
-		case $key_name in *[!A-Za-z0-9_.:-]*) ;; *) key_units="$key_units $key_name-key.service" ;; esac
-	done
-}
-
-# supply_awaited_key: sends the keys to an activation that waits for one. A switch waits
-# for the services that it starts, so a post-activation key cannot wait for the switch.
-supply_awaited_key() {
-	key_units=''
-	if [ -n "$all_keys_sent" ] && [ -z "$undo" ]; then
-		say "the activation waits for $seen_awaits, so the keys go now"
-		send_keys_as replace optional "$all_keys_sent"
-	else
-		warn "the activation waits for $seen_awaits, and this run uploads no keys; upload-keys lets it go on"
-	fi
-}
-
-# send_keys_as restore|replace required|optional KEYS: uploads keys whose owners must exist, or not.
-send_keys_as() {
-	[ "$1" != replace ] || touched=yes
-	eval "insist 300 root keys $1 $2 $3" || fail "$trouble"
-}
-
-# ---- survey.sh
-# The survey: looking at every node without changing any. It serves --dry-run,
-# --confirm, and the checks for a stale plan and for the deployer's own reboot.
-
-# survey: looks, and refuses a stale plan.
-survey() {
-	say "Looking at the nodes" >&2
-	run_pool survey "$work/selected"
-	find_held_nodes
-	[ -z "$interrupted" ] || exit "$interrupted"
-	[ -z "$stopping" ] || exit 2
-	while read -r vertex; do
-		load_node "$vertex"
-		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
-		[ -e "$job.look" ] || continue
-		IFS= read -r look <"$job.look"
-		if [ -s "$job.held" ] && IFS= read -r held_back <"$job.held"; then
-			to_json "$held_back"
-			look="${look%?},\"held\":$json}"
-		fi
-		record_event look "\"node\":$node_json,\"look\":$look"
-	done <"$work/selected"
-	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r line; do
-		to_json "$line"
-		record_event warning "\"text\":$json"
-	done <"$work/warnings"
-	if [ -s "$work/stale" ]; then
-		sed 's/^/error: /' "$work/stale" >&2
-		say "hint: no node was changed; make a new plan" >&2
-		exit 2
-	fi
-}
-
-# survey_node: the worker of a survey. compare.awk leaves its findings in files.
-survey_node() {
-	begin_job
-	own_reboot=''
-	if [ -n "$node_failure" ]; then
-		say "waggle broken $node_failure" >"$job.facts"
-	elif ! connect; then
-		say "waggle unreachable $trouble" >"$job.facts"
-	elif ! look_at_node; then
-		case $reply in
-		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
-		*) say "waggle unreachable $trouble" ;;
-		esac >"$job.facts"
-	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
-		list_closures || say "the closures cannot be listed, so no package changes are shown"
-	fi
-	leave_node
-	compare || return
-	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
-	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
-	[ -z "$own_reboot" ] || say "$node" >"$work/self"
-}
-
-# list_closures: adds the old and new closures to $job.facts, and the sizes of
-# the paths that the node lacks.
-list_closures() {
-	closure=''
-	if [ -z "$seen_present" ]; then
-		[ -z "$node_derivation" ] || return 0
-		closure=$(nix-store --query --requisites "$node_system") || return
-	fi
-	insist 300 user closures "$node_system" "$closure" || return
-	cat "$job.answer" >>"$job.facts"
-	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
-	[ -s "$job.lacks" ] || return 0
-	xargs nix-store --query --size <"$job.lacks" | sed 's/^/waggle size /' >>"$job.facts"
-}
-
-# show_preview: prints what the survey found, layer by layer.
-show_preview() {
-	run_awk text preview -- "$work/names"
-}
-
-# ask_to_go_on: refuses unless the user agrees.
-ask_to_go_on() {
-	printf 'Take these steps? [y/N] ' >&2
-	read -r answer || answer=''
-	case $answer in
-	[Yy] | [Yy][Ee][Ss]) ;;
-	*) refuse "not confirmed; no node was changed" ;;
-	esac
-}
-
-# ---- self.sh
+# ---- run/self.sh
 # The deployer itself. It may be one of the nodes, known by its boot id, and is
 # never rebooted under the run.
 
@@ -2337,212 +469,14 @@ check_own_reboot() {
 	exit 2
 }
 
-# ---- report.sh
-# Reporting: results, as the summary, --report, --joblog and --events.
-
-# open_reports: refuses now, rather than after a change, if one cannot be written.
-open_reports() {
-	failures=0 ended_count=0 unwritten='' offline_nodes=''
-	: >>"$work/journal"
-	if [ -n "$events" ]; then
-		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
-		IFS= read -r layers <"$work/layers.json"
-		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
-	fi
-	[ -z "$dry_run" ] || return 0
-	if [ -n "$report" ]; then
-		[ ! -e "$report" ] || [ -f "$report" ] || refuse "--report: $report is not a regular file"
-		(: >"$report.$run_id") 2>/dev/null || refuse "--report: cannot write $report"
-		rm -f -- "$report.$run_id"
-	fi
-	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
-}
-
-# begin_reports: replaces the files of an earlier run, once this one is sure to start.
-begin_reports() {
-	# A rollback's retry needs the report that this run replaces.
-	# shellcheck disable=SC3013
-	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
-		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
-		retry_with --rollback "$report.undone"
-	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && changes_nodes; then
-		retry_with --resume "$report"
-	fi
-	write_report
-	[ -z "$joblog" ] ||
-		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"
-}
-
-# record_event EVENT MEMBERS: adds a line to --events.
-record_event() {
-	[ -z "$events" ] || say "{\"version\":1,\"event\":\"$1\",$2}" >>"$events"
-}
-
-# record_step VERTEX STEP: notes the step that a node has begun.
-record_step() {
-	[ "$pool" = deploy ] || return 0
-	eval "step_of_$1=\$2"
-	[ -n "$events" ] || return 0
-	load_node "$1"
-	record_event step "\"node\":$node_json,\"step\":\"$2\""
-}
-
-# load_result VERTEX: loads a node, and the result that its job last told.
-load_result() {
-	load_node "$1"
-	result='' cause='' advice='' started='' finished='' old_system='' old_profile='' taken='' pending=''
-	owes=$node_owes recorded='' continued='' blocker=''
-	eval "told=\${told_$1-}"
-	eval "$told"
-	[ -n "$finished" ] || eval "step=\${step_of_$1-}"
-}
-
-# record_beginning VERTEX: puts a node whose change is about to begin into the report.
-record_beginning() {
-	[ -n "$report" ] || return 0
-	load_result "$1"
-	cause="the run has not seen its change end"
-	make_entry
-	add_to_journal "0$tab$node_json$tab$entry"
-	write_report
-}
-
-# record_skipped VERTEX BLOCKER: records a node that gets no turn. Skipped nodes come
-# in bursts, so the next job's end, or the run's, writes them to the report.
-record_skipped() {
-	skip_cause=$stopping
-	[ -z "$2" ] || { load_node "$2" && skip_cause="$node_label is not done"; }
-	unset "told_$1" "step_of_$1"
-	load_result "$1"
-	result=skipped cause=$skip_cause blocker=$2
-	say "$node_label${tab}skipped: $cause" >&2
-	record_end
-}
-
-# record_end: adds the loaded result to the journal and the events. Sets accepted unless
-# it makes the run fail. A node that a limit held back has had a job, and so a time.
-record_end() {
-	accepted=''
-	case $result:$node_may_be_offline:$finished in
-	done:* | unchanged:*) accepted=yes ;;
-	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
-	skipped:*:) [ -z "$blocker" ] || ! is_among "$blocker" "$offline_nodes" || accepted=yes ;;
-	esac
-	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
-	unset "told_$node" "pieces_$node" "step_of_$node"
-	entry=''
-	[ -z "$report$events" ] || make_entry
-	record_event end "\"node\":$node_json,\"result\":$entry"
-	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$step$tab$blocker$tab$owes$tab$advice$tab$cause"
-	[ -z "$joblog" ] || [ -z "$finished" ] || [ "$result" = skipped ] || log_job
-}
-
-# make_entry: sets entry to the loaded result as JSON. Where earlier runs have changed
-# the node, it keeps the system that the first of them found.
-make_entry() {
-	entry="{\"status\":\"$result\""
-	case $result in done | unchanged) ;; *) add_member step "$step" && add_member cause "$cause" ;; esac
-	add_member hint "$advice"
-	add_member system "$node_system"
-	add_member previousSystem "${node_earlier_system:-$old_system}"
-	add_member previousProfile "${node_earlier_profile:-$old_profile}"
-	add_member rebootPending "$pending"
-	add_list steps "$taken"
-	if [ -n "$continued" ] && ! is_among "$node_system" "$node_earlier_systems"; then
-		node_earlier_systems="$node_earlier_systems $node_system"
-	fi
-	[ -z "$node_earlier_systems" ] || add_list earlierSystems "$node_earlier_systems"
-	if [ -n "$blocker" ]; then
-		own_vertex=$node
-		load_node "$blocker"
-		entry="$entry,\"blockedBy\":$node_json"
-		load_node "$own_vertex"
-	fi
-	entry="$entry${owes:+,\"hooksOwed\":true}${finished:+,\"started\":$started,\"ended\":$finished}}"
-}
-
-# add_member NAME TEXT: adds a string to entry, unless it is empty.
-add_member() {
-	[ -n "$2" ] || return 0
-	to_json "$2"
-	entry="$entry,\"$1\":$json"
-}
-
-# add_list NAME WORDS: adds a list of plain words to entry.
-add_list() {
-	listed=''
-	for word in $2; do listed="$listed,\"$word\""; done
-	entry="$entry,\"$1\":[${listed#,}]"
-}
-
-# add_to_journal FIELDS: adds a line, of which the last for a node counts. Only a whole
-# one ends in the run's id. What the disk does not take is kept here, and tried again.
-add_to_journal() {
-	unwritten=$unwritten$newline$1${tab}run-$run_id
-	! say "$unwritten" 2>/dev/null >>"$work/journal" || unwritten=''
-}
-
-print_journal() {
-	cat "$work/journal"
-	say "$unwritten"
-}
-
-# write_report: replaces --report with the results so far.
-write_report() {
-	[ -n "$report" ] || return 0
-	entries=$(print_journal | run_awk report --) &&
-		say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}\"nodes\":{$newline$entries$newline}}" \
-			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
-	rm -f -- "$report.$run_id"
-	say "warning: cannot write $report" >&2
-	return 1
-}
-
-# log_job: adds the loaded result to --joblog. The leading 1 keeps milliseconds
-# from being read as octal.
-log_job() {
-	spent=$(((${finished%.*} - ${started%.*}) * 1000 + 1${finished#*.} - 1${started#*.}))
-	[ "$spent" -ge 0 ] || spent=0
-	case $result in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac
-	printf '%s\t%s\t%s\t%d.%03d\t0\t0\t%s\t0\t%s\n' "$node" "$node_label" "$started" \
-		$((spent / 1000)) $((spent % 1000)) "$exit_value" "$goal" >>"$joblog"
-}
-
-# summarise: prints the summary, and sets exit_status.
-summarise() {
-	write_report
-	exit_status=0
-	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
-	exit_status=${interrupted:-$exit_status}
-	record_event finish "\"exit\":$exit_status"
-
-	logs=''
-	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
-	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-	print_journal | run_awk text select summary --
-}
-
-# open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
-# made. Those of the last 20 such runs are kept.
-open_logs() {
-	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
-	parent=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
-	set +f
-	set -- "$parent"/[0-9]*Z-*
-	set -f
-	while [ $# -ge 20 ]; do rm -rf -- "$1" && shift || return 0; done
-	logs=$parent/$(date -u +%Y%m%dT%H%M%SZ)-$run_id
-	(umask 077 && mkdir -p -- "$logs") || logs=''
-}
-
-# ---- store.sh
+# ---- run/store.sh
 # The deployer's store: the systems are there, and stay there, before any
 # connection is made.
 
 # secure_store: fetches or refuses what the selected nodes need, and roots it.
 # $work/needs has a line "PATH KIND NODE" for each system, derivation and tool.
 secure_store() {
-	if moves_systems; then
+	if goal_has systems; then
 		cat "$work/needs"
 	else
 		grep '^[^ ]* tool ' "$work/needs"
@@ -2592,152 +526,1790 @@ root_paths() {
 		'{ list }: with builtins; map import (filter (p: isString p && p != "") (split "\n" (readFile list)))' >/dev/null
 }
 
-# ---- bundle.sh
-# A bundle: this script, beside a Nix file cache and the checksums of both.
+# ---- run/summary.sh
+# The closing summary, and the logs of the nodes that failed.
 
-# verify_bundle: refuses unless every file is as it was written. Sets bundle to
-# the folder.
-verify_bundle() {
-	need_tools nix nix-hash
-	bundle=$0
-	while [ -h "$bundle" ]; do
-		target=$(readlink "$bundle") || break
-		case $target in /*) bundle=$target ;; *) bundle=$(dirname -- "$bundle")/$target ;; esac
+# summarise: prints the summary, and sets exit_status.
+summarise() {
+	write_report
+	exit_status=0
+	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
+	exit_status=${interrupted:-$exit_status}
+	record_event finish "\"exit\":$exit_status"
+
+	logs=''
+	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
+	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+	print_journal | run_awk text select summary --
+}
+
+# open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
+# made. Those of the last 20 such runs are kept.
+open_logs() {
+	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
+	log_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
+	set +f
+	set -- "$log_folder"/[0-9]*Z-*
+	set -f
+	while [ $# -ge 20 ]; do rm -rf -- "$1" && shift || return 0; done
+	logs=$log_folder/$(date -u +%Y%m%dT%H%M%SZ)-$run_id
+	(umask 077 && mkdir -p -- "$logs") || logs=''
+}
+
+# ---- run/survey.sh
+# The survey: looking at every node without changing any. It serves --dry-run,
+# --confirm, and the checks for a stale plan and for the deployer's own reboot.
+
+# survey: looks, and refuses a stale plan.
+survey() {
+	say "Looking at the nodes" >&2
+	run_pool survey "$work/selected"
+	find_held_nodes
+	[ -z "$interrupted" ] || exit "$interrupted"
+	[ -z "$stopping" ] || exit 2
+	while read -r surveyed; do
+		load_node "$surveyed"
+		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
+		[ -e "$job.look" ] || continue
+		IFS= read -r look <"$job.look"
+		if [ -s "$job.held" ] && IFS= read -r hold <"$job.held"; then
+			to_json "$hold"
+			look="${look%?},\"held\":$json}"
+		fi
+		record_event look "\"node\":$node_json,\"look\":$look"
+	done <"$work/selected"
+	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r warning_line; do
+		to_json "$warning_line"
+		record_event warning "\"text\":$json"
+	done <"$work/warnings"
+	if [ -s "$work/stale" ]; then
+		sed 's/^/error: /' "$work/stale" >&2
+		say "hint: no node was changed; make a new plan" >&2
+		exit 2
+	fi
+}
+
+# show_preview: prints what the survey found, layer by layer.
+show_preview() {
+	run_awk text goals preview -- "$work/names"
+}
+
+# ask_to_go_on: refuses unless the user agrees.
+ask_to_go_on() {
+	printf 'Take these steps? [y/N] ' >&2
+	read -r consent || consent=''
+	case $consent in
+	[Yy] | [Yy][Ee][Ss]) ;;
+	*) refuse "not confirmed; no node was changed" ;;
+	esac
+}
+
+# find_held_nodes: leaves in V.held why a limit would hold that node back.
+find_held_nodes() {
+	[ -s "$work/limited" ] || return 0
+	while read -r surveyed; do
+		load_node "$surveyed"
+		for weighed in $node_limits; do say "$weighed"; done
+	done <"$work/limited" | sort -u | while read -r weighed; do
+		load_limit "$weighed"
+		say "$limit_members"
+	done | tr ' ' '\n' | sort -u >"$work/members"
+	run_pool standing "$work/members"
+	while read -r surveyed; do
+		load_node "$surveyed"
+		explain_hold >"$job.held"
+	done <"$work/limited"
+}
+
+# ---- run/usage.sh
+# The script's help.
+
+# usage: prints the help.
+usage() {
+	cat <<'END-OF-USAGE'
+Deploys the nodes listed at the top of this file, in dependency order.
+
+Usage: deploy [GOAL] [FLAG...]
+       deploy exec [--ordered] [FLAG...] -- COMMAND...
+
+Goals: switch (the default), boot, test, dry-activate, push, keys
+
+      --on SELECTOR        only these nodes: names, globs, @tags and !exclusions
+      --reboot             reboot every node; makes boot the default goal
+      --reboot-if-needed   reboot the nodes that need it, and switch the rest
+  -p, --parallel N         at most N nodes at once (10; 0 is no limit)
+      --eager              start a node once its own dependencies are done
+      --halt soon,fail=N   start nothing new after N failures, or N%
+      --push-first         copy to every reachable node before any is changed
+      --allow-unreachable SELECTOR
+                           these nodes may be offline without failing the run
+      --ignore-limit SELECTOR
+                           change these nodes even if a limit is exceeded
+      --resume REPORT      finish that run; reboot no node again that it finished
+      --rollback REPORT    return the nodes that that run changed, dependents first
+      --dry-run            look at the nodes and show the steps; change nothing
+      --confirm            show the steps, and ask before taking them
+      --force              activate even what is unchanged or cannot be made live
+      --force-replace-unknown-profiles
+                           replace systems that this machine's store lacks
+      --take-over          replace the system of another node of the hive
+      --no-keys            upload no keys
+      --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
+      --hive-dir DIR       where the hive's own files are (.)
+      --no-substitute      ask no binary cache, here or on the nodes
+      --no-gzip            compress neither connections nor copies
+      --report FILE        write each node's result as JSON
+      --joblog FILE        write each node's times, as GNU parallel does
+      --events FILE        write progress as lines of JSON
+  -v, --verbose            also show logins and copied paths
+  -h, --help               show this
+
+Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
+--no-push-first and --halt never.
+
+Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
+130 or 143 interrupted.
+
+Example: deploy --on @routers,@servers --reboot
+END-OF-USAGE
+}
+
+# nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
+nearest_in_usage() {
+	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+}
+
+# ---- schedule/journal.sh
+# The journal of results, and the report, events and job log that are written from them.
+
+open_journal() {
+	unwritten=''
+	: >>"$work/journal"
+}
+
+# record_event EVENT MEMBERS: adds a line to --events.
+record_event() {
+	[ -z "$events" ] || say "{\"version\":1,\"event\":\"$1\",$2}" >>"$events"
+}
+
+# make_entry: sets entry to the loaded result as JSON. Where earlier runs have changed
+# the node, it keeps the system that the first of them found.
+make_entry() {
+	entry=''
+	[ -n "$report$events" ] || return 0
+	entry="{\"status\":\"$result\""
+	case $result in done | unchanged) ;; *) add_member step "$result_step" && add_member cause "$result_cause" ;; esac
+	add_member hint "$result_hint"
+	add_member system "$node_system"
+	add_member previousSystem "${node_earlier_system:-$result_old_system}"
+	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
+	add_member rebootPending "$result_pending"
+	add_list steps "$result_steps"
+	given=$node_earlier_systems
+	[ -z "$result_continued" ] || is_among "$node_system" "$given" || given="$given $node_system"
+	[ -z "$given" ] || add_list earlierSystems "$given"
+	if [ -n "$result_blocker" ]; then
+		own_vertex=$node
+		load_node "$result_blocker"
+		entry="$entry,\"blockedBy\":$node_json"
+		load_node "$own_vertex"
+	fi
+	entry="$entry${result_owes:+,\"hooksOwed\":true}${result_ended:+,\"started\":$result_started,\"ended\":$result_ended}}"
+}
+
+# add_member NAME TEXT: adds a string to entry, unless it is empty.
+add_member() {
+	[ -n "$2" ] || return 0
+	to_json "$2"
+	entry="$entry,\"$1\":$json"
+}
+
+# add_list NAME WORDS: adds a list of plain words to entry.
+add_list() {
+	listed=''
+	for item in $2; do listed="$listed,\"$item\""; done
+	entry="$entry,\"$1\":[${listed#,}]"
+}
+
+# add_to_journal FIELDS: adds a line, of which the last for a node counts. Only a whole
+# one ends in the run's id. What the disk does not take is kept here, and tried again.
+add_to_journal() {
+	unwritten=$unwritten$newline$1${tab}run-$run_id
+	! say "$unwritten" 2>/dev/null >>"$work/journal" || unwritten=''
+}
+
+print_journal() {
+	cat "$work/journal"
+	say "$unwritten"
+}
+
+# write_report: replaces --report with the results so far.
+write_report() {
+	[ -n "$report" ] || return 0
+	entries=$(print_journal | run_awk report --) &&
+		say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}\"nodes\":{$newline$entries$newline}}" \
+			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
+	rm -f -- "$report.$run_id"
+	say "warning: cannot write $report" >&2
+	return 1
+}
+
+# log_job: adds the loaded result to --joblog. The leading 1 keeps milliseconds
+# from being read as octal.
+log_job() {
+	spent=$(((${result_ended%.*} - ${result_started%.*}) * 1000 + 1${result_ended#*.} - 1${result_started#*.}))
+	[ "$spent" -ge 0 ] || spent=0
+	case $result in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac
+	printf '%s\t%s\t%s\t%d.%03d\t0\t0\t%s\t0\t%s\n' "$node" "$node_label" "$result_started" \
+		$((spent / 1000)) $((spent % 1000)) "$exit_value" "$goal" >>"$joblog"
+}
+
+# ---- schedule/limits.sh
+# Limits (deployment.maxUnavailable), in the scheduler: members take turns, and each job
+# is told what the run knows of the others. standing.sh then weighs the limit.
+
+# open_limits: sets the lists of members that have asked for their turn and not ended,
+# that have failed, and that have failed after their change began.
+open_limits() {
+	turn_takers='' failed_members='' broken_members='' deferred='' members_ended=0
+}
+
+# take_places VERTEX LIMITS: takes a place in each limit, or waits for one.
+take_places() {
+	for place in $2; do
+		load_limit "$place"
+		recall held "$place" 0
+		[ "$recalled" -ge "$limit_most" ] || continue
+		extend waiting "$place" " $1"
+		return 1
 	done
-	bundle=$(CDPATH='' cd -- "$(dirname -- "$bundle")" && pwd) || refuse "cannot find the folder of $0"
-	[ -r "$bundle/SHA256SUMS" ] || refuse_bundle SHA256SUMS "is missing"
-
-	file=''
-	while read -r sum file; do
-		case $file in '' | /* | -* | *..* | *[!A-Za-z0-9_./-]*) refuse_bundle SHA256SUMS "is damaged" ;; esac
-		[ -f "$bundle/$file" ] || refuse_bundle "$file" "is missing"
-		say "$file"
-	done <"$bundle/SHA256SUMS" >"$work/bundled"
-	# The script is listed last, so a list that is cut short lacks it.
-	grep -qx deploy "$work/bundled" || refuse_bundle SHA256SUMS "is cut short"
-
-	say "Verifying the bundle" >&2
-	(cd "$bundle" && xargs nix-hash --type sha256 --flat) <"$work/bundled" >"$work/sums" ||
-		refuse "cannot read the files of $bundle"
-	while read -r sum file; do
-		read -r found <&5
-		[ "$found" = "$sum" ] || refuse_bundle "$file" "does not match its checksum in SHA256SUMS"
-	done <"$bundle/SHA256SUMS" 5<"$work/sums"
+	for place in $2; do count_place "$place" 1; done
 }
 
-# refuse_bundle FILE PROBLEM: refuses a damaged bundle.
-refuse_bundle() {
-	refuse "the bundle is damaged: $bundle/$1 $2" "copy the bundle again; no node was changed"
+# count_place LIMIT 1|-1
+count_place() {
+	recall held "$1" 0
+	remember held "$1" $((recalled + $2))
 }
 
-# import_bundle: copies the absent paths from the bundle into the store. The
-# link spares the folder's name from being read as a URL.
-import_bundle() {
-	ln -s "$bundle/cache" "$work/cache" || refuse "cannot write to $work"
-	xargs nix --extra-experimental-features nix-command copy --option substituters '' --no-check-sigs \
-		--from "file://$work/cache" <"$work/absent" >&2 ||
-		refuse "cannot import the systems from $bundle/cache" "importing takes root, or a user in Nix's trusted-users"
+# give_turn VERTEX: answers a job that holds its node's lock, and is about to look at the others.
+give_turn() {
+	without "$1" "$turn_takers"
+	remember ended_before "$1" "$members_ended"
+	remember company "$1" "$remaining"
+	turn_takers="$remaining $1"
+	answer_job "$1" "$remaining:$failed_members:$broken_members"
 }
 
-# ---- remote.sh
-# Requests: having the node's program (serve.sh and requests.sh, below) do one thing.
+# leave_places VERTEX: frees the places of a job whose result is loaded. Fails if the job
+# was deferred: it gets another turn once some other member has ended, which may have
+# been the repair that it needs.
+leave_places() {
+	[ -n "$node_limits" ] || return 0
+	without "$1" "$turn_takers"
+	turn_takers=$remaining
+	for place in $node_limits; do
+		count_place "$place" -1
+		recall waiting "$place"
+		forget "$place" waiting
+		requeue "$recalled"
+	done
+	case $result in
+	deferred)
+		recall ended_before "$1"
+		if [ "$recalled" -eq "$members_ended" ]; then deferred="$deferred $1"; else requeue "$1"; fi
+		record_event wait "\"node\":$node_json"
+		return 1
+		;;
+	done | unchanged | skipped) ;;
+	*) if [ -n "$result_recorded" ]; then broken_members="$broken_members $1"; else failed_members="$failed_members $1"; fi ;;
+	esac
+	forget "$1" ended_before company
+	members_ended=$((members_ended + 1))
+	requeue "$deferred"
+	deferred=''
+}
 
-# ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
-# Its output is logged, its facts are left in $job.answer, and reply is set to:
-#   ok, failed   the request ran
-#   lost, late   the session broke, or the time ran out: it may have run
-#   refused      the program never ran, as when sudo wants a password
+# settle_deferred: when nothing else can run, gives a turn to a deferred node that had
+# to count another's, or else skips them all. Fails if there are none.
+settle_deferred() {
+	[ -n "$deferred" ] || return 1
+	for held_node in $deferred; do
+		recall company "$held_node"
+		[ -n "$recalled" ] || continue
+		without "$held_node" "$deferred"
+		deferred=$remaining
+		requeue "$held_node"
+		return 0
+	done
+	for held_node in $deferred; do
+		load_result "$held_node"
+		record_skip "$result_cause" "$result_blocker"
+		release "$held_node" "${result_blocker:-$held_node}"
+	done
+	deferred=''
+}
+
+# ---- schedule/pool.sh
+# Scheduling: a pool of jobs over the graph that order.awk wrote.
+#
+# Nodes, groups and the barriers between layers are all vertices, known by
+# number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
+# and its limits, and on a second line those that wait for it. What changes
+# during the run is kept in variables, which a full disk cannot lose, and only for as long
+# as it is needed, because each one makes every fork slower. This process alone writes
+# output, so that lines stay whole.
+
+reset_pool() {
+	pool='' failures=0
+}
+
+# run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
+# listed in the file FIRST. Only the pool "deploy" follows edges.
+run_pool() {
+	exec 3<>"$work/pipe" 4<"$2"
+	running=0 top_rank=0 pool=$1
+	open_limits
+	while :; do
+		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
+			dispatch "$vertex"
+		done
+		if [ "$running" -eq 0 ]; then
+			settle_deferred || break
+		elif read_message <&3; then
+			receive "${message%% *}" "${message#* }"
+		fi
+	done
+	# Once nodes have changed, no signal may cost the summary.
+	[ "$pool" != deploy ] || ignore_signals
+	pool=''
+	exec 3<&- 4<&-
+}
+
+# enqueue VERTEX RANK: notes that a vertex waits for nothing more. Under --eager,
+# one that has a chain behind it ranks above 0, and the longest goes first.
+enqueue() {
+	extend ready "$2" "$1 "
+	[ "$2" -le "$top_rank" ] || top_rank=$2
+}
+
+# next_vertex: sets vertex to the one that goes next, if any is ready.
+next_vertex() {
+	while :; do
+		if [ "$top_rank" -eq 0 ] && read -r vertex <&4; then return 0; fi
+		recall ready "$top_rank"
+		[ -z "$recalled" ] || break
+		[ "$top_rank" -gt 0 ] || return 1
+		top_rank=$((top_rank - 1))
+	done
+	vertex=${recalled%% *}
+	remember ready "$top_rank" "${recalled#"$vertex "}"
+}
+
+# dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
+dispatch() {
+	if [ "$pool" != deploy ]; then
+		[ -n "$stopping" ] || launch "$1"
+		return
+	fi
+	read -r kind _ _ limits <"$work/$1.edges"
+	recall blocked "$1"
+	blocked_by=$recalled
+	forget "$1" blocked
+	if [ "$kind" != node ]; then
+		[ "$kind" != barrier ] || blocked_by=''
+		release "$1" "$blocked_by"
+	elif [ -n "$blocked_by$stopping" ]; then
+		record_skipped "$1" "$blocked_by"
+		release "$1" "$blocked_by"
+	elif take_places "$1" "$limits"; then
+		launch "$1"
+	fi
+}
+
+# launch VERTEX: starts a node's job.
+launch() {
+	running=$((running + 1))
+	forget "$1" told
+	start_job "$1" </dev/null >/dev/null 2>&1 &
+	remember process "$1" "$!"
+}
+
+# release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
+# ended. BLOCKER is the node whose failure holds them back, or empty.
+release() {
+	{ read -r _ && read -r waiters; } <"$work/$1.edges"
+	for waiter in $waiters; do
+		[ -z "$2" ] || { recall blocked "$waiter" "$2" && remember blocked "$waiter" "$recalled"; }
+		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
+		read -r _ awaited rank _ <"$work/$waiter.edges"
+		if [ "$awaited" -gt 1 ]; then
+			recall arrived "$waiter" 0
+			remember arrived "$waiter" $((recalled + 1))
+			[ $((recalled + 1)) -eq "$awaited" ] || continue
+			forget "$waiter" arrived
+		fi
+		enqueue "$waiter" "$rank"
+	done
+}
+
+# receive KIND TEXT: acts on a job's message.
+receive() {
+	case $1 in
+	line) show_line "$2" ;;
+	notice) say "$2" >&2 ;;
+	long)
+		IFS= read -r long_line <"$work/$2"
+		show_line "$long_line"
+		;;
+	step) record_step "${2% *}" "${2#* }" ;;
+	piece) extend pieces "${2%% *}" "${2#* }" ;;
+	result)
+		recall pieces "${2%% *}"
+		remember told "${2%% *}" "$recalled${2#* }"
+		forget "${2%% *}" pieces
+		;;
+	turn) give_turn "$2" ;;
+	begin) let_begin "$2" ;;
+	end)
+		running=$((running - 1))
+		# The shell remembers a job until it is waited for, and so would grow.
+		recall process "$2"
+		wait "$recalled"
+		forget "$2" process
+		[ "$pool" != deploy ] || end_node "$2"
+		;;
+	esac
+}
+
+# let_begin VERTEX: answers a job that is about to change its node, with the reason why it
+# may not. The report holds the node first, so that a rollback knows of it whatever follows.
+let_begin() {
+	if [ -n "$breaking_off" ]; then
+		answer_job "$1" "$breaking_off"
+	elif record_beginning "$1"; then
+		answer_job "$1" ''
+	else
+		answer_job "$1" "the report cannot be written"
+	fi
+}
+
+# end_node VERTEX: takes a job's result. Only "done" and "unchanged" release its dependents.
+end_node() {
+	load_result "$1"
+	if [ -z "$result_ended" ]; then
+		amend_result unknown "its worker was killed"
+		kill_child "$job.child"
+	fi
+	leave_places "$1" || return 0
+	record_end
+	write_report
+	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
+	case $result in
+	done) release "$1" '' changed ;;
+	unchanged) release "$1" '' ;;
+	*) release "$1" "$1" ;;
+	esac
+}
+
+# show_line TEXT: prints a node's tagged line. What exec prints is its result, and once
+# nobody reads that, its commands are left.
+show_line() {
+	if goal_has command; then
+		say "$1" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
+	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
+		say "$1" >&2
+	fi
+}
+
+# count_failure: stops the run when --halt says so.
+count_failure() {
+	failures=$((failures + 1))
+	case $halt in
+	never) return ;;
+	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
+	*) [ "$failures" -ge "$halt" ] || return 0 ;;
+	esac
+	stop_starting "the run halted at --halt soon,fail=$halt"
+}
+
+# requeue VERTICES: gives those nodes another turn.
+requeue() {
+	for waiter in $1; do
+		read -r _ _ rank _ <"$work/$waiter.edges"
+		enqueue "$waiter" "$rank"
+	done
+}
+
+# ---- schedule/results.sh
+# Results: how each node has ended.
+
+reset_results() {
+	ended_count=0 offline_nodes=''
+}
+
+# record_step VERTEX STEP: notes the step that a node has begun.
+record_step() {
+	[ "$pool" = deploy ] || return 0
+	remember step "$1" "$2"
+	[ -n "$events" ] || return 0
+	load_node "$1"
+	record_event step "\"node\":$node_json,\"step\":\"$2\""
+}
+
+# load_result VERTEX: loads a node, and the result that its job last told.
+load_result() {
+	load_node "$1"
+	recall told "$1"
+	eval "take_result $recalled"
+	[ -n "$result_ended" ] || { recall step "$1" && result_step=$recalled; }
+}
+
+# take_result [WORD...]: sets the result_ values from what tell_result sends.
+take_result() {
+	result=${1-} result_cause=${2-} result_ended=${3-} result_started=${4-} result_step=${5-} result_hint=${6-}
+	result_old_system=${7-} result_old_profile=${8-} result_steps=${9-} result_pending=${10-}
+	result_owes=${11-$node_owes} result_recorded=${12-} result_continued=${13-} result_blocker=${14-}
+}
+
+# amend_result STATUS CAUSE
+amend_result() {
+	result=$1 result_cause=$2
+}
+
+# record_skipped VERTEX BLOCKER: records a node that gets no turn. Skipped nodes come
+# in bursts, so the next job's end, or the run's, writes them to the report.
+record_skipped() {
+	skip_cause=$stopping
+	[ -z "$2" ] || { load_node "$2" && skip_cause="$node_label is not done"; }
+	forget "$1" told step
+	load_result "$1"
+	record_skip "$skip_cause" "$2"
+}
+
+# record_skip CAUSE BLOCKER: records the loaded node as skipped.
+record_skip() {
+	result=skipped result_step='' result_cause=$1 result_blocker=$2
+	say "$node_label${tab}skipped: $1" >&2
+	record_end
+}
+
+# record_beginning VERTEX: puts a node whose change is about to begin into the report.
+record_beginning() {
+	[ -n "$report" ] || return 0
+	load_result "$1"
+	result_cause="the run has not seen its change end"
+	make_entry
+	add_to_journal "0$tab$node_json$tab$entry"
+	write_report
+}
+
+# record_end: adds the loaded result to the journal and the events. Sets accepted unless
+# it makes the run fail. A node that a limit held back has had a job, and so a time.
+record_end() {
+	accepted=''
+	case $result:$node_may_be_offline:$result_ended in
+	done:* | unchanged:*) accepted=yes ;;
+	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
+	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes ;;
+	esac
+	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
+	forget "$node" told pieces step
+	make_entry
+	record_event end "\"node\":$node_json,\"result\":$entry"
+	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$result_step$tab$result_blocker$tab$result_owes$tab$result_hint$tab$result_cause"
+	[ -z "$joblog" ] || [ -z "$result_ended" ] || [ "$result" = skipped ] || log_job
+}
+
+# ---- schedule/signals.sh
+# Signals: an interrupted run starts nothing new, and still tells how it ended.
+
+# catch_signals: sets the traps. interrupted holds the exit status that a
+# signal asks for, stopping the reason why no job starts, and breaking_off the
+# reason why the jobs under way begin no change either.
+catch_signals() {
+	interrupted='' stopping='' breaking_off='' lifeguard='' direct=0 relayed=0 heeded=0
+	trap 'direct=$((direct + 1)); on_signal 130' INT
+	trap 'direct=$((direct + 1)); on_signal 143' TERM HUP
+	# waggle passes on its own signals as these. Ctrl-C comes both ways, and counts once.
+	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
+	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
+	trap 'break_off "the output was closed"' PIPE
+	trap 'break_off "waggle was killed"; [ -n "$pool" ] || exit 143' ALRM
+}
+
+ignore_signals() {
+	trap '' INT TERM HUP USR1 USR2 ALRM
+}
+
+# on_signal STATUS: the first signal lets changes under way finish, and the
+# second leaves them to finish on their nodes.
+on_signal() {
+	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
+	heeded=$((heeded + 1))
+	[ -n "$pool" ] || exit "$1"
+	stopping="the run was interrupted" breaking_off="the run was interrupted"
+	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
+		interrupted=$1
+		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
+	else
+		interrupted=${interrupted:-$1}
+		abandon_jobs
+	fi
+}
+
+# stop_starting REASON: no more jobs start.
+stop_starting() {
+	stopping=${stopping:-$1}
+}
+
+# break_off REASON: nobody is watching any more, so nothing new begins.
+break_off() {
+	stopping=${stopping:-$1} breaking_off=${breaking_off:-$1}
+}
+
+# watch_lifeline: under waggle, descriptor 3 is a pipe that ends when waggle does. If that
+# is killed, the keys that it has written are removed for it.
+watch_lifeline() {
+	[ "$lifeline" = 3 ] || return 0
+	{
+		ignore_signals
+		trap - EXIT
+		while read -r _; do :; done <&3
+		kill -ALRM "$$"
+		[ -z "$text_keys" ] || rm -rf -- "$text_keys"
+	} >/dev/null 2>&1 &
+	lifeguard=$!
+	exec 3<&-
+}
+
+# abandon_jobs: makes every job end at once.
+abandon_jobs() {
+	: >"$work/abandoned"
+	set +f
+	for doomed in "$work"/*.child; do kill_child "$doomed"; done
+	for doomed in "$work"/*.ssh; do close_socket "$doomed"; done
+	set -f
+}
+
+# ---- schedule/workers.sh
+# Workers: the processes of one node's job, and the way of their output.
+
+# start_job VERTEX: the process of one node. It outlives its worker, so that
+# even a killed worker is reported, and its lock freed.
+start_job() {
+	ignore_signals
+	trap - EXIT PIPE
+	# With the reading end closed, a job dies once the script has.
+	exec 3>"$work/pipe" 4<&-
+	reset_messages
+	load_node "$1"
+	{
+		("${pool}_node")
+		# What a user's command has left running may keep this pipe open.
+		say "last of $run_id"
+	} 2>&1 | relay_lines
+	silence_beats
+	say "end $1" >&3
+}
+
+# relay_lines: logs a worker's lines, and sends them to be printed. A long line goes by
+# a file. Only the output of exec keeps its control characters.
+relay_lines() {
+	long_lines=0 is_last=''
+	while [ -z "$is_last" ] && IFS= read -r logged; do
+		case $logged in *"last of $run_id") is_last=yes logged=${logged%"last of $run_id"} ;; esac
+		[ -z "$is_last" ] || [ -n "$logged" ] || break
+		goal_has command || { tame "$logged" && logged=$tamed; }
+		say "$logged" >&6
+		logged=$node_label$tab$logged
+		if [ "${#logged}" -lt 500 ]; then
+			say "line $logged" >&3
+		else
+			long_lines=$((long_lines + 1))
+			say "$logged" >"$job.$pool.$long_lines" && say "long $node.$pool.$long_lines" >&3
+		fi
+	done 6>"$job.log"
+}
+
+# ---- job/activation.sh
+# Activation: it runs detached on the node, and the job only follows it.
+
+reset_activation() {
+	activation=$change restored='' unread_log=''
+}
+
+# name_second_activation: the one that takes a node back has a folder of its own there.
+name_second_activation() {
+	activation=$change.back
+}
+
+# step_profile: makes the system the node's newest generation.
+step_profile() {
+	note_touch
+	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
+}
+
+# step_activate: starts the activation on the node, once, and follows its log
+# over as many connections as it takes.
+step_activate() {
+	lines_seen=0 watch='' room=''
+	note_touch
+	note_next_boot ''
+	reset_requests
+	if [ -n "$may_roll_back" ]; then
+		trial=$node_rollback_timeout
+		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
+		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}"
+		note_watcher yes
+		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
+		room=32768
+	fi
+	list_key_names
+	set_deadline "$node_activation_timeout"
+	activation_deadline=$deadline
+	# shellcheck disable=SC2086 # numbers and store paths
+	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
+		[ -z "$seen_awaits" ]; do
+		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
+		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
+		time_left "$activation_deadline" 5
+	done
+	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
+	pass_on_warnings
+	[ "$seen_exit" = 0 ] || fail_activation
+	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac
+	# What is activated only for boot has changed nothing that could lock anyone out.
+	[ "$action" != boot ] || { note_watcher '' && read_rest_of_log; }
+}
+
+# read_rest_of_log: prints what the node held back of the log, once it waits no more.
+read_rest_of_log() {
+	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
+		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
+	unread_log=''
+}
+
+# regain_activation: connects again after an activation was lost sight of, or ends the job.
+regain_activation() {
+	case $reply in
+	failed | refused)
+		explain_reply "$left" root
+		note_watcher ''
+		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
+		fail "$trouble"
+		;;
+	esac
+	set_advice "its log is in /nix/var/waggle/v2/runs/$activation on the node"
+	[ "$reply" != late ] ||
+		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
+	say "the connection was lost; the activation goes on, connecting again"
+	disconnect
+	if ! { time_left "$activation_deadline" && reconnect "$left"; }; then
+		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
+	fi
+	set_advice ''
+}
+
+# pass_on_warnings: keeps those of the node's last answer for the summary.
+pass_on_warnings() {
+	unpassed=$seen_warnings
+	while [ -n "$unpassed" ]; do
+		warn "${unpassed%%"$newline"*}"
+		unpassed=${unpassed#*"$newline"}
+	done
+}
+
+# fail_activation: says how the activation ended, and where that leaves the node.
+fail_activation() {
+	set_trouble "$seen_account"
+	[ -z "$seen_advice" ] || set_advice "$seen_advice"
+	if [ "$seen_stage" = refused ]; then
+		restored=yes
+		reset_rollback
+		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
+	elif [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
+		warn "back on its earlier system: $seen_degraded"
+		return 0
+	fi
+	# A node that is rolling back is on the move, so its links would mislead.
+	[ -z "$watched" ] || fail "$trouble"
+	running_now="its old system"
+	[ "$seen_running" != "$node_system" ] || running_now="the new system"
+	case $seen_stage:$action in
+	installed:switch | installed:boot) note_next_boot "is the new system" ;;
+	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;
+	*) note_next_boot "is as before" ;;
+	esac
+	fail "$trouble; the node runs $running_now"
+}
+
+# ---- job/converge.sh
+# Converging: the order of looks and steps that lets "done" and "unchanged" be trusted.
+#
+# A change rests on a look made under the lock, and is in the node's record before it
+# begins. A node is done only when a last look shows the boot, system and profile on
+# which its keys were placed and its checks passed; that state is held in $judged.
+
+reset_convergence() {
+	judged='' new_keys=''
+}
+
+# note_judged: the state in the node's last answer is the one that is judged from here on.
+note_judged() {
+	judged="$seen_boot $seen_running $seen_profile"
+}
+
+# converge: returns once the node has been seen as the goal requires.
+converge() {
+	for _ in first second last; do
+		[ -z "$owed$outdated" ] || lock_node
+		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
+			new_keys=yes
+			lock_node
+		fi
+		if [ -n "$owed" ]; then
+			make_change
+			return
+		fi
+		goal_has changes || return 0
+		[ -z "$outdated" ] || step_record
+		! has_step health || take_step health
+		if [ -z "$steps" ] || is_as_judged; then return 0; fi
+		decide
+		! has_step copy || fail "$node_system has been removed from the node's store"
+	done
+	fail "the node has been rebooted or changed each time it was looked at"
+}
+
+# make_change: takes the steps that compare chose, from the limits to the last look.
+make_change() {
+	[ -z "$disturbs" ] || check_limits
+	step_record
+	case $owed in *system* | *after*) ! goal_has changes || note_change_begun ;; esac
+	[ -z "$disturbs" ] || hold_place
+	for next in $steps; do
+		case $next in
+		before) take_step before && hold_place ;;
+		early-keys | profile) take_step "$next" ;;
+		activate | reboot) arm_rollback && take_step "$next" ;;
+		esac
+	done
+	conclude
+}
+
+# conclude: judges the changed node, and closes its record. A boot in between may have
+# wiped its keys or brought back its old system, so then it is judged anew.
+conclude() {
+	for round in first second last; do
+		if [ "$round" != first ]; then
+			say "the node has been rebooted or changed since it was seen; judging it again"
+			note_judged
+			note_next_boot ''
+			! goal_has changes || take_step verify
+		elif has_step verify; then
+			take_step verify
+		fi
+		[ -z "$all_keys_sent" ] || take_step keys
+		judge_units
+		! has_step health || take_step health
+		if [ -n "$may_roll_back" ] || is_after_due; then
+			is_as_judged || continue
+			confirm_change
+			! is_after_due || take_step after
+		fi
+		close_change && return
+	done
+	fail "the node has been rebooted or changed each time it was judged"
+}
+
+is_after_due() {
+	[ -n "$owes" ] && has_step after
+}
+
+# is_as_judged: whether the node is still in the state that was judged, with no other
+# deploy at work on it or since.
+is_as_judged() {
+	insist 120 root state "$run_id" || fail "$trouble"
+	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
+		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+}
+
+# ---- job/copy.sh
+# The copy: the node is asked once which paths it lacks, and then gets them as one stream.
+
+# copy_closure PATH...: copies those paths and all that they need. The node takes
+# them as the login's user, so its Nix decides whom to trust.
+copy_closure() {
+	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
+	for copy_attempt in first second last; do
+		[ "$copy_attempt" = first ] || connect_again || fail "$trouble"
+		ask "$forever" user receive "$substitute" "$compressor" "$closure" && send_lacking && return 0
+		[ "$reply" = lost ] || break
+	done
+	if grep -q 'lacks a.* signature' "$job.said"; then
+		set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
+		fail "the node's Nix does not trust this user"
+	fi
+	explain_reply "$forever" user
+	fail "$trouble"
+}
+
+# step_copy: brings the system to the node, under a root that keeps it there.
+step_copy() {
+	hold_system
+	copy_closure "$node_system"
+}
+
+# step_build: has the node build its own system.
+step_build() {
+	hold_system
+	copy_closure "$node_derivation"
+	insist "$forever" user build "$node_derivation" "$substitute" || fail "$trouble"
+}
+
+# hold_system: roots the system on the node. A push needs no root's rights
+# otherwise, so it goes on without them.
+hold_system() {
+	insist 120 root hold "$node_system" && return
+	goal_has unprivileged || fail "$trouble"
+	case $reply in refused | failed) ;; *) fail "$trouble" ;; esac
+	set_advice ''
+	warn "the pushed system is not safe from garbage collection: $trouble"
+}
+
+# send_tools: brings the node the store paths that its checks and hooks name.
+send_tools() {
+	[ -n "$node_tools" ] || return 0
+	eval "insist 120 root tools $node_tools" || fail "$trouble"
+	# shellcheck disable=SC2086 # store paths
+	[ -z "$seen_lacks" ] || copy_closure $seen_lacks
+}
+
+# ---- job/ending.sh
+# How a job ends: the rollback and the hooks after a failure, and its result.
+
+reset_ending() {
+	touched='' changing='' first_cause='' failed_step='' ending='' next_boot='' planned_system=$node_system
+	trap on_leaving EXIT
+}
+
+# note_touch: the node may have been altered from here on.
+note_touch() {
+	touched=yes
+}
+
+# note_change_begun: a failure from here on runs the onFailure hooks.
+note_change_begun() {
+	changing=yes
+}
+
+# note_next_boot TEXT: says what the node would boot now, where that is known.
+note_next_boot() {
+	next_boot=$1
+}
+
+# fail TEXT: ends the job as failed in the current step.
+fail() {
+	give_up failed "$1"
+}
+
+# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
+# failure, and ends the job. A rollback that fails comes here a second time.
+give_up() {
+	ending=$1 account=$2
+	if [ -n "$first_cause" ]; then
+		account="$first_cause; then the rollback failed: $2"
+	else
+		first_cause=$2 failed_step=$step
+		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
+			roll_back
+			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before"
+			set_advice ''
+		elif [ -n "$watched" ]; then
+			account="$2; unconfirmed, it returns to its earlier system by itself"
+		elif [ -n "$next_boot" ]; then
+			account="$2; its next boot $next_boot"
+		fi
+	fi
+	kept_advice=$advice
+	return_to_step "$failed_step"
+	aim_node_at "$planned_system"
+	give_up_lock
+	if [ -n "$changing" ]; then
+		changing=''
+		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
+	fi
+	[ -z "$recorded" ] || close_failed_change
+	set_advice "$kept_advice"
+	end_job "$ending" "$account"
+}
+
+# on_leaving: gives the result of a worker that a lower floor has ended.
+on_leaving() {
+	[ -n "$parting_words" ] || return 0
+	[ -e "$work/abandoned" ] || fail "$parting_words"
+	[ -z "$touched" ] || end_job unknown "$parting_words; what had started goes on on the node"
+	end_job failed "$parting_words"
+}
+
+# end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
+end_job() {
+	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
+	leave_node
+	if [ "$pool" = push ]; then
+		say "not copied ahead of its turn: $2"
+	elif ! goal_has command; then
+		say "$1${2:+: $2}"
+	fi
+	read_clock
+	tell_result "$1" "$2" "$now.$millis"
+	exit 0
+}
+
+# tell_result STATUS CAUSE TIME: gives the scheduler the job's result, as the words that
+# load_result takes. One without the TIME of its end stands until the next.
+tell_result() {
+	[ "$pool" = deploy ] && [ -n "$node" ] || return 0
+	told=''
+	for field in "$@" "$started" "$step" "$advice" "$old_system" "$old_profile" "$taken" "$pending" "$owes" "$recorded" "$continued" "$blocker"; do
+		tame "$field"
+		quote "$tamed"
+		told="$told $quoted"
+	done
+	tell_in_pieces result "$told"
+}
+
+# ---- job/health.sh
+# Health checks: commands that must succeed on a node before it is done.
+#
+# A list of checks has a line "PERIOD TIMEOUT LABEL<tab>WORDS" for each. It may come from
+# a node's record, so only the node ever runs WORDS.
+
+# step_health: tries each check of the running system until it passes, all within
+# healthTimeout. It returns early if the node has booted again, which the last look sees.
+step_health() {
+	choose_checks
+	set_deadline "$node_health_timeout"
+	health_deadline=$deadline
+	while next_check; do
+		until [ "$left" -ge "$check_timeout" ] || check_timeout=$left; try_check; do
+			[ "${seen_boot:-${judged%% *}}" = "${judged%% *}" ] || return 0
+			if time_left "$health_deadline" && [ "$left" -gt "$check_period" ]; then
+				sleep "$check_period"
+				time_left "$health_deadline"
+				continue
+			fi
+			cat "$job.said"
+			set_trouble "the health check \"$check_label\" did not pass within $node_health_timeout s: $trouble"
+			[ -n "$lenient" ] || fail "$trouble"
+			warn "$trouble"
+			break
+		done
+		time_left "$health_deadline" || :
+	done
+}
+
+# choose_checks: sets checks to those of the system that the node runs. For the planned
+# system they are the hive's, which have just been recorded.
+choose_checks() {
+	checks=$node_checks lenient=''
+	case $judged in *" $node_system "*) [ -n "$undo" ] || ! goal_has changes || return 0 ;; esac
+	# What only boots next has no part in how the running system does.
+	disarm_rollback
+	insist 120 root state "$run_id" || fail "$trouble"
+	if [ -n "$seen_checked" ]; then
+		checks=$seen_checks
+	elif [ -n "$undo" ] && [ -z "$node_limits" ]; then
+		# An earlier system with no record need not pass a later one's checks. Only a
+		# limit makes it unsafe to go on without them.
+		lenient=yes
+	fi
+}
+
+# next_check: takes the first line off checks, and sets the check_ values from it.
+next_check() {
+	[ -n "$checks" ] || return 1
+	check=${checks%%"$newline"*} checks=${checks#*"$newline"}
+	check_words=${check#*"$tab"} check_label=${check%%"$tab"*}
+	check_period=${check_label%% *} check_label=${check_label#* }
+	check_timeout=${check_label%% *} check_label=${check_label#* }
+	{ is_count "$check_period" && is_count "$check_timeout"; } || fail "the health checks in the node's record are damaged"
+}
+
+# try_check: runs the loaded check once. On failure sets trouble.
+try_check() {
+	forget_answer
+	connect || return
+	ask $((check_timeout + 10)) root try "$check_timeout" "$check_words" >/dev/null && return
+	explain_reply "$check_timeout" root
+	[ "$reply" != failed ] || [ -s "$job.said" ] || set_trouble "it exited $seen_end"
+	[ "$reply" != lost ] || disconnect
+	return 1
+}
+
+# hear_check: runs the loaded check, and again if only the connection failed.
+hear_check() {
+	try_check || { [ "$reply" = lost ] && try_check; }
+}
+
+# passes_checks CHECKS: whether each passes at its first try. If not, the check_ values are the one's that did not.
+passes_checks() {
+	checks=$1
+	while next_check; do
+		hear_check || return
+	done
+}
+
+# list_passing_checks: sets passing to those of the hive's checks that pass now.
+list_passing_checks() {
+	checks=$node_checks passing=''
+	while next_check; do
+		if hear_check; then
+			passing=$passing$check$newline
+		elif [ "$reply" != failed ]; then
+			fail "cannot try the health check \"$check_label\": $trouble"
+		fi
+	done
+}
+
+# ---- job/hooks.sh
+# Hooks: the hive's own commands, around a node's change.
+
+# step_before, step_after: run those hooks, and fail the node if one fails.
+step_before() {
+	run_hooks before "$node_activation_timeout" || fail "$trouble"
+}
+
+step_after() {
+	run_hooks after "$node_activation_timeout" || fail "$trouble"
+	note_hooks_paid
+}
+
+# run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
+run_hooks() {
+	for hook in $node_hooks; do
+		load_hook "$hook"
+		[ "$hook_when" = "$1" ] || continue
+		describe_change "$1"
+		if [ "$hook_on" = target ]; then
+			run_hook_on_node "$2"
+		else
+			run_hook_here "$2"
+		fi && continue
+		set_trouble "the $1 hook $hook_label failed: $trouble"
+		return 1
+	done
+}
+
+# describe_change WHEN: sets variables to the settings, quoted, that a hook gets.
+describe_change() {
+	changed=$(for group in $node_waits; do
+		[ ! -e "$work/$group.changed" ] || cat "$work/$group.changed"
+	done | sort -nu | while read -r dependency; do load_node "$dependency" && say "$node_label"; done | tr '\n' ,)
+	[ -z "$node_login" ] || load_login "$node_login"
+	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$goal" \
+		"WAGGLE_OLD_SYSTEM=$old_system" "WAGGLE_NEW_SYSTEM=$node_system" "WAGGLE_CHANGED_DEPENDENCIES=${changed%,}" \
+		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause" "WAGGLE_STATUS=$ending"
+	variables=$words
+}
+
+# run_hook_here SECONDS: runs the loaded hook on the deployer.
+run_hook_here() {
+	: >"$job.said"
+	{
+		restore_locale
+		eval "bounded $1 shielded env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
+		# What the hook has left running may keep this pipe open.
+		say "end of $run_id"
+	} | pass_lines
+	read_status
+	set_trouble "it exited $status"
+	[ "$status" != late ] || set_trouble "no result after $1 s"
+	[ "$status" = 0 ]
+}
+
+# run_hook_on_node SECONDS: runs the loaded hook on the node. It is not repeated
+# after a lost connection, since it may have run.
+run_hook_on_node() {
+	# A lock that was lost unnoticed must not cost the hook its one try.
+	connect && insist 120 root links || return
+	eval "ask $(($1 + 10)) root check $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" && return
+	explain_reply "$1" root
+	[ "$reply" != failed ] || [ "$seen_end" = 124 ] || set_trouble "it exited $seen_end"
+	return 1
+}
+
+# ---- job/job.sh
+# A node's job: look, compare, take the steps, and say how it ended.
+
+# deploy_node: the worker of a real run.
+deploy_node() {
+	begin_job
+	if [ -n "$node_failure" ]; then
+		begin_step build
+		fail "$node_failure"
+	fi
+	begin_step connect
+	read_seconds
+	login_seconds=$seconds
+	connect || end_unreached
+	read_seconds
+	login_seconds=$((seconds - login_seconds))
+	if goal_has command; then
+		step_exec
+		end_job 'done' "ran the command"
+	fi
+
+	decide
+	fetch_keys
+	if [ "$verdict" = undecided ]; then
+		take_step build
+		decide
+		[ "$verdict" != undecided ] || fail "the build left no $node_system"
+	fi
+	[ -z "$warning" ] || warn "$warning"
+	[ "$verdict" = unchanged ] || say "$headline"
+	# A copy disturbs nothing, so it needs no lock, and it may take long.
+	! has_step copy || take_step copy
+	if goal_has changes; then
+		send_tools
+		converge
+	elif goal_has keys; then
+		[ "$verdict" = unchanged ] || converge
+	elif has_step activate; then
+		take_step activate
+	fi
+	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
+		taken=$node_finished_steps
+		end_job 'done' "in the earlier run${pending:+; $pending}"
+	fi
+	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
+	end_job 'done' "$achievement${pending:+; $pending}"
+}
+
+# end_unreached: ends a job whose first login failed. A machine that answers with another
+# host key, or refuses this user, is not offline.
+end_unreached() {
+	case ${node_may_be_offline:+offline}:$trouble in
+	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
+	esac
+	end_job unreachable "$trouble"
+}
+
+# push_node: the worker of --push-first. What fails here is tried again in turn.
+push_node() {
+	begin_job
+	[ -z "$node_failure$node_derivation" ] || return 0
+	connect || end_job unreachable "$trouble"
+	decide
+	! has_step copy || { step_copy && say "copied ahead of its turn"; }
+	leave_node
+}
+
+# begin_job: sets what every worker starts with.
+begin_job() {
+	read_clock
+	started=$now.$millis step='' taken=''
+	reset_trouble
+	allow_for_login
+	reset_session
+	reset_remote
+	reset_decision
+	reset_requests
+	reset_lock
+	reset_record
+	reset_convergence
+	reset_standing
+	reset_activation
+	reset_reboot
+	reset_verification
+	reset_rollback
+	reset_ending
+}
+
+# begin_step STEP: sets step, and announces it.
+begin_step() {
+	step=$1
+	say "step $node $1" >&3
+}
+
+# return_to_step STEP: names the step that a result is about.
+return_to_step() {
+	step=$1
+}
+
+# take_step STEP: takes one step. It ends the job if it fails.
+take_step() {
+	note_step "$1"
+	case $1 in
+	early-keys) step_early_keys ;;
+	*) "step_$1" ;;
+	esac
+}
+
+# note_step STEP: begins a step that the report lists.
+note_step() {
+	begin_step "$1"
+	is_among "$1" "$taken" || taken="$taken $1"
+	# This is all that is known of the job, should its worker be killed.
+	[ -z "$recorded" ] || tell_result unknown '' ''
+}
+
+# step_exec: runs the user's command. It is never repeated, since it may have run.
+step_exec() {
+	begin_step exec
+	note_touch
+	eval "ask \"\$forever\" root run $exec_command"
+	[ -z "$session" ] || drain_session "$forever"
+	[ "$reply" != ok ] || return 0
+	[ "$reply" != lost ] || end_job unknown "the connection was lost"
+	[ "$reply" != failed ] || fail "the command exited $seen_end"
+	explain_reply "$forever" root
+	fail "$trouble"
+}
+
+# ---- job/keys.sh
+# Keys: putting secrets in place on the node.
+
+# sends_keys: whether this run uploads keys.
+sends_keys() {
+	goal_has keys && [ -n "$send_keys" ]
+}
+
+# fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
+# and all_keys_sent to the arguments of the node's "keys" request. Going back needs
+# keys only for what its reboot wipes, and goes on without those that it cannot read.
+fetch_keys() {
+	early_keys_sent='' all_keys_sent=''
+	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
+	begin_step read-keys
+	for key in $node_keys; do
+		locate_key "$key"
+		if ! read_key; then
+			[ -n "$undo" ] || fail "$trouble"
+			warn "if the reboot wipes this key, it stays missing: $trouble"
+			continue
+		fi
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		all_keys_sent=$all_keys_sent$words
+		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
+	done
+}
+
+# step_early_keys: uploads the keys that an activation needs. It may be the
+# activation that makes their owners.
+step_early_keys() {
+	send_keys_as replace optional "$early_keys_sent"
+}
+
+# step_keys: uploads every key: the early ones again, for an owner that has just
+# been made and for what a reboot has wiped. Only a change that has passed the limits
+# may replace one.
+step_keys() {
+	key_manner=restore
+	[ -z "$disturbs" ] || [ -n "$undo" ] || key_manner=replace
+	case $undo:$rebooted:$action in
+	?*:*:* | ::keys | ::boot) send_keys_as "$key_manner" optional "$all_keys_sent" ;;
+	*) send_keys_as "$key_manner" required "$all_keys_sent" ;;
+	esac
+}
+
+# restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
+# another key would have to be replaced.
+restore_keys() {
+	take_step keys
+	[ -z "$seen_key" ]
+}
+
+# list_key_names: sets key_names to those of the node's keys that a service may wait for.
+list_key_names() {
+	key_names=''
+	for key in $node_keys; do
+		load_key "$key"
+		case $key_name in *[!A-Za-z0-9_.:-]*) ;; *) key_names="$key_names $key_name" ;; esac
+	done
+}
+
+# supply_awaited_key: sends the keys to an activation that waits for one. A switch waits
+# for the services that it starts, so a post-activation key cannot wait for the switch.
+supply_awaited_key() {
+	key_names=''
+	if [ -n "$all_keys_sent" ] && [ -z "$undo" ]; then
+		say "the activation waits for $seen_awaits, so the keys go now"
+		send_keys_as replace optional "$all_keys_sent"
+	else
+		warn "the activation waits for $seen_awaits, and this run uploads no keys; upload-keys lets it go on"
+	fi
+}
+
+# send_keys_as restore|replace required|optional KEYS: uploads keys whose owners must exist, or not.
+send_keys_as() {
+	[ "$1" != replace ] || note_touch
+	eval "insist 300 root keys $1 $2 $3" || fail "$trouble"
+}
+
+# ---- job/lock.sh
+# The lock that lets one deploy at a time change a node. The job's session holds it
+# for as long as it hears from the job, so a dead holder's frees itself.
+
+# reset_lock: sets change to the name under which the job locks and records.
+reset_lock() {
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot=''
+}
+
+# give_up_lock: the job does not take the lock again.
+give_up_lock() {
+	wants_lock=''
+}
+
+# lock_node: takes the lock, and decides again under it.
+lock_node() {
+	goal_has changes || [ -n "$wants_lock" ] || send_tools
+	begin_step lock
+	wants_lock=yes held_links=''
+	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	announced=${headline#copy, }
+	[ "$verdict" != unchanged ] || announced=''
+	decide
+	held_links="$found_running $found_profile" relocked=''
+	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
+	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+}
+
+# hold_place: weighs the limits again if the lock has been lost since they were weighed.
+# During a hook on the deployer, only a request would show that.
+hold_place() {
+	! is_among before "$taken" || insist 120 root links || fail "$trouble"
+	while [ -n "$relocked" ]; do
+		relocked=''
+		check_limits
+		insist 120 root links || fail "$trouble"
+	done
+}
+
+# keep_lock: takes the lock if the job wants it and has lost it with a session.
+# Ends the job if another deploy holds it, or has changed the node meanwhile.
+# Fails, setting trouble, on a lost link.
+keep_lock() {
+	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
+	if just_ask 60 root lock "$change" "$holder"; then
+		locked_boot=$seen_boot
+		note_locked
+		[ -z "$held_links" ] || is_still_ours || yield_node
+		relocked=yes
+		return 0
+	fi
+	explain_reply 60 user
+	[ "$reply" = failed ] || return 1
+	wants_lock=''
+	disarm_rollback
+	[ -n "$seen_holder" ] || fail "cannot lock the node: $trouble"
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
+	set_advice "wait until it has ended"
+	fail "another deploy holds this node: $seen_holder"
+}
+
+# is_still_ours: after the lock was lost, whether the node shows no work but this job's.
+# A boot may bring up any generation, and it is for the verification to say so.
+is_still_ours() {
+	[ -z "$seen_busy" ] || return 1
+	if [ -z "$touched" ]; then
+		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+		return
+	fi
+	ours="$held_links $planned_system $old_system $old_profile"
+	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
+		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
+}
+
+# yield_node: ends a job whose node was changed by someone else. This job's "before"
+# hook may have ended later than their "after" hook, so that is owed again.
+yield_node() {
+	wants_lock=''
+	reset_rollback
+	note_next_boot ''
+	disown_record
+	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
+	set_advice "run it again"
+	[ -z "$plan_id" ] || set_advice "make a new plan"
+	fail "${plan_id:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
+}
+
+# ---- job/look.sh
+# Looking: gathering the facts of a node, for compare.awk to choose its steps.
+
+# decide: looks and compares, and fails the node if it must not be changed.
+decide() {
+	begin_step look
+	look_at_node || fail "$trouble"
+	# An activation whose deployer has died may be about to end.
+	if [ "$seen_busy" = unlocked ] && goal_has changes; then
+		say "waiting for an earlier activation to end"
+		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
+		look_at_node || fail "$trouble"
+	fi
+	read_found
+	compare || fail "cannot compare the node's state with its system"
+	case $verdict in
+	conflict | stale)
+		set_advice "$remedy"
+		fail "$problem"
+		;;
+	esac
+}
+
+# look_at_node: leaves what the node is, and what it should be, in $job.facts.
+look_at_node() {
+	looks_as=root
+	! goal_has unprivileged || looks_as=user
+	insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	set_trouble "cannot write to $work"
+	cat "$job.answer" >"$job.facts" || return
+	[ -n "$node_system" ] || return 0
+	if [ -z "$seen_present$node_derivation" ]; then
+		(eval "$serve_program$newline$requests_program" && begin_session waggle && request_describe "$node_system") >>"$job.facts" || return
+	fi
+	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
+		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
+		say "waggle unknown-profile yes" >>"$job.facts"
+	fi
+}
+
+# survey_node: the worker of a survey. compare.awk leaves its findings in files.
+survey_node() {
+	begin_job
+	if [ -n "$node_failure" ]; then
+		say "waggle broken $node_failure" >"$job.facts"
+	elif ! connect; then
+		say "waggle unreachable $trouble" >"$job.facts"
+	elif ! look_at_node; then
+		case $reply in
+		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
+		*) say "waggle unreachable $trouble" ;;
+		esac >"$job.facts"
+	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
+		list_closures || say "the closures cannot be listed, so no package changes are shown"
+	fi
+	leave_node
+	compare || return
+	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
+	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
+	[ -z "$own_reboot" ] || say "$node" >"$work/self"
+}
+
+# list_closures: adds the old and new closures to $job.facts, and the sizes of
+# the paths that the node lacks.
+list_closures() {
+	new_closure=''
+	if [ -z "$seen_present" ]; then
+		[ -z "$node_derivation" ] || return 0
+		new_closure=$(nix-store --query --requisites "$node_system") || return
+	fi
+	insist 300 user closures "$node_system" "$new_closure" || return
+	cat "$job.answer" >>"$job.facts"
+	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
+	[ -s "$job.lacks" ] || return 0
+	xargs nix-store --query --size <"$job.lacks" | sed 's/^/waggle size /' >>"$job.facts"
+}
+
+# ---- job/reboot.sh
+# Reboots: asking for one, and waiting for the node to come back.
+
+reset_reboot() {
+	rebooted=''
+}
+
+# step_reboot: reboots the node, and waits for a new boot that runs a system.
+# Whatever else answers meanwhile, such as an initrd, is not the node yet.
+step_reboot() {
+	if [ -n "$watched" ]; then
+		# A reboot would make a lock-out by the live activation final.
+		see_links "$node_system" ''
+		tell_watcher keep
+	fi
+	note_touch
+	old_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
+	set_trouble "it has not gone down"
+	say "rebooting"
+	set_deadline "$node_reboot_timeout"
+	reboot_deadline=$deadline
+	while time_left "$reboot_deadline"; do
+		# Short probes notice a return soon; every tenth is long enough for a slow link.
+		probes=$((probes + 1))
+		probe=$((2 + 2 * login_seconds))
+		[ $((probes % 10)) -ne 0 ] || probe=$((probe + 15))
+		[ "$probe" -le "$left" ] || probe=$left
+		allow_for_login $((probe + 3))
+		[ -z "$hooks_due" ] || [ -z "$requested$sent_reboot" ] || is_open "$node_login" || run_reboot_hooks
+		if ! connect "$probe"; then
+			pause_between_logins "$probe_pause"
+		elif [ -z "$requested$sent_reboot" ]; then
+			ask_to_reboot
+		elif ! just_ask "$probe" user links >/dev/null; then
+			set_trouble "it takes logins, but runs no command"
+			disconnect
+			sleep "$short_pause"
+		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
+			allow_for_login
+			rebooted=yes
+			[ "$seen_running" != "$node_system" ] || note_next_boot "is the new system"
+			forget_old_connections
+			return 0
+		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then
+			ask_to_reboot
+		else
+			set_trouble "it has not gone down"
+			[ "$seen_boot" = "$old_boot" ] || set_trouble "it has booted, but runs no system yet"
+			sleep "$probe_pause"
+		fi
+	done
+	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
+}
+
+# run_reboot_hooks: runs them while the node is away, until they succeed once: the
+# initrd that they speak to may not be up yet.
+run_reboot_hooks() {
+	if run_hooks duringReboot "$left"; then
+		hooks_due=''
+	else
+		say "$trouble; trying again"
+		sleep 1
+	fi
+}
+
+# ask_to_reboot: sets requested once the node has taken the request. It is safe
+# to send again, since the node reboots only out of the boot that it names.
+ask_to_reboot() {
+	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id" "$node_system"; then
+		requested=yes
+	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
+		fail "cannot reboot: $(last_words)"
+	else
+		# The request may have been taken, with the answer lost as the node went down.
+		explain_reply "$probe" user
+		sent_reboot=yes
+		disconnect
+		sleep "$short_pause"
+	fi
+}
+
+# forget_old_connections: closes other logins to the machine that has rebooted,
+# which may not know yet that they are dead.
+forget_old_connections() {
+	[ -e "$job.also" ] || return 0
+	while read -r other; do
+		close_socket "$work/$other.ssh"
+	done <"$job.also"
+}
+
+# ---- job/record.sh
+# The node's record, from the deployer's side. node/common/record.sh describes it.
+
+reset_record() {
+	old_system='' old_profile='' recorded='' continued='' owes=$node_owes
+}
+
+# disown_record: the node's record is another deploy's now.
+disown_record() {
+	recorded=''
+}
+
+note_hooks_paid() {
+	owes=''
+}
+
+# read_found: sets the found_ values from the look that has just been made, and outdated
+# if the record lacks the node's name or the hive's checks.
+read_found() {
+	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
+	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
+	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
+	note_judged
+	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
+	goal_has changes && [ -z "$undo" ] || return 0
+	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
+		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
+}
+
+# step_record: writes the record, with the hive's checks for the new system. A running
+# system that has no checks on record gets those of the hive's that it passes.
+step_record() {
+	begin_step record
+	set --
+	if goal_has changes; then
+		[ -n "$undo" ] || set -- "$node_system" "$node_checks"
+		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
+			list_passing_checks
+			set -- "$@" "$found_running" "$passing"
+		fi
+	fi
+	aim=$node_system
+	# A change that is taken up again keeps the system that it first started from.
+	if is_among system "$found_owed" && { ! goal_has changes || [ "$found_owed_for" = "$node_system" ]; }; then
+		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
+		! goal_has changes || continued=yes
+	fi
+	[ -z "$owed" ] || ask_to_begin
+	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
+		fail "cannot write the node's record: $trouble"
+}
+
+# ask_to_begin: has the scheduler put the node into the report, or ends the job if the
+# run begins no more changes.
+ask_to_begin() {
+	recorded=yes
+	! is_among after "$owed" || owes=yes
+	tell_result unknown '' ''
+	consult begin
+	[ -n "$answer" ] || return 0
+	recorded='' continued='' old_system=$found_running old_profile=$found_profile
+	is_among after "$found_owed" || owes=''
+	end_job skipped "$answer"
+}
+
+# close_change: closes the record if the node is still as it was judged. An upload of
+# keys finishes only its own part.
+close_change() {
+	begin_step close
+	left_owed=''
+	goal_has changes || { without keys "$owed" && left_owed=$remaining; }
+	insist 120 root close "$change" "$left_owed" "$judged" || fail "cannot close the node's record: $trouble"
+	[ -n "$seen_closed" ] || return 1
+	is_among after "$left_owed" || owes=''
+}
+
+# close_failed_change: leaves in the record what a failure has left owed. A node that
+# cannot be told keeps its whole change open.
+close_failed_change() {
+	left_owed=$owed
+	if [ "$ending" = rolled-back ] || [ -z "$touched" ] || [ -n "$restored" ]; then
+		left_owed=$found_owed
+		[ "$ending" != rolled-back ] || { without system "$left_owed" && left_owed=$remaining; }
+		if is_among before "$taken" && is_among after "$owed"; then left_owed="${left_owed%after*} after drained"; fi
+	fi
+	[ -n "$owes" ] || left_owed=${left_owed%after*}
+	left_owed=${left_owed% }
+	[ -n "$local_run" ] || is_open "$node_login" || return 0
+	ask 20 root close "$change" "${left_owed# }" >/dev/null || return 0
+	is_among after "$left_owed" || owes=''
+}
+
+# ---- job/requests.sh
+# Requests that outlast a lost connection, and the lock that went with it.
+
+reset_requests() {
+	login_trouble='' denials=0
+	# How long a node that has answered before may stay away.
+	login_patience=30
+	[ "$node_activation_timeout" -ge 30 ] || login_patience=$node_activation_timeout
+}
+
+# ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as just_ask does, after taking
+# back a lock that was lost.
 ask() {
 	keep_lock && just_ask "$@"
-}
-
-# just_ask SECONDS WHO REQUEST [ARGUMENT...]: the same, without first taking back a lost lock.
-just_ask() {
-	allowed=$1
-	use_session "$2"
-	shift 2
-	write_request "$@"
-	: >"$job.answer"
-	if could_meet_a_beat; then
-		exchange_between_beats "$allowed"
-	else
-		converse "$allowed" exchange
-	fi
-	judge_answer
-	case $reply in ok | failed) ;; *) close_session ;; esac
-	[ "$reply" = ok ]
-}
-
-# judge_answer: sets reply and the seen_ values, from $job.answer and how its reading ended.
-judge_answer() {
-	read_facts
-	case $status:$seen_end in
-	0:0) reply=ok ;;
-	0:?*) reply=failed ;;
-	late:*) reply=late ;;
-	*) judge_silence ;;
-	esac
-	session_is_new=''
-}
-
-# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
-# session lacks of the program. It is one compound command, so that a part of it
-# does nothing.
-write_request() {
-	quote_all "$@"
-	request="serve$words"
-	if [ "$1" != links ] && [ -z "$session_has_requests" ]; then
-		request=$requests_program$newline$request session_has_requests=yes
-	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
-	request="{ $request; }"
-}
-
-# load_node_programs: sets the texts that sessions are sent, and the mark of their facts.
-load_node_programs() {
-	quote "$(text_of_shared_sh | shorten)"
-	requests_program="shared_program=$quoted${newline}eval \"\$shared_program\"$newline$(text_of_requests_sh | shorten)"
-	quote "$(text_of_detached_sh | shorten)"
-	requests_program="$requests_program${newline}detached_program=$quoted"
-	serve_program=$(text_of_serve_sh | shorten) fact_mark=fact-of-$run_id
-}
-
-# shorten: drops a program's comments and indents, as a shell reads a pipe byte by byte.
-shorten() {
-	sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
-}
-
-# judge_silence: sets reply for a session that ended without an answer.
-judge_silence() {
-	reply=lost
-	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
-	wait "$session"
-	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
-}
-
-# read_facts: sets the seen_ values from $job.answer.
-read_facts() {
-	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
-	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_old_units='' seen_new_units=''
-	seen_unpacks='' seen_faults='' seen_stage='' seen_awaits='' seen_trial='' seen_phase=''
-	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
-	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	while read -r _ fact value; do
-		case $fact in
-		end | running | profile | exit | present | holder | busy | verdict | unpacks | faults | stage | awaits | trial | phase | \
-			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
-		boot-id) seen_boot=$value ;;
-		lacks) seen_lacks="$seen_lacks $value" ;;
-		old-units) seen_old_units=$value ;;
-		new-units) seen_new_units=$value ;;
-		owed-for) seen_owed_for=$value ;;
-		from-profile) seen_from_profile=$value ;;
-		unfinished-live | on-trial) seen_unfinished=yes ;;
-		check) seen_checks=$seen_checks$value$newline ;;
-		target.check) seen_target_checks=$seen_target_checks$value$newline ;;
-		target.checked) seen_target_checked=$value ;;
-		esac
-	done <"$job.answer"
 }
 
 # insist SECONDS WHO REQUEST [ARGUMENT...]: asks, and asks again over a new
@@ -2763,9 +2335,10 @@ connect_again() {
 # why the last try failed, if one did, in login_trouble.
 reconnect() {
 	set_deadline "$1"
+	login_deadline=$deadline
 	until connect && keep_lock; do
 		login_trouble=$trouble
-		time_left || return 1
+		time_left "$login_deadline" || return 1
 		pause_between_logins 1
 	done
 }
@@ -2777,232 +2350,780 @@ pause_between_logins() {
 	case $trouble in
 	*"ost key"*) sleep 1 ;;
 	*"Permission denied"* | *"booting up"*)
-		denials=$((${denials:-0} + 1))
+		denials=$((denials + 1))
 		sleep $((denials > 2 ? 5 : 1))
 		;;
 	*) sleep "$1" ;;
 	esac
 }
 
-# explain_reply SECONDS WHO: sets trouble and advice from a request that failed.
-explain_reply() {
-	case $reply in
-	lost) trouble="the connection was lost" ;;
-	late) trouble="no result after $1 s" ;;
-	failed) trouble=$(last_words) ;;
-	refused)
-		trouble="the node's shell ran nothing: $(last_words)"
-		if [ "$2" = root ] && [ -n "$node_escalate" ]; then
-			trouble="cannot become root: $(last_words)"
-			advice="let this user run \"${node_escalate# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+# ---- job/rollback.sh
+# Rollback (deployment.rollback). After a live activation the node waits to hear
+# that all is well, and else returns by itself: see its kind's detached folder. Where it does not
+# wait, as after a reboot, the job takes it back.
+
+# reset_rollback: the node has nothing to go back from, and does not wait for a verdict.
+reset_rollback() {
+	may_roll_back='' watched=''
+}
+
+# note_watcher yes|'': says whether the node waits for a verdict.
+note_watcher() {
+	watched=$1
+}
+
+# arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
+arm_rollback() {
+	[ -z "$may_roll_back" ] || return 0
+	fallback=$old_system
+	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
+	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
+	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
+}
+
+disarm_rollback() {
+	may_roll_back=''
+}
+
+# tell_watcher reached|keep: tells a node that waits how far it has come.
+tell_watcher() {
+	[ -n "$watched" ] || return 0
+	insist 120 root settle "$activation" "$1" || fail "$trouble"
+	[ "$seen_verdict" != revert ] ||
+		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
+	[ "$1" != keep ] || { watched='' && read_rest_of_log; }
+}
+
+# confirm_change: makes the change final.
+confirm_change() {
+	tell_watcher keep
+	may_roll_back=''
+}
+
+# roll_back: returns once the node is seen on its earlier system.
+roll_back() {
+	say "rolling back: $first_cause"
+	note_step rollback
+	may_roll_back=''
+	if ! reconnect "$login_patience"; then
+		[ -n "$watched" ] || fail "$trouble"
+		give_up unknown "it should return by itself, but gives $trouble"
+	fi
+	if [ -n "$watched" ]; then
+		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
+		watched=''
+		[ -z "$seen_degraded" ] || warn "back on its earlier system: $seen_degraded"
+		case $seen_exit:$seen_degraded in
+		0: | *:?*)
+			read_rest_of_log
+			aim_node_at "$old_system"
+			reset_reboot
+			see_links "$old_system" "${old_profile:-$old_system}"
+			return
+			;;
+		lost:) ;;
+		*) fail "$seen_account; the node runs $seen_running, and its profile is $seen_profile" ;;
+		esac
+	fi
+	take_back
+}
+
+# take_back: deploys the earlier system, with a reboot if the new one came by one.
+take_back() {
+	aim_node_at "$fallback"
+	name_second_activation
+	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" ;; esac
+	[ "$action" = test ] || step_profile
+	step_activate
+	reset_reboot
+	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
+	step_verify
+	# The earlier system need not have the users that the new keys belong to.
+	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"
+	judge_units
+}
+
+# ---- job/secrets.sh
+# Reading keys on the deployer. Their content is held only in a worker's variables, and
+# travels only through pipes.
+
+# locate_key KEY: loads it, and sets source_file or source_command to where it
+# comes from. waggle hands over the keys that are text in the hive by number.
+locate_key() {
+	load_key "$1"
+	source_file=$key_file source_command=$key_command
+	if [ -n "$keys_dir" ] && [ -e "$keys_dir/$node_name/$key_name" ]; then
+		source_file=$keys_dir/$node_name/$key_name source_command=''
+	elif [ -z "$source_file$source_command" ] && [ -n "$text_keys" ]; then
+		source_file=$text_keys/$1
+	fi
+}
+
+has_key_file() {
+	[ -r "$source_file" ] && [ ! -d "$source_file" ]
+}
+
+# read_key: sets content to the located key, in base64. On failure sets trouble.
+read_key() {
+	content=''
+	if [ -n "$source_command" ]; then
+		set_trouble "cannot write to $work"
+		say yes >"$job.reading" || return
+		content=$(eval "run_key_command $source_command" | take_key_output | base64) || return
+		read_status
+	else
+		set_trouble "cannot read the key $key_label from ${source_file:-the hive}"
+		has_key_file && content=$({ { head -c $((largest_key + 1)) <"$source_file" || say ! >&5; } | base64; } 5>&1) || return
+		case $content in *!*) return 1 ;; esac
+	fi
+	set_trouble "the key $key_label is larger than $((largest_key / 1048576)) MiB"
+	[ "${#content}" -le $((largest_key * 4 / 3)) ] || [ "$(($(say "$content" | tr -d '\n' | wc -c)))" -le $((largest_key * 4 / 3)) ] || return
+	[ -n "$source_command" ] || return 0
+	set_trouble "the keyCommand of the key $key_label exited $status; the node keeps its old key"
+	[ "$status" != late ] || set_trouble "the keyCommand of the key $key_label left a process that keeps its output open; the node keeps its old key"
+	[ "$status" = 0 ]
+}
+
+# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
+# terminal, as it may have to ask for a passphrase. Once it has ended, what it has
+# left running gets ten seconds to close its output.
+run_key_command() {
+	restore_locale
+	# shellcheck disable=SC2016
+	bounded "$forever" as_user /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
+	# Only a new shell lets go of the pipe under mksh.
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'sleep 10 &
+		echo "$!" >"$0.nap"
+		[ -s "$0.reading" ] || kill -KILL "$!"
+		wait "$!"
+		: >"$0.nap"
+		read -r reader <"$0.reader.child" && echo late >"$0.status" && kill -KILL "$reader"' "$job" >/dev/null 2>&1
+}
+
+# take_key_output: passes on no more than it takes to see that a key is too large.
+take_key_output() {
+	{ head -c $((largest_key + 1)) <&5 5<&- & } 5<&0
+	say "$!" >"$job.reader.child"
+	wait "$!" 2>/dev/null
+	: >"$job.reader.child"
+	: >"$job.reading"
+	kill_child "$job.nap"
+}
+
+# ---- job/standing.sh
+# Standings: whether a limit lets a node change, going by how its members stand.
+#
+#   well        it serves, and no change of it is unfinished
+#   changing    a deploy is at work on it, or may be, since it cannot be seen
+#   unfinished  it passes its checks, but its last change was not seen to end well
+#   out         it fails its own checks, or a hook has drained it
+#   doubtful    it fails the hive's checks, and its system has none on record
+#   wrecked     it is out, and its last change is unfinished too
+#
+# A job takes its node's lock before it looks at the others, and has written the record
+# before it lets go. So of two deploys that want the last place, at least one sees the other.
+
+reset_standing() {
+	blocker=''
+}
+
+# check_limits: ends the job unless each of its limits lets the node change.
+check_limits() {
+	[ -n "$node_limits" ] || return 0
+	begin_step limits
+	consult turn
+	earlier_turns=${answer%%:*} broken=${answer##*:} failed=${answer#*:}
+	failed=${failed%:*} own_standing='' looked=''
+	for limit in $node_limits; do
+		load_limit "$limit" || fail "cannot read $work"
+		look_at_members
+		count_members "$job-"
+		[ "$down" -ge "$limit_most" ] || continue
+		if [ -z "$own_standing" ]; then
+			assess_node
+			own_standing=$standing
 		fi
-		;;
+		if is_repair "$own_standing" "$standings"; then
+			say "it is out of service itself, so its change costs $limit_rule nothing"
+		elif [ -n "$node_ignores_limits" ]; then
+			warn "--ignore-limit: it is changed although $held_back"
+		else
+			set_advice "repair the other members first; in an emergency, add --ignore-limit=$node_rule"
+			[ -z "$recorded" ] || fail "$held_back"
+			for member in $broken $failed; do ! is_among "$member" "$limit_members" || blocker=${blocker:-$member}; done
+			end_job deferred "$held_back"
+		fi
+	done
+}
+
+# count_members STEM: reads the other members' standings from the files STEM<member>.standing.
+# Sets down to how many are not well, standings to theirs, and held_back to the words for it.
+count_members() {
+	down=0 standings='' details=''
+	for member in $limit_members; do
+		[ "$member" != "$node" ] || continue
+		read -r standing finding 2>/dev/null <"$1$member.standing" || standing=changing finding="the look at a member was cut short"
+		[ "$standing" != well ] || continue
+		down=$((down + 1)) standings="$standings $standing"
+		[ "$down" -gt 5 ] || details="${details:+$details; }$finding"
+	done
+	[ "$down" -le 5 ] || details="$details; and $((down - 5)) more"
+	held_back="at most $limit_most of $limit_rule may be unavailable, and $details"
+}
+
+# look_at_members: looks at those of the other members that it has not yet, ten at a time.
+look_at_members() {
+	lookers='' started_lookers=0
+	for member in $limit_members; do
+		if [ "$member" = "$node" ] || is_among "$member" "$looked"; then continue; fi
+		looked="$looked $member"
+		[ ! -e "$job-$member.standing" ] || : >"$job-$member.standing"
+		look_at_member "$member" >/dev/null 2>&1 &
+		lookers="$lookers $!" started_lookers=$((started_lookers + 1))
+		[ $((started_lookers % 10)) -ne 0 ] || await_lookers
+	done
+	await_lookers
+	leave_if_abandoned
+}
+
+await_lookers() {
+	for looker in $lookers; do wait "$looker"; done
+	lookers=''
+}
+
+# look_at_member VERTEX: leaves its standing in a file.
+look_at_member() {
+	load_visit "$1" "$job-$1" || return
+	if is_among "$1" "$broken"; then
+		# A release that has broken one member gets no second try on another.
+		standing=changing finding="is not done"
+	elif is_among "$1" "$earlier_turns"; then
+		standing=changing finding="is changing"
+	else
+		visit_member
+		[ "$standing" != well ] || ! is_among "$1" "$failed" || standing=unfinished finding="is not done"
+	fi
+	say "$standing $node_label $finding" >"$job.standing"
+}
+
+# standing_node: the worker that finds a member's standing for a survey.
+standing_node() {
+	visit_member
+	say "$standing $node_label $finding" >"$job.standing"
+}
+
+# visit_member: logs in to the loaded member, and sets standing and finding.
+visit_member() {
+	standing=out finding="counts as down, since $node_failure"
+	[ -z "$node_failure" ] || return 0
+	begin_job
+	if connect; then assess_node; else standing=changing finding="is unreachable ($trouble)"; fi
+	leave_node
+}
+
+# assess_node: sets standing and finding for the node that the job is connected to.
+assess_node() {
+	standing=changing
+	if ! insist 60 root state "$run_id"; then
+		finding="cannot be looked at ($trouble)"
+		return 0
+	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
+		finding="is being deployed${seen_holder:+ by $seen_holder}"
+		return 0
+	fi
+	standing=well finding='' its_checks=$seen_checks its_own=$seen_checked
+	[ -z "$seen_owed$seen_unfinished" ] || standing=unfinished finding="has an unfinished change"
+	if is_among drained "$seen_owed"; then
+		standing=wrecked finding="is still owed its after hooks"
+		return 0
+	fi
+	[ -n "$its_own" ] || { its_checks=$node_checks && offer_tools; }
+	! passes_checks "$its_checks" || return 0
+	finding="fails the health check \"$check_label\""
+	case $reply:$standing:$its_own in
+	failed:unfinished:*) standing=wrecked ;;
+	failed:*:yes) standing=out ;;
+	failed:*) standing=doubtful ;;
+	*) standing=changing finding="cannot be looked at ($trouble)" ;;
 	esac
 }
 
-# ---- session.sh
-# Sessions: one shell on the node serves a job's requests for as long as its
-# connection lasts. The job writes to it on descriptor 7, and reads on 8.
-#
-# The program and the requests travel on standard input, so the login shell, which
-# may be fish, sees only the word /bin/sh. Facts come back among the log's lines,
-# behind a mark that no other output holds.
+# explain_hold: after a survey of the members, prints why a limit would hold the loaded node back.
+explain_hold() {
+	[ -z "$node_ignores_limits" ] || return 0
+	read -r own_standing _ 2>/dev/null <"$job.standing" || own_standing=well
+	for limit in $node_limits; do
+		load_limit "$limit"
+		count_members "$work/"
+		[ "$down" -lt "$limit_most" ] || is_repair "$own_standing" "$standings" || say "$held_back"
+	done
+}
 
-# use_session WHO: makes sure of a session as WHO, root or user. The one that
-# holds the lock serves both.
-use_session() {
-	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$node_escalate" ] || [ -n "$has_lock" ]; }; then
-		return 0
-	fi
+# offer_tools: sends another member its tools, and goes on if that fails. It may take a
+# new connection, so the session is not shared with it.
+offer_tools() {
+	[ -n "$node_tools" ] && [ -z "$node" ] || return 0
 	finish_session
-	# A dead session may hold its pipes for a while, so each gets new ones.
-	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
-	mkfifo "$job.in$sessions" "$job.out$sessions" || fail "cannot write to $work"
-	# Opened in this order, no end waits for the other: a child's death would
-	# interrupt that, and leave the other end waiting for ever.
-	# shellcheck disable=SC2094
-	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
-		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
-	exec_shell <&5 >&6 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
-	session=$! session_user=$1 session_is_new=yes session_has_requests=''
-	exec 5<&- 6>&-
+	(send_tools && finish_session)
 }
 
-# exec_shell: becomes a shell on the node, which reads its commands from input.
-exec_shell() {
-	[ -z "$local_run" ] || as_user /bin/sh
-	# SendEnv may pass the locale on.
-	restore_locale
-	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+# ---- job/verify.sh
+# Verifying: seeing a system in place, and its units well.
+
+reset_verification() {
+	unsettled=''
 }
 
-# close_session: ends the session's input, and with it the session and its lock.
-close_session() {
-	stop_beats
-	session='' has_lock=''
-	exec 7>&- 8<&-
+# step_verify: sees the system in place.
+step_verify() {
+	case $rebooted:$action in
+	:boot) see_links '' "$node_system" ;;
+	:test) see_links "$node_system" '' ;;
+	*) see_links "$node_system" "$node_system" ;;
+	esac
+	note_judged
+	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
 }
 
-# converse SECONDS FUNCTION: runs FUNCTION with the session's output as its input,
-# and the session's input on descriptor 4. Sets status.
-converse() {
-	bounded "$1" "$2" <&8 4>&7
-	read_status
-}
-
-# exchange: sends $request, and reads the answer. A new session becomes root first.
-exchange() {
-	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$node_escalate" ]; then
-		# A shell may read ahead, so the next one's input waits until it is due.
-		send "{ echo $fact_mark end 0;$node_escalate /bin/sh; exit; }"
-		read_greeting || return
-	fi
-	send "$request"
-	[ -z "$session_is_new" ] || read_greeting || return
-	read_answer
-}
-
-# read_greeting: waits for a new shell's first answer. What comes before that, as
-# from the login shell, is printed only if the shell never answers.
-read_greeting() {
-	read_answer >/dev/null && return
-	[ -z "$line" ] || say "$line" >>"$job.said"
-	cat "$job.said"
-	return 1
-}
-
-# send TEXT: writes to the session. If that has ended, its output says why.
-send() {
-	trap '' PIPE
-	say "$1" >&4 2>/dev/null
-}
-
-# read_answer: prints a request's log, and keeps it in $job.said and its facts in
-# $job.answer. Fails if the session ends before the request does, with any
-# unfinished line left in $line.
-read_answer() {
-	while IFS= read -r line; do
-		case $line in
-		*"$fact_mark "*)
-			fact=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
-			# An answer with a fact missing must not pass for a whole one.
-			say "waggle $fact" >&5 || return
-			[ -z "$line" ] || pass_line
-			case $fact in "end "*) return 0 ;; esac
-			;;
-		*) pass_line ;;
-		esac
-	done 5>"$job.answer" 6>"$job.said"
-	[ -z "$line" ] || say "$line"
-	return 1
-}
-
-# drain_session SECONDS: ends the session, and gives all that it started that long to
-# close its output.
-drain_session() {
-	stop_beats
-	exec 7>&-
-	bounded "$1" pass_lines <&8
-	read_status
-	close_session
-}
-
-# finish_session: ends the session, if there is one, and waits until the node has seen
-# that. Under sshd's "MaxSessions 1", the next one would be refused before then.
-finish_session() {
-	[ -z "$session" ] || drain_session 10
-	close_session
-}
-
-# ---- route.sh
-# Routes: one connection to each machine, made through the one before it.
-#
-# A login is opened once, with the user's own ssh config, as a master on the
-# socket LOGIN.ssh. Everything else goes through that socket with
-# a config that cannot log in by itself, and so cannot take another route.
-
-# write_client_config: writes that config. It asks for all that ssh grants to a session
-# and not to a connection, and the master passes on only what its own config allows.
-write_client_config() {
-	say "ProxyCommand false${newline}ControlMaster no${newline}LogLevel QUIET${newline}ForwardAgent yes${newline}SendEnv *" >"$work/client"
-}
-
-# connect [SECONDS]: makes sure that the node's connection is open, giving a new
-# login SECONDS to answer. On failure sets trouble to the reason.
-connect() {
-	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
-	close_session
-	if (opening=yes && open_login "$node_login" "${1-}" 0); then
+# judge_units: after a boot, waits for its units and fails the node for those that the
+# change has broken. Some wait for their keys, so this comes after the keys.
+judge_units() {
+	[ -n "$unsettled" ] || return 0
+	unsettled=''
+	begin_step verify
+	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
+		pass_on_warnings
 		return 0
 	fi
-	[ ! -e "$work/abandoned" ] || abandon_node
-	read -r trouble <"$job.trouble"
+	[ -z "$seen_account" ] || set_trouble "$seen_account"
+	[ -n "$first_cause" ] || fail "$trouble"
+	warn "back on its earlier system: $trouble"
+}
+
+# see_links RUNNING PROFILE: fails the node unless its links hold those that are
+# given. It takes a new login, since an open connection outlives a lock-out; after
+# a reboot the login is new already.
+see_links() {
+	if [ -z "$rebooted" ]; then
+		disconnect
+		patience_left=$login_patience
+		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
+		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"
+	fi
+	# Taking the lock again has just shown the links.
+	if [ -n "$rebooted$watched$local_run" ]; then
+		tell_watcher reached
+		insist 120 user links || fail "$trouble"
+	fi
+	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
+		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
+		note_next_boot ''
+		set_advice "see its boot loader's default entry, and whether the new system boots"
+		fail "it came back on $seen_running, not on $1"
+	fi
+	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
+}
+
+# ---- decide/compare.sh
+# Choosing a node's steps from its facts. compare.awk does that, and touches no node.
+
+reset_decision() {
+	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
+	owed='' disturbs='' own_reboot=''
+}
+
+# compare: has compare.awk set verdict, steps and the rest from $job.facts.
+compare() {
+	reset_decision
+	extras=${node_checks:+health}
+	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
+		load_key "$each_key"
+		extras="$extras keys $key_upload"
+	done
+	for each_hook in $node_hooks; do
+		load_hook "$each_hook"
+		extras="$extras $hook_when"
+	done
+	decision=$(
+		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
+			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
+			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
+			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
+			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
+			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
+		run_awk text goals "$node_kind-reasons" packages compare decision -- "$job.facts"
+	) && eval "$decision"
+}
+
+# has_step STEP: whether compare has chosen that step.
+has_step() {
+	is_among "$1" "$steps"
+}
+
+# turn_back ACTION: has the next activation take the node back, by that action.
+turn_back() {
+	action=$1 manner=back
+}
+
+# is_repair STANDING OTHERS: whether a member that stands so may change although the limit is full.
+# Repairs go one at a time, and take nothing out of service that the others depend on.
+is_repair() {
+	case $1:$2 in
+	well:* | changing:* | *:*changing*) return 1 ;;
+	doubtful:*unfinished* | doubtful:*wrecked*) return 1 ;;
+	unfinished:*out* | unfinished:*wrecked* | unfinished:*doubtful*) return 1 ;;
+	esac
+}
+
+# ---- decide/goals.sh
+# Goals: what each one does, from the table that plan and explain read too.
+
+# load_goal GOAL: sets the goal_ values from its line of the table. Fails if it has none.
+load_goal() {
+	case $1 in *[!a-z-]*) return 1 ;; esac
+	goal_line=${goals_table#*"$newline$1|"}
+	[ "$goal_line" != "$goals_table" ] || return 1
+	goal_line=${goal_line%%"$newline"*}
+	goal_traits=${goal_line%%|*} goal_outline=${goal_line##*|}
+}
+
+read_tables() {
+	goals_table=$newline$(text_of_goals_txt)
+}
+
+# goal_has TRAIT: whether the loaded goal has it.
+goal_has() {
+	is_among "$1" "$goal_traits"
+}
+
+# ---- transport/approval.sh
+# Logins that wait for a person: for an address to be visited, as under Tailscale
+# SSH, or for a security key to be touched.
+
+# allow_for_login [SECONDS]: how long a login may take after its handshake.
+allow_for_login() {
+	login_grace=${1:-20}
+}
+
+# write_notifier: writes ssh's askpass program. In batch mode that is the only way
+# in which ssh tells of a key that waits for a touch. A question still goes to the
+# user's own program, where they have one.
+write_notifier() {
+	cat >"$work/notifier" <<'END-OF-NOTIFIER' && chmod 700 "$work/notifier"
+#!/bin/sh
+[ "${SSH_ASKPASS_PROMPT-}" != none ] || exec printf '%s\n' "$1" >&2
+[ -n "$WAGGLE_ASKPASS" ] && exec "$WAGGLE_ASKPASS" "$@"
+END-OF-NOTIFIER
+}
+
+# exec_login ARGUMENT...: becomes ssh, with that program.
+exec_login() {
+	export WAGGLE_ASKPASS=''
+	case ${SSH_ASKPASS_REQUIRE-}:${DISPLAY-}${WAYLAND_DISPLAY-} in
+	never:*) ;;
+	force:* | *:?*) WAGGLE_ASKPASS=${SSH_ASKPASS:-ssh-askpass} ;;
+	esac
+	export SSH_ASKPASS="$work/notifier" SSH_ASKPASS_REQUIRE=force
+	shielded ssh "$@"
+}
+
+# watch_login SECONDS HURRIED: while $job.logging-in holds text, shows what the login
+# asks of a person. One that takes SECONDS without a word may wait for an agent.
+#
+# ssh has one limit for a server's silence, during the login and ever after, and it
+# has to be short for a lost link to be noticed. So if a HURRIED login names an address
+# to visit, it is ended here, and $job.approval has it made again with more patience.
+watch_login() {
+	shown=0 waited=0
+	while [ "$waited" -le "$allowed_for_login" ] && nap "$job.logging-in" "$job.nap"; do
+		waited=$((waited + 1))
+		list_own_words >"$job.asks"
+		if [ -n "$2" ] && grep -Eq 'https?://' "$job.asks"; then
+			: >"$job.approval"
+			kill_child "$job.child"
+			return
+		elif grep -Eqi 'https?://|presence|touch|approv' "$job.asks"; then
+			awk -v shown="$shown" 'NR > shown { print substr($0, 1, 300) }' "$job.asks" | while IFS= read -r request_to_user; do notify "$request_to_user"; done
+			shown=$(grep -c '' "$job.asks")
+		elif [ "$waited" = "$1" ] && [ -n "$at_terminal" ]; then
+			notify "still logging in to $login_label; your key or your agent may be waiting for a confirmation"
+		fi
+	done
+}
+
+# try_login SECONDS HURRIED ARGUMENT...: runs ssh, whose connection has SECONDS to
+# answer, and sets status. At a terminal, only ssh's own limits are short.
+try_login() {
+	allowed_for_login=$(($1 + login_grace))
+	[ -z "$at_terminal" ] || allowed_for_login=$personal_wait
+	say yes >"$job.logging-in"
+	: >"$job.said"
+	watch_login $(($1 + 2)) "$2" </dev/null >/dev/null 2>&1 7>&- 8<&- &
+	watcher=$!
+	shift 2
+	bounded "$allowed_for_login" exec_login "$@" </dev/null >"$job.said" 2>&1
+	: >"$job.logging-in"
+	kill_child "$job.nap"
+	wait "$watcher"
+	peek_status
+}
+
+# ---- transport/beats.sh
+# Beats: the lines that tell a node that the holder of its lock is still there.
+
+reset_beats() {
+	beater='' beat_interval=10
+}
+
+# start_beats: has a line sent to the session now and then, while $job.beating
+# holds text.
+start_beats() {
+	say yes >"$job.beating" || { close_session && leave_job "cannot write to $work"; }
+	exec_beats >&7 2>/dev/null 3>&- 7>&- 8<&- &
+	beater=$!
+}
+
+# exec_beats: becomes their sender. It is a new shell, since a subshell of mksh
+# keeps every pipe above it open, and the end of the worker's output is the job's.
+exec_beats() {
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'while :; do
+		sleep "$1" >/dev/null &
+		echo "$!" >"$0.beat"
+		[ -s "$0.beating" ] || kill -KILL "$!"
+		wait "$!"
+		slept=$?
+		: >"$0.beat"
+		[ "$slept" -eq 0 ] && [ -s "$0.beating" ] && echo beat || exit
+	done' "$job" "$beat_interval"
+}
+
+# stop_beats: ends them, and waits for their sender.
+stop_beats() {
+	silence_beats
+	[ -z "$beater" ] || wait "$beater"
+	beater=''
+}
+
+# silence_beats: ends them by their files, which also serves a job whose worker was killed.
+silence_beats() {
+	[ -s "$job.beating" ] || return 0
+	: >"$job.beating"
+	kill_child "$job.beat"
+}
+
+# could_meet_a_beat: whether a beat could land inside $request. A shell writes line
+# by line, and a pipe keeps only short writes whole.
+could_meet_a_beat() {
+	[ -n "$has_lock" ] || return 1
+	case $request in *"$newline"*) return 0 ;; esac
+	[ "${#request}" -ge 500 ]
+}
+
+# exchange_between_beats SECONDS: sends $request while no beat is sent, and reads
+# the answer. Sets status.
+exchange_between_beats() {
+	stop_beats
+	converse "$1" send_patiently
+	[ "$status" != late ] || return 0
+	start_beats
+	converse "$1" read_answer
+}
+
+# send_patiently: sends $request, and has the node wait as long for it as a key may take.
+send_patiently() {
+	send "beat 300${newline}{ beat; $request; }"
+}
+
+# ---- transport/confighops.sh
+# Jump hosts from the user's ssh config. They get shared connections like the
+# hive's own, since sshd drops logins that come many at once.
+
+# adopt_config_hops LOGIN: turns the loaded login's ProxyJump into logins, and
+# sets login_via to the last.
+adopt_config_hops() {
+	[ -n "$ssh_jump" ] && [ "$ssh_jump" != none ] || return 0
+	hops_left=$ssh_jump,
+	while [ -n "$hops_left" ]; do
+		hop=${hops_left%%,*} hops_left=${hops_left#*,}
+		split_hop "${hop#ssh://}"
+		# The first line that holds a hop numbers it, whichever job wrote it.
+		identity="$login_via $hop $login_config"
+		say "$identity" >>"$work/config-hops"
+		number=$(grep -nxF -- "$identity" "$work/config-hops")
+		number=c${number%%:*}
+		write_hop >"$job.hop" && mv "$job.hop" "$work/$number.login"
+		notice_hop "$number"
+		route_login_via "$number"
+	done
+}
+
+# split_hop [USER@]HOST[:PORT]: sets hop_user, hop_host and hop_port.
+split_hop() {
+	hop_user='' hop_host=${1##*@} hop_port=''
+	case $1 in *@*) hop_user=${1%@*} ;; esac
+	case $hop_host in
+	\[*\]:*) hop_port=${hop_host##*:} hop_host=${hop_host%:*} ;;
+	\[*\] | *:*:*) ;;
+	*:*) hop_port=${hop_host#*:} hop_host=${hop_host%:*} ;;
+	esac
+	hop_host=${hop_host#\[}
+	hop_host=${hop_host%\]}
+}
+
+# write_hop: prints the values of the hop that was split last, for load_login.
+write_hop() {
+	for pair in "label=$hop_host" "host=$hop_host" "user=$hop_user" "port=$hop_port" \
+		"config=$login_config" "via=$login_via" is_hop=yes; do
+		quote "${pair#*=}"
+		say "login_${pair%%=*}=$quoted"
+	done
+}
+
+# notice_hop LOGIN: if that hop is a selected node, ties the login to it, and
+# warns unless the hive orders the two nodes.
+notice_hop() {
+	[ -n "$node" ] || return 0
+	hop_node=$(WAGGLE_TEXT=$hop_host awk '{ host = $0; sub(/^[0-9]+ /, "", host) }
+		host == ENVIRON["WAGGLE_TEXT"] "" { print $1; exit }' "$work/hosts")
+	[ -n "$hop_node" ] && [ "$hop_node" != "$node" ] && [ ! -e "$job.hop$hop_node" ] || return 0
+	: >"$job.hop$hop_node"
+	say "$1" >>"$work/$hop_node.also"
+	(waits_for "$node" "$hop_node" || waits_for "$hop_node" "$node") && return
+	hop_label=$(load_node "$hop_node" && say "$node_label")
+	warn "the ssh config jumps through the node $hop_label, but the hive does not order the two; set deployment.jumpHost or dependsOn"
+}
+
+# waits_for A B: whether node A waits for a group that holds B. Loads A.
+waits_for() {
+	{ read -r _ && read -r groups; } <"$work/$2.edges"
+	load_node "$1"
+	for holding_group in $groups; do
+		case "$node_waits " in *" $holding_group "*) return 0 ;; esac
+	done
 	return 1
 }
 
-# disconnect: closes the node's connection, so that the next one is a new login.
-disconnect() {
-	[ -z "$local_run" ] || return 0
-	close_session
-	close_socket "$work/$node_login.ssh"
+# ---- transport/facts.sh
+# Facts: what a node's last answer has told, as the seen_ values.
+
+reset_facts() {
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_exit='' seen_present=''
+	seen_holder='' seen_busy='' seen_verdict='' seen_lacks='' seen_warnings='' seen_account='' seen_advice=''
+	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
+	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
+	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
 }
 
-# leave_node: closes the node's connection, unless others jump through it.
-leave_node() {
-	close_session
-	[ -n "$node_login" ] || return 0
+# read_facts: sets the seen_ values from $job.answer.
+read_facts() {
+	reset_facts
+	while read -r _ fact value; do
+		case $fact in
+		end | running | profile | exit | present | holder | busy | verdict | unpacks | account | advice | degraded | stage | awaits | trial | \
+			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
+		boot-id) seen_boot=$value ;;
+		lacks) seen_lacks="$seen_lacks $value" ;;
+		warning) seen_warnings=$seen_warnings$value$newline ;;
+		owed-for) seen_owed_for=$value ;;
+		from-profile) seen_from_profile=$value ;;
+		unfinished-live | on-trial) seen_unfinished=yes ;;
+		check) seen_checks=$seen_checks$value$newline ;;
+		target.check) seen_target_checks=$seen_target_checks$value$newline ;;
+		target.checked) seen_target_checked=$value ;;
+		esac
+	done <"$job.answer"
+}
+
+# ---- transport/hops.sh
+# Hops: logins that several jobs may want at once. Each runs in a subshell.
+
+# log_in_once LOGIN SECONDS: logs in to a hop. One job tries, and those that waited
+# for it share its outcome.
+log_in_once() {
+	has_waited=''
+	until take_turn; do
+		[ ! -e "$work/abandoned" ] || return 1
+		[ -p "$turn" ] || give_up_login "cannot write to $work" || return
+		await_turn
+		has_waited=yes
+		is_open "$1" && return
+		[ ! -s "$login.refusal" ] || break
+	done
+	if is_open "$1"; then
+		outcome=0
+	elif [ -s "$login.refusal" ] && { [ -n "$has_waited" ] || [ "$pool" != deploy ]; }; then
+		read -r shared_refusal <"$login.refusal"
+		give_up_login "$shared_refusal"
+		outcome=1
+	else
+		# The master is asked for its process id here, and not by each that waited.
+		log_in "$2" && { is_open "$1" || :; }
+		outcome=$?
+	fi
+	: >"$turn.over"
+	return "$outcome"
+}
+
+# take_turn: sets turn to the name of the login's next attempt, and fails if another
+# job has it. The name is a pipe's, which its holder keeps open until it ends or dies.
+take_turn() {
+	turn=0
+	while [ -e "$login.turn$turn.over" ]; do turn=$((turn + 1)); done
+	turn=$login.turn$turn
+	[ ! -e "$turn" ] && { [ -p "$job.holding" ] || mkfifo "$job.holding"; } || return 1
+	exec 7<>"$job.holding"
+	ln "$job.holding" "$turn" 2>/dev/null && return
+	exec 7>&-
+	return 1
+}
+
+# await_turn: returns once the turn's holder has ended.
+await_turn() {
+	# shellcheck disable=SC2094
+	exec 7<>"$turn" 8<"$turn" 7>&-
+	read -r _ <&8
+	exec 8<&-
+	: >"$turn.over"
+}
+
+# hand_over_connection: gives the connection of a node that has ended to a hop, such
+# as a ProxyJump, that would log in to it in just the same way.
+hand_over_connection() {
+	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 0
 	load_login "$node_login"
-	[ -n "$login_is_hop" ] || disconnect
+	[ -z "$login_is_hop" ] || return 0
+	close_session
+	own=$work/$node_login own_way=''
+	while read -r twin; do
+		if [ ! -e "$work/$twin.login" ] || [ -e "$work/$twin.trust" ]; then continue; fi
+		own_way=${own_way:-$(describe_login "$node_login")}
+		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || break
+	done <"$job.also"
 }
 
-# close_socket PATH: ends the master at PATH, if there is one.
-close_socket() {
-	[ -S "$1" ] || return 0
-	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
-	[ ! -e "$1" ] || rm -f "$1"
-}
-
-# is_open LOGIN: whether its master is running. Starting ssh is a large part of a
-# node's cost, so a master is asked for its process id once, and then known by it.
-is_open() {
-	[ -S "$work/$1.ssh" ] || return 1
-	read -r master 2>/dev/null <"$work/$1.master" && kill -0 "$master" 2>/dev/null && return
-	master=$(ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null 2>&1) || return
-	master=${master##*pid=} master=${master%%)*}
-	! is_count "$master" || say "$master" >"$work/$1.master"
-}
-
-# open_login LOGIN SECONDS DEPTH: opens LOGIN and the hops before it, or writes
-# why not to $job.trouble. It recurses, so it is always called in a subshell.
-open_login() {
-	is_open "$1" && return
-	login=$work/$1
+# describe_login LOGIN: prints all that decides where and how it logs in.
+describe_login() {
 	load_login "$1"
-	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
-	read_ssh_config || return
-	[ -n "$login_via" ] || adopt_config_hops "$1"
-	if [ -n "$login_via" ] && ! is_open "$login_via" && ! (open_login "$login_via" '' $(($3 + 1))); then
-		return 1
-	fi
-	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
-		log_in "$2"
-	else
-		log_in_once "$1" "$2"
-	fi
+	say "$login_via $login_alias $login_host_key"
+	print_ssh_config 2>/dev/null || say "$1"
 }
 
-# give_up_login REASON: fails, naming the login and the way to it.
-give_up_login() {
-	if [ "$login" != "$work/$node_login" ]; then
-		say "no answer from the jump host $login_label: $1"
-	elif [ -n "$login_via" ]; then
-		load_login "$login_via"
-		say "no answer through $login_label: $1"
-	else
-		say "no answer: $1"
-	fi >"$job.trouble"
-	return 1
+# give_socket LOGIN: makes the node's master that login's, with the host key
+# that it was shown.
+give_socket() {
+	use_login "$1"
+	take_turn || return
+	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && mv "$own.ssh" "$login.ssh" &&
+		cat "$own.trust" >"$login.trust" && mv "$own.master" "$login.master"
+	outcome=$?
+	: >"$turn.over"
+	return "$outcome"
 }
+
+# ---- transport/master.sh
+# Masters: one login, made by ssh under the user's own config.
 
 # print_ssh_config: prints all that ssh would use for the loaded login.
 print_ssh_config() {
@@ -3023,18 +3144,18 @@ read_ssh_config() {
 	fi
 	ssh_host='' ssh_port='' ssh_jump='' ssh_timeout=none ssh_alive=0
 	ssh_strict='' ssh_alias='' ssh_known_hosts='' ssh_global_hosts='' ssh_known_command=''
-	while read -r option value; do
+	while read -r option setting; do
 		case $option in
-		hostname) ssh_host=$value ;;
-		port) ssh_port=$value ;;
-		proxyjump) ssh_jump=$value ;;
-		connecttimeout) ssh_timeout=$value ;;
-		serveraliveinterval) ssh_alive=$value ;;
-		stricthostkeychecking) ssh_strict=$value ;;
-		hostkeyalias) ssh_alias=$value ;;
-		userknownhostsfile) ssh_known_hosts=$value ;;
-		globalknownhostsfile) ssh_global_hosts=$value ;;
-		knownhostscommand) ssh_known_command=$value ;;
+		hostname) ssh_host=$setting ;;
+		port) ssh_port=$setting ;;
+		proxyjump) ssh_jump=$setting ;;
+		connecttimeout) ssh_timeout=$setting ;;
+		serveraliveinterval) ssh_alive=$setting ;;
+		stricthostkeychecking) ssh_strict=$setting ;;
+		hostkeyalias) ssh_alias=$setting ;;
+		userknownhostsfile) ssh_known_hosts=$setting ;;
+		globalknownhostsfile) ssh_global_hosts=$setting ;;
+		knownhostscommand) ssh_known_command=$setting ;;
 		esac
 	done <"$login.config"
 	is_count "$ssh_timeout" && [ "$ssh_timeout" -gt 0 ] || ssh_timeout=10
@@ -3116,245 +3237,399 @@ run_master() {
 	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
 }
 
-# ---- approval.sh
-# Logins that wait for a person: for an address to be visited, as under Tailscale
-# SSH, or for a security key to be touched.
+# ---- transport/remote.sh
+# Requests: having the node's program do one thing.
 
-# write_notifier: writes ssh's askpass program. In batch mode that is the only way
-# in which ssh tells of a key that waits for a touch. A question still goes to the
-# user's own program, where they have one.
-write_notifier() {
-	cat >"$work/notifier" <<'END-OF-NOTIFIER' && chmod 700 "$work/notifier"
-#!/bin/sh
-[ "${SSH_ASKPASS_PROMPT-}" != none ] || exec printf '%s\n' "$1" >&2
-[ -n "$WAGGLE_ASKPASS" ] && exec "$WAGGLE_ASKPASS" "$@"
-END-OF-NOTIFIER
+reset_remote() {
+	informed_session=''
+	pick_programs
+	forget_answer
 }
 
-# exec_login ARGUMENT...: becomes ssh, with that program.
-exec_login() {
-	export WAGGLE_ASKPASS=''
-	case ${SSH_ASKPASS_REQUIRE-}:${DISPLAY-}${WAYLAND_DISPLAY-} in
-	never:*) ;;
-	force:* | *:?*) WAGGLE_ASKPASS=${SSH_ASKPASS:-ssh-askpass} ;;
-	esac
-	export SSH_ASKPASS="$work/notifier" SSH_ASKPASS_REQUIRE=force
-	shielded ssh "$@"
+# forget_answer: for a request that could not be sent at all.
+forget_answer() {
+	reply=lost
+	reset_facts
 }
 
-# watch_login SECONDS HURRIED: while $job.logging-in holds text, shows what the login
-# asks of a person. One that takes SECONDS without a word may wait for an agent.
-#
-# ssh has one limit for a server's silence, during the login and ever after, and it
-# has to be short for a lost link to be noticed. So if a HURRIED login names an address
-# to visit, it is ended here, and $job.approval has it made again with more patience.
-watch_login() {
-	shown=0 waited=0
-	while [ "$waited" -le "$allowed_for_login" ] && nap "$job.logging-in" "$job.nap"; do
-		waited=$((waited + 1))
-		list_own_words >"$job.asks"
-		if [ -n "$2" ] && grep -Eq 'https?://' "$job.asks"; then
-			: >"$job.approval"
-			kill_child "$job.child"
-			return
-		elif grep -Eqi 'https?://|presence|touch|approv' "$job.asks"; then
-			awk -v shown="$shown" 'NR > shown { print substr($0, 1, 300) }' "$job.asks" | while IFS= read -r line; do notify "$line"; done
-			shown=$(grep -c '' "$job.asks")
-		elif [ "$waited" = "$1" ] && [ -n "$at_terminal" ]; then
-			notify "still logging in to $login_label; your key or your agent may be waiting for a confirmation"
-		fi
-	done
-}
-
-# nap FLAG FILE: sleeps for a second, with the sleep's process id in FILE. Fails if
-# the file FLAG is empty by then.
-nap() {
-	sleep 1 &
-	say "$!" >"$2"
-	[ -s "$1" ] || kill -KILL "$!"
-	wait "$!" 2>/dev/null
-	: >"$2"
-	[ -s "$1" ] && kill -0 "$$" 2>/dev/null
-}
-
-# notify TEXT: shows a line under the node's name, even where its log is not shown.
-notify() {
-	say "notice $node_label$tab$1" >&3
-}
-
-# try_login SECONDS HURRIED ARGUMENT...: runs ssh, whose connection has SECONDS to
-# answer, and sets status. At a terminal, only ssh's own limits are short.
-try_login() {
-	allowed_for_login=$(($1 + login_grace))
-	[ -z "$at_terminal" ] || allowed_for_login=$personal_wait
-	say yes >"$job.logging-in"
-	: >"$job.said"
-	watch_login $(($1 + 2)) "$2" </dev/null >/dev/null 2>&1 7>&- 8<&- &
-	watcher=$!
+# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# Its output is logged, its facts are left in $job.answer, and reply is set to:
+#   ok, failed   the request ran
+#   lost, late   the session broke, or the time ran out: it may have run
+#   refused      the program never ran, as when sudo wants a password
+just_ask() {
+	allowed=$1
+	use_session "$2"
 	shift 2
-	bounded "$allowed_for_login" exec_login "$@" </dev/null >"$job.said" 2>&1
-	: >"$job.logging-in"
-	kill_child "$job.nap"
-	wait "$watcher"
-	read -r status <"$job.status"
-}
-
-# ---- hops.sh
-# Hops: logins that several jobs may want at once. Each runs in a subshell.
-
-# log_in_once LOGIN SECONDS: logs in to a hop. One job tries, and those that waited
-# for it share its outcome.
-log_in_once() {
-	waited=''
-	until take_turn; do
-		[ ! -e "$work/abandoned" ] || return 1
-		[ -p "$turn" ] || give_up_login "cannot write to $work" || return
-		await_turn
-		waited=yes
-		is_open "$1" && return
-		[ ! -s "$login.refusal" ] || break
-	done
-	if is_open "$1"; then
-		outcome=0
-	elif [ -s "$login.refusal" ] && { [ -n "$waited" ] || [ "$pool" != deploy ]; }; then
-		read -r refusal <"$login.refusal"
-		give_up_login "$refusal"
-		outcome=1
+	write_request "$@"
+	: >"$job.answer"
+	if could_meet_a_beat; then
+		exchange_between_beats "$allowed"
 	else
-		# The master is asked for its process id here, and not by each that waited.
-		log_in "$2" && { is_open "$1" || :; }
-		outcome=$?
+		converse "$allowed" exchange
 	fi
-	: >"$turn.over"
-	return "$outcome"
+	judge_answer
+	case $reply in ok | failed) ;; *) close_session ;; esac
+	[ "$reply" = ok ]
 }
 
-# take_turn: sets turn to the name of the login's next attempt, and fails if another
-# job has it. The name is a pipe's, which its holder keeps open until it ends or dies.
-take_turn() {
-	turn=0
-	while [ -e "$login.turn$turn.over" ]; do turn=$((turn + 1)); done
-	turn=$login.turn$turn
-	[ ! -e "$turn" ] && { [ -p "$job.holding" ] || mkfifo "$job.holding"; } || return 1
-	exec 7<>"$job.holding"
-	ln "$job.holding" "$turn" 2>/dev/null && return
-	exec 7>&-
-	return 1
-}
-
-# await_turn: returns once the turn's holder has ended.
-await_turn() {
-	# shellcheck disable=SC2094
-	exec 7<>"$turn" 8<"$turn" 7>&-
-	read -r _ <&8
-	exec 8<&-
-	: >"$turn.over"
-}
-
-# hand_over_connection: gives the connection of a node that has ended to a hop, such
-# as a ProxyJump, that would log in to it in just the same way.
-hand_over_connection() {
-	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 0
-	load_login "$node_login"
-	[ -z "$login_is_hop" ] || return 0
-	close_session
-	own=$work/$node_login own_way=''
-	while read -r other; do
-		if [ ! -e "$work/$other.login" ] || [ -e "$work/$other.trust" ]; then continue; fi
-		own_way=${own_way:-$(describe_login "$node_login")}
-		[ "$(describe_login "$other")" != "$own_way" ] || ! (give_socket "$work/$other") || break
-	done <"$job.also"
-}
-
-# describe_login LOGIN: prints all that decides where and how it logs in.
-describe_login() {
-	load_login "$1"
-	say "$login_via $login_alias $login_host_key"
-	print_ssh_config 2>/dev/null || say "$1"
-}
-
-# give_socket LOGIN-STEM: makes the node's master that login's, with the host key
-# that it was shown.
-give_socket() {
-	login=$1
-	take_turn || return
-	[ ! -e "$login.trust" ] && read -r trust_place <"$own.trust" && mv "$own.ssh" "$login.ssh" &&
-		keep_trust && mv "$own.master" "$login.master"
-	outcome=$?
-	: >"$turn.over"
-	return "$outcome"
-}
-
-# ---- confighops.sh
-# Jump hosts from the user's ssh config. They get shared connections like the
-# hive's own, since sshd drops logins that come many at once.
-
-# adopt_config_hops LOGIN: turns the loaded login's ProxyJump into logins, and
-# sets login_via to the last.
-adopt_config_hops() {
-	[ -n "$ssh_jump" ] && [ "$ssh_jump" != none ] || return 0
-	remaining=$ssh_jump,
-	while [ -n "$remaining" ]; do
-		hop=${remaining%%,*} remaining=${remaining#*,}
-		split_hop "${hop#ssh://}"
-		# The first line that holds a hop numbers it, whichever job wrote it.
-		identity="$login_via $hop $login_config"
-		say "$identity" >>"$work/config-hops"
-		number=$(grep -nxF -- "$identity" "$work/config-hops")
-		number=c${number%%:*}
-		write_hop >"$job.hop" && mv "$job.hop" "$work/$number.login"
-		notice_hop "$number"
-		login_via=$number
-	done
-}
-
-# split_hop [USER@]HOST[:PORT]: sets hop_user, hop_host and hop_port.
-split_hop() {
-	hop_user='' hop_host=${1##*@} hop_port=''
-	case $1 in *@*) hop_user=${1%@*} ;; esac
-	case $hop_host in
-	\[*\]:*) hop_port=${hop_host##*:} hop_host=${hop_host%:*} ;;
-	\[*\] | *:*:*) ;;
-	*:*) hop_port=${hop_host#*:} hop_host=${hop_host%:*} ;;
+# judge_answer: sets reply and the seen_ values, from $job.answer and how its reading ended.
+judge_answer() {
+	read_facts
+	case $status:$seen_end in
+	0:0) reply=ok ;;
+	0:?*) reply=failed ;;
+	late:*) reply=late ;;
+	*) judge_silence ;;
 	esac
-	hop_host=${hop_host#\[}
-	hop_host=${hop_host%\]}
+	note_answered
 }
 
-# write_hop: prints the values of the hop that was split last, for load_login.
-write_hop() {
-	for pair in "label=$hop_host" "host=$hop_host" "user=$hop_user" "port=$hop_port" \
-		"config=$login_config" "via=$login_via" is_hop=yes; do
-		quote "${pair#*=}"
-		say "login_${pair%%=*}=$quoted"
-	done
+# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
+# session lacks of the program. It is one compound command, so that a part of it
+# does nothing.
+write_request() {
+	quote_all "$@"
+	request="serve$words"
+	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
+		request=$requests_program$newline$request informed_session=$sessions
+	fi
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	request="{ $request; }"
 }
 
-# notice_hop LOGIN: if that hop is a selected node, ties the login to it, and
-# warns unless the hive orders the two nodes.
-notice_hop() {
-	[ -n "$node" ] || return 0
-	hop_node=$(WAGGLE_TEXT=$hop_host awk '{ host = $0; sub(/^[0-9]+ /, "", host) }
-		host == ENVIRON["WAGGLE_TEXT"] "" { print $1; exit }' "$work/hosts")
-	[ -n "$hop_node" ] && [ "$hop_node" != "$node" ] && [ ! -e "$job.hop$hop_node" ] || return 0
-	: >"$job.hop$hop_node"
-	say "$1" >>"$work/$hop_node.also"
-	(waits_for "$node" "$hop_node" || waits_for "$hop_node" "$node") && return
-	hop_label=$(load_node "$hop_node" && say "$node_label")
-	warn "the ssh config jumps through the node $hop_label, but the hive does not order the two; set deployment.jumpHost or dependsOn"
+# load_node_programs: keeps the texts that sessions are sent, for each kind of target in
+# the run, and sets the mark of their facts.
+load_node_programs() {
+	fact_mark=fact-of-$run_id
+	while read -r used_kind; do
+		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
+		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
+		remember session "$used_kind" "$(text_for "$used_kind" session)"
+	done <"$work/kinds"
 }
 
-# waits_for A B: whether node A waits for a group that holds B. Loads A.
-waits_for() {
-	{ read -r _ && read -r groups; } <"$work/$2.edges"
-	load_node "$1"
-	for group in $groups; do
-		case "$node_waits " in *" $group "*) return 0 ;; esac
-	done
+# pick_programs: sets those for the loaded node.
+pick_programs() {
+	recall requests "$node_kind"
+	requests_program=$recalled
+	recall session "$node_kind"
+	serve_program=$recalled
+}
+
+# text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
+text_for() {
+	{ "text_of_common_$2" && "text_of_$1_$2"; } | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
+}
+
+# judge_silence: sets reply for a session that ended without an answer.
+judge_silence() {
+	reply=lost
+	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
+	# The session may be alive after all, as when the workspace could not take its answer.
+	silent_session=$session
+	close_session
+	wait "$silent_session"
+	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
+}
+
+# explain_reply SECONDS WHO: sets trouble and advice from a request that failed.
+explain_reply() {
+	case $reply in
+	lost) set_trouble "the connection was lost" ;;
+	late) set_trouble "no result after $1 s" ;;
+	failed) set_trouble "$(last_words)" ;;
+	refused)
+		set_trouble "the node's shell ran nothing: $(last_words)"
+		if [ "$2" = root ] && [ -n "$escalation" ]; then
+			set_trouble "cannot become root: $(last_words)"
+			set_advice "let this user run \"${escalation# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+		fi
+		;;
+	esac
+}
+
+# ---- transport/route.sh
+# Routes: one connection to each machine, made through the one before it.
+#
+# A login is opened once, with the user's own ssh config, as a master on the
+# socket LOGIN.ssh. Everything else goes through that socket with
+# a config that cannot log in by itself, and so cannot take another route.
+
+# write_client_config: writes that config. It asks for all that ssh grants to a session
+# and not to a connection, and the master passes on only what its own config allows.
+write_client_config() {
+	say "ProxyCommand false${newline}ControlMaster no${newline}LogLevel QUIET${newline}ForwardAgent yes${newline}SendEnv *" >"$work/client"
+}
+
+# connect [SECONDS]: makes sure that the node's connection is open, giving a new
+# login SECONDS to answer. On failure sets trouble to the reason.
+connect() {
+	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
+	close_session
+	if (open_login "$node_login" "${1-}" 0); then
+		return 0
+	fi
+	leave_if_abandoned
+	set_trouble "$(cat "$job.trouble")"
 	return 1
 }
 
-# ---- trust.sh
+# disconnect: closes the node's connection, so that the next one is a new login.
+disconnect() {
+	[ -z "$local_run" ] || return 0
+	close_session
+	close_socket "$work/$node_login.ssh"
+}
+
+# leave_node: closes the node's connection, unless others jump through it.
+leave_node() {
+	close_session
+	[ -n "$node_login" ] || return 0
+	load_login "$node_login"
+	[ -n "$login_is_hop" ] || disconnect
+}
+
+# close_socket PATH: ends the master at PATH, if there is one.
+close_socket() {
+	[ -S "$1" ] || return 0
+	ssh -F "$work/client" -S "$1" -O exit waggle </dev/null >/dev/null 2>&1
+	[ ! -e "$1" ] || rm -f "$1"
+}
+
+# is_open LOGIN: whether its master is running. Starting ssh is a large part of a
+# node's cost, so a master is asked for its process id once, and then known by it.
+is_open() {
+	[ -S "$work/$1.ssh" ] || return 1
+	read -r master 2>/dev/null <"$work/$1.master" && kill -0 "$master" 2>/dev/null && return
+	master=$(ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null 2>&1) || return
+	master=${master##*pid=} master=${master%%)*}
+	! is_count "$master" || say "$master" >"$work/$1.master"
+}
+
+# open_login LOGIN SECONDS DEPTH: opens LOGIN and the hops before it, or writes
+# why not to $job.trouble. It recurses, so it is always called in a subshell.
+open_login() {
+	is_open "$1" && return
+	use_login "$1"
+	load_login "$1"
+	[ "$3" -le 16 ] || give_up_login "more than 16 jump hosts; the ssh config may jump in a loop" || return
+	read_ssh_config || return
+	[ -n "$login_via" ] || adopt_config_hops "$1"
+	if [ -n "$login_via" ] && ! is_open "$login_via" && ! (open_login "$login_via" '' $(($3 + 1))); then
+		return 1
+	fi
+	if [ "$1" = "$node_login" ] && [ -z "$login_is_hop" ]; then
+		log_in "$2"
+	else
+		log_in_once "$1" "$2"
+	fi
+}
+
+# use_login LOGIN: sets login to the stem of its files.
+use_login() {
+	login=$work/$1
+}
+
+# give_up_login REASON: fails, naming the login and the way to it.
+give_up_login() {
+	if [ "$login" != "$work/$node_login" ]; then
+		say "no answer from the jump host $login_label: $1"
+	elif [ -n "$login_via" ]; then
+		load_login "$login_via"
+		say "no answer through $login_label: $1"
+	else
+		say "no answer: $1"
+	fi >"$job.trouble"
+	return 1
+}
+
+# ---- transport/session.sh
+# Sessions: one shell on the node serves a job's requests for as long as its
+# connection lasts. The job writes to it on descriptor 7, and reads on 8.
+#
+# The program and the requests travel on standard input, so the login shell, which
+# may be fish, sees only the word /bin/sh. Facts come back among the log's lines,
+# behind a mark that no other output holds.
+
+# reset_session: forgets any session, and sets escalation to how the next becomes root.
+reset_session() {
+	session='' session_is_new='' session_user='' sessions=0 has_lock='' escalation=$node_escalate
+	[ -z "$local_run" ] || [ -n "$local_sudo" ] || escalation=''
+	exec 7>&- 8<&-
+	reset_beats
+}
+
+# note_answered: the session has had its first request.
+note_answered() {
+	session_is_new=''
+}
+
+# note_locked: the session holds the node's lock, and is kept alive for that.
+note_locked() {
+	has_lock=yes
+	start_beats
+}
+
+# use_session WHO: makes sure of a session as WHO, root or user. The one that
+# holds the lock serves both.
+use_session() {
+	if [ -n "$session" ] && { [ "$session_user" = "$1" ] || [ -z "$escalation" ] || [ -n "$has_lock" ]; }; then
+		return 0
+	fi
+	finish_session
+	# A dead session may hold its pipes for a while, so each gets new ones.
+	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
+	mkfifo "$job.in$sessions" "$job.out$sessions" || leave_job "cannot write to $work"
+	# Opened in this order, no end waits for the other: a child's death would
+	# interrupt that, and leave the other end waiting for ever.
+	# shellcheck disable=SC2094
+	exec 7<>"$job.in$sessions" 5<"$job.in$sessions" 7>"$job.in$sessions" \
+		8<>"$job.out$sessions" 6>"$job.out$sessions" 8<"$job.out$sessions"
+	exec_shell <&5 >&6 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
+	session=$! session_user=$1 session_is_new=yes
+	exec 5<&- 6>&-
+}
+
+# exec_shell: becomes a shell on the node, which reads its commands from input.
+exec_shell() {
+	[ -z "$local_run" ] || as_user /bin/sh
+	# SendEnv may pass the locale on.
+	restore_locale
+	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+}
+
+# close_session: ends the session's input, and with it the session and its lock.
+close_session() {
+	stop_beats
+	session='' has_lock=''
+	exec 7>&- 8<&-
+}
+
+# converse SECONDS FUNCTION: runs FUNCTION with the session's output as its input,
+# and the session's input on descriptor 4. Sets status.
+converse() {
+	bounded "$1" "$2" <&8 4>&7
+	read_session_status
+}
+
+# exchange: sends $request, and reads the answer. A new session becomes root first.
+exchange() {
+	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$escalation" ]; then
+		# A shell may read ahead, so the next one's input waits until it is due.
+		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
+		read_greeting || return
+	fi
+	send "$request"
+	[ -z "$session_is_new" ] || read_greeting || return
+	read_answer
+}
+
+# read_greeting: waits for a new shell's first answer. What comes before that, as
+# from the login shell, is printed only if the shell never answers.
+read_greeting() {
+	read_answer >/dev/null
+	case $? in 0) return 0 ;; 2) return 2 ;; esac
+	[ -z "$line" ] || say "$line" >>"$job.said"
+	cat "$job.said"
+	return 1
+}
+
+# send TEXT: writes to the session. If that has ended, its output says why.
+send() {
+	trap '' PIPE
+	say "$1" >&4 2>/dev/null
+}
+
+# read_answer: prints a request's log, and keeps it in $job.said and its facts in
+# $job.answer. Fails if the session ends before the request does, with any
+# unfinished line left in $line. Gives 2 if the facts cannot be kept.
+read_answer() {
+	while IFS= read -r line; do
+		case $line in
+		*"$fact_mark "*)
+			marked=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
+			# An answer with a fact missing must not pass for a whole one.
+			say "waggle $marked" >&5 || return 2
+			[ -z "$line" ] || pass_line "$line"
+			case $marked in "end "*) return 0 ;; esac
+			;;
+		*) pass_line "$line" ;;
+		esac
+	done 5>"$job.answer" 6>"$job.said"
+	[ -z "$line" ] || say "$line"
+	return 1
+}
+
+# drain_session SECONDS: ends the session, and gives all that it started that long to
+# close its output.
+drain_session() {
+	stop_beats
+	exec 7>&-
+	bounded "$1" pass_lines <&8
+	read_session_status
+	close_session
+}
+
+# read_session_status: sets status. A connection holds its dead client's output open for
+# as long as it lives, so a session that is late costs its connection.
+read_session_status() {
+	read_status
+	[ "$status" != late ] || [ -z "$node_login" ] || close_socket "$work/$node_login.ssh"
+}
+
+# finish_session: ends the session, if there is one, and waits until the node has seen
+# that. Under sshd's "MaxSessions 1", the next one would be refused before then.
+finish_session() {
+	[ -z "$session" ] || drain_session 10
+	close_session
+}
+
+# ---- transport/stream.sh
+# The stream of a copy: a manifest with each path's references, hash and signatures, and
+# then the archives. Both come from this machine's "nix-store --serve". It goes over the
+# job's own session, and node/common/receive.sh is its other end.
+
+# send_lacking: sends the paths that the node has just named, and sets reply. The
+# end of the session's input is the end of the stream, so the session ends too.
+send_lacking() {
+	[ -n "$seen_lacks" ] || return 0
+	for path in $seen_lacks; do
+		say "$path"
+		[ -z "$verbose" ] || say "copying path '$path'" >&5
+	done 5>&1 >"$job.lacks"
+	pack_paths "$seen_unpacks" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
+	packer=$!
+	exec 7>&-
+	bounded "$forever" read_answer <&8
+	read_status
+	judge_answer
+	finish_session
+	wait "$packer"
+	[ "$reply" != ok ] || return 0
+	# A stream that stopped here is the cause of what the node says, not its result.
+	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
+	return 1
+}
+
+# pack_paths [zstd]: prints the stream for the paths in $job.lacks.
+pack_paths() {
+	if [ -n "$1" ]; then
+		pack_paths '' | shielded zstd -q -c
+	else
+		ask_own_store describe | od -An -v -to1 | run_awk wire manifest -- && ask_own_store dump
+	fi
+}
+
+# ask_own_store describe|dump: prints this machine's answer for each path in $job.lacks.
+ask_own_store() {
+	run_awk wire queries -- "query=$1" "$job.lacks" | while read -r format; do
+		# shellcheck disable=SC2059 # a format is how a shell writes any byte
+		printf "$format" || exit
+	done | shielded nix-store --serve
+}
+
+# ---- transport/trust.sh
 # Host keys. A first login may learn a key, as ssh's accept-new does. Every
 # later login of the run, as after a reboot, must show that same key.
 
@@ -3407,8 +3682,8 @@ forgets_keys() {
 look_up_host() {
 	looked_up=$1
 	shift
-	for file; do
-		[ ! -s "$file" ] || ssh-keygen -F "$looked_up" -f "$file" 2>/dev/null
+	for hosts_file; do
+		[ ! -s "$hosts_file" ] || ssh-keygen -F "$looked_up" -f "$hosts_file" 2>/dev/null
 	done
 }
 
@@ -3459,7 +3734,7 @@ keep_trust() {
 	say "$trust_place" >"$login.trust"
 }
 
-# ---- bounded.sh
+# ---- base/bounded.sh
 # Bounded commands: whatever a job waits for has a deadline, and can be ended.
 
 # bounded SECONDS COMMAND...: runs COMMAND, which may be a function, on this
@@ -3484,8 +3759,6 @@ bounded() {
 		kill_child "$job.child"
 		wait "$wrapper"
 		say late >"$job.status"
-		# A connection holds its dead client's output open for as long as it lives.
-		[ -z "$node_login" ] || [ -n "${opening-}" ] || close_socket "$work/$node_login.ssh"
 	else
 		wait "$wrapper"
 	fi
@@ -3506,24 +3779,30 @@ run_child() {
 # read_status: sets status to how the last bounded command ended. Ends the job
 # if the run has been abandoned.
 read_status() {
-	[ ! -e "$work/abandoned" ] || abandon_node
+	leave_if_abandoned
+	peek_status
+}
+
+# peek_status: the same, for a subshell that has to go on.
+peek_status() {
+	status=late
 	read -r status <"$job.status" || status=late
 }
 
 # pass_lines: prints a command's output, and adds its whole lines to $job.said.
 # It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
-	while IFS= read -r line; do
-		case $line in *"end of $run_id") line=${line%"end of $run_id"} && break ;; esac
-		pass_line
+	while IFS= read -r output; do
+		case $output in *"end of $run_id") output=${output%"end of $run_id"} && break ;; esac
+		pass_line "$output"
 	done 6>>"$job.said"
-	[ -z "$line" ] || say "$line"
+	[ -z "$output" ] || say "$output"
 }
 
-# pass_line: prints $line, and keeps it on descriptor 6.
+# pass_line TEXT: prints it, and keeps it on descriptor 6.
 pass_line() {
-	say "$line" >&6
-	case $verbose$line in "copying path '"*) ;; *) say "$line" ;; esac
+	say "$1" >&6
+	case $verbose$1 in "copying path '"*) ;; *) say "$1" ;; esac
 }
 
 # kill_child FILE: kills the command whose process id is in FILE, with its
@@ -3533,26 +3812,35 @@ kill_child() {
 	kill -KILL "-$child" 2>/dev/null || kill -KILL "$child" 2>/dev/null
 }
 
-# abandon_jobs: makes every job end at once.
-abandon_jobs() {
-	: >"$work/abandoned"
-	set +f
-	for file in "$work"/*.child; do kill_child "$file"; done
-	for file in "$work"/*.ssh; do close_socket "$file"; done
-	set -f
+# nap FLAG FILE: sleeps for a second, with the sleep's process id in FILE. Fails if
+# the file FLAG is empty by then.
+nap() {
+	sleep 1 &
+	say "$!" >"$2"
+	[ -s "$1" ] || kill -KILL "$!"
+	wait "$!" 2>/dev/null
+	: >"$2"
+	[ -s "$1" ] && kill -0 "$$" 2>/dev/null
 }
 
-# set_deadline SECONDS: starts a period that time_left measures.
+# ---- base/clock.sh
+# Clocks and deadlines.
+
+# set_deadline SECONDS: sets deadline to the end of a period that starts now, and left to
+# its length. Periods nest, so each caller keeps its own deadline.
 set_deadline() {
 	read_seconds
 	deadline=$((seconds + $1 + 1)) left=$1
 }
 
-# time_left: sets left to the seconds until the deadline, and fails after it.
+# time_left DEADLINE [GRACE]: sets left to the seconds until then. After it, this fails and
+# sets left to GRACE, or to 1.
 time_left() {
 	read_seconds
-	left=$((deadline - seconds))
-	[ "$left" -gt 0 ]
+	left=$(($1 - seconds))
+	[ "$left" -le 0 ] || return 0
+	left=${2:-1}
+	return 1
 }
 
 # read_seconds: sets seconds to a count of them. Linux has one that takes no
@@ -3563,139 +3851,18 @@ read_seconds() {
 	seconds=$now
 }
 
-# ---- signals.sh
-# Signals: an interrupted run starts nothing new, and still tells how it ended.
-
-# catch_signals: sets the traps. interrupted holds the exit status that a
-# signal asks for, stopping the reason why no job starts, and breaking_off the
-# reason why the jobs under way begin no change either.
-catch_signals() {
-	work='' interrupted='' stopping='' breaking_off='' lifeguard='' pool='' direct=0 relayed=0 heeded=0
-	trap close_workspace EXIT
-	trap 'direct=$((direct + 1)); on_signal 130' INT
-	trap 'direct=$((direct + 1)); on_signal 143' TERM HUP
-	# waggle passes on its own signals as these. Ctrl-C comes both ways, and counts once.
-	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
-	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
-	trap 'break_off "the output was closed"' PIPE
-	trap 'break_off "waggle was killed"; [ -n "$pool" ] || exit 143' ALRM
+# read_clock: sets now to the Unix time, and millis to three digits more where
+# date offers them.
+read_clock() {
+	now=$(date +%s.%N) || now=$(date +%s.%N)
+	millis=${now#*.} now=${now%.*}
+	case $millis in
+	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
+	*) millis=000 ;;
+	esac
 }
 
-ignore_signals() {
-	trap '' INT TERM HUP USR1 USR2 ALRM
-}
-
-# on_signal STATUS: the first signal lets changes under way finish, and the
-# second leaves them to finish on their nodes.
-on_signal() {
-	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
-	heeded=$((heeded + 1))
-	[ -n "$pool" ] || exit "$1"
-	stopping="the run was interrupted" breaking_off="the run was interrupted"
-	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
-		interrupted=$1
-		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
-	else
-		interrupted=${interrupted:-$1}
-		abandon_jobs
-	fi
-}
-
-# break_off REASON: nobody is watching any more, so nothing new begins.
-break_off() {
-	stopping=${stopping:-$1} breaking_off=${breaking_off:-$1}
-}
-
-# watch_lifeline: under waggle, descriptor 3 is a pipe that ends when waggle does. If that
-# is killed, the keys that it has written are removed for it.
-watch_lifeline() {
-	[ "$lifeline" = 3 ] || return 0
-	{
-		ignore_signals
-		trap - EXIT
-		while read -r _; do :; done <&3
-		kill -ALRM "$$"
-		[ -z "$text_keys" ] || rm -rf -- "$text_keys"
-	} >/dev/null 2>&1 &
-	lifeguard=$!
-	exec 3<&-
-}
-
-# ---- workspace.sh
-# The workspace: the tools that a run needs, its private folder, and its end.
-
-# need_tools TOOL...: refuses unless all are on PATH.
-need_tools() {
-	absent=''
-	for tool; do
-		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
-	done
-	[ -z "$absent" ] || refuse "not found on PATH:$absent" "this script needs POSIX utilities, OpenSSH's client and Nix"
-}
-
-# open_workspace: sets work to a new private folder, run_id to a name for this
-# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
-open_workspace() {
-	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
-	[ -n "$local_run" ] || need_tools ssh
-	! moves_systems || need_tools nix-store nix-instantiate nix-hash
-
-	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
-	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
-
-	# Sockets live here, and their paths are short, and pass unquoted through
-	# ssh's own expansions.
-	parent=${TMPDIR:-/tmp}
-	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
-	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
-	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
-	work=$parent/waggle.$run_id
-
-	if ! { unpack_programs "$work" && mkfifo "$work/pipe" && write_client_config && write_notifier; }; then
-		refuse "cannot write to $work"
-	fi
-	load_node_programs
-
-	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
-	# when it is ignored.
-	shield=''
-	! command -v setsid >/dev/null 2>&1 || shield=setsid
-	compressor='' at_terminal=''
-	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
-	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
-	short_pause=1 probe_pause=1
-	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
-	# A jump host's connection takes three descriptors for each node behind it.
-	# shellcheck disable=SC3045
-	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
-}
-
-# run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
-run_awk() {
-	programs=''
-	while [ "$1" != -- ]; do
-		programs="$programs -f $work/$1.awk"
-		shift
-	done
-	shift
-	# shellcheck disable=SC2086 # the workspace's path is plain
-	WAGGLE_WORK=$work WAGGLE_RUN=$run_id WAGGLE_RETRY=$retry_command awk $programs "$@"
-}
-
-# close_workspace: closes every connection and removes the folder.
-close_workspace() {
-	[ -n "$work" ] || return 0
-	ignore_signals
-	trap '' PIPE
-	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
-	set +f
-	for socket in "$work"/*.ssh; do
-		close_socket "$socket"
-	done
-	rm -rf "$work"
-}
-
-# ---- environment.sh
+# ---- base/environment.sh
 # The user's environment: kept apart from the runtime's variables, and given back to
 # the user's own commands.
 
@@ -3703,7 +3870,7 @@ close_workspace() {
 # assignment to it would be exported too, and so could hand a key to a hook.
 take_environment() {
 	eval "$(LC_ALL=C awk "$(text_of_text_awk && text_of_environment_awk)" 2>/dev/null)"
-	user_locale=${LC_ALL-}
+	user_variables=${1-} user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
 	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
@@ -3726,8 +3893,107 @@ shielded() {
 	as_user $shield "$@"
 }
 
-# ---- text.sh
+# ---- base/messages.sh
+# Messages: how a job speaks to the scheduler. They go over one pipe, and not by files,
+# so a full disk cannot lose a result. A pipe keeps only short writes whole.
+
+reset_messages() {
+	fragment='' message=''
+}
+
+# consult QUESTION: asks the scheduler, and sets answer.
+consult() {
+	[ -p "$job.answers" ] || mkfifo "$job.answers" || leave_job "cannot write to $work"
+	{
+		outlast_script >&5 2>/dev/null 3>&- 5>&- 7>&- 8<&- &
+		lookout=$!
+		say "$1 $node" >&3
+		until read_message <&5; do :; done
+		kill -KILL "$lookout"
+		wait "$lookout"
+	} 2>/dev/null 5<>"$job.answers"
+	[ "$message" != gone ] || exit
+	answer=$message
+}
+
+# outlast_script: answers in the place of a script that has been killed.
+outlast_script() {
+	while kill -0 "$$"; do sleep 1 >/dev/null; done
+	say gone
+}
+
+# answer_job VERTEX TEXT: the scheduler's end of that.
+answer_job() {
+	say "$2" 1<>"$work/$1.answers"
+}
+
+# read_message: sets message to the next line. A signal interrupts read, and may do so
+# in the middle of one.
+read_message() {
+	if IFS= read -r message; then
+		message=$fragment$message fragment=''
+	else
+		fragment=$fragment$message
+		return 1
+	fi
+}
+
+# notify TEXT: shows a line under the node's name, even where its log is not shown.
+notify() {
+	say "notice $node_label$tab$1" >&3
+}
+
+# tell_in_pieces KIND TEXT: sends a message of any length.
+tell_in_pieces() {
+	unsent=$2
+	while [ "${#unsent}" -gt 400 ]; do
+		piece=$(printf '%.400s.' "$unsent")
+		say "piece $node ${piece%.}" >&3
+		unsent=${unsent#"${piece%.}"}
+	done
+	say "$1 $node $unsent" >&3
+}
+
+# ---- base/tables.sh
+# Tables in memory, by a name and a vertex. Each variable makes every fork slower, so
+# an entry is dropped as soon as it has served.
+
+# remember TABLE KEY VALUE
+remember() {
+	eval "table_$1_$2=\$3"
+}
+
+# recall TABLE KEY [OTHERWISE]: sets recalled.
+recall() {
+	eval "recalled=\${table_$1_$2-\${3-}}"
+}
+
+# extend TABLE KEY TEXT: adds to the end of an entry.
+extend() {
+	eval "table_$1_$2=\${table_$1_$2-}\$3"
+}
+
+# forget KEY TABLE...: drops a key's entries.
+forget() {
+	forgotten=$1
+	shift
+	for table; do unset "table_${table}_$forgotten"; done
+}
+
+# ---- base/text.sh
 # Text: printing it, quoting it, and refusing with it.
+
+set_constants() {
+	newline='
+'
+	tab=$(printf '\t\r\033')
+	escape=${tab#??} carriage_return=${tab%?} tab=${tab%??}
+	carriage_return=${carriage_return#?}
+	# Seconds: no limit, and how long a login may wait for a person at a terminal.
+	forever=2000000 personal_wait=600
+	# Bytes.
+	largest_key=12582912 largest_report=33554432
+}
 
 # say TEXT: prints one line. mksh has no printf of its own, and an external one
 # would cost a fork and show a secret in its arguments.
@@ -3807,45 +4073,201 @@ tame() {
 
 # to_json TEXT: sets json to TEXT as a JSON string.
 to_json() {
-	case $1 in
-	*[!\ -~]* | *[\"\\]*) json=$(export WAGGLE_TEXT="$1" && run_awk text json --) ;;
-	*) json="\"$1\"" ;;
-	esac
+	json="\"$1\""
+	case $1 in *[!\ -~]* | *[\"\\]*) json=$(export WAGGLE_TEXT="$1" && run_awk text json --) ;; esac
 }
 
-# read_clock: sets now to the Unix time, and millis to three digits more where
-# date offers them.
-read_clock() {
-	now=$(date +%s.%N) || now=$(date +%s.%N)
-	millis=${now#*.} now=${now%.*}
-	case $millis in
-	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
-	*) millis=000 ;;
-	esac
+# is_count TEXT: whether TEXT is a whole number that every shell reads alike.
+is_count() {
+	case $1 in '' | *[!0-9]* | 0?* | ????????*) return 1 ;; esac
+}
+
+# ---- base/trouble.sh
+# Trouble: why something failed, and what the user can do about it. Whoever finds out
+# says so here, and whoever ends the job reads it.
+
+reset_trouble() {
+	trouble='' advice='' parting_words=''
+}
+
+set_trouble() {
+	trouble=$1
+}
+
+set_advice() {
+	advice=$1
+}
+
+# leave_job CAUSE: ends a worker that cannot go on at all. Its trap for EXIT gives the result.
+leave_job() {
+	parting_words=$1
+	exit 0
+}
+
+# leave_if_abandoned: ends the worker of a run that is leaving at once.
+leave_if_abandoned() {
+	[ ! -e "$work/abandoned" ] || leave_job "the run was interrupted"
+}
+
+# warn TEXT: logs a warning, and keeps it for the summary.
+warn() {
+	say "warning: $1"
+	say "$node_label: $1" >>"$work/warnings"
+}
+
+# ---- base/values.sh
+# The values of the hive: one node, login, key, hook or limit at a time, from the files
+# that hive.awk has written. A list is held as quoted words.
+
+# load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
+load_node() {
+	node=$1 job=$work/$1
+	node_name='' node_label='' node_json='' node_login='' node_waits='' node_kind=''
+	node_system='' node_derivation='' node_platform='' node_failure=''
+	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
+	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
+	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
+	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
+	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
+	# shellcheck disable=SC1090,SC1091
+	. "$job.node"
+}
+
+# load_visit VERTEX STEM: loads a node that another's job only looks at. It gets files and a
+# login of its own, since its own job may start meanwhile.
+load_visit() {
+	load_node "$1"
+	job=$2 node=''
+	[ -z "$node_failure" ] || return 0
+	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$job.login" && node_login=${job##*/}
+}
+
+# aim_node_at SYSTEM: makes that the system which the node's steps bring about.
+aim_node_at() {
+	node_system=$1
+}
+
+# load_login LOGIN: sets the login_ values, which say how one machine is reached.
+load_login() {
+	login_label='' login_host='' login_user='' login_port='' login_options=''
+	login_config='' login_host_key='' login_via='' login_alias='' login_twin=''
+	login_is_hop='' login_is_node=''
+	# shellcheck disable=SC1090
+	. "$work/$1.login"
+}
+
+# route_login_via LOGIN: puts a hop before the loaded login.
+route_login_via() {
+	login_via=$1
+}
+
+# load_key KEY: sets the key_ values, which say where one key comes from and goes.
+load_key() {
+	key_name='' key_label='' key_file='' key_command='' key_path=''
+	key_user='' key_group='' key_mode='' key_upload=''
+	# shellcheck disable=SC1090
+	. "$work/$1.key"
+}
+
+# load_hook HOOK: sets the hook_ values of one hook.
+load_hook() {
+	hook_when='' hook_label='' hook_on='' hook_command=''
+	# shellcheck disable=SC1090
+	. "$work/$1.hook"
+}
+
+# load_limit LIMIT: sets the limit_ values.
+load_limit() {
+	limit_most='' limit_rule='' limit_members=''
+	{ read -r limit_most limit_rule && read -r limit_members; } <"$work/$1.limit"
+}
+
+# ---- base/workspace.sh
+# The workspace: the private folder of a run. workspace.md lists its files.
+
+# need_tools TOOL...: refuses unless all are on PATH.
+need_tools() {
+	absent=''
+	for tool; do
+		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
+	done
+	[ -z "$absent" ] || refuse "not found on PATH:$absent" "this script needs POSIX utilities, OpenSSH's client and Nix"
+}
+
+reset_workspace() {
+	work=''
+}
+
+# open_workspace: sets work to a new private folder, run_id to a name for this
+# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
+open_workspace() {
+	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
+	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
+
+	# Sockets live here, and their paths are short, and pass unquoted through
+	# ssh's own expansions.
+	parent=${TMPDIR:-/tmp}
+	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
+	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
+	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
+	work=$parent/waggle.$run_id
+
+	{ unpack_programs "$work" && mkfifo "$work/pipe"; } || refuse "cannot write to $work"
+
+	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
+	# when it is ignored.
+	shield=''
+	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	compressor='' at_terminal=''
+	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
+	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
+	short_pause=1 probe_pause=1
+	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
+	# A jump host's connection takes three descriptors for each node behind it.
+	# shellcheck disable=SC3045
+	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
+}
+
+# run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
+run_awk() {
+	programs=''
+	while [ "$1" != -- ]; do
+		programs="$programs -f $work/$1.awk"
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086 # the workspace's path is plain
+	WAGGLE_WORK=$work WAGGLE_RUN=$run_id WAGGLE_RETRY=$retry_command awk $programs "$@"
 }
 
 # ---- The programs that run on the nodes
 
-text_of_serve_sh() {
+text_of_common_session() {
 	cat <<'END-OF-PROGRAM'
 # The node's side. A session's shell is sent this program, and then one request
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
 state=/nix/var/waggle/v2
-profile=/nix/var/nix/profiles/system
 incoming=/nix/var/nix/gcroots/waggle-incoming
+# A login that cannot become root may still upload keys, under a lock and a record of its own.
+own_folder=''
+[ -w /run ] || own_folder=${HOME:+$HOME/.local/state/waggle}
 
 # begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
 	umask 022
-	mark=$1 watchdog='' boot_id=''
-	read -r boot_id </proc/sys/kernel/random/boot_id
 	# The shell would tell of each timer that is killed.
 	exec 2>/dev/null
+	mark=$1 holds_lock='' boot_id=''
+	read -r boot_id </proc/sys/kernel/random/boot_id
 	fact end 0
+}
+
+note_lock_held() {
+	holds_lock=yes
 }
 
 # fact NAME VALUE: prints a fact.
@@ -3862,7 +4284,7 @@ serve() {
 	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
 		"$request" "$@"
 		fact end "$?"
-	elif [ -n "$watchdog" ]; then
+	elif [ -n "$holds_lock" ]; then
 		(
 			# A shell has what it starts in the background ignore these.
 			trap - INT QUIT
@@ -3889,22 +4311,442 @@ resolve() {
 		resolved=$(readlink -f "$1")
 	fi
 }
+END-OF-PROGRAM
+}
 
-# request_links: the boot id, the running system, the profile, and whether units are
-# still to be judged.
-request_links() {
+text_of_common_requests() {
+	cat <<'END-OF-PROGRAM'
+# Requests that run the hive's own commands.
+
+# request_run WORD...: runs the words as one shell command, as ssh would.
+request_run() {
+	/bin/sh -c "$*" >&2
+}
+
+# request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
+request_try() {
 	fact boot-id "$boot_id"
-	resolve /run/current-system
-	running=$resolved
-	fact running "$running"
-	resolve "$profile"
-	fact profile "$resolved"
-	[ ! -e "$state/on-trial" ] || fact trial open
+	newline='
+'
+	eval "request_check $1 $2"
+}
+
+# request_check SECONDS COMMAND...: runs a command for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	outcome_of_command=$?
+	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$outcome_of_command"
+}
+# The request that writes keys.
+
+# request_keys restore|replace OWNERS [PATH USER GROUP MODE BASE64]...: puts each key in
+# place. To restore is to write only the missing ones, and tell if another differs.
+# Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
+request_keys() {
+	manner=$1 owners=$2
+	shift 2
+	while [ $# -gt 0 ]; do
+		place_key "$@" || return
+		shift 5
+	done
+}
+
+# place_key PATH USER GROUP MODE BASE64: writes one key, if it differs.
+place_key() {
+	uid='' gid=''
+	if ! { find_id passwd "$2" && uid=$id && find_id group "$3" && gid=$id; }; then
+		if [ "$owners" = required ]; then
+			printf 'the owner of the key %s, %s:%s, does not exist\n' "$1" "$2" "$3" >&2
+			return 1
+		fi
+		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
+		uid=$(id -u) gid=$(id -g)
+	fi
+	! is_in_place "$1" "$4" "$5" || return 0
+	overwrite=-f
+	if [ "$manner" = restore ]; then
+		overwrite=-n
+		if [ -e "$1" ] || [ -h "$1" ]; then
+			fact key differs
+			return 0
+		fi
+	fi
+	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
+	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
+	outcome=$?
+	[ ! -e "$draft" ] || rm -f "$draft"
+	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
+}
+
+# fill_draft MODE BASE64: writes a key to descriptor 5. Whoever owns the folder could
+# put a link in the place of the draft's name, so that name is not used again.
+fill_draft() {
+	printf %s "$2" | base64 -d >&5 && chown "+$uid:+$gid" /proc/self/fd/5 5>&5 &&
+		chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+}
+
+# is_in_place PATH MODE BASE64: whether the file has that content, owner and mode.
+is_in_place() {
+	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(printf %s "$3" | base64 -d | sha256sum)" = "$(sha256sum <"$1")" ] &&
+		[ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ]
+}
+
+# spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
+spell_mode() {
+	case $1 in
+	*[!0-7]*)
+		sample=$(mktemp) || return
+		chmod -- "$1" "$sample" && stat -c %a "$sample"
+		rm -f "$sample"
+		;;
+	*) printf %o "0$1" ;;
+	esac
+}
+
+# find_id passwd|group NAME: sets id to the number of a user or group.
+find_id() {
+	id=$2
+	case $2 in *[!0-9]*) ;; *) return 0 ;; esac
+	id=$(getent -- "$1" "$2") || return
+	id=${id#*:*:}
+	id=${id%%:*}
+}
+# Requests about who is deploying the node. The lock's file holds the holder's change
+# (RUN.NODE) and process on one line, and its description on the next.
+
+lock=/run/waggle.lock
+[ -z "$own_folder" ] || lock=$own_folder/lock
+silence=40 watchdog='' change=''
+
+# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
+# for as long as beats keep coming.
+request_lock() {
+	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
+	exec 9<"$lock"
+	if ! flock -n 9; then
+		# After a silent link, the job's own earlier session may not have noticed yet.
+		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
+		if ! flock -w 2 9; then
+			fact holder "$(sed -n 2p "$lock")"
+			return 1
+		fi
+	fi
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	trap 'kill -ALRM "$watchdog"' EXIT
+	beat "$silence"
+	note_lock_held
+	change=$1
+	# It changes folder, which later requests must not inherit.
+	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+}
+
+# beat [SECONDS]: ends the session unless the next beat comes within that time.
+beat() {
+	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
+	(
+		exec >/dev/null 2>&1 9<&-
+		dismissed=''
+		trap 'dismissed=yes' ALRM
+		sleep "${1:-$silence}" &
+		trap 'kill -KILL "$!"; exit' ALRM
+		[ -z "$dismissed" ] || kill -KILL "$!"
+		# If the shell was killed, its process id may be another's by now.
+		wait "$!" && read -r _ _ _ own_parent _ </proc/self/stat && [ "$own_parent" = "$$" ] && kill -KILL "$$"
+	) &
+	watchdog=$!
+}
+
+# tell_holder RUN: names another run that holds the lock, or whose activation
+# is still under way. A holder that has just ended gets a moment to let go.
+tell_holder() {
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
+		fact holder "$(sed -n 2p "$lock")"
+	else
+		tell_activations "$1"
+	fi
+}
+
+# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
+# holder comes first, so that a change which has just ended is seen in the rest.
+request_state() {
+	tell_holder "$1"
+	request_links
+	tell_marks
+	tell_record
+	tell_checks '' "$running"
+}
+# The node's end of the copy. transport/stream.sh describes the stream.
+
+# request_receive SUBSTITUTE COMPRESSOR PATHS: names those of the paths that the node
+# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that
+# answer is followed by the stream, a second answer, and the end of the session.
+request_receive() {
+	lacking=$(list_invalid "$3") || return
+	if [ -n "$1" ] && [ -n "$lacking" ] && may_have_fetched "$lacking"; then
+		lacking=$(list_invalid "$lacking") || return
+	fi
+	[ -n "$lacking" ] || return 0
+	# The greeting takes two words, and each path that is added one more.
+	expected=16 unpack=cat
+	for path in $lacking; do
+		fact lacks "$path"
+		expected=$((expected + 8))
+	done
+	if [ "$2" = zstd ] && command -v zstd >/dev/null; then
+		unpack="zstd -q -d -c"
+		fact unpacks zstd
+	fi
+	fact end 0
+	[ "$({ $unpack | interleave; } 2>/dev/null | nix-store --serve --write | wc -c)" = "$expected" ]
+	fact end "$?"
+	exit
+}
+
+# list_invalid PATHS: prints those that the store lacks.
+list_invalid() {
+	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
+}
+
+# may_have_fetched PATHS: takes what the node's caches have of them, and fails if
+# they certainly had none. Realising a derivation would build it.
+may_have_fetched() {
+	fetched=$(printf '%s\n' "$1" | grep -v '\.drv$' |
+		xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false) ||
+		return 0
+	[ -n "$fetched" ]
+}
+
+# interleave: turns the stream into commands for "nix-store --serve", each with its
+# archive. Nix checks each archive's hash, and holds none of them in memory. It takes
+# a head that reads no further than it was told, as GNU's does.
+# shellcheck disable=SC2059 # a format is how a shell writes any byte
+interleave() {
+	LC_ALL=C
+	read -r size && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	for command in $manifest; do
+		case $command in
+		*:*) printf "${command#*:}" && head -c "${command%%:*}" ;;
+		*) printf "$command" ;;
+		esac || return
+	done
+}
+# The record: what a later run needs in order to finish or undo a change.
+#
+# $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
+# begins with a new file, and then only adds lines. "owed" lists what it has not yet been
+# seen to finish: system, keys, after (the hooks), and with that drained if "before"
+# hooks come first. $state/checks.SYSTEM has a line for
+# each health check of that system, and then the line "end".
+
+record=${own_folder:-$state}/record
+roots=${incoming%/*}
+
+# read_record: sets the recorded_ values.
+read_record() {
+	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
+	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
+	was_activated=''
+	[ -r "$record" ] || return 0
+	while read -r field entry; do
+		case $field in
+		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		esac
+		[ "$field $entry" != "phase activated" ] || was_activated=yes
+	done <"$record"
+}
+
+# read_identity: sets machine, host_key and hardware to what tells machines apart.
+read_identity() {
+	machine='' host_key='' hardware=''
+	read -r machine </etc/machine-id
+	read -r hardware </sys/class/dmi/id/product_uuid
+	for found_file in /etc/ssh/ssh_host_*_key.pub; do
+		read -r _ host_key _ <"$found_file"
+		break
+	done
+} 2>/dev/null
+
+# is_own_record: whether the record was written on this machine, and did not come with
+# a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
+is_own_record() {
+	read_identity
+	[ -z "$hardware" ] || [ "${recorded_hardware:-$hardware}" = "$hardware" ] || return 1
+	[ "$machine" = "$recorded_machine" ] || [ "$host_key" = "$recorded_key" ]
+}
+
+# is_in_date: whether the node runs a system that the record's change could have left.
+# A change that was activated, and of which the links show nothing, has been taken back.
+is_in_date() {
+	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
+	[ -z "$was_activated" ] || [ "$running" = "$recorded_system" ] || [ "$installed" = "$recorded_system" ] || is_moving
+}
+
+# tell_record: the record's facts. Call request_links first. If something else has
+# replaced the system, only the hooks are still owed: a drained node stays drained.
+tell_record() {
+	read_record
+	fact change "$recorded_change"
+	[ -n "$recorded_name" ] && is_own_record || return 0
+	if ! is_in_date; then
+		[ ! -e "$state/checks.${running##*/}" ] || fact name "$recorded_name"
+		case $recorded_owed in *after*) fact owed "after${recorded_owed#*after}" ;; esac
+		return 0
+	fi
+	fact name "$recorded_name"
+	[ -n "$recorded_owed" ] || return 0
+	fact owed "$recorded_owed"
+	fact owed-for "$recorded_system"
+	fact from "$recorded_from"
+	fact from-profile "$recorded_from_profile"
+	! is_moving || fact moving yes
+}
+
+# is_moving: whether the change's deployer may be about to take the lock again. It lets
+# go of it for the second login, and for a reboot.
+is_moving() {
+	[ "$recorded_phase" != ended ] || return 1
+	IFS=. read -r age _ </proc/uptime
+	if [ "$recorded_phase" = rebooting ] && [ "$age" -lt "$silence" ]; then return 0; fi
+	age=$(($(date +%s) - $(stat -c %Y "$record")))
+	[ "${age#-}" -lt "$silence" ]
+}
+
+# tell_checks PREFIX SYSTEM: the checks that are recorded with SYSTEM, if they are whole.
+tell_checks() {
+	[ -n "$2" ] && [ -r "$state/checks.${2##*/}" ] || return 0
+	while IFS= read -r check; do
+		if [ "$check" = end ]; then fact "$1checked" yes; else fact "$1check" "$check"; fi
+	done <"$state/checks.${2##*/}"
+}
+
+# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
+# the record of this session's change. It is on the disk when the answer comes.
+request_record() {
+	need_folder "${record%/*}" || return
+	find_systems
+	good=$running first_phase=${3:+begun}
+	read_record
+	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
+	case $3 in *system*) keep_systems "$5" "$6" "$good" || return ;; esac
+	umask 077
+	read_identity
+	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
+		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
+	tools=$7 checks_written=''
+	shift 7
+	while [ $# -gt 0 ]; do
+		record_checks "$1" "$2" || return
+		shift 2
+	done
+	forget_checks "${running%/*}"
+	# shellcheck disable=SC2086 # plain paths
+	sync "$record.new" $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+}
+
+# keep_systems SYSTEM...: roots the systems that the node may have to go back to.
+keep_systems() {
+	kept=''
+	for system; do
+		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
+	done
+	[ -n "$kept" ] || return 0
+	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
+	# shellcheck disable=SC2086 # store paths
+	mkdir -p "$roots/waggle-earlier" && ln -s $kept "$roots/waggle-earlier"
+}
+
+# record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
+record_checks() {
+	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
+	checks_written="$checks_written $state/checks.${1##*/}" tools_root=$roots/waggle-checks/${1##*/}
+	[ ! -d "$tools_root" ] || rm -rf "$tools_root"
+	[ -n "$2" ] && [ -n "$tools" ] || return 0
+	mkdir -p "$tools_root" && eval "ln -sf $tools \"\$tools_root\""
+}
+
+# forget_checks STORE: removes the checks of systems that the store has lost.
+forget_checks() {
+	[ -n "$1" ] || return 0
+	for found_file in "$state"/checks.*; do
+		system_name=${found_file#"$state"/checks.}
+		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$roots/waggle-checks/$system_name"
+	done
+}
+
+# note_phase PHASE: records how far the change has come. Whatever alters the system does
+# this first, so it cannot happen without the lock, or under another deploy's record.
+note_phase() {
+	read_record
+	if [ -z "$change" ] || [ "$recorded_change" != "$change" ]; then
+		echo "the node's record is not this change's" >&2
+		return 1
+	fi
+	# A full disk must not stop a rollback.
+	echo "phase $1" 2>/dev/null >>"$record" || :
+}
+
+# request_close CHANGE OWED [STATE]: ends that change, with OWED left for a later run. With
+# STATE, only if that is still the node's boot id, running system and profile.
+request_close() {
+	request_links
+	[ "${3:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
+	# The file is opened before it is read, so these lines cannot land in a later change's.
+	{
+		read_record
+		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
+		printf '%s\n' "owed $2" "phase ended" >&5 || return
+		case ${3:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
+	} 5>>"$record" || return
+	case $2 in *system*) ;; *) [ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier" ;; esac
+	fact closed yes
+}
+
+# request_owe: adds the hooks to what another deploy's record owes.
+request_owe() {
+	read_record
+	echo "owed ${recorded_owed%after*} after drained" >>"$record"
+}
+# Requests about the node's store.
+
+# request_hold SYSTEM: roots a system that is about to arrive. There is one such
+# root, and the next activation removes it.
+request_hold() {
+	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
+}
+
+# request_tools PATH...: roots the paths that checks and hooks name, in the place
+# of an earlier deploy's, and says which are lacking.
+request_tools() {
+	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
+	for tool; do
+		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
+		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
+	done
+}
+
+# request_build DERIVATION SUBSTITUTE: builds the system here.
+request_build() {
+	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
+	nix-store --realise --no-gc-warning "$@" >/dev/null
+}
+
+# request_closures SYSTEM PATHS: the running closure and the new one, and which of
+# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
+request_closures() {
+	find_systems
+	[ -z "$running" ] || nix-store --query --requisites "$running" | sed "s/^/$mark old /"
+	if [ -z "$2" ]; then
+		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
+		return
+	fi
+	printf '%s\n' "$2" | sed "s/^/$mark new /"
+	list_invalid "$2" | sed "s/^/$mark lacks /"
 }
 END-OF-PROGRAM
 }
 
-text_of_shared_sh() {
+text_of_common_shared() {
 	cat <<'END-OF-PROGRAM'
 # Alarms: how a request and an activation wait for each other's files without
 # polling. The waiter sleeps, and the other ends that sleep.
@@ -3938,146 +4780,69 @@ ring() {
 	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
 	kill -KILL "$sleeper" 2>/dev/null || :
 }
-# Marks: files that tell a later run what this one has left unfinished.
-#
-# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
-# possible at all. Scripts of the first release keep theirs in $old_state, so each
-# mark is also read from there, and written and cleared there where that is possible.
-
-old_state=/var/lib/waggle/v1
+# Folders.
 
 # need_folder PATH: makes it. Most are there already, and a test takes no process.
 need_folder() {
 	[ -d "$1" ] || mkdir -p "$1"
 }
-
-# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
-set_marks() {
-	need_folder "$state" || return
-	need_folder "$old_state" 2>/dev/null
-	written=''
-	while [ $# -gt 0 ]; do
-		printf '%s\n' "$2" >"$state/$1" || return
-		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
-		written="$written $state/$1 $old_state/$1"
-		shift 2
-	done
-	# shellcheck disable=SC2086 # plain paths
-	sync $written "$state" "$old_state" 2>/dev/null || :
+END-OF-PROGRAM
 }
 
-# clear_marks NAME...: removes them.
-clear_marks() {
-	for name; do
-		set -- "$@" "$state/$name" "$old_state/$name"
-		shift
-	done
-	rm -f "$@" 2>/dev/null
+text_of_common_detached() {
+	cat <<'END-OF-PROGRAM'
+END-OF-PROGRAM
 }
 
-has_mark() {
-	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
+text_of_nixos_session() {
+	cat <<'END-OF-PROGRAM'
+# The links of a NixOS node. Every session is sent this, as many ask for nothing else.
+
+profile=/nix/var/nix/profiles/system
+
+# find_systems: sets running and installed to the running system and the profile's.
+find_systems() {
+	resolve /run/current-system
+	running=$resolved
+	resolve "$profile"
+	installed=$resolved
 }
 
-# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
-mark_unfinished() {
-	case $2 in
-	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
-	boot) set_marks unfinished-boot "$1" ;;
-	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
-	esac
-}
-
-# mark_finished ACTION: clears the marks of an activation that has succeeded.
-mark_finished() {
-	case $1 in
-	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
-	boot) clear_marks unfinished-boot ;;
-	test) clear_marks unfinished-live on-trial ;;
-	esac
-}
-# Units: which of systemd's failed units a change is to blame for.
-#
-# A unit is excused only if it was failing before the first try at the change, or a
-# second try would excuse what the first one broke. So $state/on-trial lasts until a
-# try has succeeded. Its first line is the system that ran before, and the others are
-# the systems tried since. $state/failing has a line for each of the last systems that
-# ran, with the units that were failing when it was left.
-
-has_systemd() {
-	[ -d /run/systemd/system ]
-}
-
-# list_failing: prints the units that have failed, or have crashed and wait to restart.
-list_failing() {
-	systemctl list-units --state=failed,auto-restart,auto-restart-queued --plain --no-legend --full |
-		while read -r unit _ active _; do
-			[ "$active" != failed ] && [ "$(systemctl show --value --property ExecMainStatus -- "$unit")" = 0 ] || printf '%s\n' "$unit"
-		done
-}
-
-# is_on_trial: whether the running system is one that has been tried, and not yet seen well.
-is_on_trial() {
-	[ -s "$state/on-trial" ] && tail -n +2 "$state/on-trial" | grep -qxF "$(readlink -f /run/current-system)"
-}
-
-# open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
-open_trial() {
-	has_systemd || return 0
-	need_folder "$state" || return
-	if ! is_on_trial; then
-		origin=$(readlink -f /run/current-system) units=''
-		for unit in $(list_failing); do
-			was_broken_by_old_script "$unit" || units="$units $unit"
-		done
-		{ grep -sv "^$origin " "$state/failing" | tail -n 9 && printf '%s %s\n' "$origin" "$units"; } >"$state/failing.new" &&
-			mv -f "$state/failing.new" "$state/failing" && printf '%s\n' "$origin" >"$state/on-trial" || return
-	fi
-	tail -n +2 "$state/on-trial" | grep -qxF "$1" || printf '%s\n' "$1" >>"$state/on-trial" || return
-	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
-}
-
-# was_broken_by_old_script UNIT: whether a script of the first release, which opens
-# no trial, has left a change unfinished after blaming it for that unit.
-was_broken_by_old_script() {
-	[ -e "$old_state/unfinished-live" ] && ! [ -e "$state/unfinished-live" ] &&
-		find "$old_state/runs" -name status -exec sed -n 's/^waggle new-units //p' {} + | tr ' ' '\n' | grep -qxF -- "$1"
-}
-
-# find_excused SYSTEM MANNER: sets excused to the units that were failing before the
-# trial. A node that goes back to SYSTEM also gets back those that failed there.
-find_excused() {
-	excused=' '
-	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
-	while read -r left units; do
-		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
-	done <"$state/failing"
-}
-
-# sort_units UNIT...: sets old_units to the excused ones, and new_units to the others.
-sort_units() {
-	old_units='' new_units=''
-	for unit; do
-		case $excused in
-		*" $unit "*) old_units="$old_units $unit" ;;
-		*) new_units="$new_units $unit" ;;
-		esac
-	done
+# request_links: the boot id, those two, and whether units are still to be judged.
+request_links() {
+	find_systems
+	fact boot-id "$boot_id"
+	fact running "$running"
+	fact profile "$installed"
+	[ ! -e "$state/on-trial" ] || fact trial open
 }
 END-OF-PROGRAM
 }
 
-text_of_requests_sh() {
+text_of_nixos_requests() {
 	cat <<'END-OF-PROGRAM'
-# Requests that start detached.sh, follow it, and speak to it. Each activation has
+# Requests that start the detached program, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
-# request_activate NAME SEEN ROOM KEY-UNITS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
+take_programs() {
+	shared_program=$1 detached_program=$2
+	eval "$shared_program"
+}
+
+# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
+# that has installed it, the boot loader does not agree with it.
+request_profile() {
+	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
+}
+
+# request_activate NAME SEEN ROOM KEYS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status. It ends early if the activation waits for one of KEY-UNITS.
+# gives its status. It ends early if the activation waits for the unit of one of KEYS.
 # If ROOM is set, it prints no more bytes than that.
 request_activate() {
-	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=$4
+	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=''
+	for each in $4; do key_units="$key_units $each-key.service"; done
 	shift 4
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
@@ -4089,8 +4854,8 @@ request_activate() {
 	else
 		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(wc -c)" = 0 ] || fact cut yes; }
 	fi
-	if [ -n "$key_units" ] && [ ! -s "$run/status" ] && read -r unit _ 2>/dev/null <"$run/awaits"; then
-		fact awaits "$unit"
+	if [ -n "$key_units" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
+		fact awaits "$awaited_unit"
 		return 0
 	fi
 	request_links
@@ -4131,10 +4896,10 @@ find_awaited_key() {
 	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
 		resolve /run/current-system
 		[ "$resolved" = "$1" ] || continue
-		earlier=$starting
+		was_starting=$starting
 		# shellcheck disable=SC2086 # plain names
 		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
-		[ -z "$starting" ] || [ "$starting" != "$earlier" ] || { printf '%s\n' "$starting" && return; }
+		[ -z "$starting" ] || [ "$starting" != "$was_starting" ] || { printf '%s\n' "$starting" && return; }
 	done
 	return 1
 }
@@ -4147,6 +4912,7 @@ tell_facts() {
 # is_running RUN: whether that activation, or its wait for a verdict, is under way.
 # Sets owner to its process id and boot id.
 is_running() {
+	owner=''
 	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
 		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
 }
@@ -4229,6 +4995,23 @@ request_revert() {
 	request_links
 	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
 }
+
+# tell_activations RUN: names the holder of each activation of another run that is under way.
+tell_activations() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		case $run in */runs/"$1".*) continue ;; esac
+		is_running "$run" || continue
+		fact busy unlocked
+		fact holder "$(cat "$run/holder")"
+	done
+}
+
+# request_await SECONDS: waits that long for activations to end.
+request_await() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
+	done
+}
 # Requests about a boot: asking for one, and judging its units.
 
 # request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
@@ -4247,20 +5030,20 @@ request_units() {
 	find_excused "$2" "$3"
 	if await_calm "$1"; then
 		clear_marks on-trial
-		fact old-units "$old_units"
+		[ -z "$old_units" ] || fact warning "$still_failing$old_units"
 		return 0
 	fi
 	# The next run activates again, which restarts what has failed.
 	set_marks unfinished-live "$boot_id"
-	[ -n "$new_units" ] || new_units=$suspects
-	fact new-units "$new_units"
-	if [ -n "$new_units" ]; then
+	blamed=${new_units:-$suspects}
+	if [ -n "$blamed" ]; then
+		fact account "units failed after the boot:$blamed"
 		# shellcheck disable=SC2086 # names of units
-		systemctl status --no-pager --full -- $new_units
+		systemctl status --no-pager --full -- $blamed
 	else
+		fact account "the boot has not settled after $1 s (deployment.healthTimeout): systemd is $phase"
 		systemctl list-jobs --no-pager --no-legend --full
 	fi
-	fact phase "$phase"
 	return 1
 }
 
@@ -4270,12 +5053,12 @@ request_units() {
 # shellcheck disable=SC2046,SC2086 # names of units
 await_calm() {
 	IFS=. read -r began _ </proc/uptime
-	suspects='' restarts='' calm_since=$began
+	suspects='' restarts='' phase='' calm_since=$began
 	while IFS=. read -r now _ </proc/uptime; do
 		phase=$(systemctl is-system-running)
 		sort_units $(list_failing)
-		for unit in $new_units; do
-			case "$suspects " in *" $unit "*) ;; *) suspects="$suspects $unit" ;; esac
+		for suspect in $new_units; do
+			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
 		done
 		earlier=$restarts
 		[ -z "$suspects" ] || restarts=$(systemctl show --property NRestarts -- $suspects)
@@ -4291,212 +5074,7 @@ await_calm() {
 	done
 	return 1
 }
-# Requests that change the node's system.
-
-# request_hold SYSTEM: roots a system that is about to arrive. There is one such
-# root, and the next activation removes it.
-request_hold() {
-	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
-}
-
-# request_tools PATH...: roots the paths that checks and hooks name, in the place
-# of an earlier deploy's, and says which are lacking.
-request_tools() {
-	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
-	for tool; do
-		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
-		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
-	done
-}
-
-# request_build DERIVATION SUBSTITUTE: builds the system here.
-request_build() {
-	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
-	nix-store --realise --no-gc-warning "$@" >/dev/null
-}
-
-# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
-# that has installed it, the boot loader does not agree with it.
-request_profile() {
-	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
-}
-# Requests that run the hive's own commands.
-
-# request_run WORD...: runs the words as one shell command, as ssh would.
-request_run() {
-	/bin/sh -c "$*" >&2
-}
-
-# request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
-request_try() {
-	fact boot-id "$boot_id"
-	newline='
-'
-	eval "request_check $1 $2"
-}
-
-# request_check SECONDS COMMAND...: runs a command for that long.
-request_check() {
-	timeout -k 2 "$@" >&2
-	status=$?
-	[ "$status" != 124 ] || echo "it was stopped after $1 s" >&2
-	return "$status"
-}
-# The request that writes keys.
-
-# request_keys restore|replace OWNERS [PATH USER GROUP MODE BASE64]...: puts each key in
-# place. To restore is to write only the missing ones, and tell if another differs.
-# Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
-request_keys() {
-	manner=$1 owners=$2
-	shift 2
-	while [ $# -gt 0 ]; do
-		place_key "$@" || return
-		shift 5
-	done
-}
-
-# place_key PATH USER GROUP MODE BASE64: writes one key, if it differs.
-place_key() {
-	if ! { find_id passwd "$2" && uid=$id && find_id group "$3" && gid=$id; }; then
-		if [ "$owners" = required ]; then
-			printf 'the owner of the key %s, %s:%s, does not exist\n' "$1" "$2" "$3" >&2
-			return 1
-		fi
-		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
-		uid=$(id -u) gid=$(id -g)
-	fi
-	! is_in_place "$1" "$4" "$5" || return 0
-	overwrite=-f
-	if [ "$manner" = restore ]; then
-		overwrite=-n
-		if [ -e "$1" ] || [ -h "$1" ]; then
-			fact key differs
-			return 0
-		fi
-	fi
-	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
-	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
-	outcome=$?
-	[ ! -e "$draft" ] || rm -f "$draft"
-	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
-}
-
-# fill_draft MODE BASE64: writes a key to descriptor 5. Whoever owns the folder could
-# put a link in the place of the draft's name, so that name is not used again.
-fill_draft() {
-	printf %s "$2" | base64 -d >&5 && chown "+$uid:+$gid" /proc/self/fd/5 5>&5 &&
-		chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
-}
-
-# is_in_place PATH MODE BASE64: whether the file has that content, owner and mode.
-is_in_place() {
-	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(printf %s "$3" | base64 -d | sha256sum)" = "$(sha256sum <"$1")" ] &&
-		[ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ]
-}
-
-# spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
-spell_mode() {
-	case $1 in
-	*[!0-7]*)
-		sample=$(mktemp) || return
-		chmod -- "$1" "$sample" && stat -c %a "$sample"
-		rm -f "$sample"
-		;;
-	*) printf %o "0$1" ;;
-	esac
-}
-
-# find_id passwd|group NAME: sets id to the number of a user or group.
-find_id() {
-	case $2 in
-	*[!0-9]*)
-		id=$(getent -- "$1" "$2") || return
-		id=${id#*:*:}
-		id=${id%%:*}
-		;;
-	*) id=$2 ;;
-	esac
-}
-# Requests about who is deploying the node. The lock's file holds the holder's change
-# (RUN.NODE) and process on one line, and its description on the next.
-
-lock=/run/waggle.lock
-silence=40
-
-# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
-# for as long as beats keep coming.
-request_lock() {
-	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
-	exec 9<"$lock"
-	if ! flock -n 9; then
-		# After a silent link, the job's own earlier session may not have noticed yet.
-		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
-		if ! flock -w 2 9; then
-			fact holder "$(sed -n 2p "$lock")"
-			return 1
-		fi
-	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
-	trap 'kill -ALRM "$watchdog"' EXIT
-	beat "$silence"
-	change=$1
-	# It changes folder, which later requests must not inherit.
-	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
-}
-
-# beat [SECONDS]: ends the session unless the next beat comes within that time.
-beat() {
-	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
-	(
-		exec >/dev/null 2>&1 9<&-
-		dismissed=''
-		trap 'dismissed=yes' ALRM
-		sleep "${1:-$silence}" &
-		trap 'kill -KILL "$!"; exit' ALRM
-		[ -z "$dismissed" ] || kill -KILL "$!"
-		# If the shell was killed, its process id may be another's by now.
-		wait "$!" && read -r _ _ _ parent _ </proc/self/stat && [ "$parent" = "$$" ] && kill -KILL "$$"
-	) &
-	watchdog=$!
-}
-
-# tell_holder RUN: names another run that holds the lock, or whose activation
-# is still under way. A holder that has just ended gets a moment to let go.
-tell_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
-		fact holder "$(sed -n 2p "$lock")"
-	else
-		tell_activations "$1"
-	fi
-}
-
-tell_activations() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		case $run in */runs/"$1".*) continue ;; esac
-		is_running "$run" || continue
-		fact busy unlocked
-		fact holder "$(cat "$run/holder")"
-	done
-}
-
-# request_await SECONDS: waits that long for activations to end.
-request_await() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
-	done
-}
 # Requests that only read.
-
-# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
-# holder comes first, so that a change which has just ended is seen in the rest.
-request_state() {
-	tell_holder "$1"
-	request_links
-	tell_marks
-	tell_record
-	tell_checks '' "$running"
-}
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
 request_look() {
@@ -4559,8 +5137,10 @@ tell_boot_parts() {
 	for part in kernel initrd kernel-modules; do
 		resolve "$2/$part"
 		# The path of a part inside the system would differ for every system.
-		case $resolved in "$2"/*) resolved=$(nix-hash --type sha256 "$resolved") ;; esac
-		fact "$1.$part" "$resolved"
+		case $resolved in
+		"$2"/*) fact "$1.$part" "$(nix-hash --type sha256 "$resolved")" ;;
+		*) fact "$1.$part" "$resolved" ;;
+		esac
 	done
 	tell_text "$1.kernel-params" "$2/kernel-params"
 }
@@ -4582,258 +5162,138 @@ tell_text() {
 	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"
 	fact "$1" "$text"
 }
-
-# request_closures SYSTEM PATHS: the running closure and the new one, and which of
-# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
-request_closures() {
-	[ ! -e /run/current-system ] || nix-store --query --requisites /run/current-system | sed "s/^/$mark old /"
-	if [ -z "$2" ]; then
-		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
-		return
-	fi
-	printf '%s\n' "$2" | sed "s/^/$mark new /"
-	list_invalid "$2" | sed "s/^/$mark lacks /"
-}
-# The node's end of the copy. copy.sh describes the stream.
-
-# request_receive SUBSTITUTE COMPRESSOR PATHS: names those of the paths that the node
-# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that
-# answer is followed by the stream, a second answer, and the end of the session.
-request_receive() {
-	lacking=$(list_invalid "$3") || return
-	if [ -n "$1" ] && [ -n "$lacking" ] && may_have_fetched "$lacking"; then
-		lacking=$(list_invalid "$lacking") || return
-	fi
-	[ -n "$lacking" ] || return 0
-	# The greeting takes two words, and each path that is added one more.
-	expected=16 unpack=cat
-	for path in $lacking; do
-		fact lacks "$path"
-		expected=$((expected + 8))
-	done
-	if [ "$2" = zstd ] && command -v zstd >/dev/null; then
-		unpack="zstd -q -d -c"
-		fact unpacks zstd
-	fi
-	fact end 0
-	[ "$({ $unpack | interleave; } 2>/dev/null | nix-store --serve --write | wc -c)" = "$expected" ]
-	fact end "$?"
-	exit
+END-OF-PROGRAM
 }
 
-# list_invalid PATHS: prints those that the store lacks.
-list_invalid() {
-	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
-}
-
-# may_have_fetched PATHS: takes what the node's caches have of them, and fails if
-# they certainly had none. Realising a derivation would build it.
-may_have_fetched() {
-	fetched=$(printf '%s\n' "$1" | grep -v '\.drv$' |
-		xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false) ||
-		return 0
-	[ -n "$fetched" ]
-}
-
-# interleave: turns the stream into commands for "nix-store --serve", each with its
-# archive. Nix checks each archive's hash, and holds none of them in memory. It takes
-# a head that reads no further than it was told, as GNU's does.
-# shellcheck disable=SC2059 # a format is how a shell writes any byte
-interleave() {
-	LC_ALL=C
-	read -r size && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
-	for line in $manifest; do
-		case $line in
-		*:*) printf "${line#*:}" && head -c "${line%%:*}" ;;
-		*) printf "$line" ;;
-		esac || return
-	done
-}
-# The record: what a later run needs in order to finish or undo a change.
+text_of_nixos_shared() {
+	cat <<'END-OF-PROGRAM'
+# Marks: files that tell a later run what this one has left unfinished.
 #
-# $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
-# begins with a new file, and then only adds lines. "owed" lists what it has not yet been
-# seen to finish: system, keys, after (the hooks), and with that drained if "before"
-# hooks come first. $state/checks.SYSTEM has a line for
-# each health check of that system, and then the line "end".
+# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
+# possible at all. Scripts of the first release keep theirs in $old_state, so each
+# mark is also read from there, and written and cleared there where that is possible.
 
-record=$state/record
-roots=${incoming%/*}
-# A login that cannot become root may still upload keys, under a lock and a record of its own.
-if [ ! -w /run ] && [ -n "${HOME-}" ]; then
-	record=$HOME/.local/state/waggle/record lock=$HOME/.local/state/waggle/lock
-fi
+old_state=/var/lib/waggle/v1
 
-# read_record: sets the recorded_ values.
-read_record() {
-	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
-	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	was_activated=''
-	[ -r "$record" ] || return 0
-	while read -r field value; do
-		case $field in
-		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$value" ;;
-		esac
-		[ "$field $value" != "phase activated" ] || was_activated=yes
-	done <"$record"
-}
-
-# read_identity: sets machine, host_key and hardware to what tells machines apart.
-read_identity() {
-	machine='' host_key='' hardware=''
-	read -r machine </etc/machine-id
-	read -r hardware </sys/class/dmi/id/product_uuid
-	for file in /etc/ssh/ssh_host_*_key.pub; do
-		read -r _ host_key _ <"$file"
-		break
-	done
-} 2>/dev/null
-
-# is_own_record: whether the record was written on this machine, and did not come with
-# a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
-is_own_record() {
-	read_identity
-	[ -z "$hardware" ] || [ "${recorded_hardware:-$hardware}" = "$hardware" ] || return 1
-	[ "$machine" = "$recorded_machine" ] || [ "$host_key" = "$recorded_key" ]
-}
-
-# is_in_date: whether the node runs a system that the record's change could have left.
-# A change that was activated, and of which the links show nothing, has been taken back.
-is_in_date() {
-	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
-	# shellcheck disable=SC3013
-	[ -z "$was_activated" ] || [ "$running" = "$recorded_system" ] || [ "$profile" -ef "$recorded_system" ] || is_moving
-}
-
-# tell_record: the record's facts. Call request_links first. If something else has
-# replaced the system, only the hooks are still owed: a drained node stays drained.
-tell_record() {
-	read_record
-	fact change "$recorded_change"
-	[ -n "$recorded_name" ] && is_own_record || return 0
-	if ! is_in_date; then
-		[ ! -e "$state/checks.${running##*/}" ] || fact name "$recorded_name"
-		case $recorded_owed in *after*) fact owed "after${recorded_owed#*after}" ;; esac
-		return 0
-	fi
-	fact name "$recorded_name"
-	[ -n "$recorded_owed" ] || return 0
-	fact owed "$recorded_owed"
-	fact owed-for "$recorded_system"
-	fact from "$recorded_from"
-	fact from-profile "$recorded_from_profile"
-	! is_moving || fact moving yes
-}
-
-# is_moving: whether the change's deployer may be about to take the lock again. It lets
-# go of it for the second login, and for a reboot.
-is_moving() {
-	[ "$recorded_phase" != ended ] || return 1
-	IFS=. read -r age _ </proc/uptime
-	if [ "$recorded_phase" = rebooting ] && [ "$age" -lt "$silence" ]; then return 0; fi
-	age=$(($(date +%s) - $(stat -c %Y "$record")))
-	[ "${age#-}" -lt "$silence" ]
-}
-
-# tell_checks PREFIX SYSTEM: the checks that are recorded with SYSTEM, if they are whole.
-tell_checks() {
-	[ -n "$2" ] && [ -r "$state/checks.${2##*/}" ] || return 0
-	while IFS= read -r line; do
-		if [ "$line" = end ]; then fact "$1checked" yes; else fact "$1check" "$line"; fi
-	done <"$state/checks.${2##*/}"
-}
-
-# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
-# the record of this session's change. It is on the disk when the answer comes.
-request_record() {
-	need_folder "${record%/*}" || return
-	resolve /run/current-system
-	running=$resolved good=$resolved phase=${3:+begun}
-	read_record
-	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
-	case $3 in *system*) keep_systems "$5" "$6" "$good" || return ;; esac
-	umask 077
-	read_identity
-	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
-		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${phase:-ended}" >"$record.new" || return
-	tools=$7 written=''
-	shift 7
+# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
+set_marks() {
+	need_folder "$state" || return
+	need_folder "$old_state" 2>/dev/null
+	written=''
 	while [ $# -gt 0 ]; do
-		record_checks "$1" "$2" || return
+		printf '%s\n' "$2" >"$state/$1" || return
+		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
+		written="$written $state/$1 $old_state/$1"
 		shift 2
 	done
-	forget_checks "${running%/*}"
 	# shellcheck disable=SC2086 # plain paths
-	sync "$record.new" $written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync $written "$state" "$old_state" 2>/dev/null || :
 }
 
-# keep_systems SYSTEM...: roots the systems that the node may have to go back to.
-keep_systems() {
-	kept=''
-	for system; do
-		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
+# clear_marks NAME...: removes them.
+clear_marks() {
+	for mark_name; do
+		set -- "$@" "$state/$mark_name" "$old_state/$mark_name"
+		shift
 	done
-	[ -n "$kept" ] || return 0
-	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
-	# shellcheck disable=SC2086 # store paths
-	mkdir -p "$roots/waggle-earlier" && ln -s $kept "$roots/waggle-earlier"
+	rm -f "$@" 2>/dev/null
 }
 
-# record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
-record_checks() {
-	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
-	written="$written $state/checks.${1##*/}" folder=$roots/waggle-checks/${1##*/}
-	[ ! -d "$folder" ] || rm -rf "$folder"
-	[ -n "$2" ] && [ -n "$tools" ] || return 0
-	mkdir -p "$folder" && eval "ln -sf $tools \"\$folder\""
+has_mark() {
+	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
 }
 
-# forget_checks STORE: removes the checks of systems that the store has lost.
-forget_checks() {
-	[ -n "$1" ] || return 0
-	for file in "$state"/checks.*; do
-		name=${file#"$state"/checks.}
-		[ ! -e "$file" ] || [ -e "$1/$name" ] || rm -rf "$file" "$roots/waggle-checks/$name"
-	done
+# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
+mark_unfinished() {
+	case $2 in
+	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	boot) set_marks unfinished-boot "$1" ;;
+	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
+	esac
 }
 
-# note_phase PHASE: records how far the change has come. Whatever alters the system does
-# this first, so it cannot happen without the lock, or under another deploy's record.
-note_phase() {
-	read_record
-	if [ -z "${change-}" ] || [ "$recorded_change" != "$change" ]; then
-		echo "the node's record is not this change's" >&2
-		return 1
+# mark_finished ACTION: clears the marks of an activation that has succeeded.
+mark_finished() {
+	case $1 in
+	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
+	boot) clear_marks unfinished-boot ;;
+	test) clear_marks unfinished-live on-trial ;;
+	esac
+}
+# Units: which of systemd's failed units a change is to blame for.
+#
+# A unit is excused only if it was failing before the first try at the change, or a
+# second try would excuse what the first one broke. So $state/on-trial lasts until a
+# try has succeeded. Its first line is the system that ran before, and the others are
+# the systems tried since. $state/failing has a line for each of the last systems that
+# ran, with the units that were failing when it was left.
+
+still_failing="these units had failed before the change, and still fail:"
+
+has_systemd() {
+	[ -d /run/systemd/system ]
+}
+
+# list_failing: prints the units that have failed, or have crashed and wait to restart.
+list_failing() {
+	systemctl list-units --state=failed,auto-restart,auto-restart-queued --plain --no-legend --full |
+		while read -r unit _ active _; do
+			[ "$active" != failed ] && [ "$(systemctl show --value --property ExecMainStatus -- "$unit")" = 0 ] || printf '%s\n' "$unit"
+		done
+}
+
+# is_on_trial: whether the running system is one that has been tried, and not yet seen well.
+is_on_trial() {
+	[ -s "$state/on-trial" ] && tail -n +2 "$state/on-trial" | grep -qxF "$(readlink -f /run/current-system)"
+}
+
+# open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
+open_trial() {
+	has_systemd || return 0
+	need_folder "$state" || return
+	if ! is_on_trial; then
+		origin=$(readlink -f /run/current-system) units=''
+		for unit in $(list_failing); do
+			was_broken_by_old_script "$unit" || units="$units $unit"
+		done
+		{ grep -sv "^$origin " "$state/failing" | tail -n 9 && printf '%s %s\n' "$origin" "$units"; } >"$state/failing.new" &&
+			mv -f "$state/failing.new" "$state/failing" && printf '%s\n' "$origin" >"$state/on-trial" || return
 	fi
-	# A full disk must not stop a rollback.
-	echo "phase $1" 2>/dev/null >>"$record" || :
+	tail -n +2 "$state/on-trial" | grep -qxF "$1" || printf '%s\n' "$1" >>"$state/on-trial" || return
+	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
 }
 
-# request_close CHANGE OWED [STATE]: ends that change, with OWED left for a later run. With
-# STATE, only if that is still the node's boot id, running system and profile.
-request_close() {
-	request_links
-	[ "${3:-$boot_id $running $resolved}" = "$boot_id $running $resolved" ] || return 0
-	# The file is opened before it is read, so these lines cannot land in a later change's.
-	{
-		read_record
-		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
-		printf '%s\n' "owed $2" "phase ended" >&5 || return
-		case ${3:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
-	} 5>>"$record" || return
-	case $2 in *system*) ;; *) [ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier" ;; esac
-	fact closed yes
+# was_broken_by_old_script UNIT: whether a script of the first release, which opens
+# no trial, has left a change unfinished after blaming it for that unit.
+was_broken_by_old_script() {
+	[ -e "$old_state/unfinished-live" ] && ! [ -e "$state/unfinished-live" ] &&
+		find "$old_state/runs" -name status -exec sed -n 's/^waggle new-units //p' {} + | tr ' ' '\n' | grep -qxF -- "$1"
 }
 
-# request_owe: adds the hooks to what another deploy's record owes.
-request_owe() {
-	read_record
-	echo "owed ${recorded_owed%after*} after drained" >>"$record"
+# find_excused SYSTEM MANNER: sets excused to the units that were failing before the
+# trial. A node that goes back to SYSTEM also gets back those that failed there.
+find_excused() {
+	excused=' '
+	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
+	while read -r left units; do
+		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
+	done <"$state/failing"
+}
+
+# sort_units UNIT...: sets old_units to the excused ones, and new_units to the others.
+sort_units() {
+	old_units='' new_units=''
+	for unit; do
+		case $excused in
+		*" $unit "*) old_units="$old_units $unit" ;;
+		*) new_units="$new_units $unit" ;;
+		esac
+	done
 }
 END-OF-PROGRAM
 }
 
-text_of_detached_sh() {
+text_of_nixos_detached() {
 	cat <<'END-OF-PROGRAM'
 # The activation, which runs on the node apart from any login.
 #
@@ -4851,6 +5311,7 @@ state=${run%/runs/*}
 # switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
 # status, which is 0 if nothing failed but units that are excused, and what read_log sets.
 switch_to() {
+	switch_action=$2 switch_manner=$3
 	find_excused "$1" "$3"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
 	"$1/bin/switch-to-configuration" "$2" </dev/null >>"$log" 2>&1
@@ -4866,7 +5327,8 @@ switch_to() {
 # "refused" before any change and "installed" after the boot loader. The exit status
 # cannot tell these apart: a failed unit's 4 hides whatever else went wrong.
 read_log() {
-	old_units='' new_units='' faults='' stage=''
+	faults='' stage=''
+	sort_units
 	[ "$status" != 0 ] || return 0
 	case $status in 2 | 3 | 4 | 100) stage=installed ;; esac
 	# shellcheck disable=SC2046 # names of units
@@ -4885,15 +5347,34 @@ read_log() {
 
 # is_about_failed_unit LINE: whether LINE only says that one of those did not start.
 is_about_failed_unit() {
-	for unit in $old_units $new_units; do
-		case "$1 " in "Failed to start $unit"[:\ ]* | "Failed to restart $unit"[:\ ]* | "Job for $unit "*) return 0 ;; esac
+	for failed_unit in $old_units $new_units; do
+		case "$1 " in "Failed to start $failed_unit"[:\ ]* | "Failed to restart $failed_unit"[:\ ]* | "Job for $failed_unit "*) return 0 ;; esac
 	done
 	return 1
 }
 
 # tell_outcome FILE: leaves the facts of the last switch there.
 tell_outcome() {
-	printf 'waggle %s\n' "old-units $old_units" "new-units $new_units" "faults $faults" "stage $stage" "exit $status" >"$1"
+	{
+		[ "$switch_manner" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
+		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
+		[ "$status" = 0 ] || explain_status
+		printf 'waggle %s\n' "stage $stage" "exit $status"
+	} >"$1"
+}
+
+# explain_status: prints the facts that say what the last switch's status means.
+explain_status() {
+	meaning=${new_units:+units failed:$new_units}
+	[ -z "$faults" ] || meaning="${meaning:+$meaning; }$faults"
+	case $status in
+	2) meaning="the activation script failed" ;;
+	3) meaning="a reload failed" ;;
+	4) printf 'waggle degraded %s\n' "${meaning:-units failed}" ;;
+	100) meaning="the new init cannot take over" && echo "waggle advice deploy with --reboot" ;;
+	101) meaning="it crashed" ;;
+	esac
+	printf 'waggle account %s\n' "switch-to-configuration $switch_action exited $status (${meaning:-it failed})"
 }
 
 activate() {
@@ -4979,29 +5460,152 @@ fi
 END-OF-PROGRAM
 }
 
-# ---- The awk programs
+# ---- The awk programs, and the tables of goals and steps
 
-text_of_absent_awk() {
+text_of_environment_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads the absent paths, then what each node needs, and prints the refusal.
+# Prints the commands that unset the variables with lower-case names, and that leave in
+# $1 how to export them again. Nix needs those that name a proxy.
 
-FILENAME == ARGV[1] {
-	absent[$1] = 1
-	next
+BEGIN {
+	for (name in ENVIRON)
+		if (name ~ /^[a-z][a-z0-9_]*$/ && name !~ /_proxy$/) {
+			print "unset " name
+			exports = exports "export " assign(name, ENVIRON[name])
+		}
+	print "set -- " quote(exports)
+}
+END-OF-PROGRAM
 }
 
-$1 in absent {
-	node = after($0, 2)
-	print "error: " node ": its " $2 " " $1 " is not in this machine's store"
-	if (!(node in listed))
-		rules = join(rules, ",", literal(decode(node)))
-	listed[node] = 1
-	on_target += $2 == "derivation"
+text_of_json_awk() {
+	cat <<'END-OF-PROGRAM'
+# Prints $WAGGLE_TEXT as a JSON string.
+
+BEGIN { print json(ENVIRON["WAGGLE_TEXT"]) }
+END-OF-PROGRAM
 }
 
-END {
-	# The command build would build here what a node is to build itself.
-	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") on_flag(rules)
+text_of_text_awk() {
+	cat <<'END-OF-PROGRAM'
+# Text, for the other awk programs. They all run on bytes (LC_ALL=C).
+
+BEGIN {
+	for (text_code = 1; text_code < 256; text_code++)
+		text_byte[sprintf("%c", text_code)] = text_code
+}
+
+# decode(value, folder): the text that a value of the hive stands for. The folder, if
+# one is given, takes the place of the hive's.
+function decode(value, folder,    text, at, mark) {
+	while ((at = index(value, "\\")) > 0) {
+		text = text substr(value, 1, at - 1)
+		mark = substr(value, at + 1, 1)
+		value = substr(value, at + 2)
+		if (mark == "h")
+			text = text (folder != "" ? folder : ENVIRON["WAGGLE_HIVE_DIR"])
+		else if (mark == "n")
+			text = text "\n"
+		else if (mark == "0") {
+			text = text sprintf("%c", substr(value, 1, 1) * 64 + substr(value, 2, 1) * 8 + substr(value, 3, 1))
+			value = substr(value, 4)
+		} else
+			text = text mark
+	}
+	return text value
+}
+
+# quote(text): one shell word that stands for text. Whatever these programs hand
+# to the shell goes through here.
+function quote(text,    word, at) {
+	while ((at = index(text, "'")) > 0) {
+		word = word substr(text, 1, at - 1) "'\\''"
+		text = substr(text, at + 1)
+	}
+	return "'" word text "'"
+}
+
+# on_flag(selector): the flag for a command line. waggle would take a leading dash for another flag.
+function on_flag(selector) {
+	return (selector ~ /^-/ ? " --on=" : " --on ") quote(selector)
+}
+
+# assign(variable, text): a line of shell that sets variable to text.
+function assign(variable, text) {
+	return variable "=" quote(text) "\n"
+}
+
+# json(text): text as a JSON string.
+function json(text,    string, at, byte) {
+	if (text ~ /^[ -~]*$/ && !index(text, "\\") && !index(text, "\""))
+		return "\"" text "\""
+	text = well_formed(text)
+	for (at = 1; at <= length(text); at++) {
+		byte = substr(text, at, 1)
+		if (text_byte[byte] < 32)
+			byte = sprintf("\\u%04x", text_byte[byte])
+		else if (byte == "\\" || byte == "\"")
+			byte = "\\" byte
+		string = string byte
+	}
+	return "\"" string "\""
+}
+
+# plain(text): a node's text as a terminal may show it, with no control character.
+function plain(text,    shown, at, code) {
+	if (text ~ /^[ -~]*$/)
+		return text
+	text = well_formed(text)
+	for (at = 1; at <= length(text); at++) {
+		code = text_byte[substr(text, at, 1)]
+		# The second set of them is U+0080 to U+009F.
+		if (code == 194 && text_byte[substr(text, at + 1, 1)] < 160 && at++)
+			code = 127
+		shown = shown ((code < 32 && code != 9) || code == 127 ? "?" : substr(text, at, 1))
+	}
+	return shown
+}
+
+# well_formed(text): text, with U+FFFD for each byte that is no part of a UTF-8 character.
+function well_formed(text,    whole, at, size) {
+	for (at = 1; at <= length(text); at += size ? size : 1)
+		whole = whole ((size = character_size(text, at)) ? substr(text, at, size) : "\357\277\275")
+	return whole
+}
+
+# character_size(text, at): the bytes in the character that starts there, or 0. The second
+# byte's range shuts out overlong forms, surrogates and what lies beyond Unicode.
+function character_size(text, at,    first, size, k, low, high, code) {
+	if ((first = text_byte[substr(text, at, 1)]) < 128)
+		return 1
+	size = first < 194 || first > 244 ? 0 : first < 224 ? 2 : first < 240 ? 3 : 4
+	for (k = 1; k < size; k++) {
+		low = k > 1 ? 128 : first == 224 ? 160 : first == 240 ? 144 : 128
+		high = k > 1 ? 191 : first == 237 ? 159 : first == 244 ? 143 : 191
+		if ((code = text_byte[substr(text, at + k, 1)] + 0) < low || code > high)
+			return 0
+	}
+	return size
+}
+
+# join(list, separator, item): list, with item added if there is one.
+function join(list, separator, item) {
+	return list == "" || item == "" ? list item : list separator item
+}
+
+# after(line, count): line without its first count words.
+function after(line, count,    at) {
+	for (; count > 0; count--) {
+		at = index(line, " ")
+		line = at ? substr(line, at + 1) : ""
+	}
+	return line
+}
+
+# save(file, text): replaces a file. awk may keep only a few open.
+function save(file, text) {
+	printf "%s", text > file
+	close(file)
 }
 END-OF-PROGRAM
 }
@@ -5056,9 +5660,9 @@ function compare() {
 	else if (is_another_nodes())
 		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
 			"check deployment.targetHost; if the machine is to become this node, add --take-over")
-	else if (goal == "keys")
+	else if (!goal_has(goal, "systems"))
 		choose_key_steps()
-	else if ("holder" in fact && goal ~ /^(switch|boot|test)$/)
+	else if ("holder" in fact && goal_has(goal, "changes"))
 		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
 	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
 		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
@@ -5080,7 +5684,7 @@ function add_words(set, text,    list, at) {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    line, is_in_hive) {
-	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || goal ~ /^(push|dry-activate)$/ || (goal == "keys" && !("keys" in has)))
+	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || !(goal_has(goal, "changes") || (goal_has(goal, "keys") && "keys" in has)))
 		return 0
 	while ((getline line < (ENVIRON["WAGGLE_WORK"] "/hive-names")) > 0)
 		is_in_hive += line "" == fact["name"]
@@ -5109,7 +5713,7 @@ function has_checks(runs_target) {
 
 # note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
 function note_owed(changes_system,    hooks) {
-	hooks = (changes_system && "after" in has) || ("after" in found_owed && (goal == "keys" || "after" in has))
+	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!goal_has(goal, "changes") || "after" in has))
 	owed = changes_system || "system" in found_owed ? "system" : ""
 	owed = join(owed, " ", new_keys || "keys" in found_owed ? "keys" : "")
 	owed = join(owed, " ", hooks ? "after" : "")
@@ -5145,16 +5749,22 @@ function refuse(kind, what, fix) {
 	reboots = "no"
 }
 
-function add_step(step, wanted) {
-	if (wanted)
-		steps = join(steps, " ", step)
-	return wanted
+# add_step(step, wanted): the steps stand in the order of their table.
+function add_step(step, wanted,    at) {
+	if (!wanted)
+		return 0
+	is_chosen[step] = 1
+	steps = ""
+	for (at = 1; at <= step_count; at++)
+		if (step_name[at] in is_chosen)
+			steps = join(steps, " ", step_name[at])
+	return 1
 }
 
 function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
 	add_step("copy", !("present" in fact))
-	if (goal == "push" || goal == "dry-activate") {
-		add_step("activate", goal == "dry-activate")
+	if (!goal_has(goal, "changes")) {
+		add_step("activate", goal_has(goal, "rehearses"))
 		verdict = steps == "" ? "unchanged" : "change"
 		return
 	}
@@ -5249,7 +5859,7 @@ function has_rebooted() {
 # check_change(): turns a change that must not be made into a conflict.
 function check_change(    foreign, undone) {
 	undone = ENVIRON["WAGGLE_UNDONE"]
-	if (goal == "keys" || goal == "push")
+	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
@@ -5257,7 +5867,7 @@ function check_change(    foreign, undone) {
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
 		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
-	else if ("unknown-profile" in fact && fact["profile"] != target && goal != "dry-activate")
+	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
 }
@@ -5315,10 +5925,10 @@ END {
 }
 
 function achievement(    text) {
-	if (goal == "keys" || goal == "push" || goal == "dry-activate")
-		return goal == "keys" ? "keys in place" : goal == "push" ? "copied" : "activation shown"
+	if (!goal_has(goal, "changes"))
+		return goal_achievement[goal]
 	if (steps ~ /activate/)
-		text = action == "switch" ? "switched" : "activated for " action
+		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
 	return text != "" ? text : new_keys ? "keys replaced" : "verified"
 }
@@ -5334,12 +5944,8 @@ function spell_step(step) {
 	if (step == "copy" && lacking)
 		return "copy " lacking (lacking == 1 ? " path (" : " paths (") spell_size(lacking_bytes) ")"
 	if (step == "activate")
-		return action == "dry-activate" ? action : "activate for " action
-	if (step ~ /keys$/)
-		return step == "keys" ? "upload keys" : "upload early keys"
-	if (step == "before" || step == "after")
-		return "run " step " hooks"
-	return step == "health" ? "check health" : step == "profile" ? "set profile" : step
+		return goal_has(action, "changes") ? step_words[step] " for " action : action
+	return step_words[step]
 }
 
 function spell_size(bytes,    units, unit) {
@@ -5392,6 +5998,127 @@ function member(key, text) {
 END-OF-PROGRAM
 }
 
+text_of_goals_awk() {
+	cat <<'END-OF-PROGRAM'
+# The tables of goals and steps, which plan/tables.go describes.
+
+BEGIN {
+	while ((getline table_line < (ENVIRON["WAGGLE_WORK"] "/goals.txt")) > 0) {
+		split(table_line, table_cell, "[|]")
+		goal_name[++goal_count] = table_cell[1]
+		goal_traits[table_cell[1]] = " " table_cell[2] " "
+		goal_phrase[table_cell[1]] = table_cell[3]
+		goal_achievement[table_cell[1]] = table_cell[4]
+	}
+	while ((getline table_line < (ENVIRON["WAGGLE_WORK"] "/steps.txt")) > 0) {
+		split(table_line, table_cell, "[|]")
+		step_name[++step_count] = table_cell[1]
+		step_words[table_cell[1]] = table_cell[2]
+	}
+}
+
+function goal_has(name, trait) {
+	return index(goal_traits[name], " " trait " ") > 0
+}
+END-OF-PROGRAM
+}
+
+text_of_packages_awk() {
+	cat <<'END-OF-PROGRAM'
+# Packages: the names and versions in store paths, and how two closures differ.
+
+# split_path(path): sets package and version, as Nix does: the version starts at
+# the first dash that a digit follows.
+function split_path(path) {
+	package = version = ""
+	if (!match(path, /\/[0-9a-z]+-[^\/]+/))
+		return
+	package = substr(path, RSTART, RLENGTH)
+	package = substr(package, index(package, "-") + 1)
+	if (match(package, /-[0-9]/)) {
+		version = substr(package, RSTART + 1)
+		package = substr(package, 1, RSTART - 1)
+		sub(/-(bin|dev|doc|info|lib|man|out|debug|modules|modules-shrunk|getent)$/, "", version)
+	}
+}
+
+function version_of(path) {
+	split_path(path)
+	return version
+}
+
+# add_package(side, path): notes a path of the old or the new closure.
+function add_package(side, path) {
+	split_path(path)
+	if (version == "" || package ~ /^nixos-system-/ || (side, package, version) in has_version)
+		return
+	has_version[side, package, version] = 1
+	if (!(package in is_package))
+		packages[++package_count] = package
+	is_package[package] = 1
+	versions[side, package] = insert_word(versions[side, package], version)
+}
+
+# insert_word(list, word): a sorted list of words, with one more.
+function insert_word(list, word,    count, old, at, placed) {
+	count = split(list, old, " ")
+	list = ""
+	for (at = 1; at <= count; at++) {
+		if (!placed && word "" < old[at] "")
+			list = join(list, " ", placed = word)
+		list = join(list, " ", old[at])
+	}
+	return placed ? list : join(list, " ", word)
+}
+
+# find_changes(): fills change[1..changes]: new versions first, then packages
+# added and removed, each in order of name.
+function find_changes(    at, old, new, kind, names, count, sorted) {
+	for (at = 1; at <= package_count; at++) {
+		old = versions["old", packages[at]]
+		new = versions["new", packages[at]]
+		if (old "" != new "") {
+			kind = old == "" ? 2 : new == "" ? 3 : 1
+			names[kind] = insert_word(names[kind], packages[at])
+		}
+	}
+	for (kind = 1; kind <= 3; kind++) {
+		count = split(names[kind], sorted, " ")
+		for (at = 1; at <= count; at++) {
+			old = versions["old", sorted[at]]
+			new = versions["new", sorted[at]]
+			change[++changes] = kind == 1 ? sorted[at] " " old " -> " new : (kind == 2 ? "+" : "-") sorted[at] " " old new
+		}
+	}
+}
+END-OF-PROGRAM
+}
+
+text_of_absent_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the absent paths, then what each node needs, and prints the refusal.
+
+FILENAME == ARGV[1] {
+	absent[$1] = 1
+	next
+}
+
+$1 in absent {
+	node = after($0, 2)
+	print "error: " node ": its " $2 " " $1 " is not in this machine's store"
+	if (!(node in listed))
+		rules = join(rules, ",", literal(decode(node)))
+	listed[node] = 1
+	on_target += $2 == "derivation"
+}
+
+END {
+	# The command build would build here what a node is to build itself.
+	print "hint: in the hive that this script was compiled from, run: waggle " (on_target ? "plan --offline" : "build") on_flag(rules)
+}
+END-OF-PROGRAM
+}
+
 text_of_earlier_awk() {
 	cat <<'END-OF-PROGRAM'
 # The report of an earlier run, for --resume and --rollback.
@@ -5435,7 +6162,7 @@ function given_systems(vertex,    status, list, last) {
 	status = earlier_value(vertex, "status")
 	list = earlier_value(vertex, "earlierSystems")
 	last = earlier_value(vertex, "system")
-	if (earlier_run["goal"] ~ /^(switch|boot|test)$/ && !index(" " list " ", " " last " ") && (status == "unknown" ||
+	if (goal_has(earlier_run["goal"], "changes") && !index(" " list " ", " " last " ") && (status == "unknown" ||
 		earlier_value(vertex, "hooksOwed") == "true" || (status != "rolled-back" && earlier_value(vertex, "steps") ~ /profile|activate|reboot/)))
 		list = join(list, " ", last)
 	return list
@@ -5506,22 +6233,6 @@ function undo_node(vertex,    old, new) {
 	needed[vertex] = ""
 	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", new) \
 		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
-}
-END-OF-PROGRAM
-}
-
-text_of_environment_awk() {
-	cat <<'END-OF-PROGRAM'
-# Prints the commands that unset the variables with lower-case names, and that keep in
-# user_variables how to export them again. Nix needs those that name a proxy.
-
-BEGIN {
-	for (name in ENVIRON)
-		if (name ~ /^[a-z][a-z0-9_]*$/ && name !~ /_proxy$/) {
-			print "unset " name
-			exports = exports "export " assign(name, ENVIRON[name])
-		}
-	printf "%s", assign("user_variables", exports)
 }
 END-OF-PROGRAM
 }
@@ -5645,7 +6356,7 @@ function read_node_field(field, value) {
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
-		if (field == "system" || field == "reboot")
+		if (field ~ /^(system|reboot|kind)$/)
 			own[vertex, field] = value
 		gsub(/-/, "_", field)
 		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
@@ -5740,9 +6451,9 @@ function refuse(problem) {
 	exit 2
 }
 
-# find_limits(): sets limits_of each member, for a goal that changes nodes.
+# find_limits(): sets limits_of each member, for a goal that may replace a system or a key.
 function find_limits(    limit, k, vertex) {
-	for (limit = 1; limit <= limits && goal ~ /^(switch|boot|test|keys)$/; limit++)
+	for (limit = 1; limit <= limits && goal_has(goal, "keys"); limit++)
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
@@ -5790,13 +6501,16 @@ function write_nodes(    vertex, number, also, login) {
 # needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
 function needed_tools(vertex,    at, lines) {
 	for (at = 1; at <= tools[vertex]; at++)
-		if (goal != "exec" || index(ssh_words, tool[vertex, at]))
+		if (!goal_has(goal, "command") || index(ssh_words, tool[vertex, at]))
 			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
 	return lines
 }
 
-function write_node(vertex, number) {
-	save(work "/" number ".node", assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+function write_node(vertex, number,    kind) {
+	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	if (!is_used_kind[kind]++)
+		print kind > (work "/kinds")
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
@@ -5833,74 +6547,6 @@ function write_login(login,    file) {
 		assign("login_via", login in via ? login_of[via[login]] : "") \
 		assign("login_is_hop", login in is_hop ? "yes" : "") \
 		assign("login_is_node", login in machine ? "yes" : ""))
-}
-END-OF-PROGRAM
-}
-
-text_of_json_awk() {
-	cat <<'END-OF-PROGRAM'
-# Prints $WAGGLE_TEXT as a JSON string.
-
-BEGIN { print json(ENVIRON["WAGGLE_TEXT"]) }
-END-OF-PROGRAM
-}
-
-text_of_manifest_awk() {
-	cat <<'END-OF-PROGRAM'
-# Reads the store's descriptions of paths, as od prints them in octal, and prints
-# the stream's manifest: its size on one line, and then a line SIZE:FORMAT for each
-# archive. FORMAT is the command that adds the SIZE bytes which follow it to a store.
-# The first line after the size is the greeting, and has no SIZE.
-
-BEGIN { OFS = "\\" }
-
-NF {
-	$1 = $1
-	for (bytes = bytes "\\" $0; length(bytes) >= 32; bytes = substr(bytes, 33))
-		word[++words] = substr(bytes, 1, 32)
-}
-
-END {
-	size = length(wire_greeting()) + 1
-	# The store's own greeting takes two words, and each description ends in an empty text.
-	for (taken = 2; taken < words; taken++) {
-		line[++lines] = take_description()
-		size += length(line[lines]) + 1
-	}
-	print size "\n" wire_greeting()
-	for (at = 1; at <= lines; at++)
-		print line[at]
-}
-
-function take_description(    path, deriver, references, size, hash, address, signatures) {
-	path = take_text()
-	deriver = take_text()
-	references = take_list()
-	# The size of a download comes first.
-	size = word[taken += 2]
-	hash = take_text()
-	address = take_text()
-	signatures = take_list()
-	# The zeros stand for no time of registration, and for a path that was built elsewhere.
-	return sprintf("%.0f:", number_in(size)) wire_number(9) path deriver hash references wire_number(0) size wire_number(0) signatures address
-}
-
-function take_text(    format, left) {
-	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left -= 8)
-		format = format word[++taken]
-	return format
-}
-
-function take_list(    format, left) {
-	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left--)
-		format = format take_text()
-	return format
-}
-
-function number_in(format,    number, at) {
-	for (at = 30; at > 0; at -= 4)
-		number = number * 256 + substr(format, at, 1) * 64 + substr(format, at + 1, 1) * 8 + substr(format, at + 2, 1)
-	return number
 }
 END-OF-PROGRAM
 }
@@ -6136,77 +6782,6 @@ function warn_of_gap(last,    pass, head, tail, queue, through, vertex, earlier,
 END-OF-PROGRAM
 }
 
-text_of_packages_awk() {
-	cat <<'END-OF-PROGRAM'
-# Packages: the names and versions in store paths, and how two closures differ.
-
-# split_path(path): sets package and version, as Nix does: the version starts at
-# the first dash that a digit follows.
-function split_path(path) {
-	package = version = ""
-	if (!match(path, /\/[0-9a-z]+-[^\/]+/))
-		return
-	package = substr(path, RSTART, RLENGTH)
-	package = substr(package, index(package, "-") + 1)
-	if (match(package, /-[0-9]/)) {
-		version = substr(package, RSTART + 1)
-		package = substr(package, 1, RSTART - 1)
-		sub(/-(bin|dev|doc|info|lib|man|out|debug|modules|modules-shrunk|getent)$/, "", version)
-	}
-}
-
-function version_of(path) {
-	split_path(path)
-	return version
-}
-
-# add_package(side, path): notes a path of the old or the new closure.
-function add_package(side, path) {
-	split_path(path)
-	if (version == "" || package ~ /^nixos-system-/ || (side, package, version) in has_version)
-		return
-	has_version[side, package, version] = 1
-	if (!(package in is_package))
-		packages[++package_count] = package
-	is_package[package] = 1
-	versions[side, package] = insert_word(versions[side, package], version)
-}
-
-# insert_word(list, word): a sorted list of words, with one more.
-function insert_word(list, word,    count, old, at, placed) {
-	count = split(list, old, " ")
-	list = ""
-	for (at = 1; at <= count; at++) {
-		if (!placed && word "" < old[at] "")
-			list = join(list, " ", placed = word)
-		list = join(list, " ", old[at])
-	}
-	return placed ? list : join(list, " ", word)
-}
-
-# find_changes(): fills change[1..changes]: new versions first, then packages
-# added and removed, each in order of name.
-function find_changes(    at, old, new, kind, names, count, sorted) {
-	for (at = 1; at <= package_count; at++) {
-		old = versions["old", packages[at]]
-		new = versions["new", packages[at]]
-		if (old "" != new "") {
-			kind = old == "" ? 2 : new == "" ? 3 : 1
-			names[kind] = insert_word(names[kind], packages[at])
-		}
-	}
-	for (kind = 1; kind <= 3; kind++) {
-		count = split(names[kind], sorted, " ")
-		for (at = 1; at <= count; at++) {
-			old = versions["old", sorted[at]]
-			new = versions["new", sorted[at]]
-			change[++changes] = kind == 1 ? sorted[at] " " old " -> " new : (kind == 2 ? "+" : "-") sorted[at] " " old new
-		}
-	}
-}
-END-OF-PROGRAM
-}
-
 text_of_preview_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reads "names", and prints each node's preview, layer by layer.
@@ -6214,11 +6789,12 @@ text_of_preview_awk() {
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
-	kinds = split("reboot switch boot test dry-activate push keys unchanged undecided conflict", kind, " ")
-	split("! ~ ~ ~ ~ ~ ~ = ? x", mark, " ")
-	split("to reboot,to switch,to activate for boot,to test,to dry-activate,to push,to get keys,unchanged,undecided,in conflict", phrase, ",")
-	for (at = 1; at <= kinds; at++)
-		mark_of[kind[at]] = mark[at]
+	add_kind("reboot", "!", "to reboot")
+	for (at = 1; at <= goal_count; at++)
+		add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
+	add_kind("unchanged", "=", "unchanged")
+	add_kind("undecided", "?", "undecided")
+	add_kind("conflict", "x", "in conflict")
 }
 
 {
@@ -6243,6 +6819,12 @@ END {
 		if (kind[at] in count)
 			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
 	print "Plan: " total (held ? "; " held " held back" : "") "."
+}
+
+function add_kind(word, mark, words) {
+	kind[++kinds] = word
+	mark_of[word] = mark
+	phrase[kinds] = words
 }
 
 function show_node(at,    file, word, why, steps, hint, line, indent) {
@@ -6270,23 +6852,6 @@ function show_node(at,    file, word, why, steps, hint, line, indent) {
 		print indent "held back: " plain(line)
 	close(file)
 }
-END-OF-PROGRAM
-}
-
-text_of_queries_awk() {
-	cat <<'END-OF-PROGRAM'
-# Reads store paths, and prints the commands that ask for each one's description or,
-# with query=dump, its archive. Each line is short enough to be one argument.
-
-BEGIN { printf "%s", wire_greeting() }
-
-{
-	printf "%s", (query == "dump" ? wire_number(3) : wire_number(2) wire_number(1)) wire_path($1)
-	if (NR % 100 == 0)
-		print ""
-}
-
-END { print "" }
 END-OF-PROGRAM
 }
 
@@ -6372,157 +6937,6 @@ function json_utf8(code,    room, bytes) {
 		code = int(code / 64)
 	}
 	return sprintf("%c", 256 - 2 * room + code) bytes
-}
-END-OF-PROGRAM
-}
-
-text_of_reasons_awk() {
-	cat <<'END-OF-PROGRAM'
-# Reasons: why a node needs a reboot, and why a change cannot be made live. Each
-# reads the facts of node.sh. A new reason is one more line in one of the lists.
-
-# reboot_reasons(): how the new system differs from the booted one.
-function reboot_reasons(    list) {
-	if (fact["booted"] == "" || !("described" in fact))
-		return ""
-	list = join(list, "; ", changed_part("kernel", "kernel"))
-	list = join(list, "; ", changed_part("initrd", "initrd"))
-	list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
-	list = join(list, "; ", changed_parameters())
-	return list
-}
-
-# live_obstacles(): what keeps the running system from being switched to the new one.
-function live_obstacles(    list) {
-	if (!("described" in fact))
-		return ""
-	list = join(list, "; ", changed_init())
-	list = join(list, "; ", changed_inhibitors())
-	list = join(list, "; ", changed_mounts())
-	return list
-}
-
-function changed_part(part, title,    old, new) {
-	old = fact["booted." part]
-	new = fact["target." part]
-	if (old == new)
-		return ""
-	old = version_of(old)
-	new = version_of(new)
-	return title (part == "kernel" && old != "" && new != "" && old != new ? " " old " -> " new : " changed")
-}
-
-function changed_parameters(    old, new, changes) {
-	old = fact["booted.kernel-params"]
-	new = fact["target.kernel-params"]
-	if (old == new)
-		return ""
-	changes = join(words_only_in(new, old, "+"), " ", words_only_in(old, new, "-"))
-	return "kernel parameters " (changes == "" ? "reordered" : changes)
-}
-
-function words_only_in(these, those, sign,    count, word, at, list) {
-	count = split(these, word, " ")
-	for (at = 1; at <= count; at++)
-		if (!index(" " those " ", " " word[at] " "))
-			list = join(list, " ", sign word[at])
-	return list
-}
-
-function changed_init(    old, new) {
-	old = fact["running.init"]
-	new = fact["target.init"]
-	return old == "" || new == "" || old == new ? "" : "init interface " old " -> " new
-}
-
-# changed_inhibitors(): the keys that both systems have, with different values.
-function changed_inhibitors(    old, new, order, unused, count, at, key, list) {
-	read_inhibitors(fact["running.inhibitors"], old, unused)
-	count = read_inhibitors(fact["target.inhibitors"], new, order)
-	for (at = 1; at <= count; at++)
-		if ((key = order[at]) in old && old[key] != new[key])
-			list = join(list, "; ", "switch inhibitor " key " " old[key] " -> " new[key])
-	return list
-}
-
-# read_inhibitors(text, value, order): reads a flat JSON object. Returns its size.
-function read_inhibitors(text, value, order,    tokens, token, key) {
-	while (match(text, /"([^"\\]|\\.)*"|[-+.0-9A-Za-z]+/)) {
-		token = substr(text, RSTART, RLENGTH)
-		text = substr(text, RSTART + RLENGTH)
-		gsub(/^"|"$/, "", token)
-		if (++tokens % 2)
-			order[(tokens + 1) / 2] = key = token
-		else
-			value[key] = token
-	}
-	return int(tokens / 2)
-}
-
-# changed_mounts(): the mounted file systems whose device or type changes, of those that
-# cannot be mounted anew. A switch restarts the others.
-function changed_mounts(    at, point, list) {
-	for (at = 1; at <= mount_points; at++) {
-		point = mount_point[at]
-		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point] && is_needed_to_run(point))
-			list = join(list, "; ", "file system " point " " fstab["running", point] " -> " fstab["target", point])
-	}
-	return list
-}
-
-# is_needed_to_run(point): NixOS leaves the first two alone, and has the initrd mount
-# what all services stand on, such as /var.
-function is_needed_to_run(point) {
-	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
-}
-
-# foreign_platform(): why the node cannot run the system, where that is certain.
-function foreign_platform(    platform, wanted, found) {
-	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
-	wanted = family_of(platform)
-	found = family_of(fact["machine"])
-	if (wanted == "" || found == "" || wanted == found || (wanted found) ~ /^(x86x86_64|armaarch64)$/)
-		return ""
-	return "the system is built for " platform ", but the node is " fact["machine"]
-}
-
-function family_of(machine) {
-	if (machine ~ /^i.86/)
-		return "x86"
-	if (machine ~ /^armv/)
-		return "arm"
-	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
-}
-
-# earlier_generation(): a warning, when the node has had the system before.
-function earlier_generation(    current) {
-	current = generation_of(fact["generation"])
-	if (!held_by || held_by >= current || fact["profile"] == target)
-		return ""
-	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
-}
-
-function generation_of(link) {
-	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
-}
-END-OF-PROGRAM
-}
-
-text_of_report_awk() {
-	cat <<'END-OF-PROGRAM'
-# Reads the journal, and prints the last entry of each node as the members of a JSON object.
-
-BEGIN { FS = "\t" }
-
-$NF == "run-" ENVIRON["WAGGLE_RUN"] {
-	if (!($2 in entry))
-		name[++names] = $2
-	entry[$2] = $3
-}
-
-END {
-	for (at = 1; at <= names; at++)
-		print (at > 1 ? "," : "") name[at] ":" entry[name[at]]
 }
 END-OF-PROGRAM
 }
@@ -6906,127 +7320,99 @@ function show_counts(    kinds, kind, at, text) {
 END-OF-PROGRAM
 }
 
-text_of_text_awk() {
+text_of_report_awk() {
 	cat <<'END-OF-PROGRAM'
-# Text, for the other awk programs. They all run on bytes (LC_ALL=C).
+# Reads the journal, and prints the last entry of each node as the members of a JSON object.
 
-BEGIN {
-	for (text_code = 1; text_code < 256; text_code++)
-		text_byte[sprintf("%c", text_code)] = text_code
+BEGIN { FS = "\t" }
+
+$NF == "run-" ENVIRON["WAGGLE_RUN"] {
+	if (!($2 in entry))
+		name[++names] = $2
+	entry[$2] = $3
 }
 
-# decode(value, folder): the text that a value of the hive stands for. The folder, if
-# one is given, takes the place of the hive's.
-function decode(value, folder,    text, at, mark) {
-	while ((at = index(value, "\\")) > 0) {
-		text = text substr(value, 1, at - 1)
-		mark = substr(value, at + 1, 1)
-		value = substr(value, at + 2)
-		if (mark == "h")
-			text = text (folder != "" ? folder : ENVIRON["WAGGLE_HIVE_DIR"])
-		else if (mark == "n")
-			text = text "\n"
-		else if (mark == "0") {
-			text = text sprintf("%c", substr(value, 1, 1) * 64 + substr(value, 2, 1) * 8 + substr(value, 3, 1))
-			value = substr(value, 4)
-		} else
-			text = text mark
+END {
+	for (at = 1; at <= names; at++)
+		print (at > 1 ? "," : "") name[at] ":" entry[name[at]]
+}
+END-OF-PROGRAM
+}
+
+text_of_manifest_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the store's descriptions of paths, as od prints them in octal, and prints
+# the stream's manifest: its size on one line, and then a line SIZE:FORMAT for each
+# archive. FORMAT is the command that adds the SIZE bytes which follow it to a store.
+# The first line after the size is the greeting, and has no SIZE.
+
+BEGIN { OFS = "\\" }
+
+NF {
+	$1 = $1
+	for (bytes = bytes "\\" $0; length(bytes) >= 32; bytes = substr(bytes, 33))
+		word[++words] = substr(bytes, 1, 32)
+}
+
+END {
+	size = length(wire_greeting()) + 1
+	# The store's own greeting takes two words, and each description ends in an empty text.
+	for (taken = 2; taken < words; taken++) {
+		line[++lines] = take_description()
+		size += length(line[lines]) + 1
 	}
-	return text value
+	print size "\n" wire_greeting()
+	for (at = 1; at <= lines; at++)
+		print line[at]
 }
 
-# quote(text): one shell word that stands for text. Whatever these programs hand
-# to the shell goes through here.
-function quote(text,    word, at) {
-	while ((at = index(text, "'")) > 0) {
-		word = word substr(text, 1, at - 1) "'\\''"
-		text = substr(text, at + 1)
-	}
-	return "'" word text "'"
+function take_description(    path, deriver, references, size, hash, address, signatures) {
+	path = take_text()
+	deriver = take_text()
+	references = take_list()
+	# The size of a download comes first.
+	size = word[taken += 2]
+	hash = take_text()
+	address = take_text()
+	signatures = take_list()
+	# The zeros stand for no time of registration, and for a path that was built elsewhere.
+	return sprintf("%.0f:", number_in(size)) wire_number(9) path deriver hash references wire_number(0) size wire_number(0) signatures address
 }
 
-# on_flag(selector): the flag for a command line. waggle would take a leading dash for another flag.
-function on_flag(selector) {
-	return (selector ~ /^-/ ? " --on=" : " --on ") quote(selector)
+function take_text(    format, left) {
+	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left -= 8)
+		format = format word[++taken]
+	return format
 }
 
-# assign(variable, text): a line of shell that sets variable to text.
-function assign(variable, text) {
-	return variable "=" quote(text) "\n"
+function take_list(    format, left) {
+	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left--)
+		format = format take_text()
+	return format
 }
 
-# json(text): text as a JSON string.
-function json(text,    string, at, byte) {
-	if (text ~ /^[ -~]*$/ && !index(text, "\\") && !index(text, "\""))
-		return "\"" text "\""
-	text = well_formed(text)
-	for (at = 1; at <= length(text); at++) {
-		byte = substr(text, at, 1)
-		if (text_byte[byte] < 32)
-			byte = sprintf("\\u%04x", text_byte[byte])
-		else if (byte == "\\" || byte == "\"")
-			byte = "\\" byte
-		string = string byte
-	}
-	return "\"" string "\""
+function number_in(format,    number, at) {
+	for (at = 30; at > 0; at -= 4)
+		number = number * 256 + substr(format, at, 1) * 64 + substr(format, at + 1, 1) * 8 + substr(format, at + 2, 1)
+	return number
+}
+END-OF-PROGRAM
 }
 
-# plain(text): a node's text as a terminal may show it, with no control character.
-function plain(text,    shown, at, code) {
-	if (text ~ /^[ -~]*$/)
-		return text
-	text = well_formed(text)
-	for (at = 1; at <= length(text); at++) {
-		code = text_byte[substr(text, at, 1)]
-		# The second set of them is U+0080 to U+009F.
-		if (code == 194 && text_byte[substr(text, at + 1, 1)] < 160 && at++)
-			code = 127
-		shown = shown ((code < 32 && code != 9) || code == 127 ? "?" : substr(text, at, 1))
-	}
-	return shown
+text_of_queries_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads store paths, and prints the commands that ask for each one's description or,
+# with query=dump, its archive. Each line is short enough to be one argument.
+
+BEGIN { printf "%s", wire_greeting() }
+
+{
+	printf "%s", (query == "dump" ? wire_number(3) : wire_number(2) wire_number(1)) wire_path($1)
+	if (NR % 100 == 0)
+		print ""
 }
 
-# well_formed(text): text, with U+FFFD for each byte that is no part of a UTF-8 character.
-function well_formed(text,    whole, at, size) {
-	for (at = 1; at <= length(text); at += size ? size : 1)
-		whole = whole ((size = character_size(text, at)) ? substr(text, at, size) : "\357\277\275")
-	return whole
-}
-
-# character_size(text, at): the bytes in the character that starts there, or 0. The second
-# byte's range shuts out overlong forms, surrogates and what lies beyond Unicode.
-function character_size(text, at,    first, size, k, low, high, code) {
-	if ((first = text_byte[substr(text, at, 1)]) < 128)
-		return 1
-	size = first < 194 || first > 244 ? 0 : first < 224 ? 2 : first < 240 ? 3 : 4
-	for (k = 1; k < size; k++) {
-		low = k > 1 ? 128 : first == 224 ? 160 : first == 240 ? 144 : 128
-		high = k > 1 ? 191 : first == 237 ? 159 : first == 244 ? 143 : 191
-		if ((code = text_byte[substr(text, at + k, 1)] + 0) < low || code > high)
-			return 0
-	}
-	return size
-}
-
-# join(list, separator, item): list, with item added if there is one.
-function join(list, separator, item) {
-	return list == "" || item == "" ? list item : list separator item
-}
-
-# after(line, count): line without its first count words.
-function after(line, count,    at) {
-	for (; count > 0; count--) {
-		at = index(line, " ")
-		line = at ? substr(line, at + 1) : ""
-	}
-	return line
-}
-
-# save(file, text): replaces a file. awk may keep only a few open.
-function save(file, text) {
-	printf "%s", text > file
-	close(file)
-}
+END { print "" }
 END-OF-PROGRAM
 }
 
@@ -7058,27 +7444,190 @@ function wire_greeting() {
 END-OF-PROGRAM
 }
 
-# unpack_programs FOLDER: writes the awk programs there.
+text_of_nixos_reasons_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reasons: why a node needs a reboot, and why a change cannot be made live. Each
+# reads the facts of look.sh. A new reason is one more line in one of the lists.
+
+# reboot_reasons(): how the new system differs from the booted one.
+function reboot_reasons(    list) {
+	if (fact["booted"] == "" || !("described" in fact))
+		return ""
+	list = join(list, "; ", changed_part("kernel", "kernel"))
+	list = join(list, "; ", changed_part("initrd", "initrd"))
+	list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
+	list = join(list, "; ", changed_parameters())
+	return list
+}
+
+# live_obstacles(): what keeps the running system from being switched to the new one.
+function live_obstacles(    list) {
+	if (!("described" in fact))
+		return ""
+	list = join(list, "; ", changed_init())
+	list = join(list, "; ", changed_inhibitors())
+	list = join(list, "; ", changed_mounts())
+	return list
+}
+
+function changed_part(part, title,    old, new) {
+	old = fact["booted." part]
+	new = fact["target." part]
+	if (old == new)
+		return ""
+	old = version_of(old)
+	new = version_of(new)
+	return title (part == "kernel" && old != "" && new != "" && old != new ? " " old " -> " new : " changed")
+}
+
+function changed_parameters(    old, new, changes) {
+	old = fact["booted.kernel-params"]
+	new = fact["target.kernel-params"]
+	if (old == new)
+		return ""
+	changes = join(words_only_in(new, old, "+"), " ", words_only_in(old, new, "-"))
+	return "kernel parameters " (changes == "" ? "reordered" : changes)
+}
+
+function words_only_in(these, those, sign,    count, word, at, list) {
+	count = split(these, word, " ")
+	for (at = 1; at <= count; at++)
+		if (!index(" " those " ", " " word[at] " "))
+			list = join(list, " ", sign word[at])
+	return list
+}
+
+function changed_init(    old, new) {
+	old = fact["running.init"]
+	new = fact["target.init"]
+	return old == "" || new == "" || old == new ? "" : "init interface " old " -> " new
+}
+
+# changed_inhibitors(): the keys that both systems have, with different values.
+function changed_inhibitors(    old, new, order, unused, count, at, key, list) {
+	read_inhibitors(fact["running.inhibitors"], old, unused)
+	count = read_inhibitors(fact["target.inhibitors"], new, order)
+	for (at = 1; at <= count; at++)
+		if ((key = order[at]) in old && old[key] != new[key])
+			list = join(list, "; ", "switch inhibitor " key " " old[key] " -> " new[key])
+	return list
+}
+
+# read_inhibitors(text, value, order): reads a flat JSON object. Returns its size.
+function read_inhibitors(text, value, order,    tokens, token, key) {
+	while (match(text, /"([^"\\]|\\.)*"|[-+.0-9A-Za-z]+/)) {
+		token = substr(text, RSTART, RLENGTH)
+		text = substr(text, RSTART + RLENGTH)
+		gsub(/^"|"$/, "", token)
+		if (++tokens % 2)
+			order[(tokens + 1) / 2] = key = token
+		else
+			value[key] = token
+	}
+	return int(tokens / 2)
+}
+
+# changed_mounts(): the mounted file systems whose device or type changes, of those that
+# cannot be mounted anew. A switch restarts the others.
+function changed_mounts(    at, point, list) {
+	for (at = 1; at <= mount_points; at++) {
+		point = mount_point[at]
+		if (point in mounted && ("running", point) in fstab && fstab["running", point] != fstab["target", point] && is_needed_to_run(point))
+			list = join(list, "; ", "file system " point " " fstab["running", point] " -> " fstab["target", point])
+	}
+	return list
+}
+
+# is_needed_to_run(point): NixOS leaves the first two alone, and has the initrd mount
+# what all services stand on, such as /var.
+function is_needed_to_run(point) {
+	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
+}
+
+# foreign_platform(): why the node cannot run the system, where that is certain.
+function foreign_platform(    platform, wanted, found) {
+	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
+	wanted = family_of(platform)
+	found = family_of(fact["machine"])
+	if (wanted == "" || found == "" || wanted == found || (wanted found) ~ /^(x86x86_64|armaarch64)$/)
+		return ""
+	return "the system is built for " platform ", but the node is " fact["machine"]
+}
+
+function family_of(machine) {
+	if (machine ~ /^i.86/)
+		return "x86"
+	if (machine ~ /^armv/)
+		return "arm"
+	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
+}
+
+# earlier_generation(): a warning, when the node has had the system before.
+function earlier_generation(    current) {
+	current = generation_of(fact["generation"])
+	if (!held_by || held_by >= current || fact["profile"] == target)
+		return ""
+	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
+}
+
+function generation_of(link) {
+	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
+}
+END-OF-PROGRAM
+}
+
+text_of_goals_txt() {
+	cat <<'END-OF-PROGRAM'
+switch|systems changes keys reboots|to switch|switched|copy, set profile, activate for switch, verify
+boot|systems changes keys reboots|to activate for boot|activated for boot|copy, set profile, activate for boot, verify
+test|systems changes keys|to test|activated for test|copy, activate, verify
+dry-activate|systems rehearses|to dry-activate|activation shown|copy, show what an activation would do
+push|systems unprivileged|to push|copied|copy
+keys|keys|to get keys|keys in place|upload keys
+exec|command|||
+END-OF-PROGRAM
+}
+
+text_of_steps_txt() {
+	cat <<'END-OF-PROGRAM'
+build|build
+copy|copy
+before|run before hooks
+early-keys|upload early keys
+profile|set profile
+activate|activate
+reboot|reboot
+verify|verify
+keys|upload keys
+health|check health
+after|run after hooks
+END-OF-PROGRAM
+}
+
+# unpack_programs FOLDER: writes those there.
 unpack_programs() {
-	text_of_absent_awk >"$1/absent.awk" &&
+	text_of_environment_awk >"$1/environment.awk" &&
+		text_of_json_awk >"$1/json.awk" &&
+		text_of_text_awk >"$1/text.awk" &&
 		text_of_compare_awk >"$1/compare.awk" &&
 		text_of_decision_awk >"$1/decision.awk" &&
-		text_of_earlier_awk >"$1/earlier.awk" &&
-		text_of_environment_awk >"$1/environment.awk" &&
-		text_of_hive_awk >"$1/hive.awk" &&
-		text_of_json_awk >"$1/json.awk" &&
-		text_of_manifest_awk >"$1/manifest.awk" &&
-		text_of_order_awk >"$1/order.awk" &&
+		text_of_goals_awk >"$1/goals.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
+		text_of_absent_awk >"$1/absent.awk" &&
+		text_of_earlier_awk >"$1/earlier.awk" &&
+		text_of_hive_awk >"$1/hive.awk" &&
+		text_of_order_awk >"$1/order.awk" &&
 		text_of_preview_awk >"$1/preview.awk" &&
-		text_of_queries_awk >"$1/queries.awk" &&
 		text_of_readjson_awk >"$1/readjson.awk" &&
-		text_of_reasons_awk >"$1/reasons.awk" &&
-		text_of_report_awk >"$1/report.awk" &&
 		text_of_select_awk >"$1/select.awk" &&
 		text_of_self_awk >"$1/self.awk" &&
 		text_of_suggest_awk >"$1/suggest.awk" &&
 		text_of_summary_awk >"$1/summary.awk" &&
-		text_of_text_awk >"$1/text.awk" &&
-		text_of_wire_awk >"$1/wire.awk"
+		text_of_report_awk >"$1/report.awk" &&
+		text_of_manifest_awk >"$1/manifest.awk" &&
+		text_of_queries_awk >"$1/queries.awk" &&
+		text_of_wire_awk >"$1/wire.awk" &&
+		text_of_nixos_reasons_awk >"$1/nixos-reasons.awk" &&
+		text_of_goals_txt >"$1/goals.txt" &&
+		text_of_steps_txt >"$1/steps.txt"
 }

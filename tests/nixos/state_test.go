@@ -55,7 +55,8 @@ func bothWays(t *testing.T, test func(t *testing.T, f *fixture.Fleet, h *lab.Hos
 	t.Parallel()
 	for _, order := range []string{"old first", "new first"} {
 		t.Run(order, func(t *testing.T) {
-			f, h := web(t, "activationTimeout = 8;", lab.System{Units: longBroken})
+			// A new script waits this long for another's activation before it gives up, and an old one not at all.
+			f, h := web(t, map[string]string{"old first": "activationTimeout = 8;"}[order], lab.System{Units: longBroken})
 			// The old script copies with Nix's ssh client, which not every Nix can use over its connection.
 			first, second := func() *lab.Process { f.Apply(0, "push"); return startOldScript(t, f) }, func() *lab.Process { return f.StartApply() }
 			if order == "new first" {

@@ -1,0 +1,38 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Clocks and deadlines.
+
+# set_deadline SECONDS: sets deadline to the end of a period that starts now, and left to
+# its length. Periods nest, so each caller keeps its own deadline.
+set_deadline() {
+	read_seconds
+	deadline=$((seconds + $1 + 1)) left=$1
+}
+
+# time_left DEADLINE [GRACE]: sets left to the seconds until then. After it, this fails and
+# sets left to GRACE, or to 1.
+time_left() {
+	read_seconds
+	left=$(($1 - seconds))
+	[ "$left" -le 0 ] || return 0
+	left=${2:-1}
+	return 1
+}
+
+# read_seconds: sets seconds to a count of them. Linux has one that takes no
+# process to read, and does not jump when the clock is set.
+read_seconds() {
+	[ -r /proc/uptime ] && IFS=. read -r seconds _ </proc/uptime && return
+	read_clock
+	seconds=$now
+}
+
+# read_clock: sets now to the Unix time, and millis to three digits more where
+# date offers them.
+read_clock() {
+	now=$(date +%s.%N) || now=$(date +%s.%N)
+	millis=${now#*.} now=${now%.*}
+	case $millis in
+	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
+	*) millis=000 ;;
+	esac
+}

@@ -1,0 +1,11 @@
+# Prints the commands that unset the variables with lower-case names, and that leave in
+# $1 how to export them again. Nix needs those that name a proxy.
+
+BEGIN {
+	for (name in ENVIRON)
+		if (name ~ /^[a-z][a-z0-9_]*$/ && name !~ /_proxy$/) {
+			print "unset " name
+			exports = exports "export " assign(name, ENVIRON[name])
+		}
+	print "set -- " quote(exports)
+}

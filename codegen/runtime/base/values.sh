@@ -1,0 +1,66 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The values of the hive: one node, login, key, hook or limit at a time, from the files
+# that hive.awk has written. A list is held as quoted words.
+
+# load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
+load_node() {
+	node=$1 job=$work/$1
+	node_name='' node_label='' node_json='' node_login='' node_waits='' node_kind=''
+	node_system='' node_derivation='' node_platform='' node_failure=''
+	node_escalate='' node_reboot='' node_reboot_timeout='' node_activation_timeout=''
+	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
+	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
+	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
+	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
+	# shellcheck disable=SC1090,SC1091
+	. "$job.node"
+}
+
+# load_visit VERTEX STEM: loads a node that another's job only looks at. It gets files and a
+# login of its own, since its own job may start meanwhile.
+load_visit() {
+	load_node "$1"
+	job=$2 node=''
+	[ -z "$node_failure" ] || return 0
+	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$job.login" && node_login=${job##*/}
+}
+
+# aim_node_at SYSTEM: makes that the system which the node's steps bring about.
+aim_node_at() {
+	node_system=$1
+}
+
+# load_login LOGIN: sets the login_ values, which say how one machine is reached.
+load_login() {
+	login_label='' login_host='' login_user='' login_port='' login_options=''
+	login_config='' login_host_key='' login_via='' login_alias='' login_twin=''
+	login_is_hop='' login_is_node=''
+	# shellcheck disable=SC1090
+	. "$work/$1.login"
+}
+
+# route_login_via LOGIN: puts a hop before the loaded login.
+route_login_via() {
+	login_via=$1
+}
+
+# load_key KEY: sets the key_ values, which say where one key comes from and goes.
+load_key() {
+	key_name='' key_label='' key_file='' key_command='' key_path=''
+	key_user='' key_group='' key_mode='' key_upload=''
+	# shellcheck disable=SC1090
+	. "$work/$1.key"
+}
+
+# load_hook HOOK: sets the hook_ values of one hook.
+load_hook() {
+	hook_when='' hook_label='' hook_on='' hook_command=''
+	# shellcheck disable=SC1090
+	. "$work/$1.hook"
+}
+
+# load_limit LIMIT: sets the limit_ values.
+load_limit() {
+	limit_most='' limit_rule='' limit_members=''
+	{ read -r limit_most limit_rule && read -r limit_members; } <"$work/$1.limit"
+}

@@ -1,0 +1,57 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The workspace: the private folder of a run. workspace.md lists its files.
+
+# need_tools TOOL...: refuses unless all are on PATH.
+need_tools() {
+	absent=''
+	for tool; do
+		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
+	done
+	[ -z "$absent" ] || refuse "not found on PATH:$absent" "this script needs POSIX utilities, OpenSSH's client and Nix"
+}
+
+reset_workspace() {
+	work=''
+}
+
+# open_workspace: sets work to a new private folder, run_id to a name for this
+# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
+open_workspace() {
+	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
+	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
+
+	# Sockets live here, and their paths are short, and pass unquoted through
+	# ssh's own expansions.
+	parent=${TMPDIR:-/tmp}
+	case $parent in [!/]* | *[!A-Za-z0-9_./-]*) parent=/tmp ;; esac
+	[ "${#parent}" -le 32 ] && [ -d "$parent" ] || parent=/tmp
+	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
+	work=$parent/waggle.$run_id
+
+	{ unpack_programs "$work" && mkfifo "$work/pipe"; } || refuse "cannot write to $work"
+
+	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
+	# when it is ignored.
+	shield=''
+	! command -v setsid >/dev/null 2>&1 || shield=setsid
+	compressor='' at_terminal=''
+	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
+	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
+	short_pause=1 probe_pause=1
+	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3
+	# A jump host's connection takes three descriptors for each node behind it.
+	# shellcheck disable=SC3045
+	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
+}
+
+# run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
+run_awk() {
+	programs=''
+	while [ "$1" != -- ]; do
+		programs="$programs -f $work/$1.awk"
+		shift
+	done
+	shift
+	# shellcheck disable=SC2086 # the workspace's path is plain
+	WAGGLE_WORK=$work WAGGLE_RUN=$run_id WAGGLE_RETRY=$retry_command awk $programs "$@"
+}

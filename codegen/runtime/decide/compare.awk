@@ -1,0 +1,288 @@
+# Compares what a node is with what it should be, and chooses its steps. This is
+# the only place that does, for a plan, a dry run and a real run alike.
+#
+# It sets verdict (unchanged, change, undecided, conflict or stale), steps, action
+# and manner (for the activation), reboots (yes, maybe or no) and the reasons. A change
+# also gets what its record will owe, and whether it disturbs the node and so obeys limits.
+
+BEGIN {
+	split("", has)
+	job = ENVIRON["WAGGLE_JOB"]
+	goal = ENVIRON["WAGGLE_GOAL"]
+	target = ENVIRON["WAGGLE_SYSTEM"]
+	force = ENVIRON["WAGGLE_FORCE"] != ""
+	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
+	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
+	split("", found_owed)
+	while ((getline line < (job ".expected")) > 0)
+		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
+}
+
+$1 != "waggle" { next }
+$2 == "old" || $2 == "new" { add_package($2, $3) }
+$2 == "lacks" { lacking++ }
+$2 == "size" { lacking_bytes += $3 }
+$2 == "owed" { add_words(found_owed, after($0, 2)) }
+$2 == "mounted" { mounted[$3] = 1 }
+$2 == "rebooted-for" { rebooted_for[$3] = 1 }
+$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
+$2 ~ /\.fstab$/ {
+	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
+	if ($2 == "target.fstab")
+		mount_point[++mount_points] = $3
+	else
+		mount_options[$3] = "," $6 ","
+}
+{ fact[$2] = after($0, 2) "" }
+
+function compare() {
+	choose_policy()
+	reboots = "no"
+	manner = ENVIRON["WAGGLE_UNDONE"] != "" ? "back" : "plain"
+	if ("broken" in fact)
+		refuse("conflict", fact["broken"], fact["advice"])
+	else if ("unreachable" in fact)
+		defer(fact["unreachable"], "")
+	else if (is_another_nodes())
+		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
+			"check deployment.targetHost; if the machine is to become this node, add --take-over")
+	else if (!goal_has(goal, "systems"))
+		choose_key_steps()
+	else if ("holder" in fact && goal_has(goal, "changes"))
+		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
+		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
+	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
+		defer("it builds its own system", "build")
+	else
+		choose_steps()
+	if (verdict == "change" || steps == "build")
+		check_change()
+	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
+		check_expected()
+}
+
+function add_words(set, text,    list, at) {
+	for (at = split(text, list, " "); at > 0; at--)
+		set[list[at]] = 1
+}
+
+# is_another_nodes(): whether the machine's record names another node of the hive. A
+# name that the hive no longer has is a rename. What another node was owed is not this one's.
+function is_another_nodes(    line, is_in_hive) {
+	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || !(goal_has(goal, "changes") || (goal_has(goal, "keys") && "keys" in has)))
+		return 0
+	while ((getline line < (ENVIRON["WAGGLE_WORK"] "/hive-names")) > 0)
+		is_in_hive += line "" == fact["name"]
+	if (is_in_hive && ENVIRON["WAGGLE_TAKE_OVER"] == "")
+		return 1
+	warning = is_in_hive ? "it takes over the machine of " fact["name"] : "its machine was deployed as " fact["name"] ", which is not in the hive; that is taken as a rename"
+	if (is_in_hive)
+		split("", found_owed)
+	return 0
+}
+
+# choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
+function choose_key_steps() {
+	verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
+	if (verdict == "unchanged" || !(new_keys || "keys" in found_owed))
+		return
+	add_step("health", has_checks(0))
+	disturbs = new_keys
+	note_owed(0)
+}
+
+# has_checks(runs_target): whether there may be checks for the system that will run.
+function has_checks(runs_target) {
+	return "health" in has || (runs_target ? ENVIRON["WAGGLE_UNDONE"] != "" && "target.check" in fact : "check" in fact)
+}
+
+# note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
+function note_owed(changes_system,    hooks) {
+	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!goal_has(goal, "changes") || "after" in has))
+	owed = changes_system || "system" in found_owed ? "system" : ""
+	owed = join(owed, " ", new_keys || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", hooks ? "after" : "")
+	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
+}
+
+# choose_policy(): sets policy, which is when this node reboots (all, always,
+# if-needed or never), and action, as it is without a reboot.
+function choose_policy(    flag, own) {
+	flag = ENVIRON["WAGGLE_REBOOT"]
+	own = ENVIRON["WAGGLE_NODE_REBOOT"]
+	action = goal
+	if (own == "never" && flag == "all")
+		action = "switch"
+	if (own == "never" || ENVIRON["WAGGLE_LOCAL"] != "" || (flag == "" && (goal != "switch" || own == "")))
+		policy = "never"
+	else
+		policy = flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+}
+
+function defer(why, first_step) {
+	verdict = "undecided"
+	unknown = why
+	steps = first_step
+	reboots = policy == "never" ? "no" : "maybe"
+}
+
+function refuse(kind, what, fix) {
+	verdict = kind
+	problem = what
+	remedy = fix
+	steps = owed = disturbs = ""
+	reboots = "no"
+}
+
+# add_step(step, wanted): the steps stand in the order of their table.
+function add_step(step, wanted,    at) {
+	if (!wanted)
+		return 0
+	is_chosen[step] = 1
+	steps = ""
+	for (at = 1; at <= step_count; at++)
+		if (step_name[at] in is_chosen)
+			steps = join(steps, " ", step_name[at])
+	return 1
+}
+
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
+	add_step("copy", !("present" in fact))
+	if (!goal_has(goal, "changes")) {
+		add_step("activate", goal_has(goal, "rehearses"))
+		verdict = steps == "" ? "unchanged" : "change"
+		return
+	}
+
+	is_running = fact["running"] == target && !("unfinished-live" in fact)
+	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
+	needed = reboot_reasons()
+	obstacles = live_obstacles()
+	if (has_rebooted())
+		force = 0
+	else if (policy == "always")
+		will_reboot = !is_running || !is_profile || force || needed != ""
+	else
+		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
+
+	if (will_reboot && fact["boot-id"] == ENVIRON["WAGGLE_OWN_BOOT"]) {
+		if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
+			return refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
+				"deploy it without its dependents, and reboot it yourself")
+		will_reboot = 0
+		if (obstacles != "")
+			action = "boot"
+		needed = join(join(needed, "; ", obstacles), "; ", "this machine runs the deploy, so reboot it yourself")
+	}
+
+	if (will_reboot) {
+		reboots = "yes"
+		reasons = join(needed, "; ", obstacles)
+		if (reasons == "")
+			reasons = policy == "all" ? "--reboot" : "deployment.reboot is \"always\""
+		if (policy != "all" || ENVIRON["WAGGLE_SPELLED_GOAL"] != "switch" || obstacles != "")
+			action = "boot"
+		# A node that is not running its profile may have a boot loader that points elsewhere.
+		activates = !is_profile || fact["running"] != target || (action == "switch" && !is_running)
+	} else {
+		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
+		if (action != "boot" && obstacles != "" && !force)
+			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
+		if (action != "boot" && manner == "plain" && "described" in fact && changed_inhibitors() != "")
+			manner = "forced"
+		if (needed != "" && action != "test")
+			pending = "reboot pending: " needed
+		if (fact["running"] == target && fact["profile"] == target && activates)
+			reasons = "its last activation did not succeed"
+	}
+	activates = activates || force
+	changes_system = activates || will_reboot
+	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
+		reasons = "its units have not been seen well since its last change"
+	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "after" in found_owed)))
+		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
+	else if (!changes_system && new_keys)
+		reasons = "a key is replaced"
+	disturbs = changes_system || new_keys
+	note_owed(changes_system)
+	if (unjudged && owed == "")
+		owed = "system"
+
+	add_step("before", changes_system && ("before" in has))
+	add_step("early-keys", activates && ("pre-activation" in has))
+	add_step("profile", activates && action != "test" && fact["profile"] != target)
+	add_step("activate", activates)
+	add_step("reboot", will_reboot)
+	add_step("verify", changes_system || unjudged)
+	add_step("keys", "keys" in has)
+	add_step("health", has_checks(will_reboot || action != "boot"))
+	add_step("after", owed ~ /after/)
+	verdict = owed != "" ? "change" : "unchanged"
+	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
+		warning = join(warning, "; ", earlier_generation())
+}
+
+function live_remedy() {
+	if (ENVIRON["WAGGLE_NODE_REBOOT"] == "never" || ENVIRON["WAGGLE_LOCAL"] != "")
+		return "deploy with the goal boot and reboot it yourself, or try anyway with --force"
+	return "deploy with --reboot-if-needed, or try anyway with --force"
+}
+
+# has_rebooted(): whether the node has had its reboot for this saved plan, or all
+# that it needs from the run that is being resumed.
+function has_rebooted() {
+	if (ENVIRON["WAGGLE_FINISHED"] != "" && fact[action == "boot" && policy == "never" ? "profile" : "running"] == target &&
+		(policy != "all" || fact["booted"] == target || fact["booted"] == ""))
+		return 1
+	if (!("verdict" in expected) || fact["running"] != target || (fact["booted"] != target && fact["booted"] != ""))
+		return 0
+	if (expected["boot-id"] != "")
+		return expected["boot-id"] != fact["boot-id"]
+	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
+}
+
+# check_change(): turns a change that must not be made into a conflict.
+function check_change(    foreign, undone) {
+	undone = ENVIRON["WAGGLE_UNDONE"]
+	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
+		return
+	if ((foreign = foreign_platform()) != "" && !force)
+		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("unswitchable" in fact && steps ~ /activate/)
+		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
+	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
+		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
+	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
+		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
+			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
+# that only look may be added.
+function check_expected(    count, list, at, link) {
+	count = split("running booted profile", list, " ")
+	for (at = 1; at <= count; at++) {
+		link = list[at]
+		if (link in expected && fact[link] != expected[link] && fact[link] != target)
+			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
+	}
+	if (reboots == "yes" && expected["reboots"] == "no")
+		return stale("expected no reboot, found that it needs one (" reasons ")")
+	if (expected["verdict"] == "undecided")
+		return
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
+			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
+	if (steps ~ /activate/ && action != expected["action"])
+		stale("expected to activate for " expected["action"] ", found that it needs " action)
+}
+
+function shown(path) {
+	return path == "" ? "none" : path
+}
+
+function stale(what) {
+	refuse("stale", "the plan is stale: " what, "make a new plan")
+}

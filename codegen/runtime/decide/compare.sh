@@ -1,0 +1,50 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Choosing a node's steps from its facts. compare.awk does that, and touches no node.
+
+reset_decision() {
+	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
+	owed='' disturbs='' own_reboot=''
+}
+
+# compare: has compare.awk set verdict, steps and the rest from $job.facts.
+compare() {
+	reset_decision
+	extras=${node_checks:+health}
+	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
+		load_key "$each_key"
+		extras="$extras keys $key_upload"
+	done
+	for each_hook in $node_hooks; do
+		load_hook "$each_hook"
+		extras="$extras $hook_when"
+	done
+	decision=$(
+		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
+			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
+			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
+			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
+			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
+			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
+		run_awk text goals "$node_kind-reasons" packages compare decision -- "$job.facts"
+	) && eval "$decision"
+}
+
+# has_step STEP: whether compare has chosen that step.
+has_step() {
+	is_among "$1" "$steps"
+}
+
+# turn_back ACTION: has the next activation take the node back, by that action.
+turn_back() {
+	action=$1 manner=back
+}
+
+# is_repair STANDING OTHERS: whether a member that stands so may change although the limit is full.
+# Repairs go one at a time, and take nothing out of service that the others depend on.
+is_repair() {
+	case $1:$2 in
+	well:* | changing:* | *:*changing*) return 1 ;;
+	doubtful:*unfinished* | doubtful:*wrecked*) return 1 ;;
+	unfinished:*out* | unfinished:*wrecked* | unfinished:*doubtful*) return 1 ;;
+	esac
+}

@@ -1,0 +1,90 @@
+# Writes what compare.awk decided: values for the shell and, in a survey, a
+# preview for people, the look for --events, and what the real run is held to.
+
+END {
+	compare()
+	find_changes()
+	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
+	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
+		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
+		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
+		assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
+	if (ENVIRON["WAGGLE_POOL"] == "survey") {
+		save(job ".look", look() "\n")
+		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
+			save(job ".expected", expectation())
+		save(job ".preview", word "\n" plain(why()) "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" plain(warning) "\n")
+	}
+}
+
+function achievement(    text) {
+	if (!goal_has(goal, "changes"))
+		return goal_achievement[goal]
+	if (steps ~ /activate/)
+		text = goal_achievement[action]
+	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	return text != "" ? text : new_keys ? "keys replaced" : "verified"
+}
+
+function spell_steps(    count, list, at, text) {
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		text = join(text, ", ", spell_step(list[at]))
+	return text
+}
+
+function spell_step(step) {
+	if (step == "copy" && lacking)
+		return "copy " lacking (lacking == 1 ? " path (" : " paths (") spell_size(lacking_bytes) ")"
+	if (step == "activate")
+		return goal_has(action, "changes") ? step_words[step] " for " action : action
+	return step_words[step]
+}
+
+function spell_size(bytes,    units, unit) {
+	split("B KiB MiB GiB", units, " ")
+	for (unit = 1; bytes >= 1024 && unit < 4; unit++)
+		bytes /= 1024
+	return sprintf(unit > 1 && bytes < 10 ? "%.1f %s" : "%.0f %s", bytes, units[unit])
+}
+
+# why(): the reasons for the verdict, with the first few package changes.
+function why(    at, text) {
+	if (verdict == "undecided")
+		return "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
+	if (problem != "")
+		return problem
+	for (at = 1; at <= changes && at <= 6; at++)
+		text = join(text, ", ", change[at])
+	if (changes > 6)
+		text = text " and " changes - 6 " more"
+	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
+}
+
+function expectation(    text) {
+	text = "verdict " verdict "\nsteps " steps "\naction " action "\nreboots " reboots "\n"
+	if ("boot-id" in fact)
+		text = text "boot-id " fact["boot-id"] "\nrunning " fact["running"] "\nbooted " fact["booted"] "\nprofile " fact["profile"] "\n"
+	return text
+}
+
+function look(    count, list, at, text, items) {
+	text = "\"verdict\":" json(verdict) member("action", action) member("reboots", reboots) member("reason", why()) \
+		member("hint", remedy) member("warning", warning) member("outline", verdict == "undecided" ? "" : spell_steps())
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		items = join(items, ",", json(list[at]))
+	text = text ",\"steps\":[" items "]"
+	items = ""
+	for (at = 1; at <= changes; at++)
+		items = join(items, ",", json(change[at]))
+	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
+	if ("boot-id" in fact)
+		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
+			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"
+	return "{" text "}"
+}
+
+function member(key, text) {
+	return text == "" ? "" : ",\"" key "\":" json(text)
+}

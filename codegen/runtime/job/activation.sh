@@ -1,0 +1,111 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Activation: it runs detached on the node, and the job only follows it.
+
+reset_activation() {
+	activation=$change restored='' unread_log=''
+}
+
+# name_second_activation: the one that takes a node back has a folder of its own there.
+name_second_activation() {
+	activation=$change.back
+}
+
+# step_profile: makes the system the node's newest generation.
+step_profile() {
+	note_touch
+	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
+}
+
+# step_activate: starts the activation on the node, once, and follows its log
+# over as many connections as it takes.
+step_activate() {
+	lines_seen=0 watch='' room=''
+	note_touch
+	note_next_boot ''
+	reset_requests
+	if [ -n "$may_roll_back" ]; then
+		trial=$node_rollback_timeout
+		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
+		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}"
+		note_watcher yes
+		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
+		room=32768
+	fi
+	list_key_names
+	set_deadline "$node_activation_timeout"
+	activation_deadline=$deadline
+	# shellcheck disable=SC2086 # numbers and store paths
+	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
+		[ -z "$seen_awaits" ]; do
+		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
+		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
+		time_left "$activation_deadline" 5
+	done
+	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
+	pass_on_warnings
+	[ "$seen_exit" = 0 ] || fail_activation
+	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac
+	# What is activated only for boot has changed nothing that could lock anyone out.
+	[ "$action" != boot ] || { note_watcher '' && read_rest_of_log; }
+}
+
+# read_rest_of_log: prints what the node held back of the log, once it waits no more.
+read_rest_of_log() {
+	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
+		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
+	unread_log=''
+}
+
+# regain_activation: connects again after an activation was lost sight of, or ends the job.
+regain_activation() {
+	case $reply in
+	failed | refused)
+		explain_reply "$left" root
+		note_watcher ''
+		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
+		fail "$trouble"
+		;;
+	esac
+	set_advice "its log is in /nix/var/waggle/v2/runs/$activation on the node"
+	[ "$reply" != late ] ||
+		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
+	say "the connection was lost; the activation goes on, connecting again"
+	disconnect
+	if ! { time_left "$activation_deadline" && reconnect "$left"; }; then
+		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
+	fi
+	set_advice ''
+}
+
+# pass_on_warnings: keeps those of the node's last answer for the summary.
+pass_on_warnings() {
+	unpassed=$seen_warnings
+	while [ -n "$unpassed" ]; do
+		warn "${unpassed%%"$newline"*}"
+		unpassed=${unpassed#*"$newline"}
+	done
+}
+
+# fail_activation: says how the activation ended, and where that leaves the node.
+fail_activation() {
+	set_trouble "$seen_account"
+	[ -z "$seen_advice" ] || set_advice "$seen_advice"
+	if [ "$seen_stage" = refused ]; then
+		restored=yes
+		reset_rollback
+		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
+	elif [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
+		warn "back on its earlier system: $seen_degraded"
+		return 0
+	fi
+	# A node that is rolling back is on the move, so its links would mislead.
+	[ -z "$watched" ] || fail "$trouble"
+	running_now="its old system"
+	[ "$seen_running" != "$node_system" ] || running_now="the new system"
+	case $seen_stage:$action in
+	installed:switch | installed:boot) note_next_boot "is the new system" ;;
+	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;
+	*) note_next_boot "is as before" ;;
+	esac
+	fail "$trouble; the node runs $running_now"
+}

@@ -1,0 +1,90 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Converging: the order of looks and steps that lets "done" and "unchanged" be trusted.
+#
+# A change rests on a look made under the lock, and is in the node's record before it
+# begins. A node is done only when a last look shows the boot, system and profile on
+# which its keys were placed and its checks passed; that state is held in $judged.
+
+reset_convergence() {
+	judged='' new_keys=''
+}
+
+# note_judged: the state in the node's last answer is the one that is judged from here on.
+note_judged() {
+	judged="$seen_boot $seen_running $seen_profile"
+}
+
+# converge: returns once the node has been seen as the goal requires.
+converge() {
+	for _ in first second last; do
+		[ -z "$owed$outdated" ] || lock_node
+		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
+			new_keys=yes
+			lock_node
+		fi
+		if [ -n "$owed" ]; then
+			make_change
+			return
+		fi
+		goal_has changes || return 0
+		[ -z "$outdated" ] || step_record
+		! has_step health || take_step health
+		if [ -z "$steps" ] || is_as_judged; then return 0; fi
+		decide
+		! has_step copy || fail "$node_system has been removed from the node's store"
+	done
+	fail "the node has been rebooted or changed each time it was looked at"
+}
+
+# make_change: takes the steps that compare chose, from the limits to the last look.
+make_change() {
+	[ -z "$disturbs" ] || check_limits
+	step_record
+	case $owed in *system* | *after*) ! goal_has changes || note_change_begun ;; esac
+	[ -z "$disturbs" ] || hold_place
+	for next in $steps; do
+		case $next in
+		before) take_step before && hold_place ;;
+		early-keys | profile) take_step "$next" ;;
+		activate | reboot) arm_rollback && take_step "$next" ;;
+		esac
+	done
+	conclude
+}
+
+# conclude: judges the changed node, and closes its record. A boot in between may have
+# wiped its keys or brought back its old system, so then it is judged anew.
+conclude() {
+	for round in first second last; do
+		if [ "$round" != first ]; then
+			say "the node has been rebooted or changed since it was seen; judging it again"
+			note_judged
+			note_next_boot ''
+			! goal_has changes || take_step verify
+		elif has_step verify; then
+			take_step verify
+		fi
+		[ -z "$all_keys_sent" ] || take_step keys
+		judge_units
+		! has_step health || take_step health
+		if [ -n "$may_roll_back" ] || is_after_due; then
+			is_as_judged || continue
+			confirm_change
+			! is_after_due || take_step after
+		fi
+		close_change && return
+	done
+	fail "the node has been rebooted or changed each time it was judged"
+}
+
+is_after_due() {
+	[ -n "$owes" ] && has_step after
+}
+
+# is_as_judged: whether the node is still in the state that was judged, with no other
+# deploy at work on it or since.
+is_as_judged() {
+	insist 120 root state "$run_id" || fail "$trouble"
+	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
+		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+}

@@ -1,0 +1,93 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# How a job ends: the rollback and the hooks after a failure, and its result.
+
+reset_ending() {
+	touched='' changing='' first_cause='' failed_step='' ending='' next_boot='' planned_system=$node_system
+	trap on_leaving EXIT
+}
+
+# note_touch: the node may have been altered from here on.
+note_touch() {
+	touched=yes
+}
+
+# note_change_begun: a failure from here on runs the onFailure hooks.
+note_change_begun() {
+	changing=yes
+}
+
+# note_next_boot TEXT: says what the node would boot now, where that is known.
+note_next_boot() {
+	next_boot=$1
+}
+
+# fail TEXT: ends the job as failed in the current step.
+fail() {
+	give_up failed "$1"
+}
+
+# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
+# failure, and ends the job. A rollback that fails comes here a second time.
+give_up() {
+	ending=$1 account=$2
+	if [ -n "$first_cause" ]; then
+		account="$first_cause; then the rollback failed: $2"
+	else
+		first_cause=$2 failed_step=$step
+		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
+			roll_back
+			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before"
+			set_advice ''
+		elif [ -n "$watched" ]; then
+			account="$2; unconfirmed, it returns to its earlier system by itself"
+		elif [ -n "$next_boot" ]; then
+			account="$2; its next boot $next_boot"
+		fi
+	fi
+	kept_advice=$advice
+	return_to_step "$failed_step"
+	aim_node_at "$planned_system"
+	give_up_lock
+	if [ -n "$changing" ]; then
+		changing=''
+		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
+	fi
+	[ -z "$recorded" ] || close_failed_change
+	set_advice "$kept_advice"
+	end_job "$ending" "$account"
+}
+
+# on_leaving: gives the result of a worker that a lower floor has ended.
+on_leaving() {
+	[ -n "$parting_words" ] || return 0
+	[ -e "$work/abandoned" ] || fail "$parting_words"
+	[ -z "$touched" ] || end_job unknown "$parting_words; what had started goes on on the node"
+	end_job failed "$parting_words"
+}
+
+# end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
+end_job() {
+	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
+	leave_node
+	if [ "$pool" = push ]; then
+		say "not copied ahead of its turn: $2"
+	elif ! goal_has command; then
+		say "$1${2:+: $2}"
+	fi
+	read_clock
+	tell_result "$1" "$2" "$now.$millis"
+	exit 0
+}
+
+# tell_result STATUS CAUSE TIME: gives the scheduler the job's result, as the words that
+# load_result takes. One without the TIME of its end stands until the next.
+tell_result() {
+	[ "$pool" = deploy ] && [ -n "$node" ] || return 0
+	told=''
+	for field in "$@" "$started" "$step" "$advice" "$old_system" "$old_profile" "$taken" "$pending" "$owes" "$recorded" "$continued" "$blocker"; do
+		tame "$field"
+		quote "$tamed"
+		told="$told $quoted"
+	done
+	tell_in_pieces result "$told"
+}

@@ -1,0 +1,128 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# A node's job: look, compare, take the steps, and say how it ended.
+
+# deploy_node: the worker of a real run.
+deploy_node() {
+	begin_job
+	if [ -n "$node_failure" ]; then
+		begin_step build
+		fail "$node_failure"
+	fi
+	begin_step connect
+	read_seconds
+	login_seconds=$seconds
+	connect || end_unreached
+	read_seconds
+	login_seconds=$((seconds - login_seconds))
+	if goal_has command; then
+		step_exec
+		end_job 'done' "ran the command"
+	fi
+
+	decide
+	fetch_keys
+	if [ "$verdict" = undecided ]; then
+		take_step build
+		decide
+		[ "$verdict" != undecided ] || fail "the build left no $node_system"
+	fi
+	[ -z "$warning" ] || warn "$warning"
+	[ "$verdict" = unchanged ] || say "$headline"
+	# A copy disturbs nothing, so it needs no lock, and it may take long.
+	! has_step copy || take_step copy
+	if goal_has changes; then
+		send_tools
+		converge
+	elif goal_has keys; then
+		[ "$verdict" = unchanged ] || converge
+	elif has_step activate; then
+		take_step activate
+	fi
+	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
+		taken=$node_finished_steps
+		end_job 'done' "in the earlier run${pending:+; $pending}"
+	fi
+	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
+	end_job 'done' "$achievement${pending:+; $pending}"
+}
+
+# end_unreached: ends a job whose first login failed. A machine that answers with another
+# host key, or refuses this user, is not offline.
+end_unreached() {
+	case ${node_may_be_offline:+offline}:$trouble in
+	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
+	esac
+	end_job unreachable "$trouble"
+}
+
+# push_node: the worker of --push-first. What fails here is tried again in turn.
+push_node() {
+	begin_job
+	[ -z "$node_failure$node_derivation" ] || return 0
+	connect || end_job unreachable "$trouble"
+	decide
+	! has_step copy || { step_copy && say "copied ahead of its turn"; }
+	leave_node
+}
+
+# begin_job: sets what every worker starts with.
+begin_job() {
+	read_clock
+	started=$now.$millis step='' taken=''
+	reset_trouble
+	allow_for_login
+	reset_session
+	reset_remote
+	reset_decision
+	reset_requests
+	reset_lock
+	reset_record
+	reset_convergence
+	reset_standing
+	reset_activation
+	reset_reboot
+	reset_verification
+	reset_rollback
+	reset_ending
+}
+
+# begin_step STEP: sets step, and announces it.
+begin_step() {
+	step=$1
+	say "step $node $1" >&3
+}
+
+# return_to_step STEP: names the step that a result is about.
+return_to_step() {
+	step=$1
+}
+
+# take_step STEP: takes one step. It ends the job if it fails.
+take_step() {
+	note_step "$1"
+	case $1 in
+	early-keys) step_early_keys ;;
+	*) "step_$1" ;;
+	esac
+}
+
+# note_step STEP: begins a step that the report lists.
+note_step() {
+	begin_step "$1"
+	is_among "$1" "$taken" || taken="$taken $1"
+	# This is all that is known of the job, should its worker be killed.
+	[ -z "$recorded" ] || tell_result unknown '' ''
+}
+
+# step_exec: runs the user's command. It is never repeated, since it may have run.
+step_exec() {
+	begin_step exec
+	note_touch
+	eval "ask \"\$forever\" root run $exec_command"
+	[ -z "$session" ] || drain_session "$forever"
+	[ "$reply" != ok ] || return 0
+	[ "$reply" != lost ] || end_job unknown "the connection was lost"
+	[ "$reply" != failed ] || fail "the command exited $seen_end"
+	explain_reply "$forever" root
+	fail "$trouble"
+}

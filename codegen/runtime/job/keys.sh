@@ -1,0 +1,79 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Keys: putting secrets in place on the node.
+
+# sends_keys: whether this run uploads keys.
+sends_keys() {
+	goal_has keys && [ -n "$send_keys" ]
+}
+
+# fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
+# and all_keys_sent to the arguments of the node's "keys" request. Going back needs
+# keys only for what its reboot wipes, and goes on without those that it cannot read.
+fetch_keys() {
+	early_keys_sent='' all_keys_sent=''
+	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
+	begin_step read-keys
+	for key in $node_keys; do
+		locate_key "$key"
+		if ! read_key; then
+			[ -n "$undo" ] || fail "$trouble"
+			warn "if the reboot wipes this key, it stays missing: $trouble"
+			continue
+		fi
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		all_keys_sent=$all_keys_sent$words
+		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
+	done
+}
+
+# step_early_keys: uploads the keys that an activation needs. It may be the
+# activation that makes their owners.
+step_early_keys() {
+	send_keys_as replace optional "$early_keys_sent"
+}
+
+# step_keys: uploads every key: the early ones again, for an owner that has just
+# been made and for what a reboot has wiped. Only a change that has passed the limits
+# may replace one.
+step_keys() {
+	key_manner=restore
+	[ -z "$disturbs" ] || [ -n "$undo" ] || key_manner=replace
+	case $undo:$rebooted:$action in
+	?*:*:* | ::keys | ::boot) send_keys_as "$key_manner" optional "$all_keys_sent" ;;
+	*) send_keys_as "$key_manner" required "$all_keys_sent" ;;
+	esac
+}
+
+# restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
+# another key would have to be replaced.
+restore_keys() {
+	take_step keys
+	[ -z "$seen_key" ]
+}
+
+# list_key_names: sets key_names to those of the node's keys that a service may wait for.
+list_key_names() {
+	key_names=''
+	for key in $node_keys; do
+		load_key "$key"
+		case $key_name in *[!A-Za-z0-9_.:-]*) ;; *) key_names="$key_names $key_name" ;; esac
+	done
+}
+
+# supply_awaited_key: sends the keys to an activation that waits for one. A switch waits
+# for the services that it starts, so a post-activation key cannot wait for the switch.
+supply_awaited_key() {
+	key_names=''
+	if [ -n "$all_keys_sent" ] && [ -z "$undo" ]; then
+		say "the activation waits for $seen_awaits, so the keys go now"
+		send_keys_as replace optional "$all_keys_sent"
+	else
+		warn "the activation waits for $seen_awaits, and this run uploads no keys; upload-keys lets it go on"
+	fi
+}
+
+# send_keys_as restore|replace required|optional KEYS: uploads keys whose owners must exist, or not.
+send_keys_as() {
+	[ "$1" != replace ] || note_touch
+	eval "insist 300 root keys $1 $2 $3" || fail "$trouble"
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The lock that lets one deploy at a time change a node. The job's session holds it
+# for as long as it hears from the job, so a dead holder's frees itself.
+
+# reset_lock: sets change to the name under which the job locks and records.
+reset_lock() {
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot=''
+}
+
+# give_up_lock: the job does not take the lock again.
+give_up_lock() {
+	wants_lock=''
+}
+
+# lock_node: takes the lock, and decides again under it.
+lock_node() {
+	goal_has changes || [ -n "$wants_lock" ] || send_tools
+	begin_step lock
+	wants_lock=yes held_links=''
+	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	announced=${headline#copy, }
+	[ "$verdict" != unchanged ] || announced=''
+	decide
+	held_links="$found_running $found_profile" relocked=''
+	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
+	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+}
+
+# hold_place: weighs the limits again if the lock has been lost since they were weighed.
+# During a hook on the deployer, only a request would show that.
+hold_place() {
+	! is_among before "$taken" || insist 120 root links || fail "$trouble"
+	while [ -n "$relocked" ]; do
+		relocked=''
+		check_limits
+		insist 120 root links || fail "$trouble"
+	done
+}
+
+# keep_lock: takes the lock if the job wants it and has lost it with a session.
+# Ends the job if another deploy holds it, or has changed the node meanwhile.
+# Fails, setting trouble, on a lost link.
+keep_lock() {
+	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
+	if just_ask 60 root lock "$change" "$holder"; then
+		locked_boot=$seen_boot
+		note_locked
+		[ -z "$held_links" ] || is_still_ours || yield_node
+		relocked=yes
+		return 0
+	fi
+	explain_reply 60 user
+	[ "$reply" = failed ] || return 1
+	wants_lock=''
+	disarm_rollback
+	[ -n "$seen_holder" ] || fail "cannot lock the node: $trouble"
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
+	set_advice "wait until it has ended"
+	fail "another deploy holds this node: $seen_holder"
+}
+
+# is_still_ours: after the lock was lost, whether the node shows no work but this job's.
+# A boot may bring up any generation, and it is for the verification to say so.
+is_still_ours() {
+	[ -z "$seen_busy" ] || return 1
+	if [ -z "$touched" ]; then
+		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+		return
+	fi
+	ours="$held_links $planned_system $old_system $old_profile"
+	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
+		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
+}
+
+# yield_node: ends a job whose node was changed by someone else. This job's "before"
+# hook may have ended later than their "after" hook, so that is owed again.
+yield_node() {
+	wants_lock=''
+	reset_rollback
+	note_next_boot ''
+	disown_record
+	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
+	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
+	set_advice "run it again"
+	[ -z "$plan_id" ] || set_advice "make a new plan"
+	fail "${plan_id:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
+}

@@ -1,0 +1,76 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Looking: gathering the facts of a node, for compare.awk to choose its steps.
+
+# decide: looks and compares, and fails the node if it must not be changed.
+decide() {
+	begin_step look
+	look_at_node || fail "$trouble"
+	# An activation whose deployer has died may be about to end.
+	if [ "$seen_busy" = unlocked ] && goal_has changes; then
+		say "waiting for an earlier activation to end"
+		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
+		look_at_node || fail "$trouble"
+	fi
+	read_found
+	compare || fail "cannot compare the node's state with its system"
+	case $verdict in
+	conflict | stale)
+		set_advice "$remedy"
+		fail "$problem"
+		;;
+	esac
+}
+
+# look_at_node: leaves what the node is, and what it should be, in $job.facts.
+look_at_node() {
+	looks_as=root
+	! goal_has unprivileged || looks_as=user
+	insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	set_trouble "cannot write to $work"
+	cat "$job.answer" >"$job.facts" || return
+	[ -n "$node_system" ] || return 0
+	if [ -z "$seen_present$node_derivation" ]; then
+		(eval "$serve_program$newline$requests_program" && begin_session waggle && request_describe "$node_system") >>"$job.facts" || return
+	fi
+	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
+		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
+		say "waggle unknown-profile yes" >>"$job.facts"
+	fi
+}
+
+# survey_node: the worker of a survey. compare.awk leaves its findings in files.
+survey_node() {
+	begin_job
+	if [ -n "$node_failure" ]; then
+		say "waggle broken $node_failure" >"$job.facts"
+	elif ! connect; then
+		say "waggle unreachable $trouble" >"$job.facts"
+	elif ! look_at_node; then
+		case $reply in
+		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
+		*) say "waggle unreachable $trouble" ;;
+		esac >"$job.facts"
+	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
+		list_closures || say "the closures cannot be listed, so no package changes are shown"
+	fi
+	leave_node
+	compare || return
+	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
+	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
+	[ -z "$own_reboot" ] || say "$node" >"$work/self"
+}
+
+# list_closures: adds the old and new closures to $job.facts, and the sizes of
+# the paths that the node lacks.
+list_closures() {
+	new_closure=''
+	if [ -z "$seen_present" ]; then
+		[ -z "$node_derivation" ] || return 0
+		new_closure=$(nix-store --query --requisites "$node_system") || return
+	fi
+	insist 300 user closures "$node_system" "$new_closure" || return
+	cat "$job.answer" >>"$job.facts"
+	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
+	[ -s "$job.lacks" ] || return 0
+	xargs nix-store --query --size <"$job.lacks" | sed 's/^/waggle size /' >>"$job.facts"
+}

@@ -1,0 +1,91 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The node's record, from the deployer's side. node/common/record.sh describes it.
+
+reset_record() {
+	old_system='' old_profile='' recorded='' continued='' owes=$node_owes
+}
+
+# disown_record: the node's record is another deploy's now.
+disown_record() {
+	recorded=''
+}
+
+note_hooks_paid() {
+	owes=''
+}
+
+# read_found: sets the found_ values from the look that has just been made, and outdated
+# if the record lacks the node's name or the hive's checks.
+read_found() {
+	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
+	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
+	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
+	note_judged
+	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
+	goal_has changes && [ -z "$undo" ] || return 0
+	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
+		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
+}
+
+# step_record: writes the record, with the hive's checks for the new system. A running
+# system that has no checks on record gets those of the hive's that it passes.
+step_record() {
+	begin_step record
+	set --
+	if goal_has changes; then
+		[ -n "$undo" ] || set -- "$node_system" "$node_checks"
+		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
+			list_passing_checks
+			set -- "$@" "$found_running" "$passing"
+		fi
+	fi
+	aim=$node_system
+	# A change that is taken up again keeps the system that it first started from.
+	if is_among system "$found_owed" && { ! goal_has changes || [ "$found_owed_for" = "$node_system" ]; }; then
+		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
+		! goal_has changes || continued=yes
+	fi
+	[ -z "$owed" ] || ask_to_begin
+	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
+		fail "cannot write the node's record: $trouble"
+}
+
+# ask_to_begin: has the scheduler put the node into the report, or ends the job if the
+# run begins no more changes.
+ask_to_begin() {
+	recorded=yes
+	! is_among after "$owed" || owes=yes
+	tell_result unknown '' ''
+	consult begin
+	[ -n "$answer" ] || return 0
+	recorded='' continued='' old_system=$found_running old_profile=$found_profile
+	is_among after "$found_owed" || owes=''
+	end_job skipped "$answer"
+}
+
+# close_change: closes the record if the node is still as it was judged. An upload of
+# keys finishes only its own part.
+close_change() {
+	begin_step close
+	left_owed=''
+	goal_has changes || { without keys "$owed" && left_owed=$remaining; }
+	insist 120 root close "$change" "$left_owed" "$judged" || fail "cannot close the node's record: $trouble"
+	[ -n "$seen_closed" ] || return 1
+	is_among after "$left_owed" || owes=''
+}
+
+# close_failed_change: leaves in the record what a failure has left owed. A node that
+# cannot be told keeps its whole change open.
+close_failed_change() {
+	left_owed=$owed
+	if [ "$ending" = rolled-back ] || [ -z "$touched" ] || [ -n "$restored" ]; then
+		left_owed=$found_owed
+		[ "$ending" != rolled-back ] || { without system "$left_owed" && left_owed=$remaining; }
+		if is_among before "$taken" && is_among after "$owed"; then left_owed="${left_owed%after*} after drained"; fi
+	fi
+	[ -n "$owes" ] || left_owed=${left_owed%after*}
+	left_owed=${left_owed% }
+	[ -n "$local_run" ] || is_open "$node_login" || return 0
+	ask 20 root close "$change" "${left_owed# }" >/dev/null || return 0
+	is_among after "$left_owed" || owes=''
+}

@@ -1,0 +1,67 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Reading keys on the deployer. Their content is held only in a worker's variables, and
+# travels only through pipes.
+
+# locate_key KEY: loads it, and sets source_file or source_command to where it
+# comes from. waggle hands over the keys that are text in the hive by number.
+locate_key() {
+	load_key "$1"
+	source_file=$key_file source_command=$key_command
+	if [ -n "$keys_dir" ] && [ -e "$keys_dir/$node_name/$key_name" ]; then
+		source_file=$keys_dir/$node_name/$key_name source_command=''
+	elif [ -z "$source_file$source_command" ] && [ -n "$text_keys" ]; then
+		source_file=$text_keys/$1
+	fi
+}
+
+has_key_file() {
+	[ -r "$source_file" ] && [ ! -d "$source_file" ]
+}
+
+# read_key: sets content to the located key, in base64. On failure sets trouble.
+read_key() {
+	content=''
+	if [ -n "$source_command" ]; then
+		set_trouble "cannot write to $work"
+		say yes >"$job.reading" || return
+		content=$(eval "run_key_command $source_command" | take_key_output | base64) || return
+		read_status
+	else
+		set_trouble "cannot read the key $key_label from ${source_file:-the hive}"
+		has_key_file && content=$({ { head -c $((largest_key + 1)) <"$source_file" || say ! >&5; } | base64; } 5>&1) || return
+		case $content in *!*) return 1 ;; esac
+	fi
+	set_trouble "the key $key_label is larger than $((largest_key / 1048576)) MiB"
+	[ "${#content}" -le $((largest_key * 4 / 3)) ] || [ "$(($(say "$content" | tr -d '\n' | wc -c)))" -le $((largest_key * 4 / 3)) ] || return
+	[ -n "$source_command" ] || return 0
+	set_trouble "the keyCommand of the key $key_label exited $status; the node keeps its old key"
+	[ "$status" != late ] || set_trouble "the keyCommand of the key $key_label left a process that keeps its output open; the node keeps its old key"
+	[ "$status" = 0 ]
+}
+
+# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
+# terminal, as it may have to ask for a passphrase. Once it has ended, what it has
+# left running gets ten seconds to close its output.
+run_key_command() {
+	restore_locale
+	# shellcheck disable=SC2016
+	bounded "$forever" as_user /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
+	# Only a new shell lets go of the pipe under mksh.
+	# shellcheck disable=SC2016
+	exec /bin/sh -c 'sleep 10 &
+		echo "$!" >"$0.nap"
+		[ -s "$0.reading" ] || kill -KILL "$!"
+		wait "$!"
+		: >"$0.nap"
+		read -r reader <"$0.reader.child" && echo late >"$0.status" && kill -KILL "$reader"' "$job" >/dev/null 2>&1
+}
+
+# take_key_output: passes on no more than it takes to see that a key is too large.
+take_key_output() {
+	{ head -c $((largest_key + 1)) <&5 5<&- & } 5<&0
+	say "$!" >"$job.reader.child"
+	wait "$!" 2>/dev/null
+	: >"$job.reader.child"
+	: >"$job.reading"
+	kill_child "$job.nap"
+}

@@ -1,0 +1,156 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Standings: whether a limit lets a node change, going by how its members stand.
+#
+#   well        it serves, and no change of it is unfinished
+#   changing    a deploy is at work on it, or may be, since it cannot be seen
+#   unfinished  it passes its checks, but its last change was not seen to end well
+#   out         it fails its own checks, or a hook has drained it
+#   doubtful    it fails the hive's checks, and its system has none on record
+#   wrecked     it is out, and its last change is unfinished too
+#
+# A job takes its node's lock before it looks at the others, and has written the record
+# before it lets go. So of two deploys that want the last place, at least one sees the other.
+
+reset_standing() {
+	blocker=''
+}
+
+# check_limits: ends the job unless each of its limits lets the node change.
+check_limits() {
+	[ -n "$node_limits" ] || return 0
+	begin_step limits
+	consult turn
+	earlier_turns=${answer%%:*} broken=${answer##*:} failed=${answer#*:}
+	failed=${failed%:*} own_standing='' looked=''
+	for limit in $node_limits; do
+		load_limit "$limit" || fail "cannot read $work"
+		look_at_members
+		count_members "$job-"
+		[ "$down" -ge "$limit_most" ] || continue
+		if [ -z "$own_standing" ]; then
+			assess_node
+			own_standing=$standing
+		fi
+		if is_repair "$own_standing" "$standings"; then
+			say "it is out of service itself, so its change costs $limit_rule nothing"
+		elif [ -n "$node_ignores_limits" ]; then
+			warn "--ignore-limit: it is changed although $held_back"
+		else
+			set_advice "repair the other members first; in an emergency, add --ignore-limit=$node_rule"
+			[ -z "$recorded" ] || fail "$held_back"
+			for member in $broken $failed; do ! is_among "$member" "$limit_members" || blocker=${blocker:-$member}; done
+			end_job deferred "$held_back"
+		fi
+	done
+}
+
+# count_members STEM: reads the other members' standings from the files STEM<member>.standing.
+# Sets down to how many are not well, standings to theirs, and held_back to the words for it.
+count_members() {
+	down=0 standings='' details=''
+	for member in $limit_members; do
+		[ "$member" != "$node" ] || continue
+		read -r standing finding 2>/dev/null <"$1$member.standing" || standing=changing finding="the look at a member was cut short"
+		[ "$standing" != well ] || continue
+		down=$((down + 1)) standings="$standings $standing"
+		[ "$down" -gt 5 ] || details="${details:+$details; }$finding"
+	done
+	[ "$down" -le 5 ] || details="$details; and $((down - 5)) more"
+	held_back="at most $limit_most of $limit_rule may be unavailable, and $details"
+}
+
+# look_at_members: looks at those of the other members that it has not yet, ten at a time.
+look_at_members() {
+	lookers='' started_lookers=0
+	for member in $limit_members; do
+		if [ "$member" = "$node" ] || is_among "$member" "$looked"; then continue; fi
+		looked="$looked $member"
+		[ ! -e "$job-$member.standing" ] || : >"$job-$member.standing"
+		look_at_member "$member" >/dev/null 2>&1 &
+		lookers="$lookers $!" started_lookers=$((started_lookers + 1))
+		[ $((started_lookers % 10)) -ne 0 ] || await_lookers
+	done
+	await_lookers
+	leave_if_abandoned
+}
+
+await_lookers() {
+	for looker in $lookers; do wait "$looker"; done
+	lookers=''
+}
+
+# look_at_member VERTEX: leaves its standing in a file.
+look_at_member() {
+	load_visit "$1" "$job-$1" || return
+	if is_among "$1" "$broken"; then
+		# A release that has broken one member gets no second try on another.
+		standing=changing finding="is not done"
+	elif is_among "$1" "$earlier_turns"; then
+		standing=changing finding="is changing"
+	else
+		visit_member
+		[ "$standing" != well ] || ! is_among "$1" "$failed" || standing=unfinished finding="is not done"
+	fi
+	say "$standing $node_label $finding" >"$job.standing"
+}
+
+# standing_node: the worker that finds a member's standing for a survey.
+standing_node() {
+	visit_member
+	say "$standing $node_label $finding" >"$job.standing"
+}
+
+# visit_member: logs in to the loaded member, and sets standing and finding.
+visit_member() {
+	standing=out finding="counts as down, since $node_failure"
+	[ -z "$node_failure" ] || return 0
+	begin_job
+	if connect; then assess_node; else standing=changing finding="is unreachable ($trouble)"; fi
+	leave_node
+}
+
+# assess_node: sets standing and finding for the node that the job is connected to.
+assess_node() {
+	standing=changing
+	if ! insist 60 root state "$run_id"; then
+		finding="cannot be looked at ($trouble)"
+		return 0
+	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
+		finding="is being deployed${seen_holder:+ by $seen_holder}"
+		return 0
+	fi
+	standing=well finding='' its_checks=$seen_checks its_own=$seen_checked
+	[ -z "$seen_owed$seen_unfinished" ] || standing=unfinished finding="has an unfinished change"
+	if is_among drained "$seen_owed"; then
+		standing=wrecked finding="is still owed its after hooks"
+		return 0
+	fi
+	[ -n "$its_own" ] || { its_checks=$node_checks && offer_tools; }
+	! passes_checks "$its_checks" || return 0
+	finding="fails the health check \"$check_label\""
+	case $reply:$standing:$its_own in
+	failed:unfinished:*) standing=wrecked ;;
+	failed:*:yes) standing=out ;;
+	failed:*) standing=doubtful ;;
+	*) standing=changing finding="cannot be looked at ($trouble)" ;;
+	esac
+}
+
+# explain_hold: after a survey of the members, prints why a limit would hold the loaded node back.
+explain_hold() {
+	[ -z "$node_ignores_limits" ] || return 0
+	read -r own_standing _ 2>/dev/null <"$job.standing" || own_standing=well
+	for limit in $node_limits; do
+		load_limit "$limit"
+		count_members "$work/"
+		[ "$down" -lt "$limit_most" ] || is_repair "$own_standing" "$standings" || say "$held_back"
+	done
+}
+
+# offer_tools: sends another member its tools, and goes on if that fails. It may take a
+# new connection, so the session is not shared with it.
+offer_tools() {
+	[ -n "$node_tools" ] && [ -z "$node" ] || return 0
+	finish_session
+	(send_tools && finish_session)
+}

@@ -1,0 +1,23 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests that run the hive's own commands.
+
+# request_run WORD...: runs the words as one shell command, as ssh would.
+request_run() {
+	/bin/sh -c "$*" >&2
+}
+
+# request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
+request_try() {
+	fact boot-id "$boot_id"
+	newline='
+'
+	eval "request_check $1 $2"
+}
+
+# request_check SECONDS COMMAND...: runs a command for that long.
+request_check() {
+	timeout -k 2 "$@" >&2
+	outcome_of_command=$?
+	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2
+	return "$outcome_of_command"
+}

@@ -1,0 +1,65 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests about who is deploying the node. The lock's file holds the holder's change
+# (RUN.NODE) and process on one line, and its description on the next.
+
+lock=/run/waggle.lock
+[ -z "$own_folder" ] || lock=$own_folder/lock
+silence=40 watchdog='' change=''
+
+# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
+# for as long as beats keep coming.
+request_lock() {
+	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
+	exec 9<"$lock"
+	if ! flock -n 9; then
+		# After a silent link, the job's own earlier session may not have noticed yet.
+		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
+		if ! flock -w 2 9; then
+			fact holder "$(sed -n 2p "$lock")"
+			return 1
+		fi
+	fi
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	trap 'kill -ALRM "$watchdog"' EXIT
+	beat "$silence"
+	note_lock_held
+	change=$1
+	# It changes folder, which later requests must not inherit.
+	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+}
+
+# beat [SECONDS]: ends the session unless the next beat comes within that time.
+beat() {
+	[ -z "$watchdog" ] || kill -ALRM "$watchdog"
+	(
+		exec >/dev/null 2>&1 9<&-
+		dismissed=''
+		trap 'dismissed=yes' ALRM
+		sleep "${1:-$silence}" &
+		trap 'kill -KILL "$!"; exit' ALRM
+		[ -z "$dismissed" ] || kill -KILL "$!"
+		# If the shell was killed, its process id may be another's by now.
+		wait "$!" && read -r _ _ _ own_parent _ </proc/self/stat && [ "$own_parent" = "$$" ] && kill -KILL "$$"
+	) &
+	watchdog=$!
+}
+
+# tell_holder RUN: names another run that holds the lock, or whose activation
+# is still under way. A holder that has just ended gets a moment to let go.
+tell_holder() {
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
+		fact holder "$(sed -n 2p "$lock")"
+	else
+		tell_activations "$1"
+	fi
+}
+
+# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
+# holder comes first, so that a change which has just ended is seen in the rest.
+request_state() {
+	tell_holder "$1"
+	request_links
+	tell_marks
+	tell_record
+	tell_checks '' "$running"
+}

@@ -1,0 +1,177 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The record: what a later run needs in order to finish or undo a change.
+#
+# $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
+# begins with a new file, and then only adds lines. "owed" lists what it has not yet been
+# seen to finish: system, keys, after (the hooks), and with that drained if "before"
+# hooks come first. $state/checks.SYSTEM has a line for
+# each health check of that system, and then the line "end".
+
+record=${own_folder:-$state}/record
+roots=${incoming%/*}
+
+# read_record: sets the recorded_ values.
+read_record() {
+	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
+	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
+	was_activated=''
+	[ -r "$record" ] || return 0
+	while read -r field entry; do
+		case $field in
+		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		esac
+		[ "$field $entry" != "phase activated" ] || was_activated=yes
+	done <"$record"
+}
+
+# read_identity: sets machine, host_key and hardware to what tells machines apart.
+read_identity() {
+	machine='' host_key='' hardware=''
+	read -r machine </etc/machine-id
+	read -r hardware </sys/class/dmi/id/product_uuid
+	for found_file in /etc/ssh/ssh_host_*_key.pub; do
+		read -r _ host_key _ <"$found_file"
+		break
+	done
+} 2>/dev/null
+
+# is_own_record: whether the record was written on this machine, and did not come with
+# a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
+is_own_record() {
+	read_identity
+	[ -z "$hardware" ] || [ "${recorded_hardware:-$hardware}" = "$hardware" ] || return 1
+	[ "$machine" = "$recorded_machine" ] || [ "$host_key" = "$recorded_key" ]
+}
+
+# is_in_date: whether the node runs a system that the record's change could have left.
+# A change that was activated, and of which the links show nothing, has been taken back.
+is_in_date() {
+	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
+	[ -z "$was_activated" ] || [ "$running" = "$recorded_system" ] || [ "$installed" = "$recorded_system" ] || is_moving
+}
+
+# tell_record: the record's facts. Call request_links first. If something else has
+# replaced the system, only the hooks are still owed: a drained node stays drained.
+tell_record() {
+	read_record
+	fact change "$recorded_change"
+	[ -n "$recorded_name" ] && is_own_record || return 0
+	if ! is_in_date; then
+		[ ! -e "$state/checks.${running##*/}" ] || fact name "$recorded_name"
+		case $recorded_owed in *after*) fact owed "after${recorded_owed#*after}" ;; esac
+		return 0
+	fi
+	fact name "$recorded_name"
+	[ -n "$recorded_owed" ] || return 0
+	fact owed "$recorded_owed"
+	fact owed-for "$recorded_system"
+	fact from "$recorded_from"
+	fact from-profile "$recorded_from_profile"
+	! is_moving || fact moving yes
+}
+
+# is_moving: whether the change's deployer may be about to take the lock again. It lets
+# go of it for the second login, and for a reboot.
+is_moving() {
+	[ "$recorded_phase" != ended ] || return 1
+	IFS=. read -r age _ </proc/uptime
+	if [ "$recorded_phase" = rebooting ] && [ "$age" -lt "$silence" ]; then return 0; fi
+	age=$(($(date +%s) - $(stat -c %Y "$record")))
+	[ "${age#-}" -lt "$silence" ]
+}
+
+# tell_checks PREFIX SYSTEM: the checks that are recorded with SYSTEM, if they are whole.
+tell_checks() {
+	[ -n "$2" ] && [ -r "$state/checks.${2##*/}" ] || return 0
+	while IFS= read -r check; do
+		if [ "$check" = end ]; then fact "$1checked" yes; else fact "$1check" "$check"; fi
+	done <"$state/checks.${2##*/}"
+}
+
+# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
+# the record of this session's change. It is on the disk when the answer comes.
+request_record() {
+	need_folder "${record%/*}" || return
+	find_systems
+	good=$running first_phase=${3:+begun}
+	read_record
+	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
+	case $3 in *system*) keep_systems "$5" "$6" "$good" || return ;; esac
+	umask 077
+	read_identity
+	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
+		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
+	tools=$7 checks_written=''
+	shift 7
+	while [ $# -gt 0 ]; do
+		record_checks "$1" "$2" || return
+		shift 2
+	done
+	forget_checks "${running%/*}"
+	# shellcheck disable=SC2086 # plain paths
+	sync "$record.new" $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+}
+
+# keep_systems SYSTEM...: roots the systems that the node may have to go back to.
+keep_systems() {
+	kept=''
+	for system; do
+		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
+	done
+	[ -n "$kept" ] || return 0
+	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
+	# shellcheck disable=SC2086 # store paths
+	mkdir -p "$roots/waggle-earlier" && ln -s $kept "$roots/waggle-earlier"
+}
+
+# record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
+record_checks() {
+	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
+	checks_written="$checks_written $state/checks.${1##*/}" tools_root=$roots/waggle-checks/${1##*/}
+	[ ! -d "$tools_root" ] || rm -rf "$tools_root"
+	[ -n "$2" ] && [ -n "$tools" ] || return 0
+	mkdir -p "$tools_root" && eval "ln -sf $tools \"\$tools_root\""
+}
+
+# forget_checks STORE: removes the checks of systems that the store has lost.
+forget_checks() {
+	[ -n "$1" ] || return 0
+	for found_file in "$state"/checks.*; do
+		system_name=${found_file#"$state"/checks.}
+		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$roots/waggle-checks/$system_name"
+	done
+}
+
+# note_phase PHASE: records how far the change has come. Whatever alters the system does
+# this first, so it cannot happen without the lock, or under another deploy's record.
+note_phase() {
+	read_record
+	if [ -z "$change" ] || [ "$recorded_change" != "$change" ]; then
+		echo "the node's record is not this change's" >&2
+		return 1
+	fi
+	# A full disk must not stop a rollback.
+	echo "phase $1" 2>/dev/null >>"$record" || :
+}
+
+# request_close CHANGE OWED [STATE]: ends that change, with OWED left for a later run. With
+# STATE, only if that is still the node's boot id, running system and profile.
+request_close() {
+	request_links
+	[ "${3:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
+	# The file is opened before it is read, so these lines cannot land in a later change's.
+	{
+		read_record
+		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
+		printf '%s\n' "owed $2" "phase ended" >&5 || return
+		case ${3:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
+	} 5>>"$record" || return
+	case $2 in *system*) ;; *) [ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier" ;; esac
+	fact closed yes
+}
+
+# request_owe: adds the hooks to what another deploy's record owes.
+request_owe() {
+	read_record
+	echo "owed ${recorded_owed%after*} after drained" >>"$record"
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The node's side. A session's shell is sent this program, and then one request
+# after another. All output goes to standard output, which keeps it in order. Many
+# sessions ask only for the links, so the other requests are a program of their own.
+
+state=/nix/var/waggle/v2
+incoming=/nix/var/nix/gcroots/waggle-incoming
+# A login that cannot become root may still upload keys, under a lock and a record of its own.
+own_folder=''
+[ -w /run ] || own_folder=${HOME:+$HOME/.local/state/waggle}
+
+# begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
+begin_session() {
+	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
+	export PATH
+	umask 022
+	# The shell would tell of each timer that is killed.
+	exec 2>/dev/null
+	mark=$1 holds_lock='' boot_id=''
+	read -r boot_id </proc/sys/kernel/random/boot_id
+	fact end 0
+}
+
+note_lock_held() {
+	holds_lock=yes
+}
+
+# fact NAME VALUE: prints a fact.
+fact() {
+	printf '%s %s %s\n' "$mark" "$1" "$2"
+}
+
+# serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
+# that holds the lock goes on listening meanwhile.
+serve() {
+	request=request_$1
+	shift
+	# One keeps a descriptor in this shell, and the other reads this shell's input.
+	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
+		"$request" "$@"
+		fact end "$?"
+	elif [ -n "$holds_lock" ]; then
+		(
+			# A shell has what it starts in the background ignore these.
+			trap - INT QUIT
+			exec 9<&-
+			run_request "$@"
+		) &
+	else
+		run_request "$@"
+	fi 2>&1
+}
+
+run_request() {
+	("$request" "$@") </dev/null
+	fact end "$?"
+}
+
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
+}

@@ -1,0 +1,37 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests about the node's store.
+
+# request_hold SYSTEM: roots a system that is about to arrive. There is one such
+# root, and the next activation removes it.
+request_hold() {
+	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
+}
+
+# request_tools PATH...: roots the paths that checks and hooks name, in the place
+# of an earlier deploy's, and says which are lacking.
+request_tools() {
+	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
+	for tool; do
+		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
+		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
+	done
+}
+
+# request_build DERIVATION SUBSTITUTE: builds the system here.
+request_build() {
+	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
+	nix-store --realise --no-gc-warning "$@" >/dev/null
+}
+
+# request_closures SYSTEM PATHS: the running closure and the new one, and which of
+# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
+request_closures() {
+	find_systems
+	[ -z "$running" ] || nix-store --query --requisites "$running" | sed "s/^/$mark old /"
+	if [ -z "$2" ]; then
+		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
+		return
+	fi
+	printf '%s\n' "$2" | sed "s/^/$mark new /"
+	list_invalid "$2" | sed "s/^/$mark lacks /"
+}

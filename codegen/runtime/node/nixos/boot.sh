@@ -1,0 +1,63 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests about a boot: asking for one, and judging its units.
+
+# request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
+request_reboot() {
+	[ "$boot_id" = "$1" ] || return 0
+	note_phase rebooting && open_trial "$3" || return
+	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
+	reboot >&2
+}
+
+# request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and
+# ends the trial unless units fail that are not excused.
+request_units() {
+	set -f
+	is_on_trial || { clear_marks on-trial && return; }
+	find_excused "$2" "$3"
+	if await_calm "$1"; then
+		clear_marks on-trial
+		[ -z "$old_units" ] || fact warning "$still_failing$old_units"
+		return 0
+	fi
+	# The next run activates again, which restarts what has failed.
+	set_marks unfinished-live "$boot_id"
+	blamed=${new_units:-$suspects}
+	if [ -n "$blamed" ]; then
+		fact account "units failed after the boot:$blamed"
+		# shellcheck disable=SC2086 # names of units
+		systemctl status --no-pager --full -- $blamed
+	else
+		fact account "the boot has not settled after $1 s (deployment.healthTimeout): systemd is $phase"
+		systemctl list-jobs --no-pager --no-legend --full
+	fi
+	return 1
+}
+
+# await_calm SECONDS: waits until systemd has started all that it meant to. A unit
+# that has crashed may only have waited for its key, but one look may also catch a
+# crash loop between two crashes. So such a suspect has to stay up for five seconds.
+# shellcheck disable=SC2046,SC2086 # names of units
+await_calm() {
+	IFS=. read -r began _ </proc/uptime
+	suspects='' restarts='' phase='' calm_since=$began
+	while IFS=. read -r now _ </proc/uptime; do
+		phase=$(systemctl is-system-running)
+		sort_units $(list_failing)
+		for suspect in $new_units; do
+			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
+		done
+		earlier=$restarts
+		[ -z "$suspects" ] || restarts=$(systemctl show --property NRestarts -- $suspects)
+		[ -z "$new_units" ] && [ "$restarts" = "$earlier" ] || calm_since=$now
+		case $phase in
+		running | degraded)
+			[ -n "$suspects" ] && [ $((now - calm_since)) -le 5 ] || return 0
+			[ -z "$new_units" ] || ! systemctl is-failed --quiet -- $new_units || return 1
+			;;
+		esac
+		[ $((now - began)) -lt "$1" ] || return 1
+		sleep 0.3
+	done
+	return 1
+}

@@ -1,0 +1,89 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests that only read.
+
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
+request_look() {
+	request_state "$2"
+	resolve /run/booted-system
+	booted=$resolved
+	fact booted "$booted"
+	[ -n "$1" ] || return 0
+
+	fact machine "$(uname -m)"
+	tell_checks target. "$1"
+	tell_generation "$1"
+	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
+		fact present yes
+		[ "$running:$booted" != "$1:$1" ] || return 0
+		request_describe "$1"
+	fi
+	[ -z "$booted" ] || tell_boot_parts booted "$booted"
+	[ -z "$running" ] || tell_live_parts running "$running"
+	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
+}
+
+# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
+tell_marks() {
+	! has_mark unfinished-boot || fact unfinished-boot yes
+	! is_on_trial || fact on-trial yes
+	for folder in "$old_state" "$state"; do
+		# A boot activates afresh, so this mark counts only in the boot that wrote it.
+		if [ -e "$folder/unfinished-live" ]; then
+			read -r written_in <"$folder/unfinished-live"
+			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+		fi
+		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
+			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+		fi
+	done
+}
+
+# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
+tell_generation() {
+	fact generation "$(readlink "$profile")"
+	for link in "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
+	done
+}
+
+# request_describe SYSTEM: the parts of the new system that bear on a reboot. It
+# runs on the deployer when the node does not have the system yet.
+request_describe() {
+	tell_boot_parts target "$1"
+	tell_live_parts target "$1"
+	tell_text target.platform "$1/system"
+	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
+	fact described yes
+}
+
+# tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
+tell_boot_parts() {
+	for part in kernel initrd kernel-modules; do
+		resolve "$2/$part"
+		# The path of a part inside the system would differ for every system.
+		case $resolved in
+		"$2"/*) fact "$1.$part" "$(nix-hash --type sha256 "$resolved")" ;;
+		*) fact "$1.$part" "$resolved" ;;
+		esac
+	done
+	tell_text "$1.kernel-params" "$2/kernel-params"
+}
+
+# tell_live_parts WHICH SYSTEM: what a live switch cannot change.
+tell_live_parts() {
+	tell_text "$1.init" "$2/init-interface-version"
+	tell_text "$1.inhibitors" "$2/switch-inhibitors"
+	[ -r "$2/etc/fstab" ] || return 0
+	while read -r device point type options _ || [ -n "$device" ]; do
+		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type $options" ;; esac
+	done <"$2/etc/fstab"
+}
+
+# tell_text NAME FILE: a file's lines, joined.
+tell_text() {
+	[ -r "$2" ] || return 0
+	text=''
+	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"
+	fact "$1" "$text"
+}

@@ -1,0 +1,54 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Marks: files that tell a later run what this one has left unfinished.
+#
+# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
+# possible at all. Scripts of the first release keep theirs in $old_state, so each
+# mark is also read from there, and written and cleared there where that is possible.
+
+old_state=/var/lib/waggle/v1
+
+# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
+set_marks() {
+	need_folder "$state" || return
+	need_folder "$old_state" 2>/dev/null
+	written=''
+	while [ $# -gt 0 ]; do
+		printf '%s\n' "$2" >"$state/$1" || return
+		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
+		written="$written $state/$1 $old_state/$1"
+		shift 2
+	done
+	# shellcheck disable=SC2086 # plain paths
+	sync $written "$state" "$old_state" 2>/dev/null || :
+}
+
+# clear_marks NAME...: removes them.
+clear_marks() {
+	for mark_name; do
+		set -- "$@" "$state/$mark_name" "$old_state/$mark_name"
+		shift
+	done
+	rm -f "$@" 2>/dev/null
+}
+
+has_mark() {
+	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
+}
+
+# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
+mark_unfinished() {
+	case $2 in
+	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	boot) set_marks unfinished-boot "$1" ;;
+	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
+	esac
+}
+
+# mark_finished ACTION: clears the marks of an activation that has succeeded.
+mark_finished() {
+	case $1 in
+	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
+	boot) clear_marks unfinished-boot ;;
+	test) clear_marks unfinished-live on-trial ;;
+	esac
+}

@@ -1,0 +1,71 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Units: which of systemd's failed units a change is to blame for.
+#
+# A unit is excused only if it was failing before the first try at the change, or a
+# second try would excuse what the first one broke. So $state/on-trial lasts until a
+# try has succeeded. Its first line is the system that ran before, and the others are
+# the systems tried since. $state/failing has a line for each of the last systems that
+# ran, with the units that were failing when it was left.
+
+still_failing="these units had failed before the change, and still fail:"
+
+has_systemd() {
+	[ -d /run/systemd/system ]
+}
+
+# list_failing: prints the units that have failed, or have crashed and wait to restart.
+list_failing() {
+	systemctl list-units --state=failed,auto-restart,auto-restart-queued --plain --no-legend --full |
+		while read -r unit _ active _; do
+			[ "$active" != failed ] && [ "$(systemctl show --value --property ExecMainStatus -- "$unit")" = 0 ] || printf '%s\n' "$unit"
+		done
+}
+
+# is_on_trial: whether the running system is one that has been tried, and not yet seen well.
+is_on_trial() {
+	[ -s "$state/on-trial" ] && tail -n +2 "$state/on-trial" | grep -qxF "$(readlink -f /run/current-system)"
+}
+
+# open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
+open_trial() {
+	has_systemd || return 0
+	need_folder "$state" || return
+	if ! is_on_trial; then
+		origin=$(readlink -f /run/current-system) units=''
+		for unit in $(list_failing); do
+			was_broken_by_old_script "$unit" || units="$units $unit"
+		done
+		{ grep -sv "^$origin " "$state/failing" | tail -n 9 && printf '%s %s\n' "$origin" "$units"; } >"$state/failing.new" &&
+			mv -f "$state/failing.new" "$state/failing" && printf '%s\n' "$origin" >"$state/on-trial" || return
+	fi
+	tail -n +2 "$state/on-trial" | grep -qxF "$1" || printf '%s\n' "$1" >>"$state/on-trial" || return
+	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
+}
+
+# was_broken_by_old_script UNIT: whether a script of the first release, which opens
+# no trial, has left a change unfinished after blaming it for that unit.
+was_broken_by_old_script() {
+	[ -e "$old_state/unfinished-live" ] && ! [ -e "$state/unfinished-live" ] &&
+		find "$old_state/runs" -name status -exec sed -n 's/^waggle new-units //p' {} + | tr ' ' '\n' | grep -qxF -- "$1"
+}
+
+# find_excused SYSTEM MANNER: sets excused to the units that were failing before the
+# trial. A node that goes back to SYSTEM also gets back those that failed there.
+find_excused() {
+	excused=' '
+	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
+	while read -r left units; do
+		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
+	done <"$state/failing"
+}
+
+# sort_units UNIT...: sets old_units to the excused ones, and new_units to the others.
+sort_units() {
+	old_units='' new_units=''
+	for unit; do
+		case $excused in
+		*" $unit "*) old_units="$old_units $unit" ;;
+		*) new_units="$new_units $unit" ;;
+		esac
+	done
+}

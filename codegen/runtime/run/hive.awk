@@ -1,0 +1,309 @@
+# Reads the hive, selects nodes, and writes what the shell needs to know of each
+# into the workspace. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
+
+BEGIN { work = ENVIRON["WAGGLE_WORK"] }
+
+/^[a-z]/ {
+	block = $1
+	title = after($0, 1)
+	login = ""
+	if (block ~ /^(node|peer|relay|other)$/)
+		print title > (work "/hive-names")
+	if (block == "node" || block == "peer") {
+		vertex = block == "node" ? ++nodes : "p" ++peers
+		member_of[title] = vertex
+		label[vertex] = title
+		name[vertex] = decode(title)
+		tags[vertex] = 0
+		login = add_login("node " title, title)
+		own_login[vertex] = login
+		machine[login] = title
+	} else if (block == "hop")
+		login = add_login(title, title ~ /^(node|hop) / ? after(title, 1) : title)
+	else if (block == "relay")
+		relay_label[++relays] = title
+	else if (block == "group")
+		group_title[++groups] = title
+	else if (block == "limit")
+		limit_title[++limits] = title
+	else if (block == "transitive")
+		transitive = 1
+}
+
+/^ / {
+	field = $1
+	value = after(substr($0, 3), 1)
+	if (block == "group")
+		member_label[groups, ++members[groups]] = value
+	else if (block == "limit" && field == "most")
+		limit_most[limits] = value
+	else if (block == "limit")
+		limit_member[limits, ++limit_members[limits]] = member_of[value]
+	else if (block == "relay")
+		relay_after[relays, ++relay_afters[relays]] = value
+	else if (!read_login_field(field, value))
+		read_node_field(field, value)
+}
+
+END {
+	goal = ENVIRON["WAGGLE_GOAL"]
+	reboot = ENVIRON["WAGGLE_REBOOT"]
+	choose()
+	read_earlier_run()
+	find_limits()
+	order_nodes()
+	write_nodes()
+	write_limits()
+	for (login in used)
+		write_login(login)
+	save(work "/settings", selected + 0 " " goal " " reboot "\n")
+}
+
+# add_login(id, text): the letter keeps a login's files apart from a vertex's.
+function add_login(id, text) {
+	login_of[id] = "L" ++logins
+	login_label["L" logins] = text
+	return "L" logins
+}
+
+# read_login_field(field, value): keeps the value if it is a login's, and says so.
+function read_login_field(field, value) {
+	if (field == "ssh-option") {
+		if (last_option[login] == "-F")
+			config[login] = decode_for_ssh(value)
+		last_option[login] = value
+		options[login] = options[login] " " quote(decode_for_ssh(value))
+		if (index(value, "/") && !is_ssh_word[value]++)
+			ssh_words = ssh_words value "\n"
+	} else if (field == "via")
+		via[login] = value
+	else if (field == "is")
+		machine[login] = value
+	else if (field ~ /^(host|user|port|host-key|alias|twin)$/) {
+		if (field == "host")
+			host[login] = value
+		gsub(/-/, "_", field)
+		login_values[login] = login_values[login] assign("login_" field, decode(value))
+	} else
+		return 0
+	return 1
+}
+
+# decode_for_ssh(value): ssh reads spaces, quotes, "%" and "${" in a file's name, each
+# option in its own way. So a folder that has such goes by a link with a plain name.
+function decode_for_ssh(value) {
+	return decode(value, ENVIRON["WAGGLE_HIVE_DIR"] ~ /[^-A-Za-z0-9_.\/]/ ? work "/hive" : "")
+}
+
+function read_node_field(field, value) {
+	if (field == "tag")
+		tag[vertex, ++tags[vertex]] = decode(value)
+	else if (field == "after")
+		node_after[vertex, ++node_afters[vertex]] = value
+	else if (field == "escalate")
+		escalate[vertex] = escalate[vertex] " " quote(decode(value))
+	else if (field ~ /^check($|-)/)
+		read_check_field(field, value)
+	else if (field ~ /^(key|hook)($|-)/)
+		read_part_field(field, value)
+	else if (field == "node-tool")
+		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
+	else if (field ~ /^expect-/)
+		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
+	else if (field == "tool")
+		tool[vertex, ++tools[vertex]] = value
+	else {
+		if (field == "system" || field == "derivation")
+			needed[vertex] = value " " field " " label[vertex] "\n"
+		if (field ~ /^(system|reboot|kind)$/)
+			own[vertex, field] = value
+		gsub(/-/, "_", field)
+		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
+	}
+}
+
+# read_part_field(field, value): reads a line of a key or a hook. Each kind
+# is numbered through the hive.
+function read_part_field(field, value,    kind) {
+	kind = field
+	sub(/-.*/, "", kind)
+	if (field == kind) {
+		part = ++parts[kind] "." kind
+		parts_of[vertex, kind] = parts_of[vertex, kind] " " parts[kind]
+		part_values[part] = assign(kind (kind == "hook" ? "_when" : "_label"), value) (kind == "key" ? assign("key_name", decode(value)) : "")
+	} else if (field != kind "-command")
+		part_values[part] = part_values[part] assign(kind "_" substr(field, length(kind) + 2), decode(value))
+	else {
+		if (kind == "hook" && !(part in part_command))
+			part_values[part] = part_values[part] assign("hook_label", value)
+		part_command[part] = part_command[part] " " quote(decode(value))
+		if (kind == "hook")
+			note_hive_file("a hook", value)
+	}
+	if (field == kind)
+		last_word = ""
+}
+
+# read_check_field(field, value): reads a line of a check. Its command becomes one line.
+function read_check_field(field, value,    word, count, line, at) {
+	if (field == "check") {
+		check_label[vertex, ++checks[vertex]] = value
+		last_word = ""
+	} else if (field == "check-command") {
+		count = split(quote(decode(value)), line, "\n")
+		for (at = 1; at <= count; at++)
+			word = word (at > 1 ? "'\"$newline\"'" : "") line[at]
+		check_words[vertex, checks[vertex]] = join(check_words[vertex, checks[vertex]], " ", word)
+		note_hive_file("a health check", value)
+	} else
+		check_time[vertex, checks[vertex], field] = value
+}
+
+# note_hive_file(what, value): notes an argument that is a path in the hive. It is a
+# program if it comes first, or right after an interpreter.
+function note_hive_file(what, value) {
+	if (value ~ /^\\h/)
+		hive_files[vertex] = hive_files[vertex] "expect_file " \
+			(last_word ~ /^$|(^|\/)((ba|da|z|k|fi)?sh|env|nu|perl|python[0-9.]*|ruby|node)$/ ? "program" : "file") \
+			" " quote(label[vertex]) " " quote(what) " " quote(decode(value)) "\n"
+	last_word = value
+}
+
+# list_checks(vertex): a node's checks, as health.sh describes them.
+function list_checks(vertex,    at, lines) {
+	for (at = 1; at <= checks[vertex]; at++)
+		lines = lines check_time[vertex, at, "check-period"] + 0 " " check_time[vertex, at, "check-timeout"] + 0 " " \
+			check_label[vertex, at] "\t" check_words[vertex, at] "\n"
+	return lines
+}
+
+# choose(): sets chosen, may_be_offline and ignores_limits, from the run's flags.
+function choose(    vertex) {
+	if (ENVIRON["WAGGLE_OFFLINE"] != "")
+		choose_by("--allow-unreachable", work "/offline")
+	move_chosen(may_be_offline)
+	if (ENVIRON["WAGGLE_UNLIMITED"] != "")
+		choose_by("--ignore-limit", work "/unlimited")
+	move_chosen(ignores_limits)
+	if (ENVIRON["WAGGLE_NARROWED"] != "")
+		choose_by("--on", work "/selector")
+	for (vertex = 1; vertex <= nodes && ENVIRON["WAGGLE_NARROWED"] == ""; vertex++)
+		chosen[vertex] = 1
+}
+
+function move_chosen(flag,    vertex) {
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		flag[vertex] = vertex in chosen ? "yes" : ""
+		delete chosen[vertex]
+	}
+}
+
+function choose_by(flag, file,    line, text, lines, problem) {
+	while ((getline line < file) > 0)
+		text = text (lines++ ? "\n" : "") line
+	if ((problem = select_nodes(text)) != "")
+		refuse(flag ": " problem)
+}
+
+function refuse(problem) {
+	print "error: " problem
+	exit 2
+}
+
+# find_limits(): sets limits_of each member, for a goal that may replace a system or a key.
+function find_limits(    limit, k, vertex) {
+	for (limit = 1; limit <= limits && goal_has(goal, "keys"); limit++)
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			limits_of[vertex] = limits_of[vertex] " " limit
+		}
+}
+
+# write_limits(): writes each limit, and those of its members that are not chosen.
+function write_limits(    limit, k, vertex, list) {
+	for (limit = 1; limit <= limits; limit++) {
+		list = ""
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			list = list " " (vertex in chosen ? number_of[vertex] : "m" vertex)
+			if (!(vertex in chosen) && !is_written[vertex]++)
+				write_node(vertex, "m" vertex)
+		}
+		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
+	}
+}
+
+function write_nodes(    vertex, number, also, login) {
+	for (login in machine)
+		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
+			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
+	printf "" > (work "/needs")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		if (!(vertex in chosen))
+			continue
+		write_node(vertex, number = number_of[vertex])
+		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in also)
+			save(work "/" number ".also", also[vertex])
+		if (vertex in hive_files)
+			printf "%s", hive_files[vertex] > (work "/hive-files")
+		if (vertex in expected)
+			save(work "/" number ".expected", expected[vertex])
+		if (parts_of[vertex, "key"] != "")
+			print number > (work "/keyed")
+		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
+			print number > (work "/awaited-reboots")
+		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
+	}
+}
+
+# needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
+function needed_tools(vertex,    at, lines) {
+	for (at = 1; at <= tools[vertex]; at++)
+		if (!goal_has(goal, "command") || index(ssh_words, tool[vertex, at]))
+			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
+	return lines
+}
+
+function write_node(vertex, number,    kind) {
+	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	if (!is_used_kind[kind]++)
+		print kind > (work "/kinds")
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
+		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex])
+	use_route(own_login[vertex])
+}
+
+# write_parts(vertex, kind): writes a node's keys or hooks, and gives the
+# line that lists them.
+function write_parts(vertex, kind,    count, list, at, part) {
+	count = split(parts_of[vertex, kind], list, " ")
+	for (at = 1; at <= count; at++) {
+		part = list[at] "." kind
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+	}
+	return assign("node_" kind "s", parts_of[vertex, kind])
+}
+
+# use_route(login): marks a login as used, and those before it as hops.
+function use_route(login) {
+	used[login] = 1
+	while (login in via && !(login_of[via[login]] in is_hop)) {
+		login = login_of[via[login]]
+		used[login] = is_hop[login] = 1
+	}
+}
+
+function write_login(login,    file) {
+	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
+	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
+		assign("login_options", options[login]) assign("login_config", file) \
+		assign("login_via", login in via ? login_of[via[login]] : "") \
+		assign("login_is_hop", login in is_hop ? "yes" : "") \
+		assign("login_is_node", login in machine ? "yes" : ""))
+}

@@ -1,0 +1,36 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The hive: selecting and ordering its nodes.
+
+# select_nodes: has hive.awk write a file for each selected node, login and key,
+# and sets selected_count. For --rollback, the report also sets goal and reboot.
+select_nodes() {
+	order=layers
+	[ -z "$eager" ] || order=eager
+	! goal_has command || [ -n "$ordered" ] || order=none
+	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
+	# The selector goes by a file, since a retry may name thousands of nodes.
+	say "$selector" >"$work/selector"
+	say "$may_be_offline" >"$work/offline"
+	say "$unlimited" >"$work/unlimited"
+	[ -z "$resume$undo" ] || read_earlier_report
+	hive | (
+		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo" \
+			WAGGLE_UNLIMITED="${unlimited:+yes}"
+		run_awk text goals select readjson earlier order hive --
+	) >&2 || exit 2
+	# A large hive's text would make every fork slower.
+	unset -f hive
+	read -r selected_count settled_goal settled_reboot <"$work/settings" || exit 2
+	adopt_goal "$settled_goal" "$settled_reboot"
+	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
+}
+
+# read_earlier_report: copies the report of --resume or --rollback to the workspace.
+# waggle hands over one that it has decoded.
+read_earlier_report() {
+	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo}" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	[ "$(($(wc -c <"$work/earlier")))" -le "$largest_report" ] ||
+		refuse "$resume$undo: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# What a run needs of this machine's files. Whatever is lacking is found before any connection.
+
+# check_keys: refuses, naming every key that has no source here.
+check_keys() {
+	sends_keys && [ -z "$undo" ] && [ -s "$work/keyed" ] || return 0
+	need_tools base64
+	sourceless=''
+	while read -r keyed; do
+		load_node "$keyed"
+		for needed_key in $node_keys; do
+			locate_key "$needed_key"
+			[ -z "$source_command" ] || continue
+			if has_key_file; then
+				[ ! -f "$source_file" ] || [ "$(($(wc -c <"$source_file")))" -le "$largest_key" ] ||
+					refuse "$node_label: the key $key_label is larger than $((largest_key / 1048576)) MiB" "put large files in the system, or copy them by a hook"
+				continue
+			fi
+			sourceless=yes
+			lack="is text in the hive, which a script does not hold"
+			[ -z "$source_file" ] || lack="cannot be read from $source_file"
+			say "error: $node_label: the key $key_label $lack" >&2
+		done
+	done <"$work/keyed"
+	[ -n "$sourceless" ] || return 0
+	say "hint: put each at DIR/NODE/KEY and pass --keys-dir DIR; --hive-dir finds the hive's own files, and --no-keys uploads none" >&2
+	exit 2
+}
+
+# check_hive_files: finds the files of the hive that hooks and checks name, and that are
+# missing. A program must be there; any other file may be one that the command makes.
+check_hive_files() {
+	[ -s "$work/hive-files" ] && goal_has changes || return 0
+	lacks_program=''
+	# shellcheck disable=SC1091
+	. "$work/hive-files"
+	[ -n "$lacks_program" ] || return 0
+	say "hint: --hive-dir DIR says where the hive's own files are; no node was contacted" >&2
+	exit 2
+}
+
+# expect_file program|file NODE WHAT PATH: one line of that list.
+expect_file() {
+	[ ! -e "$4" ] || return 0
+	severity=warning
+	[ "$1" != program ] || [ -n "$dry_run" ] || severity=error lacks_program=yes
+	say "$severity: $2: $3 names $4, which does not exist" >&2
+}

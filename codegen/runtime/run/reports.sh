@@ -1,0 +1,34 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The files of --report, --joblog and --events, before the run.
+
+# open_reports: refuses now, rather than after a change, if one cannot be written.
+open_reports() {
+	open_journal
+	if [ -n "$events" ]; then
+		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
+		IFS= read -r layers <"$work/layers.json"
+		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
+	fi
+	[ -z "$dry_run" ] || return 0
+	if [ -n "$report" ]; then
+		[ ! -e "$report" ] || [ -f "$report" ] || refuse "--report: $report is not a regular file"
+		(: >"$report.$run_id") 2>/dev/null || refuse "--report: cannot write $report"
+		rm -f -- "$report.$run_id"
+	fi
+	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
+}
+
+# begin_reports: replaces the files of an earlier run, once this one is sure to start.
+begin_reports() {
+	# A rollback's retry needs the report that this run replaces.
+	# shellcheck disable=SC3013
+	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
+		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
+		retry_with --rollback "$report.undone"
+	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes; then
+		retry_with --resume "$report"
+	fi
+	write_report
+	[ -z "$joblog" ] ||
+		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"
+}

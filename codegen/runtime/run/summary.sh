@@ -1,0 +1,29 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The closing summary, and the logs of the nodes that failed.
+
+# summarise: prints the summary, and sets exit_status.
+summarise() {
+	write_report
+	exit_status=0
+	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
+	exit_status=${interrupted:-$exit_status}
+	record_event finish "\"exit\":$exit_status"
+
+	logs=''
+	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
+	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+	print_journal | run_awk text select summary --
+}
+
+# open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
+# made. Those of the last 20 such runs are kept.
+open_logs() {
+	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
+	log_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
+	set +f
+	set -- "$log_folder"/[0-9]*Z-*
+	set -f
+	while [ $# -ge 20 ]; do rm -rf -- "$1" && shift || return 0; done
+	logs=$log_folder/$(date -u +%Y%m%dT%H%M%SZ)-$run_id
+	(umask 077 && mkdir -p -- "$logs") || logs=''
+}

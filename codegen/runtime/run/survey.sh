@@ -1,0 +1,64 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The survey: looking at every node without changing any. It serves --dry-run,
+# --confirm, and the checks for a stale plan and for the deployer's own reboot.
+
+# survey: looks, and refuses a stale plan.
+survey() {
+	say "Looking at the nodes" >&2
+	run_pool survey "$work/selected"
+	find_held_nodes
+	[ -z "$interrupted" ] || exit "$interrupted"
+	[ -z "$stopping" ] || exit 2
+	while read -r surveyed; do
+		load_node "$surveyed"
+		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
+		[ -e "$job.look" ] || continue
+		IFS= read -r look <"$job.look"
+		if [ -s "$job.held" ] && IFS= read -r hold <"$job.held"; then
+			to_json "$hold"
+			look="${look%?},\"held\":$json}"
+		fi
+		record_event look "\"node\":$node_json,\"look\":$look"
+	done <"$work/selected"
+	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r warning_line; do
+		to_json "$warning_line"
+		record_event warning "\"text\":$json"
+	done <"$work/warnings"
+	if [ -s "$work/stale" ]; then
+		sed 's/^/error: /' "$work/stale" >&2
+		say "hint: no node was changed; make a new plan" >&2
+		exit 2
+	fi
+}
+
+# show_preview: prints what the survey found, layer by layer.
+show_preview() {
+	run_awk text goals preview -- "$work/names"
+}
+
+# ask_to_go_on: refuses unless the user agrees.
+ask_to_go_on() {
+	printf 'Take these steps? [y/N] ' >&2
+	read -r consent || consent=''
+	case $consent in
+	[Yy] | [Yy][Ee][Ss]) ;;
+	*) refuse "not confirmed; no node was changed" ;;
+	esac
+}
+
+# find_held_nodes: leaves in V.held why a limit would hold that node back.
+find_held_nodes() {
+	[ -s "$work/limited" ] || return 0
+	while read -r surveyed; do
+		load_node "$surveyed"
+		for weighed in $node_limits; do say "$weighed"; done
+	done <"$work/limited" | sort -u | while read -r weighed; do
+		load_limit "$weighed"
+		say "$limit_members"
+	done | tr ' ' '\n' | sort -u >"$work/members"
+	run_pool standing "$work/members"
+	while read -r surveyed; do
+		load_node "$surveyed"
+		explain_hold >"$job.held"
+	done <"$work/limited"
+}

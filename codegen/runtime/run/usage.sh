@@ -1,0 +1,57 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The script's help.
+
+# usage: prints the help.
+usage() {
+	cat <<'END-OF-USAGE'
+Deploys the nodes listed at the top of this file, in dependency order.
+
+Usage: deploy [GOAL] [FLAG...]
+       deploy exec [--ordered] [FLAG...] -- COMMAND...
+
+Goals: switch (the default), boot, test, dry-activate, push, keys
+
+      --on SELECTOR        only these nodes: names, globs, @tags and !exclusions
+      --reboot             reboot every node; makes boot the default goal
+      --reboot-if-needed   reboot the nodes that need it, and switch the rest
+  -p, --parallel N         at most N nodes at once (10; 0 is no limit)
+      --eager              start a node once its own dependencies are done
+      --halt soon,fail=N   start nothing new after N failures, or N%
+      --push-first         copy to every reachable node before any is changed
+      --allow-unreachable SELECTOR
+                           these nodes may be offline without failing the run
+      --ignore-limit SELECTOR
+                           change these nodes even if a limit is exceeded
+      --resume REPORT      finish that run; reboot no node again that it finished
+      --rollback REPORT    return the nodes that that run changed, dependents first
+      --dry-run            look at the nodes and show the steps; change nothing
+      --confirm            show the steps, and ask before taking them
+      --force              activate even what is unchanged or cannot be made live
+      --force-replace-unknown-profiles
+                           replace systems that this machine's store lacks
+      --take-over          replace the system of another node of the hive
+      --no-keys            upload no keys
+      --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
+      --hive-dir DIR       where the hive's own files are (.)
+      --no-substitute      ask no binary cache, here or on the nodes
+      --no-gzip            compress neither connections nor copies
+      --report FILE        write each node's result as JSON
+      --joblog FILE        write each node's times, as GNU parallel does
+      --events FILE        write progress as lines of JSON
+  -v, --verbose            also show logins and copied paths
+  -h, --help               show this
+
+Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
+--no-push-first and --halt never.
+
+Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
+130 or 143 interrupted.
+
+Example: deploy --on @routers,@servers --reboot
+END-OF-USAGE
+}
+
+# nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
+nearest_in_usage() {
+	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+}

@@ -1,0 +1,190 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Scheduling: a pool of jobs over the graph that order.awk wrote.
+#
+# Nodes, groups and the barriers between layers are all vertices, known by
+# number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
+# and its limits, and on a second line those that wait for it. What changes
+# during the run is kept in variables, which a full disk cannot lose, and only for as long
+# as it is needed, because each one makes every fork slower. This process alone writes
+# output, so that lines stay whole.
+
+reset_pool() {
+	pool='' failures=0
+}
+
+# run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
+# listed in the file FIRST. Only the pool "deploy" follows edges.
+run_pool() {
+	exec 3<>"$work/pipe" 4<"$2"
+	running=0 top_rank=0 pool=$1
+	open_limits
+	while :; do
+		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
+			dispatch "$vertex"
+		done
+		if [ "$running" -eq 0 ]; then
+			settle_deferred || break
+		elif read_message <&3; then
+			receive "${message%% *}" "${message#* }"
+		fi
+	done
+	# Once nodes have changed, no signal may cost the summary.
+	[ "$pool" != deploy ] || ignore_signals
+	pool=''
+	exec 3<&- 4<&-
+}
+
+# enqueue VERTEX RANK: notes that a vertex waits for nothing more. Under --eager,
+# one that has a chain behind it ranks above 0, and the longest goes first.
+enqueue() {
+	extend ready "$2" "$1 "
+	[ "$2" -le "$top_rank" ] || top_rank=$2
+}
+
+# next_vertex: sets vertex to the one that goes next, if any is ready.
+next_vertex() {
+	while :; do
+		if [ "$top_rank" -eq 0 ] && read -r vertex <&4; then return 0; fi
+		recall ready "$top_rank"
+		[ -z "$recalled" ] || break
+		[ "$top_rank" -gt 0 ] || return 1
+		top_rank=$((top_rank - 1))
+	done
+	vertex=${recalled%% *}
+	remember ready "$top_rank" "${recalled#"$vertex "}"
+}
+
+# dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
+dispatch() {
+	if [ "$pool" != deploy ]; then
+		[ -n "$stopping" ] || launch "$1"
+		return
+	fi
+	read -r kind _ _ limits <"$work/$1.edges"
+	recall blocked "$1"
+	blocked_by=$recalled
+	forget "$1" blocked
+	if [ "$kind" != node ]; then
+		[ "$kind" != barrier ] || blocked_by=''
+		release "$1" "$blocked_by"
+	elif [ -n "$blocked_by$stopping" ]; then
+		record_skipped "$1" "$blocked_by"
+		release "$1" "$blocked_by"
+	elif take_places "$1" "$limits"; then
+		launch "$1"
+	fi
+}
+
+# launch VERTEX: starts a node's job.
+launch() {
+	running=$((running + 1))
+	forget "$1" told
+	start_job "$1" </dev/null >/dev/null 2>&1 &
+	remember process "$1" "$!"
+}
+
+# release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
+# ended. BLOCKER is the node whose failure holds them back, or empty.
+release() {
+	{ read -r _ && read -r waiters; } <"$work/$1.edges"
+	for waiter in $waiters; do
+		[ -z "$2" ] || { recall blocked "$waiter" "$2" && remember blocked "$waiter" "$recalled"; }
+		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
+		read -r _ awaited rank _ <"$work/$waiter.edges"
+		if [ "$awaited" -gt 1 ]; then
+			recall arrived "$waiter" 0
+			remember arrived "$waiter" $((recalled + 1))
+			[ $((recalled + 1)) -eq "$awaited" ] || continue
+			forget "$waiter" arrived
+		fi
+		enqueue "$waiter" "$rank"
+	done
+}
+
+# receive KIND TEXT: acts on a job's message.
+receive() {
+	case $1 in
+	line) show_line "$2" ;;
+	notice) say "$2" >&2 ;;
+	long)
+		IFS= read -r long_line <"$work/$2"
+		show_line "$long_line"
+		;;
+	step) record_step "${2% *}" "${2#* }" ;;
+	piece) extend pieces "${2%% *}" "${2#* }" ;;
+	result)
+		recall pieces "${2%% *}"
+		remember told "${2%% *}" "$recalled${2#* }"
+		forget "${2%% *}" pieces
+		;;
+	turn) give_turn "$2" ;;
+	begin) let_begin "$2" ;;
+	end)
+		running=$((running - 1))
+		# The shell remembers a job until it is waited for, and so would grow.
+		recall process "$2"
+		wait "$recalled"
+		forget "$2" process
+		[ "$pool" != deploy ] || end_node "$2"
+		;;
+	esac
+}
+
+# let_begin VERTEX: answers a job that is about to change its node, with the reason why it
+# may not. The report holds the node first, so that a rollback knows of it whatever follows.
+let_begin() {
+	if [ -n "$breaking_off" ]; then
+		answer_job "$1" "$breaking_off"
+	elif record_beginning "$1"; then
+		answer_job "$1" ''
+	else
+		answer_job "$1" "the report cannot be written"
+	fi
+}
+
+# end_node VERTEX: takes a job's result. Only "done" and "unchanged" release its dependents.
+end_node() {
+	load_result "$1"
+	if [ -z "$result_ended" ]; then
+		amend_result unknown "its worker was killed"
+		kill_child "$job.child"
+	fi
+	leave_places "$1" || return 0
+	record_end
+	write_report
+	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
+	case $result in
+	done) release "$1" '' changed ;;
+	unchanged) release "$1" '' ;;
+	*) release "$1" "$1" ;;
+	esac
+}
+
+# show_line TEXT: prints a node's tagged line. What exec prints is its result, and once
+# nobody reads that, its commands are left.
+show_line() {
+	if goal_has command; then
+		say "$1" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
+	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
+		say "$1" >&2
+	fi
+}
+
+# count_failure: stops the run when --halt says so.
+count_failure() {
+	failures=$((failures + 1))
+	case $halt in
+	never) return ;;
+	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
+	*) [ "$failures" -ge "$halt" ] || return 0 ;;
+	esac
+	stop_starting "the run halted at --halt soon,fail=$halt"
+}
+
+# requeue VERTICES: gives those nodes another turn.
+requeue() {
+	for waiter in $1; do
+		read -r _ _ rank _ <"$work/$waiter.edges"
+		enqueue "$waiter" "$rank"
+	done
+}

@@ -1,0 +1,111 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests: having the node's program do one thing.
+
+reset_remote() {
+	informed_session=''
+	pick_programs
+	forget_answer
+}
+
+# forget_answer: for a request that could not be sent at all.
+forget_answer() {
+	reply=lost
+	reset_facts
+}
+
+# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# Its output is logged, its facts are left in $job.answer, and reply is set to:
+#   ok, failed   the request ran
+#   lost, late   the session broke, or the time ran out: it may have run
+#   refused      the program never ran, as when sudo wants a password
+just_ask() {
+	allowed=$1
+	use_session "$2"
+	shift 2
+	write_request "$@"
+	: >"$job.answer"
+	if could_meet_a_beat; then
+		exchange_between_beats "$allowed"
+	else
+		converse "$allowed" exchange
+	fi
+	judge_answer
+	case $reply in ok | failed) ;; *) close_session ;; esac
+	[ "$reply" = ok ]
+}
+
+# judge_answer: sets reply and the seen_ values, from $job.answer and how its reading ended.
+judge_answer() {
+	read_facts
+	case $status:$seen_end in
+	0:0) reply=ok ;;
+	0:?*) reply=failed ;;
+	late:*) reply=late ;;
+	*) judge_silence ;;
+	esac
+	note_answered
+}
+
+# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
+# session lacks of the program. It is one compound command, so that a part of it
+# does nothing.
+write_request() {
+	quote_all "$@"
+	request="serve$words"
+	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
+		request=$requests_program$newline$request informed_session=$sessions
+	fi
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	request="{ $request; }"
+}
+
+# load_node_programs: keeps the texts that sessions are sent, for each kind of target in
+# the run, and sets the mark of their facts.
+load_node_programs() {
+	fact_mark=fact-of-$run_id
+	while read -r used_kind; do
+		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
+		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
+		remember session "$used_kind" "$(text_for "$used_kind" session)"
+	done <"$work/kinds"
+}
+
+# pick_programs: sets those for the loaded node.
+pick_programs() {
+	recall requests "$node_kind"
+	requests_program=$recalled
+	recall session "$node_kind"
+	serve_program=$recalled
+}
+
+# text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
+text_for() {
+	{ "text_of_common_$2" && "text_of_$1_$2"; } | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
+}
+
+# judge_silence: sets reply for a session that ended without an answer.
+judge_silence() {
+	reply=lost
+	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
+	# The session may be alive after all, as when the workspace could not take its answer.
+	silent_session=$session
+	close_session
+	wait "$silent_session"
+	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
+}
+
+# explain_reply SECONDS WHO: sets trouble and advice from a request that failed.
+explain_reply() {
+	case $reply in
+	lost) set_trouble "the connection was lost" ;;
+	late) set_trouble "no result after $1 s" ;;
+	failed) set_trouble "$(last_words)" ;;
+	refused)
+		set_trouble "the node's shell ran nothing: $(last_words)"
+		if [ "$2" = root ] && [ -n "$escalation" ]; then
+			set_trouble "cannot become root: $(last_words)"
+			set_advice "let this user run \"${escalation# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+		fi
+		;;
+	esac
+}
