@@ -32,7 +32,7 @@ func (p Plan) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(p.Nodes)) {
 		n := p.Nodes[name]
 		v.node(name, n)
-		v.require(n.System != "" || n.Failure != "" || p.Settings.Goal == "keys", "%q has no system", name)
+		v.require(n.System != "" || n.Failure != "" || !goalHas(p.Settings.EffectiveGoal(), "systems"), "%q has no system", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Peers)) {
 		if peer := p.Peers[name]; !reflect.DeepEqual(peer, Node{Failure: peer.Failure}) || peer.Failure == "" {

@@ -15,7 +15,7 @@ import (
 )
 
 type applyCommand struct {
-	Goal     string  `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
+	Goal     string  `arg:"" optional:"" help:"${goalsOrBuild}."`
 	Plan     oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
 	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish that run. Nodes that it finished are looked at, and not rebooted again."`
 	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Return the nodes that that run changed to their earlier systems."`

@@ -11,7 +11,7 @@ import (
 )
 
 type bundleCommand struct {
-	Goal   string `arg:"" optional:"" help:"The script's default goal: switch, boot, test, dry-activate, push or keys."`
+	Goal   string `arg:"" optional:"" help:"The script's default goal: ${scriptGoals}."`
 	Output string `short:"o" required:"" placeholder:"DIR" help:"The folder to write. An earlier bundle there is replaced."`
 	deployFlags
 }

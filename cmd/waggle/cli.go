@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -12,6 +13,7 @@ import (
 
 	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
+	"waggle/plan"
 )
 
 // version is set by the linker in a release.
@@ -52,9 +54,19 @@ func (completionCommand) Help() string {
 
 func newParser(c *cli) (*kong.Kong, error) {
 	return kong.New(c,
-		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()},
+		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()}, goalLists(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 	)
+}
+
+// goalLists gives the goals as the help of each command lists them.
+func goalLists() kong.Vars {
+	oneOf := func(words []string) string {
+		return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+	}
+	marked := slices.Clone(plan.Goals)
+	marked[slices.Index(marked, plan.Settings{}.EffectiveGoal())] += " (the default)"
+	return kong.Vars{"scriptGoals": oneOf(plan.Goals), "goals": oneOf(marked), "goalsOrBuild": oneOf(append(marked, "build"))}
 }
 
 // dispatch parses the arguments, and runs the command that they name.

@@ -14,7 +14,7 @@ import (
 )
 
 type compileCommand struct {
-	Goal          string `arg:"" optional:"" help:"The script's default goal: switch, boot, test, dry-activate, push or keys."`
+	Goal          string `arg:"" optional:"" help:"The script's default goal: ${scriptGoals}."`
 	Output        string `short:"o" placeholder:"FILE" help:"Write the script here, not to standard output."`
 	Runtime       string `placeholder:"FILE" help:"Write the part that is the same for every hive here, and keep the script short."`
 	Check         bool   `help:"Write nothing, and exit 3 with a diff if a file is out of date."`

@@ -4,13 +4,15 @@ import (
 	"os"
 
 	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
+	"waggle/plan"
 )
 
 type applyLocalCommand struct {
-	Goal     string `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push, keys or build."`
+	Goal     string `arg:"" optional:"" help:"${goalsOrBuild}."`
 	Node     string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
 	Sudo     bool   `help:"Become root with deployment.privilegeEscalationCommand."`
 	NoKeys   bool   `help:"Write no keys."`
@@ -30,7 +32,7 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 		if err := settings.Validate(); err != nil {
 			return err
 		}
-		if err := c.checkMachine(settings.EffectiveGoal()); err != nil {
+		if err := c.checkMachine(settings); err != nil {
 			return err
 		}
 	}
@@ -50,11 +52,11 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args}, !c.DryRun)
 }
 
-func (c applyLocalCommand) checkMachine(goal string) error {
+func (c applyLocalCommand) checkMachine(settings plan.Settings) error {
 	if _, err := os.Lstat("/run/current-system"); err != nil {
 		return hive.Problem{Message: "this machine does not run NixOS: it has no /run/current-system", Hint: "deploy other machines with waggle apply"}
 	}
-	if !c.Sudo && !c.DryRun && goal != "push" && os.Geteuid() != 0 {
+	if !c.Sudo && !c.DryRun && goals.Lacks(settings, goals.Unprivileged) && os.Geteuid() != 0 {
 		return hive.Problem{Message: "changing this machine takes root", Hint: "add --sudo"}
 	}
 	return nil

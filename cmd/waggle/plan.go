@@ -14,7 +14,7 @@ import (
 )
 
 type planCommand struct {
-	Goal       string `arg:"" optional:"" help:"switch (the default), boot, test, dry-activate, push or keys."`
+	Goal       string `arg:"" optional:"" help:"${goals}."`
 	OutputPlan string `short:"o" aliases:"output" placeholder:"FILE" help:"Save the plan, for apply --plan."`
 	JSON       bool   `help:"Print the plan as JSON."`
 	ExitCode   bool   `help:"Exit 3 unless every node is unchanged."`

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/codegen"
 	"waggle/plan"
@@ -15,7 +16,7 @@ import (
 // Deploy runs a script, handing it the hive's text keys if it may upload them.
 func (f *Fleet) Deploy(l script.Launch, withKeys bool) error {
 	settings := l.Plan.Settings
-	if goal := settings.EffectiveGoal(); withKeys && !settings.NoKeys && goal != "push" && goal != "dry-activate" {
+	if withKeys && !settings.NoKeys && !goals.Lacks(settings, goals.UploadsKeys) {
 		var err error
 		if l.TextKeys, err = f.writeTextKeys(l.Plan); err != nil {
 			return err

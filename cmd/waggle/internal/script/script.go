@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/plan"
@@ -155,5 +156,5 @@ func retryCommand(args []string) string {
 
 // OptionsFor gives the options that follow from a run's settings.
 func OptionsFor(s plan.Settings) codegen.Options {
-	return codegen.Options{NoSystems: s.Goal == "keys"}
+	return codegen.Options{NoSystems: goals.Lacks(s, goals.BringsSystems)}
 }
