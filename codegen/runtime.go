@@ -100,4 +100,6 @@ func (r *runtime) program(name, text string) {
 	fmt.Fprintf(r, "\n%s() {\n\tcat <<'END-OF-PROGRAM'\n%sEND-OF-PROGRAM\n}\n", printerOf(name), text)
 }
 
-func printerOf(name string) string { return "text_of_" + strings.NewReplacer(".", "_", "-", "_").Replace(name) }
+func printerOf(name string) string {
+	return "text_of_" + strings.NewReplacer(".", "_", "-", "_").Replace(name)
+}

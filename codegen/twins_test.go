@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,15 +17,13 @@ import (
 	"waggle/plan"
 )
 
-// givenFacts takes the place of a script's last line. The script then reaches no
-// node, and takes what each is like from a file that is named after its state.
-const givenFacts = `secure_store() { :; }
-connect() { :; }
+// givenFacts makes a script reach no node, and take
+// what each is like from a file that is named after its state.
+const givenFacts = `connect() { :; }
 leave_node() { :; }
 list_closures() { :; }
 look_at_node() { seen_running='' && cat "${node_name%%.*}" >"$job.facts"; }
 find_held_nodes() { say "another member is down" >"$work/$(head -n 1 "$work/selected").held"; }
-main "$@"
 `
 
 const newSystem = "/nix/store/00000000000000000000000000000000-new"
@@ -75,22 +70,12 @@ func everyKindOfNode(settings plan.Settings) plan.Plan {
 // dryRun gives what the script prints for a plan, and the looks in its events.
 func dryRun(t *testing.T, p plan.Plan) (string, map[string]plan.Look) {
 	t.Helper()
-	script, err := Script(p, Options{NoSystems: p.Settings.Goal == "keys"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	files := maps.Clone(states)
-	files["deploy"] = strings.TrimSuffix(string(script), "main \"$@\"\n") + givenFacts
-	var stderr bytes.Buffer
-	cmd := exec.Command("sh", "deploy", "--dry-run", "--events", "events")
-	cmd.Dir, cmd.Stderr = folderWith(t, files), &stderr
-	shown, err := cmd.Output()
-	events, readErr := os.ReadFile(filepath.Join(cmd.Dir, "events"))
-	if err != nil || readErr != nil {
-		t.Fatalf("%v, %v:\n%s", err, readErr, &stderr)
+	run := runAltered(t, p, givenFacts, states, "--dry-run", "--events", "events")
+	if run.exit != 0 {
+		t.Fatalf("exit %d:\n%s", run.exit, run.stderr)
 	}
 	looks := map[string]plan.Look{}
-	for line := range bytes.Lines(events) {
+	for line := range bytes.Lines(run.file(t, "events")) {
 		var e struct {
 			Event, Node string
 			Look        plan.Look
@@ -102,7 +87,7 @@ func dryRun(t *testing.T, p plan.Plan) (string, map[string]plan.Look) {
 			looks[e.Node] = e.Look
 		}
 	}
-	return string(shown), looks
+	return run.stdout, looks
 }
 
 // TestGoAndTheRuntimeAgree holds together what each of them works out for itself:

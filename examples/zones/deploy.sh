@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 5d8c09ab4dc2).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 1875f8c47259).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 5d8c09ab4dc2af4fe3db0a50d57a5c21bbea4055a83b07cc8fe968cc66f22cae) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 1875f8c472596c6015fd64ca612e8012eceeae0b4f571c9c68420dcc65d312dc) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

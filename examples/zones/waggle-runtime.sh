@@ -5720,18 +5720,14 @@ function note_owed(changes_system,    hooks) {
 	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
 }
 
-# choose_policy(): sets policy, which is when this node reboots (all, always,
-# if-needed or never), and action, as it is without a reboot.
+# choose_policy(): sets policy, which is when this node reboots, and action, as it is without a reboot.
 function choose_policy(    flag, own) {
 	flag = ENVIRON["WAGGLE_REBOOT"]
 	own = ENVIRON["WAGGLE_NODE_REBOOT"]
 	action = goal
 	if (own == "never" && flag == "all")
 		action = "switch"
-	if (own == "never" || ENVIRON["WAGGLE_LOCAL"] != "" || (flag == "" && (goal != "switch" || own == "")))
-		policy = "never"
-	else
-		policy = flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+	policy = ENVIRON["WAGGLE_LOCAL"] != "" ? "never" : reboot_policy(goal, flag, own)
 }
 
 function defer(why, first_step) {
@@ -6000,7 +5996,7 @@ END-OF-PROGRAM
 
 text_of_goals_awk() {
 	cat <<'END-OF-PROGRAM'
-# The tables of goals and steps, which plan/tables.go describes.
+# The tables of goals and steps, which plan/tables.go describes, and which goals reboot.
 
 BEGIN {
 	while ((getline table_line < (ENVIRON["WAGGLE_WORK"] "/goals.txt")) > 0) {
@@ -6019,6 +6015,14 @@ BEGIN {
 
 function goal_has(name, trait) {
 	return index(goal_traits[name], " " trait " ") > 0
+}
+
+# reboot_policy(goal, flag, own): when a node reboots (all, always, if-needed or never),
+# by the run's flag and its own deployment.reboot.
+function reboot_policy(goal, flag, own) {
+	if (own == "never" || (flag == "" && (goal != "switch" || own == "")))
+		return "never"
+	return flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
 }
 END-OF-PROGRAM
 }
@@ -6492,7 +6496,7 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".expected", expected[vertex])
 		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
-		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
+		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
 			print number > (work "/awaited-reboots")
 		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
 	}

@@ -106,18 +106,14 @@ function note_owed(changes_system,    hooks) {
 	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
 }
 
-# choose_policy(): sets policy, which is when this node reboots (all, always,
-# if-needed or never), and action, as it is without a reboot.
+# choose_policy(): sets policy, which is when this node reboots, and action, as it is without a reboot.
 function choose_policy(    flag, own) {
 	flag = ENVIRON["WAGGLE_REBOOT"]
 	own = ENVIRON["WAGGLE_NODE_REBOOT"]
 	action = goal
 	if (own == "never" && flag == "all")
 		action = "switch"
-	if (own == "never" || ENVIRON["WAGGLE_LOCAL"] != "" || (flag == "" && (goal != "switch" || own == "")))
-		policy = "never"
-	else
-		policy = flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+	policy = ENVIRON["WAGGLE_LOCAL"] != "" ? "never" : reboot_policy(goal, flag, own)
 }
 
 function defer(why, first_step) {

@@ -1,4 +1,4 @@
-# The tables of goals and steps, which plan/tables.go describes.
+# The tables of goals and steps, which plan/tables.go describes, and which goals reboot.
 
 BEGIN {
 	while ((getline table_line < (ENVIRON["WAGGLE_WORK"] "/goals.txt")) > 0) {
@@ -17,4 +17,12 @@ BEGIN {
 
 function goal_has(name, trait) {
 	return index(goal_traits[name], " " trait " ") > 0
+}
+
+# reboot_policy(goal, flag, own): when a node reboots (all, always, if-needed or never),
+# by the run's flag and its own deployment.reboot.
+function reboot_policy(goal, flag, own) {
+	if (own == "never" || (flag == "" && (goal != "switch" || own == "")))
+		return "never"
+	return flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
 }

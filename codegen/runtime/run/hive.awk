@@ -251,7 +251,7 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".expected", expected[vertex])
 		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
-		if (chain[vertex] > 1 && own[vertex, "reboot"] != "never" && (reboot != "" || (goal == "switch" && own[vertex, "reboot"] != "")))
+		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
 			print number > (work "/awaited-reboots")
 		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
 	}
