@@ -5,11 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"waggle/plan"
 )
+
+var shells = []string{"dash", "bash", "busybox ash", "mksh"}
 
 type alteredRun struct {
 	folder, stdout, stderr string
@@ -18,7 +21,7 @@ type alteredRun struct {
 
 // runAltered runs a plan's script among those files, with some of its functions replaced
 // by the program's. It needs neither Nix nor a node, and so no root.
-func runAltered(t *testing.T, p plan.Plan, program string, files map[string]string, args ...string) alteredRun {
+func runAltered(t *testing.T, shell string, p plan.Plan, program string, files map[string]string, args ...string) alteredRun {
 	t.Helper()
 	script, err := Script(p, Options{})
 	if err != nil {
@@ -28,7 +31,7 @@ func runAltered(t *testing.T, p plan.Plan, program string, files map[string]stri
 	all := map[string]string{"deploy": strings.TrimSuffix(string(script), start) + "need_tools() { :; }\nsecure_store() { :; }\n" + program + start}
 	maps.Copy(all, files)
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"deploy"}, args...)...)
+	cmd := exec.CommandContext(t.Context(), "env", slices.Concat(strings.Fields(shell), []string{"deploy"}, args)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = folderWith(t, all), &stdout, &stderr
 	cmd.Env = append(os.Environ(), "XDG_STATE_HOME="+cmd.Dir)
 	if err := cmd.Run(); cmd.ProcessState == nil {

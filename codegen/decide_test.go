@@ -96,7 +96,7 @@ func TestTheChoiceOfSteps(t *testing.T) {
 				program += "NEW_KEYS=yes\n"
 			}
 			facts := strings.NewReplacer("; ", "\n", "NEW", newSystem).Replace("boot-id 1; described yes; " + c.facts + "; ")
-			if run := runAltered(t, p, program, map[string]string{"facts": facts}, strings.Fields(c.flags)...); run.stdout != c.want+"\n" {
+			if run := runAltered(t, shells[len(name)%len(shells)], p, program, map[string]string{"facts": facts}, strings.Fields(c.flags)...); run.stdout != c.want+"\n" {
 				t.Errorf("got %q, want %q\n%s", run.stdout, c.want, run.stderr)
 			}
 		})

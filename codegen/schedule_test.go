@@ -77,7 +77,7 @@ func TestTheScheduler(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			run := runAltered(t, planOf(c.nodes, c.limited), actOut, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
+			run := runAltered(t, shells[len(name)%len(shells)], planOf(c.nodes, c.limited), actOut, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
 			var report struct {
 				Nodes map[string]struct{ Status string }
 			}

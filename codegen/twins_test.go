@@ -17,8 +17,8 @@ import (
 	"waggle/plan"
 )
 
-// givenFacts makes a script reach no node, and take
-// what each is like from a file that is named after its state.
+// givenFacts makes a script reach no node, and take what each is like from a file that
+// is named after its state.
 const givenFacts = `connect() { :; }
 leave_node() { :; }
 list_closures() { :; }
@@ -70,7 +70,7 @@ func everyKindOfNode(settings plan.Settings) plan.Plan {
 // dryRun gives what the script prints for a plan, and the looks in its events.
 func dryRun(t *testing.T, p plan.Plan) (string, map[string]plan.Look) {
 	t.Helper()
-	run := runAltered(t, p, givenFacts, states, "--dry-run", "--events", "events")
+	run := runAltered(t, "sh", p, givenFacts, states, "--dry-run", "--events", "events")
 	if run.exit != 0 {
 		t.Fatalf("exit %d:\n%s", run.exit, run.stderr)
 	}

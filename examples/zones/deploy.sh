@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 1875f8c47259).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 50e87875ef9a).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 1875f8c472596c6015fd64ca612e8012eceeae0b4f571c9c68420dcc65d312dc) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 50e87875ef9a519fef0dd0eaf6623a6fb1afe8b586d9f75cc2b99d9901560034) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

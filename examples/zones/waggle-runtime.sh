@@ -2785,7 +2785,8 @@ load_goal() {
 	goal_line=${goals_table#*"$newline$1|"}
 	[ "$goal_line" != "$goals_table" ] || return 1
 	goal_line=${goal_line%%"$newline"*}
-	goal_traits=${goal_line%%|*} goal_outline=${goal_line##*|}
+	# Unquoted, mksh would read the bar as "or".
+	goal_traits=${goal_line%%"|"*} goal_outline=${goal_line##*"|"}
 }
 
 read_tables() {

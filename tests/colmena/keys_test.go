@@ -101,11 +101,11 @@ func TestAPlantedSecretIsNowhereButInItsKey(t *testing.T) {
 	}
 	d.Sh("mkdir /tmp/out; " + spy)
 	h.OnActivate(lab.Activation{Exit: 4, Once: true})
-	d.Sh(`PATH=/tmp/spies:$PATH; exec >/tmp/out/log 2>&1
+	d.Sh(`PATH=/tmp/spies:$PATH; exec 5>&2 >/tmp/out/log 2>&1
 		"$1" compile -o /tmp/out/script; "$1" plan -o /tmp/out/plan; "$1" explain /tmp/out/plan --node web; "$1" bundle -o /tmp/out/bundle
 		"$1" apply -v --report /tmp/out/failure --events /tmp/out/events --joblog /tmp/out/jobs || test $? = 1
 		"$1" apply -v --reboot --report /tmp/out/report
-		mksh /tmp/out/script --force --keys-dir /root/keys`, f.WagglePath())
+		mksh /tmp/out/script --force --keys-dir /root/keys || { tail -n 40 /tmp/out/log >&5; exit 1; }`, f.WagglePath())
 
 	fixture.AssertEqual(t, "the keys", h.Sh("cat /run/keys/*"), strings.Repeat(secret, 3))
 	fixture.AssertContains(t, d.ReadFile("/tmp/out/spied"), "/tmp/spies/ssh ", "/tmp/spies/nix-instantiate ")
