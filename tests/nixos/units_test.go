@@ -115,9 +115,19 @@ func TestABootHasToSettle(t *testing.T) {
 	f.SetSystem(lab.System{Units: units{"endless.service": service("sleep 1000", oneshot)}})
 	f.Apply(1, "--reboot").Says("the boot has not settled after 2 s", "endless.service")
 
-	f.SetSystem(lab.System{Units: units{"loop.service": service("sleep 0.1; exit 1", "Restart=always", "RestartSec=0.5", "StartLimitInterval=0"), "wait.service": service("sleep 1", oneshot)}})
+	// This loop restarts at once, so every look finds it running.
+	f.SetSystem(lab.System{Units: units{"loop.service": service("sleep 0.5; exit 1", "Restart=always", "RestartSec=0", "StartLimitInterval=0"), "wait.service": service("sleep 2", oneshot)}})
 	f.Declare("web", "healthTimeout = 8;")
 	f.Apply(1, "--reboot").Says("units failed after the boot: loop.service")
+}
+
+func TestAServiceThatEndsWellMayRestartForEver(t *testing.T) {
+	f, h := web(t, "", lab.System{})
+	f.SetSystem(lab.System{Units: units{
+		"poll.service": service("sleep 0.3", "Restart=always", "RestartSec=1", "StartLimitInterval=0"), "wait.service": service("sleep 3", oneshot),
+	}})
+	f.Apply(0, "--reboot")
+	f.AssertDeployed(h)
 }
 
 func TestAUnitMayCrashUntilItsKeyComes(t *testing.T) {

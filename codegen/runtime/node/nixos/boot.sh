@@ -35,16 +35,22 @@ request_units() {
 }
 
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit
-# that has crashed may only have waited for its key, but one look may also catch a
-# crash loop between two crashes. So such a suspect has to stay up for five seconds.
+# that has crashed may only have waited for its key, but it may also be between two
+# crashes of a loop. So such a suspect has to stay up for five seconds.
 # shellcheck disable=SC2046,SC2086 # names of units
 await_calm() {
 	IFS=. read -r began _ </proc/uptime
-	suspects='' restarts='' phase='' calm_since=$began
+	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
 	while IFS=. read -r now _ </proc/uptime; do
 		phase=$(systemctl is-system-running)
+		find_restarted
+		sort_units $restarted
+		suspects=$new_units
 		sort_units $(list_failing)
 		for suspect in $new_units; do
+			case "$crashed " in *" $suspect "*) ;; *) crashed="$crashed $suspect" ;; esac
+		done
+		for suspect in $crashed; do
 			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
 		done
 		earlier=$restarts
@@ -60,4 +66,22 @@ await_calm() {
 		sleep 0.3
 	done
 	return 1
+}
+
+# find_restarted: sets restarted to the services that have been restarted in this boot,
+# since one that restarts at once is never seen in a failed state. It leaves out those
+# in harmless, to which it adds each that it sees waiting after a clean exit.
+find_restarted() {
+	restarted='' service='' signs=''
+	for property in $(systemctl show --property Id,NRestarts,SubState,ExecMainStatus '*.service' | sed 's/^$/end/') end; do
+		case $property in
+		Id=*) service=${property#Id=} ;;
+		NRestarts=[1-9]* | SubState=auto-restart* | ExecMainStatus=0) signs=$signs$property ;;
+		end)
+			case $signs in *SubState*ExecMain* | *ExecMain*SubState*) harmless="$harmless $service" ;; esac
+			case "$harmless :$signs" in *" $service "*) ;; *:*NRestarts=*) restarted="$restarted $service" ;; esac
+			signs=''
+			;;
+		esac
+	done
 }
