@@ -14,6 +14,15 @@ import (
 
 var shells = []string{"dash", "bash", "busybox ash", "mksh"}
 
+func underEachShell(t *testing.T, name string, test func(t *testing.T, shell string)) {
+	for _, shell := range shells {
+		t.Run(name+"/"+shell, func(t *testing.T) {
+			t.Parallel()
+			test(t, shell)
+		})
+	}
+}
+
 type alteredRun struct {
 	folder, stdout, stderr string
 	exit                   int

@@ -16,7 +16,7 @@ const actOut = `deploy_node() {
 	begin_job
 	say "+$node_name" >>trace
 	outcome=done
-	[ ! -e "$node_name" ] || . "./$node_name"
+	[ ! -e "$node_name" ] || eval "$(cat "$node_name"); :"
 	say "-$node_name" >>trace
 	end_job "$outcome" ''
 }
@@ -31,7 +31,7 @@ func planOf(nodes string, limited []string) plan.Plan {
 	p := plan.Plan{Nodes: map[string]plan.Node{}, Layers: make([][]string, 1)}
 	for node := range strings.FieldsSeq(nodes) {
 		name, after, _ := strings.Cut(node, ":")
-		n := plan.Node{System: newSystem, After: strings.Fields(strings.ReplaceAll(after, ",", " "))}
+		n := plan.Node{System: newSystem, ActivationTimeout: 1, After: strings.Fields(strings.ReplaceAll(after, ",", " "))}
 		p.Nodes[name], p.Layers[0] = n, append(p.Layers[0], name)
 		p.Groups = append(p.Groups, graph.Group{Name: name, Members: []string{name}})
 		p.Logins = append(p.Logins, graph.Login{ID: plan.LoginID(name), Node: name, Host: "node.invalid"})
@@ -67,7 +67,8 @@ func TestTheScheduler(t *testing.T) {
 		"halt at a share":          {nodes: "a b c d", flags: "-p 1 --halt soon,fail=25%", acts: acts{"b": fails}, ends: "b failed, c skipped, d skipped", exit: 1},
 		"allowed to be offline":    {nodes: "a b:a c", flags: "--allow-unreachable a", acts: acts{"a": "outcome=unreachable"}, ends: "a unreachable, b skipped"},
 		"not allowed to be":        {nodes: "a b:a", acts: acts{"a": "outcome=unreachable"}, ends: "a unreachable, b skipped", exit: 1},
-		"an interrupt":             {nodes: "a b:a", acts: acts{"a": `kill -TERM "$$"`}, trace: "+a -a", ends: "b skipped", exit: 143},
+		"an interrupt":             {nodes: "a b:a", acts: acts{"a": `consult turn; sleep 0.1; kill -TERM "$$"; sleep 0.1`}, trace: "+a -a", ends: "b skipped", exit: 143},
+		"a job that is left":       {nodes: "a b:a", acts: acts{"a": `leave_job "cannot write"`}, ends: "a failed, b skipped", exit: 1},
 		"a limit":                  {nodes: "a b z", limited: []string{"a", "b"}, acts: acts{"a": "await -z"}, trace: "-z -a +b"},
 		"deferred until a repair": {
 			nodes: "a b", limited: []string{"a", "b"}, trace: "+a -a +b -b +a -a",
@@ -75,9 +76,8 @@ func TestTheScheduler(t *testing.T) {
 		},
 		"deferred for good": {nodes: "a b:a", limited: []string{"a"}, acts: acts{"a": "consult turn; outcome=deferred"}, ends: "a skipped, b skipped", exit: 1},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			run := runAltered(t, shells[len(name)%len(shells)], planOf(c.nodes, c.limited), actOut, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
+		underEachShell(t, name, func(t *testing.T, shell string) {
+			run := runAltered(t, shell, planOf(c.nodes, c.limited), actOut, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
 			var report struct {
 				Nodes map[string]struct{ Status string }
 			}

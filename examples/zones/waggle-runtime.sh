@@ -344,6 +344,7 @@ main() {
 	set_constants
 	IFS=" $tab$newline"
 
+	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
 	read_tables
 	reset_workspace
 	reset_messages
@@ -378,9 +379,8 @@ main() {
 	exit "$exit_status"
 }
 
-# open_run: makes sure of the tools, and fills the workspace.
+# open_run: makes sure of the tools that this run needs, and fills the workspace.
 open_run() {
-	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
 	[ -n "$local_run" ] || need_tools ssh
 	! goal_has systems || need_tools nix-store nix-instantiate nix-hash
 	open_workspace
@@ -1491,7 +1491,7 @@ send_tools() {
 
 reset_ending() {
 	touched='' changing='' first_cause='' failed_step='' ending='' next_boot='' planned_system=$node_system
-	trap on_leaving EXIT
+	when_leaving end_early
 }
 
 # note_touch: the node may have been altered from here on.
@@ -1545,12 +1545,11 @@ give_up() {
 	end_job "$ending" "$account"
 }
 
-# on_leaving: gives the result of a worker that a lower floor has ended.
-on_leaving() {
-	[ -n "$parting_words" ] || return 0
-	[ -e "$work/abandoned" ] || fail "$parting_words"
-	[ -z "$touched" ] || end_job unknown "$parting_words; what had started goes on on the node"
-	end_job failed "$parting_words"
+# end_early CAUSE: gives the result of a worker that a lower floor has ended.
+end_early() {
+	[ -e "$work/abandoned" ] || fail "$1"
+	[ -z "$touched" ] || end_job unknown "$1; what had started goes on on the node"
+	end_job failed "$1"
 }
 
 # end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
@@ -3929,8 +3928,9 @@ answer_job() {
 }
 
 # read_message: sets message to the next line. A signal interrupts read, and may do so
-# in the middle of one.
+# in the middle of one. BusyBox then leaves the variable as it was.
 read_message() {
+	message=''
 	if IFS= read -r message; then
 		message=$fragment$message fragment=''
 	else
@@ -4088,7 +4088,7 @@ is_count() {
 # says so here, and whoever ends the job reads it.
 
 reset_trouble() {
-	trouble='' advice='' parting_words=''
+	trouble='' advice=''
 }
 
 set_trouble() {
@@ -4099,9 +4099,15 @@ set_advice() {
 	advice=$1
 }
 
-# leave_job CAUSE: ends a worker that cannot go on at all. Its trap for EXIT gives the result.
+# when_leaving FUNCTION: has that give the result of a worker that cannot go on. A trap for
+# EXIT would not do: BusyBox first undoes the redirections that the worker was started with.
+when_leaving() {
+	leaving_function=$1
+}
+
+# leave_job CAUSE: ends such a worker.
 leave_job() {
-	parting_words=$1
+	"$leaving_function" "$1"
 	exit 0
 }
 
@@ -5049,16 +5055,22 @@ request_units() {
 }
 
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit
-# that has crashed may only have waited for its key, but one look may also catch a
-# crash loop between two crashes. So such a suspect has to stay up for five seconds.
+# that has crashed may only have waited for its key, but it may also be between two
+# crashes of a loop. So such a suspect has to stay up for five seconds.
 # shellcheck disable=SC2046,SC2086 # names of units
 await_calm() {
 	IFS=. read -r began _ </proc/uptime
-	suspects='' restarts='' phase='' calm_since=$began
+	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
 	while IFS=. read -r now _ </proc/uptime; do
 		phase=$(systemctl is-system-running)
+		find_restarted
+		sort_units $restarted
+		suspects=$new_units
 		sort_units $(list_failing)
 		for suspect in $new_units; do
+			case "$crashed " in *" $suspect "*) ;; *) crashed="$crashed $suspect" ;; esac
+		done
+		for suspect in $crashed; do
 			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
 		done
 		earlier=$restarts
@@ -5074,6 +5086,24 @@ await_calm() {
 		sleep 0.3
 	done
 	return 1
+}
+
+# find_restarted: sets restarted to the services that have been restarted in this boot,
+# since one that restarts at once is never seen in a failed state. It leaves out those
+# in harmless, to which it adds each that it sees waiting after a clean exit.
+find_restarted() {
+	restarted='' service='' signs=''
+	for property in $(systemctl show --property Id,NRestarts,SubState,ExecMainStatus '*.service' | sed 's/^$/end/') end; do
+		case $property in
+		Id=*) service=${property#Id=} ;;
+		NRestarts=[1-9]* | SubState=auto-restart* | ExecMainStatus=0) signs=$signs$property ;;
+		end)
+			case $signs in *SubState*ExecMain* | *ExecMain*SubState*) harmless="$harmless $service" ;; esac
+			case "$harmless :$signs" in *" $service "*) ;; *:*NRestarts=*) restarted="$restarted $service" ;; esac
+			signs=''
+			;;
+		esac
+	done
 }
 # Requests that only read.
 

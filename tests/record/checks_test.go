@@ -12,7 +12,7 @@ func TestACheckThatTheOldSystemFailsFreesNoMember(t *testing.T) {
 	t.Parallel()
 	for name, deployedBefore := range map[string]bool{"with a record": true, "with no record": false} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t)
+			f := fixture.New(t)
 			first, second := startPair(f, fixture.Checks(well))
 			if deployedBefore {
 				f.Apply(0)
@@ -43,7 +43,7 @@ func TestACheckThatTheOldSystemFailsFreesNoMember(t *testing.T) {
 }
 
 func TestARollbackIsJudgedByTheOldSystemsChecks(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, drains+fixture.Checks(onVersion("1")+" && lab-note $(uname -n) passed"))
 	f.Apply(0)
 	earlier := map[*lab.Host]string{first: first.Running(), second: second.Running()}
@@ -62,7 +62,7 @@ func TestARollbackIsJudgedByTheOldSystemsChecks(t *testing.T) {
 }
 
 func TestASystemWithNoRecordGetsTheChecksThatItPasses(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	// Under a limit, a check that fails also fails a rollback.
 	first, second := startPair(f, hasty+fixture.Checks("lab-note $(uname -n) checked on "+version, onVersion("1")))
 	f.Apply(0)
@@ -75,7 +75,7 @@ func TestASystemWithNoRecordGetsTheChecksThatItPasses(t *testing.T) {
 }
 
 func TestEditedChecksAreRecordedForAnUnchangedSystem(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, fixture.Checks("true"))
 	f.Apply(0, "--on", "etcd-2")
 	declarePair(f, fixture.Checks(well))
@@ -90,7 +90,7 @@ func TestEditedChecksAreRecordedForAnUnchangedSystem(t *testing.T) {
 }
 
 func TestTheChecksOfASystemSetForBootDoNotJudgeTheRunningOne(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "rollback.enable = true;"+hasty+fixture.Checks(onVersion("1")))
 	f.Apply(0, "boot").Ends(fixture.Statuses{"web": "done"})
 	system := f.Deployer.SystemOf("web")

@@ -24,7 +24,7 @@ func crashDuringChecks(f *fixture.Fleet, goal, options string) (db, app *lab.Hos
 }
 
 func TestACheckThatPassesOnTheOldSystemAfterACrashIsNotDone(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	db, app, run := crashDuringChecks(f, "test", "")
 	f.Finish(run, 1).Ends(fixture.Statuses{"db": "failed", "app": "skipped"})
 	fixture.AssertOn(t, db, db.Initial)
@@ -32,7 +32,7 @@ func TestACheckThatPassesOnTheOldSystemAfterACrashIsNotDone(t *testing.T) {
 }
 
 func TestANodeThatLostItsKeysInACrashIsNotDoneWithoutThem(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	f.Deployer.WriteFile(tokenSource, "sesame")
 	db, app, run := crashDuringChecks(f, "switch", keyed)
 	if run.Wait().Exit != 0 {
@@ -45,7 +45,7 @@ func TestANodeThatLostItsKeysInACrashIsNotDoneWithoutThem(t *testing.T) {
 }
 
 func TestAFullTemporaryDiskReleasesNoDependent(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	// The node slow keeps the first layer open until the disk has space again.
 	slow, app := f.Node("slow", ""), f.Node("app", `dependsOn = [ "db" ];`)
@@ -83,7 +83,7 @@ func TestAFullTemporaryDiskReleasesNoDependent(t *testing.T) {
 }
 
 func TestResumingARunThatWasRolledBackDeploysAgain(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "")
 	f.Apply(0)
 	report := keepReport(f)
@@ -94,7 +94,7 @@ func TestResumingARunThatWasRolledBackDeploysAgain(t *testing.T) {
 }
 
 func TestResumeLooksAtFinishedNodesAndRebootsNoneAgain(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	db, app := f.Node("db", hasty+fixture.Checks(well)), f.Node("app", `dependsOn = [ "db" ];`)
 	app.StopSSH()
 	f.Apply(1, "--reboot").Ends(fixture.Statuses{"db": "done", "app": "unreachable"})
@@ -112,7 +112,7 @@ func TestResumeLooksAtFinishedNodesAndRebootsNoneAgain(t *testing.T) {
 }
 
 func TestAChangedHostKeyIsNotAnOfflineNode(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("edge", "")
 	f.Deployer.Trust(h)
 	replaceHostKey(h)
@@ -121,7 +121,7 @@ func TestAChangedHostKeyIsNotAnOfflineNode(t *testing.T) {
 }
 
 func TestANodeWhoseRecordCannotBeWrittenFailsUntouched(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	f.Deployer.WriteFile(tokenSource, "sesame")
 	db := f.Node("db", drains+keyed)
 	f.Declare("app", `dependsOn = [ "db" ];`)
@@ -133,7 +133,7 @@ func TestANodeWhoseRecordCannotBeWrittenFailsUntouched(t *testing.T) {
 }
 
 func TestARecordThatDisagreesWithTheLinksIsOutOfDate(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, hasty+fixture.Checks(well))
 	first.OnActivate(sickens)
 	f.Apply(1, "--on", "etcd-1").Stops("etcd-1", "health")

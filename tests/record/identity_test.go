@@ -49,7 +49,7 @@ func assertWeb5IsRefused(t *testing.T, f *fixture.Fleet, h *lab.Host) {
 }
 
 func TestAnotherNodesMachineIsReplacedOnlyWithTakeOver(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Host(lab.Spec{Name: "storage"})
 	deployStorage(f, h)
 	assertWeb5IsRefused(t, f, h)
@@ -62,7 +62,7 @@ func TestAnotherNodesMachineIsReplacedOnlyWithTakeOver(t *testing.T) {
 }
 
 func TestARenamedNodeIsDeployedWithAWarning(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Host(lab.Spec{Name: "machine"})
 	f.Declare("postbox", `targetHost = "machine";`)
 	f.Apply(0)
@@ -82,7 +82,7 @@ func TestARenamedNodeIsDeployedWithAWarning(t *testing.T) {
 }
 
 func TestANewMachineIDOrHostKeyAloneIsTheSameMachine(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Host(lab.Spec{Name: "storage"})
 	giveMachineID(h, "a")
 	deployStorage(f, h)
@@ -107,7 +107,7 @@ func TestACloneDoesNotPassForItsOriginal(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t)
+			f := fixture.New(t)
 			h := f.Host(lab.Spec{Name: "storage"})
 			giveMachineID(h, "a")
 			h.WriteFile(productUUID, "11111111-1111-4111-8111-111111111111\n")

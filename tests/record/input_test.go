@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"waggle/tests/fixture"
@@ -11,7 +12,7 @@ import (
 )
 
 func TestExecEndsWhenItsOutputIsClosed(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "")
 	fixture.AssertEqual(t, "the output", startTyped(f, "waggle exec -- yes 2>/dev/null | head -n 2").Wait().Expect(0).Stdout, "web\ty\nweb\ty\n")
 	f.Eventually("yes has ended on the node", func() bool {
@@ -20,8 +21,10 @@ func TestExecEndsWhenItsOutputIsClosed(t *testing.T) {
 }
 
 func TestALongActivationLogDoesNotDelayTheConfirmation(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "rollback = { enable = true; timeout = 6; };")
+	// A shell reads the log byte by byte.
+	f.Patience = 10 * time.Minute
 	h.OnActivate(lab.Activation{Script: "yes 'migrating one more row of a very large table' | head -c 5000000 >&2", Once: true})
 	// Only the end of the output is kept, or a failure would print it all.
 	f.Finish(startTyped(f, "waggle apply --report "+fixture.ReportFile+" 2>&1 | tail -n 30"), 0).Ends(fixture.Statuses{"web": "done"})
@@ -30,7 +33,7 @@ func TestALongActivationLogDoesNotDelayTheConfirmation(t *testing.T) {
 }
 
 func TestANodesBytesStayText(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	// A line of this form becomes part of the failure's cause.
 	f.Node("web", "").OnActivate(lab.Activation{Exit: 4})
 	f.SetSystem(lab.System{Activate: `printf 'Failed to start caf\351 \033[2J\033]0;title\007 au lait\n' >&2`})
@@ -48,7 +51,7 @@ func TestANodesBytesStayText(t *testing.T) {
 }
 
 func TestAScriptRefusesAHugeReport(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "")
 	script := f.Compile()
 	f.Deployer.Sh("truncate -s 200M /tmp/huge.json")
@@ -59,7 +62,7 @@ func TestAScriptRefusesAHugeReport(t *testing.T) {
 }
 
 func TestTheRetryParsesWhenANameStartsWithADash(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Host(lab.Spec{Name: "web"})
 	f.Declare("-rf", `targetHost = "web";`)
 	h.StopSSH()
@@ -70,7 +73,7 @@ func TestTheRetryParsesWhenANameStartsWithADash(t *testing.T) {
 }
 
 func TestAHookThatNamesAMissingFileIsRefusedBeforeAnyLogin(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	db := f.Node("db", "")
 	web := f.Node("web", `dependsOn = [ "db" ]; hooks.after = [ { command = [ ./undrain.sh ]; } ];`)
 	f.Apply(2).Says("undrain.sh")

@@ -9,7 +9,7 @@ import (
 )
 
 func TestCtrlCDuringTheCopyLeavesTheNodeUntouched(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", drains)
 	// A copy reads the deployer's store through "nix-store --serve".
 	f.Deployer.WriteFile("/tmp/slow/nix-store", "#!/bin/sh\nif [ \"$1\" = --serve ]; then "+pause+"; fi\nexec "+lab.Path+"/nix-store \"$@\"\n")
@@ -25,7 +25,7 @@ func TestCtrlCDuringTheCopyLeavesTheNodeUntouched(t *testing.T) {
 }
 
 func TestTheScriptStartsNothingNewOnceWaggleIsKilled(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	first, second := f.Node("first", ""), f.Node("second", `dependsOn = [ "first" ]; keys.token.text = "sesame";`)
 	textKeys := func() string { return d.Run("grep", "-rlx", "-D", "skip", "sesame", "/dev/shm").Stdout }

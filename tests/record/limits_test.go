@@ -9,7 +9,7 @@ import (
 )
 
 func TestAReplacedKeyObeysTheLimit(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	// The new key is what a sick member lacks.
 	first, second := startPair(f, keyed+drains+fixture.Checks(`key=$(cat `+tokenPath+`); lab-note $(uname -n) checked with $key; `+well+` || test "$key" = new`))
@@ -29,7 +29,7 @@ func TestAReplacedKeyObeysTheLimit(t *testing.T) {
 }
 
 func TestAMissingKeyIsRestoredWhateverTheLimit(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, keyed+drains)
 	f.Deployer.WriteFile(tokenSource, "sesame")
 	f.Apply(0, "--on", "etcd-1")
@@ -42,7 +42,7 @@ func TestAMissingKeyIsRestoredWhateverTheLimit(t *testing.T) {
 }
 
 func TestTheRetryKeepsALimitThatAnotherMemberDeclares(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	e1 := f.Node("e1", `tags = [ "etcd" ]; dependsOn = [ "e2" ]; keys.token.keyCommand = [ "cat" "`+tokenSource+`" ];`)
 	e2 := f.Node("e2", member)
 	run := f.Apply(1).Ends(fixture.Statuses{"e1": "failed", "e2": "done"}).Stops("e1", "read-keys")
@@ -55,7 +55,7 @@ func TestTheRetryKeepsALimitThatAnotherMemberDeclares(t *testing.T) {
 }
 
 func TestAPlanShowsWhatALimitWillHoldBack(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	startPair(f, "")
 	// It has no host, so it is down.
 	f.Declare("etcd-3", member)
@@ -75,7 +75,7 @@ func TestAPlanShowsWhatALimitWillHoldBack(t *testing.T) {
 }
 
 func TestIgnoreLimitFreesTheNodesThatItNames(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, drains)
 	// It has no host, so it is down.
 	f.Declare("etcd-3", member)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestALimitHoldsWhenTheJumpHostRebootsUnderALock(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	jump := f.Host(lab.Spec{Name: "jump"})
 	const options = member + `jumpHost = "jump";`
 	first := f.Add(lab.Spec{Name: "etcd-1", Behind: jump}, options+fixture.Hook("before", "deployer", "lab-note drain etcd-1; "+pause)+undrains)
@@ -37,7 +37,7 @@ func TestALimitHoldsWhenTheJumpHostRebootsUnderALock(t *testing.T) {
 }
 
 func TestAPlanThatLostItsLockToAnotherDeployIsStale(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", fixture.Hook("before", "deployer", pause))
 	f.Deployer.Waggle("plan", "-o", "/tmp/plan.json").Expect(0)
 	a := f.StartApply("--plan", "/tmp/plan.json")
@@ -59,7 +59,7 @@ func TestAPlanThatLostItsLockToAnotherDeployIsStale(t *testing.T) {
 }
 
 func TestANodeCountsAsChangingAcrossItsReboot(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	first, second := startPair(f, "")
 	// It answers again and nobody holds its lock, but its deploy has yet to see it.
 	a := suspendOverReboot(f, first)
@@ -73,7 +73,7 @@ func TestANodeCountsAsChangingAcrossItsReboot(t *testing.T) {
 }
 
 func TestUnderAnothersLockAKeyIsRestoredButNotReplaced(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	h := f.Node("web", keyed+fixture.Hook("before", "deployer", pause))
 	d.WriteFile(tokenSource, "old")

@@ -8,7 +8,7 @@ import (
 )
 
 func TestOwedHooksRunOnceTheNodeHasRecovered(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", drains+hasty+fixture.Checks(well))
 	undrained := fixture.Noted("undrain web")
 	h.OnActivate(sickens)
@@ -36,7 +36,7 @@ func TestAnAutomaticRollbackLeavesTheHooksOwed(t *testing.T) {
 		"to a rollback": func(f *fixture.Fleet) { f.Apply(0, "--rollback", keepReport(f)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t)
+			f := fixture.New(t)
 			h := f.Node("web", "rollback.enable = true;"+drains+hasty+fixture.Checks(onVersion("1"))+
 				fixture.Hook("onFailure", "deployer", "lab-note status $WAGGLE_STATUS"))
 			f.Apply(0)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"waggle/tests/fixture"
 	"waggle/tests/lab"
@@ -44,15 +43,6 @@ var (
 
 // onVersion gives a check that only that version of a system passes. A host starts on "0".
 func onVersion(want string) string { return `test "` + version + `" = ` + want }
-
-// newFleet starts a fleet with less patience than a lab's, since several of these
-// tests guard against a hang.
-func newFleet(t *testing.T) *fixture.Fleet {
-	t.Helper()
-	f := fixture.New(t)
-	f.Patience = 90 * time.Second
-	return f
-}
 
 // startPair starts etcd-1 and etcd-2, of which one may be unavailable.
 func startPair(f *fixture.Fleet, options string) (first, second *lab.Host) {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestALinkInAKeysPlaceLeavesItsTargetAlone(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	const key = `{ text = "sesame"; destDir = "/var/lib/app"; user = "app"; permissions = "0644"; };`
 	h := f.Add(lab.Spec{Name: "web"}, "keys.same = "+key+"keys.other = "+key+"keys.folder = "+key)
 	// One target has the key's content, so that only its owner and mode seem to need a change.
@@ -27,7 +27,7 @@ func TestALinkInAKeysPlaceLeavesItsTargetAlone(t *testing.T) {
 }
 
 func TestExportedVariablesCarryNoKeyToAHook(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	// Its length is a multiple of three, so its base64 is found whatever follows.
 	const secret = "open-sesame-1234567890ab"
@@ -45,14 +45,14 @@ func TestExportedVariablesCarryNoKeyToAHook(t *testing.T) {
 }
 
 func TestAKeyCommandMayLeaveAChildOnItsStandardError(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", `keys.token.keyCommand = [ "sh" "-c" "sleep 600 >/dev/null & printf sesame" ];`)
 	f.Apply(0)
 	fixture.AssertEqual(t, "the key", h.ReadFile(tokenPath), "sesame")
 }
 
 func TestAKeyOverTheSizeLimitIsRefused(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "")
 	f.Deployer.Sh(`truncate -s $((12 * 1024 * 1024 + 1)) "$1"`, tokenSource)
 	for _, source := range []string{keyed, `keys.token.keyCommand = [ "cat" "` + tokenSource + `" ];`} {
@@ -67,7 +67,7 @@ func TestAKeyOverTheSizeLimitIsRefused(t *testing.T) {
 }
 
 func TestALoginWithoutRootReplacesItsOwnKey(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Host(lab.Spec{Name: "web", User: "admin", Sudo: lab.SudoRefuses})
 	for _, content := range []string{"first", "second"} {
 		f.Declare("web", `targetUser = "admin"; privilegeEscalationCommand = [ ];

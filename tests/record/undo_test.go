@@ -27,7 +27,7 @@ func TestARollbackAfterASecondRunTakesEveryNodeBack(t *testing.T) {
 	t.Parallel()
 	for name, resumes := range map[string]bool{"the printed retry": false, "resume": true} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t)
+			f := fixture.New(t)
 			a, b := startChain(f)
 			// It fails with its links moved, so the second run does not see its first system.
 			b.OnActivate(lab.Activation{Exit: 2, Once: true})
@@ -44,7 +44,7 @@ func TestARollbackAfterASecondRunTakesEveryNodeBack(t *testing.T) {
 }
 
 func TestARollbackKnowsTheNodeUnderWayWhenTheScriptWasKilled(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	a, b := startChain(f)
 	gate := f.Gate()
 	b.OnActivate(lab.Activation{Gate: gate, Once: true})
@@ -58,7 +58,7 @@ func TestARollbackKnowsTheNodeUnderWayWhenTheScriptWasKilled(t *testing.T) {
 }
 
 func TestARepeatedRollbackFlagIsRefused(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	d := f.Deployer
 	a, b := startChain(f)
 	script := f.Compile()
@@ -73,7 +73,7 @@ func TestARepeatedRollbackFlagIsRefused(t *testing.T) {
 }
 
 func TestTheOldSystemOutlastsAGarbageCollectionAfterTheReboot(t *testing.T) {
-	f := newFleet(t)
+	f := fixture.New(t)
 	h := f.Node("web", "rollback.enable = true;"+hasty+fixture.Checks(onVersion("0")))
 	run := suspendOverReboot(f, h)
 	h.Sh("nix-collect-garbage -d")

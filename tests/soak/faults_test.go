@@ -59,7 +59,7 @@ func succeeds(h *lab.Host, script string) bool {
 }
 
 func dropConnections(_ *fleet, h *lab.Host, _ *command) bool {
-	if !succeeds(h, `pgrep -f '^sshd[-a-z]*: root'`) {
+	if !succeeds(h, `pgrep -f 'sshd[-a-z]*: [r]oot'`) {
 		return false
 	}
 	h.DropConnections()

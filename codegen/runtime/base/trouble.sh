@@ -3,7 +3,7 @@
 # says so here, and whoever ends the job reads it.
 
 reset_trouble() {
-	trouble='' advice='' parting_words=''
+	trouble='' advice=''
 }
 
 set_trouble() {
@@ -14,9 +14,15 @@ set_advice() {
 	advice=$1
 }
 
-# leave_job CAUSE: ends a worker that cannot go on at all. Its trap for EXIT gives the result.
+# when_leaving FUNCTION: has that give the result of a worker that cannot go on. A trap for
+# EXIT would not do: BusyBox first undoes the redirections that the worker was started with.
+when_leaving() {
+	leaving_function=$1
+}
+
+# leave_job CAUSE: ends such a worker.
 leave_job() {
-	parting_words=$1
+	"$leaving_function" "$1"
 	exit 0
 }
 

@@ -3,7 +3,7 @@
 
 reset_ending() {
 	touched='' changing='' first_cause='' failed_step='' ending='' next_boot='' planned_system=$node_system
-	trap on_leaving EXIT
+	when_leaving end_early
 }
 
 # note_touch: the node may have been altered from here on.
@@ -57,12 +57,11 @@ give_up() {
 	end_job "$ending" "$account"
 }
 
-# on_leaving: gives the result of a worker that a lower floor has ended.
-on_leaving() {
-	[ -n "$parting_words" ] || return 0
-	[ -e "$work/abandoned" ] || fail "$parting_words"
-	[ -z "$touched" ] || end_job unknown "$parting_words; what had started goes on on the node"
-	end_job failed "$parting_words"
+# end_early CAUSE: gives the result of a worker that a lower floor has ended.
+end_early() {
+	[ -e "$work/abandoned" ] || fail "$1"
+	[ -z "$touched" ] || end_job unknown "$1; what had started goes on on the node"
+	end_job failed "$1"
 }
 
 # end_job STATUS TEXT: ends the worker, and gives the scheduler its result.

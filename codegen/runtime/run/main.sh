@@ -10,6 +10,7 @@ main() {
 	set_constants
 	IFS=" $tab$newline"
 
+	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
 	read_tables
 	reset_workspace
 	reset_messages
@@ -44,9 +45,8 @@ main() {
 	exit "$exit_status"
 }
 
-# open_run: makes sure of the tools, and fills the workspace.
+# open_run: makes sure of the tools that this run needs, and fills the workspace.
 open_run() {
-	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
 	[ -n "$local_run" ] || need_tools ssh
 	! goal_has systems || need_tools nix-store nix-instantiate nix-hash
 	open_workspace
