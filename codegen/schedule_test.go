@@ -67,9 +67,13 @@ func TestTheScheduler(t *testing.T) {
 		"halt at a share":          {nodes: "a b c d", flags: "-p 1 --halt soon,fail=25%", acts: acts{"b": fails}, ends: "b failed, c skipped, d skipped", exit: 1},
 		"allowed to be offline":    {nodes: "a b:a c", flags: "--allow-unreachable a", acts: acts{"a": "outcome=unreachable"}, ends: "a unreachable, b skipped"},
 		"not allowed to be":        {nodes: "a b:a", acts: acts{"a": "outcome=unreachable"}, ends: "a unreachable, b skipped", exit: 1},
-		"an interrupt":             {nodes: "a b:a", acts: acts{"a": `consult turn; sleep 0.1; kill -TERM "$$"; sleep 0.1`}, trace: "+a -a", ends: "b skipped", exit: 143},
-		"a job that is left":       {nodes: "a b:a", acts: acts{"a": `leave_job "cannot write"`}, ends: "a failed, b skipped", exit: 1},
-		"a limit":                  {nodes: "a b z", limited: []string{"a", "b"}, acts: acts{"a": "await -z"}, trace: "-z -a +b"},
+		"an interrupt":             {nodes: "a b:a", acts: acts{"a": `kill -TERM "$$"`}, trace: "+a -a", ends: "b skipped", exit: 143},
+		"a result after a signal": {
+			nodes: "a", exit: 143,
+			acts: acts{"a": `consult turn; sleep 0.2; kill -TERM "$$"; sleep 0.2; tell_result done '' 1.000; exit`},
+		},
+		"a job that is left": {nodes: "a b:a", acts: acts{"a": `leave_job "cannot write"`}, ends: "a failed, b skipped", exit: 1},
+		"a limit":            {nodes: "a b z", limited: []string{"a", "b"}, acts: acts{"a": "await -z"}, trace: "-z -a +b"},
 		"deferred until a repair": {
 			nodes: "a b", limited: []string{"a", "b"}, trace: "+a -a +b -b +a -a",
 			acts: acts{"a": "consult turn; grep -qx -- -b trace || outcome=deferred"},

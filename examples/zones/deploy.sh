@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime c3f28b0ede08).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime fac3080635da).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh c3f28b0ede0824b75606f03c5909336daa8d0d41e6a15b507514f94fe43eec2a) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh fac3080635da011f52a7e8b67b14d9128b14948fea5aab3e37569b32a7fdfd01) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -46,7 +46,7 @@ func TestVarLibThatCannotBeWritten(t *testing.T) {
 func startOldScript(t *testing.T, f *fixture.Fleet) *lab.Process {
 	const compiledFor = "/nix/store/00000000000000000000000000000000-system"
 	f.Deployer.WriteFile("/tmp/old.sh", nixtest.Run(t, ".", "gzip", "-dc", "testdata/deploy-3bfe458.gz"))
-	f.Deployer.Sh(`sed -i "s|$1|$2|" /tmp/old.sh`, compiledFor, f.Deployer.Build("web"))
+	f.Deployer.Sh(`sed -i "s|$1|$2|; s|^  activation-timeout 8\$|  activation-timeout 600|" /tmp/old.sh`, compiledFor, f.Deployer.Build("web"))
 	return f.StartScript(lab.Shells["dash"], "/tmp/old.sh")
 }
 

@@ -33,7 +33,7 @@ answer_job() {
 }
 
 # read_message: sets message to the next line. A signal interrupts read, and may do so
-# in the middle of one. BusyBox then leaves the variable as it was.
+# in the middle of one. BusyBox and mksh then leave the variable as it was.
 read_message() {
 	message=''
 	if IFS= read -r message; then
