@@ -1,5 +1,5 @@
-# Prints the commands that unset the variables with lower-case names, and that leave in
-# $1 how to export them again. Nix needs those that name a proxy.
+# Prints the commands that unset the variables with lower-case names, and that keep
+# how to export them again. Nix needs those that name a proxy.
 
 BEGIN {
 	for (name in ENVIRON)
@@ -7,5 +7,5 @@ BEGIN {
 			print "unset " name
 			exports = exports "export " assign(name, ENVIRON[name])
 		}
-	print "set -- " quote(exports)
+	print "keep_user_variables " quote(exports)
 }

@@ -6,10 +6,15 @@
 # assignment to it would be exported too, and so could hand a key to a hook.
 take_environment() {
 	eval "$(LC_ALL=C awk "$(text_of_text_awk && text_of_environment_awk)" 2>/dev/null)"
-	user_variables=${1-} user_locale=${LC_ALL-}
+	user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
 	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
+}
+
+# keep_user_variables COMMANDS: takes from environment.awk how to export them again.
+keep_user_variables() {
+	user_variables=$1
 }
 
 # restore_locale: gives a subshell the user's locale, for a command of theirs.
