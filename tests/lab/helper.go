@@ -19,6 +19,7 @@ const (
 	roleActivate = "activate"
 	roleReboot   = "reboot"
 	roleNote     = "note"
+	roleLink     = "link"
 )
 
 // Doing this at initialisation serves programs, such as the demo, as well as tests.
@@ -38,6 +39,8 @@ func playRole(role string, args []string) (exit int, err error) {
 	switch {
 	case role == roleInit:
 		return 0, runInit()
+	case role == roleLink:
+		return 0, runLink(args[0])
 	case role == roleNote:
 		_, err = tell(Event{Kind: Noted, Text: strings.Join(args, " ")})
 		return 0, err
