@@ -34,10 +34,10 @@ test-newest: setup
 test-nix-2.26: setup
 	nix=$$(tests/setup/unpack.sh nix-2.26) && WAGGLE_TEST_NIX=$$nix $(MAKE) test-nix
 
-# The tests that depend most on the version of Nix.
+# The tests that depend most on the version of Nix. Those that vary the shell do not.
 test-nix: setup
 	go test -count=1 $(TESTFLAGS) ./nixeval ./nix ./cmd/...
-	$(LAB_TEST) ./tests/ship
+	$(LAB_TEST) -skip 'UnderEveryShell' ./tests/ship
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm

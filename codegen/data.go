@@ -172,6 +172,8 @@ func (d *data) tagged(n plan.Node) {
 
 func (d *data) node(n plan.Node) {
 	d.tagged(n)
+	d.text("site", n.CopyVia.Node)
+	d.text("site-store", n.CopyVia.Store)
 	for _, key := range n.Keys {
 		d.key(key)
 	}

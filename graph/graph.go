@@ -26,6 +26,8 @@ type Graph struct {
 	// sorted holds every vertex after all that it needs.
 	sorted []int
 	logins map[string]Login
+	// sites holds the node that each one's paths are copied by way of, if any.
+	sites map[string]string
 	// limits holds those that can bind, sorted by name.
 	limits []Limit
 	// declared holds the limits that each node's own options set.
@@ -46,10 +48,11 @@ func Resolve(h hive.Hive) (*Graph, error) {
 	var routeProblems []error
 	g.logins, routeProblems = resolveRoutes(h)
 	problems = append(problems, routeProblems...)
+	problems = append(problems, g.addSites(h)...)
 	x := newIndex(h)
 	problems = append(problems, g.addDependencies(h, x)...)
 	problems = append(problems, g.addLimits(h, x)...)
-	g.addJumpHosts()
+	g.addImpliedEdges()
 	g.makeGroupNamesUnique()
 	problems = append(problems, g.sortVertices()...)
 	if err := errors.Join(problems...); err != nil {
@@ -67,23 +70,27 @@ func (g *Graph) addGroup(name string, members []int) int {
 	return len(g.labels) - 1
 }
 
-// addJumpHosts makes each node wait for the nodes on its route, but for those
-// whose own dependsOn asks for the opposite order.
-func (g *Graph) addJumpHosts() {
+// addImpliedEdges makes each node wait for the nodes on its route and for its site, but
+// for those whose own dependsOn asks for the opposite order.
+func (g *Graph) addImpliedEdges() {
 	declared := slices.Clone(g.needs)
-	groupOf := map[int]int{}
+	groupOf := map[string]int{}
 	for node, name := range g.names {
-		waits := slices.Clone(declared[node])
-		for _, login := range g.Route(name) {
-			hop, isNode := g.node(login.Node)
-			if !isNode || hop == node || slices.ContainsFunc(declared[hop], func(group int) bool { return holds(declared[group], node) }) {
-				continue
+		waits, awaited := slices.Clone(declared[node]), map[int]bool{node: true}
+		await := func(role, other string) {
+			first, isNode := g.node(other)
+			if !isNode || awaited[first] || slices.ContainsFunc(declared[first], func(group int) bool { return holds(declared[group], node) }) {
+				return
 			}
-			if _, made := groupOf[hop]; !made {
-				groupOf[hop] = g.addGroup("jump host "+login.Node, []int{hop})
+			if _, made := groupOf[role+other]; !made {
+				groupOf[role+other] = g.addGroup(role+other, []int{first})
 			}
-			waits = append(waits, groupOf[hop])
+			waits, awaited[first] = append(waits, groupOf[role+other]), true
 		}
+		for _, login := range g.Route(name) {
+			await("jump host ", login.Node)
+		}
+		await("copy via ", g.sites[name])
 		slices.Sort(waits)
 		g.needs[node] = slices.Compact(waits)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Unread gives the sorted nodes that must be read for the sake of those that
-// have been: the nodes that their routes name or, when one sets a limit, all of
+// have been: the nodes that their routes and copyVia name or, when one sets a limit, all of
 // them, since any may be a member. Reading them may bring up more.
 func Unread(h hive.Hive) []string {
 	needed, limited := map[string]bool{}, false
@@ -15,7 +15,7 @@ func Unread(h hive.Hive) []string {
 		limited = limited || len(n.MaxUnavailable) > 0
 		// Resolve reports what is wrong with an approach.
 		a, _ := readApproach(h, name, n)
-		needed[a.jumpNode] = true
+		needed[a.jumpNode], needed[n.CopyVia.Node] = true, true
 		for _, hop := range a.hops {
 			needed[hop.host] = true
 		}

@@ -43,6 +43,8 @@ type Node struct {
 	HostKey                    string
 	PrivilegeEscalationCommand []string `option:"privilegeEscalationCommand" kind:"texts"`
 
+	CopyVia CopyVia
+
 	Reboot Reboot
 
 	RebootTimeout     int `option:"rebootTimeout" kind:"seconds"`
@@ -69,6 +71,13 @@ type Node struct {
 	OwnOptions []string
 	// Ignored says why some of those hold their defaults here, not the hive's values.
 	Ignored []Problem
+}
+
+// CopyVia names the node that is sent store paths for this one, and the store at which
+// this one fetches them from there. The zero value is a direct copy.
+type CopyVia struct {
+	Node  string `json:"node"`
+	Store string `json:"store"`
 }
 
 // Reboot is a node's own say in whether it reboots.

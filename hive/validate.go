@@ -25,6 +25,7 @@ func (n Node) Validate() error {
 	v.withoutNUL("sshOptions", slices.Concat(n.SSHOptions...)...)
 	v.target(n)
 	v.hostKey(n.HostKey)
+	v.copyVia(n.CopyVia)
 	if !slices.Contains([]Reboot{RebootUnset, RebootNever, RebootIfNeeded, RebootAlways}, n.Reboot) {
 		v.report("reboot", fmt.Sprintf("%q is not a reboot policy", n.Reboot), `write "never", "if-needed", "always" or null`)
 	}
@@ -148,6 +149,17 @@ func isKeyOfType(encoded, keyType string) bool {
 		return strings.HasSuffix(err.Error(), fmt.Sprintf("unknown key algorithm: %q", keyType))
 	}
 	return key.Type() == keyType
+}
+
+func (v *validator) copyVia(via CopyVia) {
+	const hint = `write copyVia = { node = "router"; store = "ssh://nix-ssh@10.0.1.1"; };`
+	switch {
+	case via == CopyVia{}:
+	case via.Node == "" || via.Store == "":
+		v.report("copyVia", "it needs both a node and a store", hint)
+	case !strings.Contains(via.Store, "://") || strings.ContainsFunc(via.Store, unicode.IsControl) || via.Store != strings.TrimSpace(via.Store):
+		v.report("copyVia.store", fmt.Sprintf("%q is not the address of a Nix store", via.Store), hint)
+	}
 }
 
 func (v *validator) timeout(option string, seconds int) {

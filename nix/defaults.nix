@@ -55,6 +55,11 @@
   # `command` has no default.
   hook.on = "deployer";
 
+  copyVia = {
+    node = null;
+    store = null;
+  };
+
   rollback = {
     enable = false;
     timeout = 60;

@@ -31,7 +31,7 @@ func Build(ctx context.Context, paths []hive.StorePath, rootDir, machinesFile st
 		return failed, err
 	}
 
-	missing, err := invalidPaths(ctx, outputs, options)
+	missing, err := Missing(ctx, outputs, options)
 	if err != nil || len(missing) == 0 {
 		// The store itself is at fault, or the folder for roots.
 		return nil, errors.New(strings.Join(append(complaints, failure.text), "\n"))
@@ -62,7 +62,11 @@ func BuildFloating(ctx context.Context, derivations []string, rootDir, machinesF
 	}
 	for index, derivation := range derivations {
 		root := filepath.Join(rootDir, filepath.Base(derivation))
-		_, err := options.run(ctx, call{program: "nix-store", args: slices.Concat([]string{"--realise", "--add-root", root}, flags, options.flags(), targets[index:index+1])})
+		_, err := options.run(ctx, call{
+			program: "nix-store",
+			args:    slices.Concat([]string{"--realise", "--add-root", root}, flags, options.flags(), targets[index:index+1]),
+			decode:  newBuildLog(options).decode,
+		})
 		if errors.As(err, &failure) {
 			failed[derivation] = err
 			continue
@@ -77,9 +81,8 @@ func BuildFloating(ctx context.Context, derivations []string, rootDir, machinesF
 	return paths, failed, nil
 }
 
-// buildFlags keep a build's log for its error. Lix does not take --no-build-output for that.
 func buildFlags(machinesFile string) []string {
-	return append([]string{"--keep-going", "--log-format", "raw"}, builderFlags(machinesFile)...)
+	return append([]string{"--keep-going", "--log-format", "internal-json"}, builderFlags(machinesFile)...)
 }
 
 func builderFlags(machinesFile string) []string {
@@ -119,6 +122,7 @@ func realise(ctx context.Context, targets []string, rootDir string, flags []stri
 	_, err = options.run(ctx, call{
 		program: "nix-store",
 		args:    slices.Concat([]string{"--realise", "--add-root", root}, flags, options.flags(), targets),
+		decode:  newBuildLog(options).decode,
 		intercept: func(line string) bool {
 			line = colours.ReplaceAllString(line, "")
 			switch {
@@ -168,8 +172,8 @@ func blame(ctx context.Context, path hive.StorePath, complaints []string, last s
 	return strings.TrimPrefix(strings.Join(own, "\n"), "error: ")
 }
 
-// invalidPaths gives those of the paths that the store does not hold.
-func invalidPaths(ctx context.Context, paths []string, options Options) (map[string]bool, error) {
+// Missing gives those of the paths that the store does not hold.
+func Missing(ctx context.Context, paths []string, options Options) (map[string]bool, error) {
 	invalid := map[string]bool{}
 	// The size keeps a command line well within every system's limit.
 	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(paths))), 4000) {

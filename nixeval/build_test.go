@@ -1,9 +1,11 @@
 package nixeval
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"waggle/hive"
@@ -70,4 +72,23 @@ func TestBuildGoesOnPastFailuresAndRootsTheRest(t *testing.T) {
 	says(t, failed[systems["above"].Path], "the fault below")
 	contains(t, calls(), "--option builders @"+machines)
 	contains(t, f.run("nix-store", "--query", "--roots", systems["good"].Path), "root-")
+}
+
+func TestABuildTellsItsProgressAndItsLog(t *testing.T) {
+	f := newFixture(t)
+	systems := f.systems(f.hiveNix(`{ a = withSystem (run "top" "echo error: only words; echo ${file "below"} >$out"); }`), "a")
+	var log strings.Builder
+	var told []string
+	options := f.options
+	options.Log, options.BuildLogs = &log, true
+	options.OnBuild = func(built, total int, current string) {
+		told = append(told, fmt.Sprint(built, " of ", total, " ", current, ";"))
+	}
+	failed, err := Build(t.Context(), []hive.StorePath{systems["a"].StorePath}, nixtest.TempDir(t), "", options)
+	f.must(err)
+	equal(t, 0, len(failed))
+	contains(t, log.String(), "top> error: only words\n")
+	contains(t, log.String(), "building '")
+	contains(t, strings.Join(told, ""), "1 of 2 top;")
+	equal(t, "2 of 2 ;", told[len(told)-1])
 }

@@ -58,7 +58,7 @@ func (c *cache) get(ctx context.Context, kind recordKind, names []string) map[st
 	for _, name := range names {
 		needed = append(needed, stringsOf(kept[name].Get("store"))...)
 	}
-	gone, err := invalidPaths(ctx, needed, c.options)
+	gone, err := Missing(ctx, needed, c.options)
 	if err != nil {
 		return nil
 	}

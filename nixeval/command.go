@@ -25,6 +25,8 @@ type call struct {
 	dir     string
 	env     []string
 	stdin   string
+	// decode, if set, turns each line of stderr into the text that it stands for.
+	decode func(line string) string
 	// intercept sees each line of stderr first, and returns true to keep it
 	// from the log.
 	intercept func(line string) bool
@@ -82,7 +84,7 @@ func (o Options) log(line string) {
 func (o Options) run(ctx context.Context, c call) ([]byte, error) {
 	var stdout bytes.Buffer
 	var failure []string
-	stderr := lineWriter{each: func(line string) {
+	take := func(line string) {
 		if c.intercept != nil && c.intercept(line) {
 			return
 		}
@@ -92,7 +94,15 @@ func (o Options) run(ctx context.Context, c call) ([]byte, error) {
 		} else {
 			o.log(line)
 		}
-	}}
+	}
+	stderr := lineWriter{each: take}
+	if c.decode != nil {
+		stderr.each = func(line string) {
+			for decoded := range strings.Lines(c.decode(line)) {
+				take(strings.TrimSuffix(decoded, "\n"))
+			}
+		}
+	}
 
 	cmd := exec.CommandContext(ctx, c.program, c.args...)
 	cmd.Dir = c.dir

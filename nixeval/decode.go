@@ -114,6 +114,9 @@ func decodeOptions(name string, record gjson.Result, o origin, replaced map[stri
 		Rollback:       decodeRollback(f.group("rollback")),
 	}
 	decodeTagged(f, &node)
+	via := f.group("copyVia")
+	node.CopyVia = hive.CopyVia{Node: via.nonEmptyText("node"), Store: via.nonEmptyText("store")}
+	via.finish()
 	keys := f.group("keys")
 	for _, key := range keys.names() {
 		node.Keys = append(node.Keys, decodeKey(key, keys.group(key), o))

@@ -26,6 +26,11 @@ type Options struct {
 	EvalNodeLimit int
 	// Log takes Nix's progress and warnings. Errors are returned, not logged.
 	Log io.Writer
+	// BuildLogs adds what builders print to Log, each line behind its derivation's name.
+	BuildLogs bool
+	// OnBuild, if set, is told how many derivations have been built of how many, and
+	// the name of the latest that is still building, if any.
+	OnBuild func(built, total int, current string)
 }
 
 // Source is a hive that is read piece by piece, so that nothing is evaluated

@@ -97,6 +97,9 @@ func (s *script) addStep() {
 		s.add(s.root, "look once more, and mark the change as finished in "+recordFile)
 	case "build", "copy":
 		s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
+		if via := n.CopyVia; via.Node != "" {
+			s.add(s.login, "nix-store --store "+spellWord(via.Store)+" --serve, for what was sent to "+spellWord(via.Node))
+		}
 		s.add(s.login, "nix-store --serve --write")
 		if s.step == "build" {
 			s.add(s.login, "nix-store --realise "+n.Derivation)

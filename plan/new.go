@@ -66,7 +66,7 @@ func (p Plan) holds(name string) bool {
 	return isSelected || isPeer
 }
 
-// addSurroundings adds the limits, their peers, and the logins that reach them all.
+// addSurroundings adds the limits, the sites, their peers, and the logins that reach them all.
 func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 	p.Limits = in.Graph.Limits(selected)
 	for _, limit := range p.Limits {
@@ -77,6 +77,17 @@ func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 				p.Peers[member] = newPeer(in.Hive.Nodes[member], tools)
 			}
 		}
+	}
+	for _, name := range selected {
+		n, site := p.Nodes[name], in.Graph.Site(name)
+		if site == "" {
+			continue
+		}
+		if !p.holds(site) {
+			p.Peers[site] = withAccess(in.Hive.Nodes[site], false)
+		}
+		n.CopyVia = in.Hive.Nodes[name].CopyVia
+		p.Nodes[name] = n
 	}
 	p.Logins = loginsOf(in.Graph, slices.AppendSeq(selected, maps.Keys(p.Peers)))
 }

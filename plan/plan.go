@@ -31,7 +31,8 @@ type Plan struct {
 	// --transitive keeps the order through it.
 	Relays map[string][]string `json:"relays,omitempty"`
 	Limits []graph.Limit       `json:"limits,omitempty"`
-	// Peers are the unselected members of limits, which are only looked at.
+	// Peers are the unselected members of limits, which are only looked at, and the
+	// unselected nodes that a CopyVia names.
 	Peers map[string]Node `json:"peers,omitempty"`
 	// Others names, sorted, the rest of the hive. With them the script can tell a
 	// machine that belongs to another node from one whose node was renamed.
@@ -62,6 +63,8 @@ type Node struct {
 	// them that the node needs.
 	Tools     []string `json:"tools,omitempty" script:"tool"`
 	NodeTools []string `json:"nodeTools,omitempty" script:"node-tool"`
+	// CopyVia is set when its paths go by way of another node or a peer.
+	CopyVia hive.CopyVia `json:"copyVia,omitzero"`
 	// Failure says why it has no system, under --keep-going. A peer that has one
 	// has nothing else, not even a login, and counts as down.
 	Failure string `json:"failure,omitempty" script:"failure"`
@@ -142,7 +145,7 @@ func (p Plan) oldestVersion() int {
 		version = max(version, 2)
 	}
 	for _, n := range p.Nodes {
-		if n.Look != nil && n.Look.Held != "" {
+		if n.Look != nil && n.Look.Held != "" || n.CopyVia.Node != "" {
 			version = max(version, 2)
 		}
 	}

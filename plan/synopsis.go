@@ -61,6 +61,9 @@ func (s synopsis) node(name string, n Node) []string {
 	for _, group := range n.After {
 		add("waits for", s.waits[group].text)
 	}
+	if via := n.CopyVia; via.Node != "" {
+		add("copies by way of", spellWord(via.Node)+" at "+spellWord(via.Store))
+	}
 	add("fails", hive.Printable(n.Failure))
 	add("reboots", string(policy))
 	for _, limit := range s.limits[name] {

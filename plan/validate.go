@@ -102,7 +102,11 @@ func (v *validator) node(name string, n Node) {
 	v.require(reached, "%q has no login", name)
 	options := n.copiedOptions()
 	options.Name, options.Tags, options.PrivilegeEscalationCommand = name, n.Tags, n.Escalate
-	options.Reboot, options.Keys = n.Reboot, n.Keys
+	options.Reboot, options.Keys, options.CopyVia = n.Reboot, n.Keys, n.CopyVia
+	if site := n.CopyVia.Node; site != "" {
+		_, hasLogin := v.logins[LoginID(site)]
+		v.require(site != name && v.plan.holds(site) && hasLogin, "%q copies by way of the unknown node %q", name, site)
+	}
 	for _, c := range n.Checks {
 		options.HealthChecks = append(options.HealthChecks, hive.HealthCheck{Description: c.Description, Command: c.Command, Period: c.Period, Timeout: c.Timeout})
 	}

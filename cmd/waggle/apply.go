@@ -55,6 +55,9 @@ func (c applyCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
+	if c.PushFirst && !c.DryRun && !c.Confirm && !options.NoSystems {
+		f.PushWhileBuilding(settings, c.copyArgs().Flag("--verbose", c.Verbose))
+	}
 	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
 	}

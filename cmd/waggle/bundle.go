@@ -11,8 +11,9 @@ import (
 )
 
 type bundleCommand struct {
-	Goal   string `arg:"" optional:"" help:"The script's default goal: ${scriptGoals}."`
-	Output string `short:"o" required:"" placeholder:"DIR" help:"The folder to write. An earlier bundle there is replaced."`
+	Goal   string  `arg:"" optional:"" help:"The script's default goal: ${scriptGoals}."`
+	Output string  `short:"o" required:"" placeholder:"DIR" help:"The folder to write. An earlier bundle there is replaced."`
+	Since  oneFile `placeholder:"OLD" help:"Leave out the store paths of this earlier bundle: its folder, or its waggle.manifest."`
 	deployFlags
 }
 
@@ -30,6 +31,13 @@ func (c bundleCommand) Run(s *session.Session) error {
 	if err := bundle.CheckDir(c.Output); err != nil {
 		return err
 	}
+	var base bundle.Base
+	if c.Since != "" {
+		var err error
+		if base, err = bundle.ReadBase(s.Ctx, string(c.Since)); err != nil {
+			return err
+		}
+	}
 	f, options, err := selectForScript(s, c.Goal, c.deployFlags, "")
 	if err != nil {
 		return err
@@ -38,7 +46,7 @@ func (c bundleCommand) Run(s *session.Session) error {
 	if err := f.Prepare(c.building()); err != nil {
 		return err
 	}
-	deploy, err := bundle.Write(s, c.Output, f.Plan(c.settings(c.Goal)), options, f.Export)
+	deploy, err := bundle.Write(s, c.Output, f.Plan(c.settings(c.Goal)), options, base, f.Nix())
 	if err != nil {
 		return err
 	}

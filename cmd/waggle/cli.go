@@ -86,6 +86,10 @@ func dispatch(s *session.Session) error {
 		return usageProblem(err)
 	}
 	s.Hive, s.Nix = c.Config, c.nixOptions(s.Console)
+	s.Nix.OnBuild = s.Console.ShowBuilds
+	s.Nix.BuildLogs = s.Nix.BuildLogs || slices.ContainsFunc(parsed.Flags(), func(flag *kong.Flag) bool {
+		return flag.Name == "verbose" && flag.Target.Bool()
+	})
 	s.Console.ChooseColor(c.Color)
 	return parsed.Run(s)
 }

@@ -17,12 +17,13 @@ import (
 )
 
 type globalFlags struct {
-	Config    string    `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
-	Impure    bool      `help:"Evaluate a flake impurely."`
-	ShowTrace bool      `help:"Show Nix's trace of an error."`
-	NixOption wordPairs `aliases:"option" placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building. Also --option."`
-	MaxJobs   string    `short:"j" placeholder:"N" help:"Build at most N derivations at once on this machine."`
-	Builders  *string   `placeholder:"MACHINES" help:"Nix's remote builders, in place of meta.machinesFile."`
+	Config         string    `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
+	Impure         bool      `help:"Evaluate a flake impurely."`
+	ShowTrace      bool      `help:"Show Nix's trace of an error."`
+	NixOption      wordPairs `aliases:"option" placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building. Also --option."`
+	MaxJobs        string    `short:"j" placeholder:"N" help:"Build at most N derivations at once on this machine."`
+	Builders       *string   `placeholder:"MACHINES" help:"Nix's remote builders, in place of meta.machinesFile."`
+	PrintBuildLogs bool      `short:"L" help:"Show what builders print."`
 	flakeFlags
 	EvalNodeLimit nodeLimit        `placeholder:"N" help:"Evaluate at most N nodes at once. By default, as many as memory allows."`
 	NoCache       bool             `help:"Neither read nor write the evaluation cache."`
@@ -47,7 +48,7 @@ type flakeFlags struct {
 func (g globalFlags) nixOptions(log io.Writer) nixeval.Options {
 	return nixeval.Options{
 		Impure: g.Impure, ShowTrace: g.ShowTrace, NoCache: g.NoCache,
-		NixOptions: g.nixSettings(), EvalNodeLimit: int(g.EvalNodeLimit), Log: log,
+		NixOptions: g.nixSettings(), EvalNodeLimit: int(g.EvalNodeLimit), Log: log, BuildLogs: g.PrintBuildLogs,
 		OverrideInputs: g.OverrideInput.pairs, NoWriteLockFile: g.NoWriteLockFile, NoUpdateLockFile: g.NoUpdateLockFile, Refresh: g.Refresh,
 	}
 }
@@ -159,6 +160,7 @@ type runFlags struct {
 	HiveDir          string   `placeholder:"DIR" help:"Where the hive's own files are."`
 	NoSubstitute     bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
 	NoGzip           bool     `help:"Compress neither connections nor copies."`
+	NoDelta          bool     `help:"Send whole store paths, and keep no systems here for later deltas."`
 	outputFlags
 }
 
@@ -167,7 +169,7 @@ type outputFlags struct {
 	Report  string `placeholder:"FILE" help:"Write each node's result as JSON."`
 	Joblog  string `placeholder:"FILE" help:"Write each node's times, as GNU parallel does."`
 	Events  string `placeholder:"FILE" help:"Write progress as lines of JSON."`
-	Verbose bool   `short:"v" help:"Also show logins and copied paths, and no live view."`
+	Verbose bool   `short:"v" help:"Also show build logs, logins and copied paths, and no live view."`
 }
 
 // deployFlags are all that a command which makes a script takes.
@@ -224,9 +226,12 @@ func (f runFlags) nodeFlags() []fleet.NodeFlag {
 
 // args leaves out the nodeFlags, which are resolved against the hive.
 func (f runFlags) args() script.Arguments {
-	return f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).
-		Value("--keys-dir", f.KeysDir).Value("--hive-dir", f.HiveDir).
-		Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip)
+	return append(f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).Value("--keys-dir", f.KeysDir), f.copyArgs()...)
+}
+
+// copyArgs gives those that bear on reaching the nodes and copying to them.
+func (f runFlags) copyArgs() script.Arguments {
+	return script.Arguments{}.Value("--hive-dir", f.HiveDir).Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip).Flag("--no-delta", f.NoDelta)
 }
 
 func (f outputFlags) args() script.Arguments {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime ced8c3c9a417).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 43af6da87069).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh ced8c3c9a417e2baa181c5e837724cb4a28dfb4cc9d320b203c2d34aa1c56b9d) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 43af6da8706967965c8765cb57299e16805ecbaba57196afd9bacffdf3627f7c) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -13,7 +13,7 @@
 read_settings() {
 	goal='' selector='' narrowed='' reboot='' parallel=10 eager='' halt=never
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
-	hive_dir=. substitute=yes compress=yes report='' joblog='' events=''
+	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
 	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
@@ -129,6 +129,7 @@ set_switch() {
 	--confirm) confirm=yes ;;
 	--no-substitute | --no-substitutes) substitute='' ;;
 	--no-gzip) compress='' ;;
+	--no-delta) use_deltas='' ;;
 	-v | --verbose) verbose=yes ;;
 	-h | --help)
 		usage
@@ -199,6 +200,34 @@ check_settings() {
 	[ -z "$in_bundle" ] || substitute=''
 }
 
+# ---- run/bases.sh
+# Bases: a delta needs the node's system on this machine too, so the last one that each
+# node was given keeps a garbage-collector root here.
+
+# keep_bases: replaces the folder of those roots by one that has this run's systems too.
+# A failure only costs the next run its deltas.
+keep_bases() {
+	[ -n "$use_deltas" ] && [ -n "$compressor" ] && [ -z "$local_run" ] && goal_has changes && [ -s "$work/deployed" ] &&
+		[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
+	base_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/bases
+	set +f
+	set -- "$base_folder"/*/list
+	set -f
+	[ -e "$1" ] || shift
+	read_clock
+	cat "$@" </dev/null | run_awk text bases -- "today=$((now / 86400))" >"$work/bases" || return 0
+	new_bases=$base_folder/$run_id
+	(umask 077 && mkdir -p -- "$new_bases") || return 0
+	# A node that builds its own system has one that is not here.
+	if while read -r _ base _; do [ ! -e "$base" ] || say "$base"; done <"$work/bases" |
+		shielded xargs nix-store --realise --option substitute false --indirect --add-root "$new_bases/system" >/dev/null &&
+		cat "$work/bases" >"$new_bases/list"; then
+		for base_list; do rm -rf -- "${base_list%/list}"; done
+	else
+		rm -rf -- "$new_bases"
+	fi
+} 2>/dev/null
+
 # ---- run/bundle.sh
 # A bundle: this script, beside a Nix file cache and the checksums of both.
 
@@ -241,9 +270,22 @@ refuse_bundle() {
 # link spares the folder's name from being read as a URL.
 import_bundle() {
 	ln -s "$bundle/cache" "$work/cache" || refuse "cannot write to $work"
+	check_bundle_base
 	xargs nix --extra-experimental-features nix-command copy --option substituters '' --no-check-sigs \
 		--from "file://$work/cache" <"$work/absent" >&2 ||
 		refuse "cannot import the systems from $bundle/cache" "importing takes root, or a user in Nix's trusted-users"
+}
+
+# check_bundle_base: refuses a bundle that was made with --since, if the absent paths need
+# one of the earlier bundle's that the store lacks.
+check_bundle_base() {
+	earlier_bundle=$(sed -n 's/^since \([^ ]*\) \(.*\)/\1 (\2)/p' "$bundle/waggle.manifest")
+	[ -n "$earlier_bundle" ] || return 0
+	unimported=$(xargs nix --extra-experimental-features nix-command path-info --recursive --store "file://$work/cache" <"$work/absent" |
+		cat "$bundle/waggle.manifest" - | awk '$1 == "needs" { needed[$2] } $1 in needed' |
+		xargs nix-store --check-validity --print-invalid | sed -n 1p)
+	[ -z "$unimported" ] || refuse "this bundle needs the bundle $earlier_bundle, but this machine's store lacks its $unimported" \
+		"import that bundle with its \"deploy --dry-run\", or make this one again without --since; no node was changed"
 }
 
 # ---- run/hive.sh
@@ -288,8 +330,12 @@ read_earlier_report() {
 
 # check_keys: refuses, naming every key that has no source here.
 check_keys() {
-	sends_keys && [ -z "$undo" ] && [ -s "$work/keyed" ] || return 0
-	need_tools base64
+	checksummer=sha256sum
+	sends_keys && [ -s "$work/keyed" ] || return 0
+	# macOS has only this one.
+	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
+	[ -z "$undo" ] || return 0
+	need_tools base64 "${checksummer%% *}"
 	sourceless=''
 	while read -r keyed; do
 		load_node "$keyed"
@@ -344,7 +390,7 @@ main() {
 	set_constants
 	IFS=" $tab$newline"
 
-	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
+	need_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste rm sed sleep sort tee tr uname wc xargs
 	read_tables
 	reset_workspace
 	reset_messages
@@ -376,6 +422,8 @@ main() {
 	fi
 	run_pool deploy "$work/first"
 	summarise
+	release_sites
+	keep_bases
 	exit "$exit_status"
 }
 
@@ -658,6 +706,7 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --hive-dir DIR       where the hive's own files are (.)
       --no-substitute      ask no binary cache, here or on the nodes
       --no-gzip            compress neither connections nor copies
+      --no-delta           send whole paths, and keep no systems for later deltas
       --report FILE        write each node's result as JSON
       --joblog FILE        write each node's times, as GNU parallel does
       --events FILE        write progress as lines of JSON
@@ -705,6 +754,7 @@ make_entry() {
 	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
 	add_member rebootPending "$result_pending"
 	add_list steps "$result_steps"
+	[ -z "$result_ended" ] || [ ! -s "$job.sent" ] || entry=$entry$(run_awk tally -- "$job.sent")
 	given=$node_earlier_systems
 	[ -z "$result_continued" ] || is_among "$node_system" "$given" || given="$given $node_system"
 	[ -z "$given" ] || add_list earlierSystems "$given"
@@ -850,6 +900,82 @@ settle_deferred() {
 	deferred=''
 }
 
+# ---- schedule/output.sh
+# Output: the nodes' lines. The scheduler alone prints them, so that they stay whole.
+
+# show_line TEXT: prints a node's tagged line.
+show_line() {
+	show say "$1"
+}
+
+# show_batch FILE: prints a file of such lines, and removes it.
+show_batch() {
+	show print_batch "$1"
+	rm -f "$1"
+}
+
+print_batch() {
+	(ignore_signals && exec cat "$1") || { break_off "the output was closed" && return 1; }
+}
+
+# show FUNCTION ARGUMENT: has that print where the nodes' lines belong. What exec prints is
+# its result, and once nobody reads that, its commands are left.
+show() {
+	if goal_has command; then
+		"$1" "$2" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
+	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
+		"$1" "$2" >&2
+	fi
+}
+
+# ---- schedule/places.sh
+# Places under --parallel. A node that is away for its reboot keeps its place, but lets one
+# more job start early. That job logs in and copies, and waits for a place before it takes a lock.
+
+open_places() {
+	early_jobs='' early_count=0 away_jobs='' away_count=0 starts_early=''
+}
+
+has_room() {
+	has_place || [ "$early_count" -lt "$away_count" ]
+}
+
+has_place() {
+	[ "$parallel" -eq 0 ] || [ $((running - early_count)) -lt "$parallel" ]
+}
+
+# choose_place VERTEX: sets starts_early for a job that is about to start.
+choose_place() {
+	starts_early=''
+	has_place || starts_early=yes early_jobs="${early_jobs:+$early_jobs }$1" early_count=$((early_count + 1))
+}
+
+# note_away VERTEX: that node is rebooting.
+note_away() {
+	is_among "$1" "$away_jobs" || away_jobs="$away_jobs $1" away_count=$((away_count + 1))
+}
+
+# note_place VERTEX: answers an early job once it has a place, with any reason why it may not go on.
+note_place() {
+	if is_among "$1" "$early_jobs"; then remember asking "$1" yes; else answer_job "$1" "$stopping"; fi
+}
+
+# free_place VERTEX: gives the place of a job that has ended to the first early one.
+free_place() {
+	if is_among "$1" "$away_jobs"; then
+		without "$1" "$away_jobs"
+		away_jobs=$remaining away_count=$((away_count - 1))
+	fi
+	[ -n "$early_jobs" ] || return 0
+	placed=$1
+	is_among "$1" "$early_jobs" || placed=${early_jobs%% *}
+	without "$placed" "$early_jobs"
+	early_jobs=$remaining early_count=$((early_count - 1))
+	recall asking "$placed"
+	forget "$placed" asking
+	[ -z "$recalled" ] || answer_job "$placed" "$stopping"
+}
+
 # ---- schedule/pool.sh
 # Scheduling: a pool of jobs over the graph that order.awk wrote.
 #
@@ -857,11 +983,11 @@ settle_deferred() {
 # number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
 # and its limits, and on a second line those that wait for it. What changes
 # during the run is kept in variables, which a full disk cannot lose, and only for as long
-# as it is needed, because each one makes every fork slower. This process alone writes
-# output, so that lines stay whole.
+# as it is needed, because each one makes every fork slower.
 
 reset_pool() {
 	pool='' failures=0
+	open_places
 }
 
 # run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
@@ -870,8 +996,9 @@ run_pool() {
 	exec 3<>"$work/pipe" 4<"$2"
 	running=0 top_rank=0 pool=$1
 	open_limits
+	open_places
 	while :; do
-		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
+		while has_room && next_vertex; do
 			dispatch "$vertex"
 		done
 		if [ "$running" -eq 0 ]; then
@@ -929,6 +1056,7 @@ dispatch() {
 
 # launch VERTEX: starts a node's job.
 launch() {
+	choose_place "$1"
 	running=$((running + 1))
 	forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
@@ -962,6 +1090,9 @@ receive() {
 		IFS= read -r long_line <"$work/$2"
 		show_line "$long_line"
 		;;
+	batch) show_batch "$work/$2" ;;
+	progress) record_progress "$2" ;;
+	away | place) "note_$1" "$2" ;;
 	step) record_step "${2% *}" "${2#* }" ;;
 	piece) extend pieces "${2%% *}" "${2#* }" ;;
 	result)
@@ -978,6 +1109,7 @@ receive() {
 		wait "$recalled"
 		forget "$2" process
 		[ "$pool" != deploy ] || end_node "$2"
+		free_place "$2"
 		;;
 	esac
 }
@@ -1005,21 +1137,12 @@ end_node() {
 	record_end
 	write_report
 	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
+	note_deployed
 	case $result in
 	done) release "$1" '' changed ;;
 	unchanged) release "$1" '' ;;
 	*) release "$1" "$1" ;;
 	esac
-}
-
-# show_line TEXT: prints a node's tagged line. What exec prints is its result, and once
-# nobody reads that, its commands are left.
-show_line() {
-	if goal_has command; then
-		say "$1" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
-	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
-		say "$1" >&2
-	fi
 }
 
 # count_failure: stops the run when --halt says so.
@@ -1057,6 +1180,16 @@ record_step() {
 	record_event step "\"node\":$node_json,\"step\":\"$2\""
 }
 
+# record_progress 'VERTEX BYTES TOTAL SECONDS': notes how much of a copy has arrived.
+record_progress() {
+	[ -n "$events" ] || return 0
+	# shellcheck disable=SC2086 # numbers
+	set -- $1
+	for figure in "$2" "$3" "$4"; do case $figure in 0?* | *[!0-9]*) return 0 ;; esac; done
+	load_node "$1"
+	record_event copy "\"node\":$node_json,\"bytes\":$2,\"total\":$3,\"seconds\":$4"
+}
+
 # load_result VERTEX: loads a node, and the result that its job last told.
 load_result() {
 	load_node "$1"
@@ -1070,6 +1203,11 @@ take_result() {
 	result=${1-} result_cause=${2-} result_ended=${3-} result_started=${4-} result_step=${5-} result_hint=${6-}
 	result_old_system=${7-} result_old_profile=${8-} result_steps=${9-} result_pending=${10-}
 	result_owes=${11-$node_owes} result_recorded=${12-} result_continued=${13-} result_blocker=${14-}
+}
+
+# note_deployed: notes the system of a loaded result, if its node has that now.
+note_deployed() {
+	case $result in done | unchanged) [ -z "$node_system" ] || say "$node $node_system" 2>/dev/null >>"$work/deployed" ;; esac
 }
 
 # amend_result STATUS CAUSE
@@ -1216,10 +1354,11 @@ start_job() {
 # relay_lines: logs a worker's lines, and sends them to be printed. A long line goes by
 # a file. Only the output of exec keeps its control characters.
 relay_lines() {
-	long_lines=0 is_last=''
+	long_lines=0 is_last='' logged_kib=0
 	while [ -z "$is_last" ] && IFS= read -r logged; do
 		case $logged in *"last of $run_id") is_last=yes logged=${logged%"last of $run_id"} ;; esac
 		[ -z "$is_last" ] || [ -n "$logged" ] || break
+		case $logged in "$fact_mark "*) relay_note "${logged#* }" && continue ;; esac
 		goal_has command || { tame "$logged" && logged=$tamed; }
 		say "$logged" >&6
 		logged=$node_label$tab$logged
@@ -1230,6 +1369,20 @@ relay_lines() {
 			say "$logged" >"$job.$pool.$long_lines" && say "long $node.$pool.$long_lines" >&3
 		fi
 	done 6>"$job.log"
+}
+
+# relay_note TEXT: passes on a copy's progress, or a batch of lines. The log takes 256 MiB of those.
+relay_note() {
+	case ${1#* } in '' | *[!0-9.\ ]*) return 1 ;; esac
+	# shellcheck disable=SC2086 # numbers
+	set -- $1
+	case $1:$# in
+	progress:4) say "progress $node $2 $3 $4" >&3 ;;
+	batch:3)
+		[ "$logged_kib" -gt 262144 ] || { cat "$job.batch$2" >&6 2>/dev/null; logged_kib=$((logged_kib + $3)); }
+		say "batch $node.batch$2" >&3
+		;;
+	esac
 }
 
 # ---- job/activation.sh
@@ -1271,11 +1424,12 @@ step_activate() {
 	# shellcheck disable=SC2086 # numbers and store paths
 	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
 		[ -z "$seen_awaits" ]; do
-		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
+		count_said
+		lines_seen=$((lines_seen + said_lines))
 		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
 		time_left "$activation_deadline" 5
 	done
-	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
+	[ -z "$seen_cut" ] || { count_said && unread_log=$((lines_seen + said_lines)); }
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
 	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac
@@ -1438,27 +1592,81 @@ is_as_judged() {
 # ---- job/copy.sh
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
+reset_copy() {
+	base_systems='' unheld='' may_economise=yes
+}
+
+# note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
+note_bases() {
+	base_systems=$1
+	[ "$2" = "$1" ] || base_systems="$1 $2"
+}
+
 # copy_closure PATH...: copies those paths and all that they need. The node takes
 # them as the login's user, so its Nix decides whom to trust.
 copy_closure() {
+	copy_roots=$* losses=0 closure=''
 	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
-	for copy_attempt in first second last; do
-		[ "$copy_attempt" = first ] || connect_again || fail "$trouble"
-		ask "$forever" user receive "$substitute" "$compressor" "$closure" && send_lacking && return 0
-		[ "$reply" = lost ] || break
+	until offer_closure; do
+		if [ "$reply" = lost ] && [ "$losses" -lt 2 ]; then
+			losses=$((losses + 1))
+			connect_again || fail "$trouble"
+		elif grep -q 'lacks a.* signature' "$job.said"; then
+			set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
+			fail "the node's Nix does not trust this user"
+		else
+			explain_reply "$forever" user
+			do_without_economies || fail "$trouble"
+		fi
 	done
-	if grep -q 'lacks a.* signature' "$job.said"; then
-		set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-		fail "the node's Nix does not trust this user"
-	fi
-	explain_reply "$forever" user
-	fail "$trouble"
 }
 
-# step_copy: brings the system to the node, under a root that keeps it there.
+# offer_closure: one try at sending the node what it lacks of $closure. Sets reply.
+offer_closure() {
+	bases='' nearby='' sharing=''
+	ask "$forever" user receive "$substitute" "$compressor" "$closure" "$unheld" "$node_site_store" || return
+	[ -n "$seen_lacks" ] || return 0
+	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
+	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
+		list_bases
+		[ -z "$node_site" ] || [ -z "$node" ] || ! stock_site || nearby=$work/$node_site.stock
+		[ "$selected_count" -eq 1 ] || ! mkdir -p "$work/slices" || sharing=yes
+	fi
+	send_described "$bases" "$nearby" "$sharing"
+}
+
+# do_without_economies: after a failure, has the rest sent directly, and then whole. Fails if it was.
+do_without_economies() {
+	[ "$reply" = failed ] || return 1
+	if [ -n "$nearby" ]; then
+		warn "cannot fetch from $node_site_store, so the copy is direct: $trouble"
+		forget_site
+	elif [ -n "$bases$sharing" ]; then
+		say "the copy has failed; sending the rest as whole paths"
+		may_economise=''
+	else
+		return 1
+	fi
+}
+
+# list_bases: sets bases to a file of lines "PATH SIZE", for those of the node's systems that
+# this machine has too.
+list_bases() {
+	[ -n "$use_deltas" ] && [ -n "$codec" ] || return 0
+	for base_system in $base_systems; do
+		(shielded nix-store --query --requisites "$base_system") 2>/dev/null
+	done >"$job.known"
+	# shellcheck disable=SC2094 # both only read it
+	[ ! -s "$job.known" ] || (shielded xargs nix-store --query --size) <"$job.known" | paste -d ' ' "$job.known" - >>"$job.bases"
+	[ ! -s "$job.bases" ] || bases=$job.bases
+}
+
+# step_copy: brings the system to the node, under a root that keeps it there. If the
+# login is root's, the copy's own request makes that.
 step_copy() {
-	hold_system
+	if [ -z "$escalation" ] && goal_has changes; then unheld=$node_system; else hold_system; fi
 	copy_closure "$node_system"
+	unheld=''
 }
 
 # step_build: has the node build its own system.
@@ -1816,6 +2024,7 @@ begin_job() {
 	reset_remote
 	reset_decision
 	reset_requests
+	reset_copy
 	reset_lock
 	reset_record
 	reset_convergence
@@ -1880,17 +2089,19 @@ sends_keys() {
 # and all_keys_sent to the arguments of the node's "keys" request. Going back needs
 # keys only for what its reboot wipes, and goes on without those that it cannot read.
 fetch_keys() {
-	early_keys_sent='' all_keys_sent=''
+	early_keys_sent='' all_keys_sent='' key_patience=300
 	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
 	begin_step read-keys
 	for key in $node_keys; do
 		locate_key "$key"
-		if ! read_key; then
+		if ! prepare_key "$key"; then
 			[ -n "$undo" ] || fail "$trouble"
 			warn "if the reboot wipes this key, it stays missing: $trouble"
 			continue
 		fi
-		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		# That allows for a link of 1 Mbit/s.
+		key_patience=$((key_patience + key_size / 125000))
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$digest" "$key" "$key_size"
 		all_keys_sent=$all_keys_sent$words
 		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
 	done
@@ -1945,7 +2156,7 @@ supply_awaited_key() {
 # send_keys_as restore|replace required|optional KEYS: uploads keys whose owners must exist, or not.
 send_keys_as() {
 	[ "$1" != replace ] || note_touch
-	eval "insist 300 root keys $1 $2 $3" || fail "$trouble"
+	eval "insist $key_patience root keys $1 $2 $3" || fail "$trouble"
 }
 
 # ---- job/lock.sh
@@ -1954,7 +2165,7 @@ send_keys_as() {
 
 # reset_lock: sets change to the name under which the job locks and records.
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot=''
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' lacks_place=$starts_early
 }
 
 # give_up_lock: the job does not take the lock again.
@@ -1966,14 +2177,24 @@ give_up_lock() {
 lock_node() {
 	goal_has changes || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
-	wants_lock=yes held_links=''
+	await_place
+	wants_lock=yes held_links='' wants_look=yes relocked=''
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	wants_look=''
 	announced=${headline#copy, }
 	[ "$verdict" != unchanged ] || announced=''
-	decide
+	decide "$relocked"
 	held_links="$found_running $found_profile" relocked=''
 	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
 	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+}
+
+# await_place: holds back a job that has started early, until --parallel allows its change.
+await_place() {
+	[ -n "$lacks_place" ] || return 0
+	consult place
+	lacks_place=''
+	[ -z "$answer" ] || end_job skipped "$answer"
 }
 
 # hold_place: weighs the limits again if the lock has been lost since they were weighed.
@@ -1992,7 +2213,7 @@ hold_place() {
 # Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if just_ask 60 root lock "$change" "$holder"; then
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$node_system"; then
 		locked_boot=$seen_boot
 		note_locked
 		[ -z "$held_links" ] || is_still_ours || yield_node
@@ -2039,10 +2260,12 @@ yield_node() {
 # ---- job/look.sh
 # Looking: gathering the facts of a node, for compare.awk to choose its steps.
 
-# decide: looks and compares, and fails the node if it must not be changed.
+# decide [LOOKED]: looks and compares, and fails the node if it must not be changed. If LOOKED
+# is set, the node's last answer is the look.
+# shellcheck disable=SC2120
 decide() {
 	begin_step look
-	look_at_node || fail "$trouble"
+	look_at_node "${1-}" || fail "$trouble"
 	# An activation whose deployer has died may be about to end.
 	if [ "$seen_busy" = unlocked ] && goal_has changes; then
 		say "waiting for an earlier activation to end"
@@ -2050,6 +2273,7 @@ decide() {
 		look_at_node || fail "$trouble"
 	fi
 	read_found
+	note_bases "$seen_running" "$seen_profile"
 	compare || fail "cannot compare the node's state with its system"
 	case $verdict in
 	conflict | stale)
@@ -2059,11 +2283,11 @@ decide() {
 	esac
 }
 
-# look_at_node: leaves what the node is, and what it should be, in $job.facts.
+# look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
 	looks_as=root
 	! goal_has unprivileged || looks_as=user
-	insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	[ -n "${1-}" ] || insist 120 "$looks_as" look "$node_system" "$run_id" || return
 	set_trouble "cannot write to $work"
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
@@ -2132,6 +2356,7 @@ step_reboot() {
 	old_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
 	set_trouble "it has not gone down"
 	say "rebooting"
+	say "away $node" >&3
 	set_deadline "$node_reboot_timeout"
 	reboot_deadline=$deadline
 	while time_left "$reboot_deadline"; do
@@ -2443,8 +2668,7 @@ take_back() {
 }
 
 # ---- job/secrets.sh
-# Reading keys on the deployer. Their content is held only in a worker's variables, and
-# travels only through pipes.
+# Reading keys on the deployer. Their content is written to no file, and travels only through pipes.
 
 # locate_key KEY: loads it, and sets source_file or source_command to where it
 # comes from. waggle hands over the keys that are text in the hive by number.
@@ -2462,25 +2686,44 @@ has_key_file() {
 	[ -r "$source_file" ] && [ ! -d "$source_file" ]
 }
 
-# read_key: sets content to the located key, in base64. On failure sets trouble.
+# read_key: sets content to the located key, in base64 on one line. On failure sets trouble.
 read_key() {
 	content=''
 	if [ -n "$source_command" ]; then
 		set_trouble "cannot write to $work"
 		say yes >"$job.reading" || return
-		content=$(eval "run_key_command $source_command" | take_key_output | base64) || return
+		content=$(eval "run_key_command $source_command" | take_key_output | base64 | tr -d '\n') || return
 		read_status
 	else
 		set_trouble "cannot read the key $key_label from ${source_file:-the hive}"
-		has_key_file && content=$({ { head -c $((largest_key + 1)) <"$source_file" || say ! >&5; } | base64; } 5>&1) || return
-		case $content in *!*) return 1 ;; esac
+		: >"$job.said"
+		has_key_file && content=$({ head -c $((largest_key + 1)) <"$source_file" || say unread >"$job.said"; } | base64 | tr -d '\n') &&
+			[ ! -s "$job.said" ] || return
 	fi
 	set_trouble "the key $key_label is larger than $((largest_key / 1048576)) MiB"
-	[ "${#content}" -le $((largest_key * 4 / 3)) ] || [ "$(($(say "$content" | tr -d '\n' | wc -c)))" -le $((largest_key * 4 / 3)) ] || return
+	[ "${#content}" -le $((largest_key * 4 / 3)) ] || return
 	[ -n "$source_command" ] || return 0
 	set_trouble "the keyCommand of the key $key_label exited $status; the node keeps its old key"
 	[ "$status" != late ] || set_trouble "the keyCommand of the key $key_label left a process that keeps its output open; the node keeps its old key"
 	[ "$status" = 0 ]
+}
+
+# prepare_key NUMBER: makes the located key a payload, and sets key_size and digest. On failure
+# sets trouble. A shell is slow with megabytes, so such a file is read again when it is sent.
+prepare_key() {
+	key_size=0 digest=''
+	[ -n "$source_command" ] || [ ! -f "$source_file" ] || ! has_key_file || key_size=$(($(wc -c <"$source_file")))
+	if [ "$key_size" -gt 1048576 ] && [ "$key_size" -le "$largest_key" ]; then
+		name_payload "$1" "$source_file" "$key_size"
+	else
+		read_key || return
+		keep_payload "$1" "$content"
+		key_size=$((${#content} * 3 / 4))
+		case $content in *==) key_size=$((key_size - 2)) ;; *=) key_size=$((key_size - 1)) ;; esac
+	fi
+	set_trouble "cannot take the checksum of the key $key_label"
+	# shellcheck disable=SC2086 # a program and its flags
+	digest=$(print_payload "$1" | $checksummer) && digest=${digest%% *}
 }
 
 # run_key_command COMMAND...: prints a key. The command keeps the user's locale and
@@ -2508,6 +2751,77 @@ take_key_output() {
 	: >"$job.reader.child"
 	: >"$job.reading"
 	kill_child "$job.nap"
+}
+
+# ---- job/site.sh
+# Sites (deployment.copyVia): one node is sent what those around it lack, and they fetch it
+# from there. SITE.stock lists the paths that it has been seen to hold in this run.
+
+# stock_site: has the node's site hold what the node lacks, but for a rest too small to repay a
+# visit. Jobs take turns, so that each byte goes there once. Fails if the site is of no use.
+stock_site() {
+	(in_turn "$node_site" stock_in_turn)
+	leave_if_abandoned
+	[ -s "$work/$node_site.stock" ] && [ ! -e "$work/$node_site.unfit" ]
+}
+
+stock_in_turn() {
+	site=$work/$node_site client=$job
+	[ ! -e "$site.unfit" ] && : >>"$site.stock" || return
+	awk -v most="$bulky_kib" 'NF == 1 { held[$1] } NF == 4 && !($2 in held) { rest += $3 } END { exit rest < most * 1024 }' \
+		"$site.stock" "$job.described" || return 0
+	if (visit_site); then
+		say "$closure" >>"$site.stock"
+	elif [ ! -e "$work/abandoned" ]; then
+		: >"$site.unfit"
+		warn "$(cat "$job.trouble")"
+	fi
+	[ ! -e "$job-site.sent" ] || { cat "$job-site.sent" >>"$job.sent" && rm -f "$job-site.sent"; }
+}
+
+# visit_site: copies $closure to the site. Others may be jumping through its connection, so
+# that is never made anew. The client's bases serve there too, where the site has them.
+visit_site() {
+	client_bases=''
+	[ -z "$bases" ] || client_bases=$(cut -d ' ' -f 1 "$bases")
+	begin_site_visit "$node_site" "$job-site"
+	say "copying to $node_label, for its site"
+	connect || end_site_visit "$trouble"
+	say "${site##*/}" >>"$work/sites"
+	if just_ask 300 root stock "$run_id" "$copy_roots" "$client_bases"; then
+		note_bases "$seen_running" "$seen_profile"
+		: >"$job.bases"
+		[ -z "$client_bases" ] || { cat "$job.answer" "$client.bases" | awk 'NF == 3 { lacks[$3] } /^\// && !($1 in lacks)' >"$job.bases"; }
+		if offer_closure || { explain_reply "$forever" user && do_without_economies && offer_closure; }; then
+			finish_session
+			return 0
+		fi
+	fi
+	explain_reply 300 "$session_user"
+	end_site_visit "$trouble"
+}
+
+# begin_site_visit SITE STEM: makes this subshell a job on the site's node, with files of its own.
+begin_site_visit() {
+	load_site "$1" "$2"
+	begin_job
+	when_leaving end_site_visit
+}
+
+# end_site_visit CAUSE: ends a visit that has failed.
+end_site_visit() {
+	close_session
+	say "cannot copy by way of $node_label, so the copies are direct: $1" >"$client.trouble"
+	exit 1
+}
+
+# release_sites: removes the roots that this run has made at each site.
+release_sites() {
+	[ -s "$work/sites" ] && [ ! -e "$work/abandoned" ] || return 0
+	sort -u "$work/sites" | while read -r site; do
+		client=$work/$site
+		(begin_site_visit "$site" "$client" && connect && just_ask 10 root unstock "$run_id") </dev/null >/dev/null 2>&1 3>/dev/null
+	done
 }
 
 # ---- job/standing.sh
@@ -2931,7 +3245,7 @@ exchange_between_beats() {
 	converse "$1" read_answer
 }
 
-# send_patiently: sends $request, and has the node wait as long for it as a key may take.
+# send_patiently: sends $request, and has the node wait as long for it as a slow link may take.
 send_patiently() {
 	send "beat 300${newline}{ beat; $request; }"
 }
@@ -3014,6 +3328,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
+	seen_wants='' seen_unkept=0
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -3025,6 +3340,8 @@ read_facts() {
 			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
+		wants) seen_wants="$seen_wants $value" ;;
+		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
 		owed-for) seen_owed_for=$value ;;
 		from-profile) seen_from_profile=$value ;;
@@ -3034,6 +3351,36 @@ read_facts() {
 		target.checked) seen_target_checked=$value ;;
 		esac
 	done <"$job.answer"
+}
+
+# count_said: sets said_lines to how many lines of output the last request gave.
+count_said() {
+	said_lines=$(($(grep -c '' "$job.said") + seen_unkept))
+}
+
+# ---- transport/flood.sh
+# Floods: more output than a shell could read, which takes it byte by byte. awk reads it
+# instead, and hands it on in files. awk cannot tell when its input has paused, so ticks are
+# written into the session's output, and at each it hands on what it has.
+
+# read_flood: reads the rest of an answer, as read_answer does. The subshell is there to
+# end the ticks even if its parent is killed.
+read_flood() {
+	# mawk would wait until its buffer is full.
+	case $(awk -W version 2>&1 </dev/null) in mawk*) set -- -W interactive ;; *) set -- ;; esac
+	is_shown='' is_raw=''
+	[ ! -p /dev/stdout ] || is_shown=yes
+	[ -z "$exec_command" ] || is_raw=yes
+	(
+		trap '' PIPE
+		while sleep "$probe_pause"; do say "tick of $run_id" 1<>"$job.out$sessions" || exit; done </dev/null >/dev/null 2>&1 4>&- &
+		WAGGLE_LABEL=$node_label awk "$@" -f "$work/flood.awk" "job=$job" "flood=$!" "mark=$fact_mark" "run=$run_id" "script=$$" \
+			"work=$work" "pause=$short_pause" "is_shown=$is_shown" "is_raw=$is_raw" "verbose=$verbose"
+		flood_status=$?
+		kill -KILL "$!"
+		wait "$!" 2>/dev/null
+		exit "$flood_status"
+	)
 }
 
 # ---- transport/hops.sh
@@ -3064,6 +3411,17 @@ log_in_once() {
 	fi
 	: >"$turn.over"
 	return "$outcome"
+}
+
+# in_turn NAME FUNCTION: runs FUNCTION while no other job has a turn of that name.
+in_turn() {
+	use_login "$1"
+	until take_turn; do
+		[ ! -e "$work/abandoned" ] && [ -p "$turn" ] || return 1
+		await_turn
+	done
+	("$2")
+	: >"$turn.over"
 }
 
 # take_turn: sets turn to the name of the login's next attempt, and fails if another
@@ -3237,11 +3595,71 @@ run_master() {
 	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
 }
 
+# ---- transport/payloads.sh
+# Payloads: what follows a request as data. A shell reads its commands byte by byte, and may
+# read ahead, so bulk is no part of a request, and is sent only once the node has asked for it.
+
+# follow_up SECONDS FUNCTION [ARGUMENT...]: after an answer that waits for data, sends what
+# FUNCTION prints, and takes the second answer. If that is no success, the session is over.
+follow_up() {
+	allowed_for_data=$1
+	shift
+	"$@" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
+	sender=$!
+	bounded "$allowed_for_data" read_answer <&8
+	read_session_status
+	judge_answer
+	case $reply in ok) ;; failed) [ "$1" = print_payloads ] || finish_session ;; *) close_session ;; esac
+	wait "$sender"
+	[ "$reply" = ok ]
+}
+
+# keep_payload NUMBER BASE64: keeps bytes in memory, for a node that wants them by that number.
+keep_payload() {
+	remember payload "$1" "$2"
+}
+
+# name_payload NUMBER FILE SIZE: the same for the bytes of a file, which stay there.
+name_payload() {
+	remember payload_file "$1" "$2"
+	remember payload_size "$1" "$3"
+}
+
+# print_payload NUMBER: a file gives the promised size even if it has changed since.
+print_payload() {
+	recall payload_file "$1"
+	if [ -n "$recalled" ]; then
+		payload_file=$recalled
+		recall payload_size "$1"
+		cat -- "$payload_file" /dev/zero 2>/dev/null | head -c "$recalled"
+	else
+		recall payload "$1"
+		say "$recalled" | base64 -d
+	fi
+}
+
+# print_payloads: prints those that the node wants.
+print_payloads() {
+	for payload in $seen_wants; do
+		is_count "$payload" && print_payload "$payload" || return
+	done
+}
+
+# exchange_with_payloads SECONDS: sends $request and the payloads that the node then wants,
+# with no beat in between. Sets reply.
+exchange_with_payloads() {
+	stop_beats
+	converse "$1" exchange
+	judge_answer
+	[ "$reply" != ok ] || [ -z "$seen_wants" ] || follow_up "$1" print_payloads
+	case $has_lock:$reply in yes:ok | yes:failed) start_beats ;; esac
+}
+
 # ---- transport/remote.sh
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	informed_session=''
+	informed_session='' lines_for_shell=0
 	pick_programs
 	forget_answer
 }
@@ -3263,12 +3681,16 @@ just_ask() {
 	shift 2
 	write_request "$@"
 	: >"$job.answer"
-	if could_meet_a_beat; then
-		exchange_between_beats "$allowed"
+	# The output of a user's command may be one endless line.
+	lines_for_shell=200
+	[ "$1" != run ] || lines_for_shell=0
+	if [ "$1" = keys ]; then
+		[ -z "$has_lock" ] || request="{ beat $allowed; $request; beat; }"
+		exchange_with_payloads "$allowed"
 	else
-		converse "$allowed" exchange
+		if could_meet_a_beat; then exchange_between_beats "$allowed"; else converse "$allowed" exchange; fi
+		judge_answer
 	fi
-	judge_answer
 	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
 }
@@ -3528,7 +3950,7 @@ exchange() {
 # read_greeting: waits for a new shell's first answer. What comes before that, as
 # from the login shell, is printed only if the shell never answers.
 read_greeting() {
-	read_answer >/dev/null
+	read_lines 1000000 >/dev/null
 	case $? in 0) return 0 ;; 2) return 2 ;; esac
 	[ -z "$line" ] || say "$line" >>"$job.said"
 	cat "$job.said"
@@ -3545,8 +3967,16 @@ send() {
 # $job.answer. Fails if the session ends before the request does, with any
 # unfinished line left in $line. Gives 2 if the facts cannot be kept.
 read_answer() {
-	while IFS= read -r line; do
+	read_lines "$lines_for_shell"
+}
+
+# read_lines COUNT: the same. After so many lines of log, awk reads the rest.
+read_lines() {
+	line='' lines_read=0
+	while [ "$lines_read" -lt "$1" ] && IFS= read -r line; do
 		case $line in
+		*"tick of $run_id") ;;
+		*"$fact_mark progress "*) say "$fact_mark ${line#*"$fact_mark "}" ;;
 		*"$fact_mark "*)
 			marked=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
 			# An answer with a fact missing must not pass for a whole one.
@@ -3554,9 +3984,17 @@ read_answer() {
 			[ -z "$line" ] || pass_line "$line"
 			case $marked in "end "*) return 0 ;; esac
 			;;
-		*) pass_line "$line" ;;
+		*)
+			pass_line "$line"
+			lines_read=$((lines_read + 1))
+			;;
 		esac
 	done 5>"$job.answer" 6>"$job.said"
+	if [ "$lines_read" -ge "$1" ]; then
+		line=''
+		read_flood
+		return
+	fi
 	[ -z "$line" ] || say "$line"
 	return 1
 }
@@ -3585,45 +4023,171 @@ finish_session() {
 	close_session
 }
 
-# ---- transport/stream.sh
-# The stream of a copy: a manifest with each path's references, hash and signatures, and
-# then the archives. Both come from this machine's "nix-store --serve". It goes over the
-# job's own session, and node/common/receive.sh is its other end.
+# ---- transport/slices.sh
+# Slices: cutting a stream into them, and packing each once for all nodes that need it.
 
-# send_lacking: sends the paths that the node has just named, and sets reply. The
-# end of the session's input is the end of the stream, so the session ends too.
-send_lacking() {
-	[ -n "$seen_lacks" ] || return 0
+# send_slices SHARING: reads the lines of $job.slices, and prints those slices. The new
+# archives come on descriptor 5, and their bases on 6.
+send_slices() {
+	shared_slice=''
+	while read -r slice_key old_bytes new_bytes; do
+		take_bytes "$new_bytes" "$job.slice" <&5 && take_bytes "$old_bytes" "$job.base" <&6 || return
+		shared_slice=$work/slices/$slice_key
+		if [ -z "$1" ] || claim_slice; then
+			pack_slice
+			packing=$?
+			[ -z "$1" ] || leave_slice "$packing" 2>/dev/null
+			[ "$packing" = 0 ] || return
+		elif ! await_slice; then
+			pack_slice || return
+		fi
+		send_slice "$packed" "$used_bytes" "$new_bytes" "$packed_bytes" "$saved_bytes" || return
+	done
+}
+
+# take_bytes COUNT FILE: moves just so many bytes of the input to FILE. Of the POSIX
+# utilities only dd reads no further than it is told, and a pipe may give it fewer.
+take_bytes() {
+	: >"$2" || return
+	untaken=$1
+	while [ "$untaken" -gt 0 ]; do
+		block=$((untaken < 16384 ? untaken : 16384)) untaken_before=$untaken
+		dd bs="$block" count=$((untaken / block)) >>"$2" 2>/dev/null || { say "cannot write to $work" >&2 && return 1; }
+		untaken=$(($1 - $(wc -c <"$2")))
+		[ "$untaken" -lt "$untaken_before" ] || { say "a path in this machine's store is shorter than Nix has recorded" >&2 && return 1; }
+	done
+}
+
+# pack_plainly: compresses its input, if the node can undo that.
+pack_plainly() {
+	if [ -n "$codec" ]; then shielded zstd -q -c; else cat; fi
+}
+
+# pack_slice: packs $job.slice, as a difference from $job.base if there is one. Sets packed
+# to the file, and the numbers that send_slice takes. To know what a delta saves takes a
+# second compression, whose result is sent if it is the smaller.
+pack_slice() {
+	packed=$job.packed used_bytes=$old_bytes saved_bytes=0
+	# Another job may be reading the last one by its other name.
+	rm -f "$job.packed" "$job.plain"
+	if [ "$old_bytes" = 0 ]; then
+		(pack_plainly) <"$job.slice" >"$packed" && packed_bytes=$(($(wc -c <"$packed")))
+		return
+	fi
+	pack_plainly <"$job.slice" >"$job.plain" &
+	(shielded zstd -q -c --patch-from="$job.base" "$job.slice") >"$packed" 2>/dev/null
+	has_delta=$?
+	wait "$!" || return
+	packed_bytes=$(($(wc -c <"$packed"))) plain_bytes=$(($(wc -c <"$job.plain")))
+	if [ "$has_delta" = 0 ] && [ "$packed_bytes" -lt "$plain_bytes" ]; then
+		saved_bytes=$((plain_bytes - packed_bytes))
+	else
+		packed=$job.plain packed_bytes=$plain_bytes used_bytes=-$old_bytes
+	fi
+}
+
+# send_slice FILE OLD NEW PACKED SAVED: prints a slice, and adds it to the job's tally. A negative
+# OLD has the node pass over that much of the bases.
+send_slice() {
+	{ say "$2 $(($4))" && cat; } <"$1" || return
+	say "$3 $(($4)) $5" 2>/dev/null >>"$job.sent" || :
+}
+
+# claim_slice: whether this job is the first to want the slice.
+claim_slice() {
+	(set -C && : >"$shared_slice.claim") 2>/dev/null
+}
+
+# leave_slice STATUS: keeps a slice that was packed for the other jobs, unless they have 512 MiB already.
+leave_slice() {
+	kept_kib=$(du -sk "$work/slices")
+	if [ "$1" = 0 ] && [ "${kept_kib%%[!0-9]*}" -lt 524288 ] && ln "$packed" "$shared_slice"; then
+		say "$used_bytes $packed_bytes $saved_bytes"
+	else
+		say none
+	fi >"$shared_slice.sizes"
+}
+
+# await_slice: sets what pack_slice does, from another job's work. Fails if that job has
+# not kept the slice, or seems to have died.
+await_slice() {
+	set_deadline 20
+	while [ ! -s "$shared_slice.sizes" ] && time_left "$deadline"; do sleep "$short_pause"; done
+	packed=$shared_slice
+	read -r used_bytes packed_bytes saved_bytes 2>/dev/null <"$shared_slice.sizes" && [ "$used_bytes" != none ]
+}
+
+# ---- transport/stream.sh
+# The stream of a copy. It goes over the job's own session, and node/common/receive.sh is
+# its other end. It carries a manifest with each path's references, hash and signatures,
+# and then the archives. Both come from this machine's "nix-store --serve".
+#
+#   a line      the commands with which the node dumps the bases of deltas from its own store
+#   a line      a deadline, and the commands that dump paths from its site's store
+#   slices      each a line "OLD PACKED" and then PACKED bytes. They unpack to the next part of the
+#               manifest and the archives, with the next OLD bytes of the bases as their reference.
+#   "end"
+
+# describe_lacking: describes the paths that the node has just named, in $job.described.
+# Sets is_bulky if they are enough to repay the work of deltas, slices and a site.
+describe_lacking() {
+	is_bulky='' codec=$seen_unpacks
 	for path in $seen_lacks; do
 		say "$path"
 		[ -z "$verbose" ] || say "copying path '$path'" >&5
 	done 5>&1 >"$job.lacks"
-	pack_paths "$seen_unpacks" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
-	packer=$!
-	exec 7>&-
-	bounded "$forever" read_answer <&8
-	read_status
-	judge_answer
-	finish_session
-	wait "$packer"
-	[ "$reply" != ok ] || return 0
+	{ run_awk wire queries -- "$job.lacks" | ask_own_store | od -An -v -to1 | run_awk wire described -- "paths=$job.lacks"; } \
+		>"$job.described" 2>"$job.said" && read -r _ lacking_kib lacking_bytes <"$job.described" || return
+	[ "$lacking_kib" -lt "$bulky_kib" ] || is_bulky=yes
+}
+
+# send_described BASES NEARBY SHARING: sends those paths, and sets reply. The first two are
+# files for slices.awk, or empty. With SHARING, other jobs use the slices that this one packs.
+send_described() {
+	[ -n "$codec" ] || set -- '' "$2" ''
+	follow_up "$forever" pack_stream "$@" && return
 	# A stream that stopped here is the cause of what the node says, not its result.
 	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
 	return 1
 }
 
-# pack_paths [zstd]: prints the stream for the paths in $job.lacks.
-pack_paths() {
-	if [ -n "$1" ]; then
-		pack_paths '' | shielded zstd -q -c
+# pack_stream BASES NEARBY SHARING: prints the stream. One that fails still ends in good form.
+pack_stream() {
+	if lay_out_stream "$1" "$2"; then
+		cat "$job.opening" && if [ -n "$is_bulky" ]; then pack_in_slices "$3"; else pack_at_once; fi
 	else
-		ask_own_store describe | od -An -v -to1 | run_awk wire manifest -- && ask_own_store dump
+		say "$newline"
+	fi
+	say end
+}
+
+lay_out_stream() {
+	if [ -n "$is_bulky" ]; then
+		sort "$job.described" | run_awk wire namesakes slices -- "job=$job" "bases=$1" "nearby=$2"
+	else
+		run_awk wire namesakes slices -- "job=$job" "$job.described"
 	fi
 }
 
-# ask_own_store describe|dump: prints this machine's answer for each path in $job.lacks.
+# pack_at_once: prints a small copy as one slice.
+pack_at_once() {
+	{ cat "$job.manifest" && ask_own_store <"$job.new"; } | pack_plainly >"$job.packed" &&
+		send_slice "$job.packed" 0 "$lacking_bytes" "$(wc -c <"$job.packed")" 0
+}
+
+# pack_in_slices SHARING: prints the manifest's slice, and then the archives'.
+pack_in_slices() {
+	ask_own_store <"$job.new" | {
+		take_bytes 16 "$job.slice" && cat "$job.manifest" "$job.slice" | pack_plainly >"$job.packed" &&
+			send_slice "$job.packed" 0 0 "$(wc -c <"$job.packed")" 0 || exit
+		ask_own_store <"$job.old" 5<&- | { take_bytes 16 "$job.base" && send_slices "$1" 6<&0 <"$job.slices"; }
+	} 5<&0
+	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
+}
+
+# ask_own_store: prints this machine's answers to the commands that it reads, as formats.
 ask_own_store() {
-	run_awk wire queries -- "query=$1" "$job.lacks" | while read -r format; do
+	while read -r format; do
 		# shellcheck disable=SC2059 # a format is how a shell writes any byte
 		printf "$format" || exit
 	done | shielded nix-store --serve
@@ -3793,7 +4357,10 @@ peek_status() {
 # It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
 	while IFS= read -r output; do
-		case $output in *"end of $run_id") output=${output%"end of $run_id"} && break ;; esac
+		case $output in
+		*"end of $run_id") output=${output%"end of $run_id"} && break ;;
+		*"tick of $run_id") if [ "$output" = "tick of $run_id" ]; then continue; else output=${output%"tick of $run_id"}; fi ;;
+		esac
 		pass_line "$output"
 	done 6>>"$job.said"
 	[ -z "$output" ] || say "$output"
@@ -3998,7 +4565,9 @@ set_constants() {
 	# Seconds: no limit, and how long a login may wait for a person at a terminal.
 	forever=2000000 personal_wait=600
 	# Bytes.
-	largest_key=12582912 largest_report=33554432
+	largest_key=50331648 largest_report=33554432
+	# A smaller copy is sent whole and directly.
+	bulky_kib=256
 }
 
 # say TEXT: prints one line. mksh has no printf of its own, and an external one
@@ -4140,6 +4709,7 @@ load_node() {
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
+	node_site='' node_site_store=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -4152,6 +4722,17 @@ load_visit() {
 	job=$2 node=''
 	[ -z "$node_failure" ] || return 0
 	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$job.login" && node_login=${job##*/}
+}
+
+# load_site VERTEX STEM: loads a node that holds paths for others. Its login is shared, as a hop's is.
+load_site() {
+	load_node "$1"
+	job=$2 node=''
+}
+
+# forget_site: the loaded node gets its paths directly from here on.
+forget_site() {
+	node_site=''
 }
 
 # aim_node_at SYSTEM: makes that the system which the node's steps bring about.
@@ -4292,9 +4873,12 @@ fact() {
 serve() {
 	request=request_$1
 	shift
-	# One keeps a descriptor in this shell, and the other reads this shell's input.
+	# One keeps a descriptor in this shell, and the others read this shell's input.
 	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
 		"$request" "$@"
+		fact end "$?"
+	elif [ "$request" = request_keys ]; then
+		("$request" "$@") 9<&-
 		fact end "$?"
 	elif [ -n "$holds_lock" ]; then
 		(
@@ -4330,9 +4914,10 @@ text_of_common_requests() {
 	cat <<'END-OF-PROGRAM'
 # Requests that run the hive's own commands.
 
-# request_run WORD...: runs the words as one shell command, as ssh would.
+# request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
+# could read past a NUL.
 request_run() {
-	/bin/sh -c "$*" >&2
+	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | stdbuf -o0 tr -d '\000' >&2; } 5>&1)"
 }
 
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
@@ -4352,38 +4937,66 @@ request_check() {
 }
 # The request that writes keys.
 
-# request_keys restore|replace OWNERS [PATH USER GROUP MODE BASE64]...: puts each key in
-# place. To restore is to write only the missing ones, and tell if another differs.
+# request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
+# in place. To restore is to write only the missing ones, and tell if another differs.
 # Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
+#
+# A first answer names the keys that it wants, if any. Each then comes as SIZE bytes,
+# whose SHA-256 is DIGEST.
 request_keys() {
-	manner=$1 owners=$2
+	manner=$1 owners=$2 wanted='' differs='' keys_failed=''
 	shift 2
+	each_key weigh_key "$@" </dev/null || return
+	if [ -n "$wanted" ]; then
+		for number in $wanted; do fact wants "$number"; done
+		fact end 0
+		each_key take_key "$@"
+	fi
+	[ -z "$differs" ] || fact key differs
+	[ -z "$keys_failed" ]
+}
+
+# each_key FUNCTION WORD...: calls it with each key's words.
+each_key() {
+	for_key=$1
+	shift
 	while [ $# -gt 0 ]; do
-		place_key "$@" || return
-		shift 5
+		"$for_key" "$@" || return
+		shift 7
 	done
 }
 
-# place_key PATH USER GROUP MODE BASE64: writes one key, if it differs.
-place_key() {
-	uid='' gid=''
-	if ! { find_id passwd "$2" && uid=$id && find_id group "$3" && gid=$id; }; then
+# weigh_key WORD...: adds the key to wanted, unless it is in place or may not be replaced.
+weigh_key() {
+	if ! find_owner "$2" "$3"; then
 		if [ "$owners" = required ]; then
 			printf 'the owner of the key %s, %s:%s, does not exist\n' "$1" "$2" "$3" >&2
 			return 1
 		fi
 		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
-		uid=$(id -u) gid=$(id -g)
 	fi
 	! is_in_place "$1" "$4" "$5" || return 0
+	if [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then differs=yes; else wanted="$wanted $6"; fi
+}
+
+# find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
+find_owner() {
+	find_id passwd "$1" && uid=$id && find_id group "$2" && gid=$id && return
+	uid=$(id -u) gid=$(id -g)
+	return 1
+}
+
+# take_key WORD...: writes the key if it is wanted. Its bytes are read to the end, or else the
+# session ends: the shell must never take them for commands.
+take_key() {
+	case "$wanted " in *" $6 "*) ;; *) return 0 ;; esac
+	{ head -c "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
+}
+
+place_key() {
+	find_owner "$2" "$3" </dev/null
 	overwrite=-f
-	if [ "$manner" = restore ]; then
-		overwrite=-n
-		if [ -e "$1" ] || [ -h "$1" ]; then
-			fact key differs
-			return 0
-		fi
-	fi
+	[ "$manner" != restore ] || overwrite=-n
 	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
 	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
 	outcome=$?
@@ -4391,17 +5004,21 @@ place_key() {
 	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
 }
 
-# fill_draft MODE BASE64: writes a key to descriptor 5. Whoever owns the folder could
+# fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
 # put a link in the place of the draft's name, so that name is not used again.
 fill_draft() {
-	printf %s "$2" | base64 -d >&5 && chown "+$uid:+$gid" /proc/self/fd/5 5>&5 &&
-		chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+	cat >&5 || return
+	has_digest /proc/self/fd/5 "$2" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
+	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
 }
 
-# is_in_place PATH MODE BASE64: whether the file has that content, owner and mode.
+# is_in_place PATH MODE DIGEST: whether the file has that content, owner and mode.
 is_in_place() {
-	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(printf %s "$3" | base64 -d | sha256sum)" = "$(sha256sum <"$1")" ] &&
-		[ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ]
+	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
+}
+
+has_digest() {
+	[ "$(sha256sum <"$1")" = "$2  -" ]
 }
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
@@ -4431,8 +5048,8 @@ lock=/run/waggle.lock
 [ -z "$own_folder" ] || lock=$own_folder/lock
 silence=40 watchdog='' change=''
 
-# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
-# for as long as beats keep coming.
+# request_lock CHANGE HOLDER LOOK SYSTEM: takes the lock for the session's shell, which holds
+# it for as long as beats keep coming. If LOOK is set, the answer is a whole look towards SYSTEM.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
 	exec 9<"$lock"
@@ -4450,7 +5067,11 @@ request_lock() {
 	note_lock_held
 	change=$1
 	# It changes folder, which later requests must not inherit.
-	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+	if [ -n "$3" ]; then
+		(request_look "$4" "${1%.*}")
+	else
+		(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+	fi </dev/null 9<&-
 }
 
 # beat [SECONDS]: ends the session unless the next beat comes within that time.
@@ -4488,30 +5109,49 @@ request_state() {
 	tell_record
 	tell_checks '' "$running"
 }
+# The progress of a copy: a fact each second for the live view, and now and then a line for the log.
+
+# begin_progress TOTAL: starts to count towards so many bytes.
+begin_progress() {
+	IFS=. read -r copy_began _ </proc/uptime
+	copy_total=$1 arrived=0 last_fact=0 last_line=0 line_interval=30
+}
+
+# tell_progress BYTES: so many more have arrived.
+tell_progress() {
+	IFS=. read -r copy_age _ </proc/uptime
+	arrived=$((arrived + $1)) copy_age=$((copy_age - copy_began))
+	[ "$copy_age" -gt "$last_fact" ] || return 0
+	last_fact=$copy_age
+	fact progress "$arrived $copy_total $copy_age"
+	[ $((copy_age - last_line)) -ge "$line_interval" ] || return 0
+	last_line=$copy_age
+	echo "copied $((arrived / 1048576)) of $((copy_total / 1048576)) MiB, at $((arrived / copy_age / 1024)) KiB/s"
+}
 # The node's end of the copy. transport/stream.sh describes the stream.
 
-# request_receive SUBSTITUTE COMPRESSOR PATHS: names those of the paths that the node
-# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that
-# answer is followed by the stream, a second answer, and the end of the session.
+# request_receive SUBSTITUTE COMPRESSOR PATHS HOLD STORE: names those of the paths that the node
+# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that answer
+# is followed by the stream and a second answer. HOLD is a system to root first, and STORE its site's.
 request_receive() {
+	[ -z "$4" ] || request_hold "$4" || return
+	[ -z "$1" ] || fetch_absent "$3"
 	lacking=$(list_invalid "$3") || return
-	if [ -n "$1" ] && [ -n "$lacking" ] && may_have_fetched "$lacking"; then
-		lacking=$(list_invalid "$lacking") || return
-	fi
 	[ -n "$lacking" ] || return 0
 	# The greeting takes two words, and each path that is added one more.
-	expected=16 unpack=cat
+	expected=16 codec=''
 	for path in $lacking; do
 		fact lacks "$path"
 		expected=$((expected + 8))
 	done
 	if [ "$2" = zstd ] && command -v zstd >/dev/null; then
-		unpack="zstd -q -d -c"
+		codec=zstd
 		fact unpacks zstd
 	fi
 	fact end 0
-	[ "$({ $unpack | interleave; } 2>/dev/null | nix-store --serve --write | wc -c)" = "$expected" ]
-	fact end "$?"
+	{ [ "$(take_stream "$5" 7>&1)" = "$expected" ]; } 4>&1 && return
+	# What is left of the stream must not be read as commands.
+	fact end 1
 	exit
 }
 
@@ -4520,27 +5160,80 @@ list_invalid() {
 	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
 }
 
-# may_have_fetched PATHS: takes what the node's caches have of them, and fails if
-# they certainly had none. Realising a derivation would build it.
-may_have_fetched() {
-	fetched=$(printf '%s\n' "$1" | grep -v '\.drv$' |
-		xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false) ||
-		return 0
-	[ -n "$fetched" ]
+# fetch_absent PATHS: takes what the node's caches have of those that are not in the store.
+# Realising a derivation would build it.
+fetch_absent() {
+	for path in $1; do
+		case $path in *.drv) ;; *) [ -e "$path" ] || printf '%s\n' "$path" ;; esac
+	done | xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false >/dev/null
 }
 
-# interleave: turns the stream into commands for "nix-store --serve", each with its
-# archive. Nix checks each archive's hash, and holds none of them in memory. It takes
-# a head that reads no further than it was told, as GNU's does.
+# take_stream STORE: adds the stream's paths to the store, and prints the size of Nix's answers.
+# Nix checks each archive against the deployer's hash, wherever its bytes came from.
+take_stream() {
+	LC_ALL=C
+	set -f
+	read -r base_query && read -r site_patience site_query || return
+	{ with_archives "$base_query" unpack_slices nix-store || echo "it is not whole" >&7; } |
+		with_archives "$site_query" interleave env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" timeout "$site_patience" nix-store --store "$1" |
+		nix-store --serve --write | wc -c
+}
+
+# with_archives QUERY FUNCTION NIX-STORE...: runs FUNCTION with a store's answers to QUERY,
+# if there is one, on descriptor 6, and a folder of its own in scratch. They come by a named pipe,
+# as bash 5.2 may crash on copying descriptor 0 when its script comes from there.
+with_archives() {
+	query=$1 reader=$2 scratch=''
+	shift 2
+	[ -n "$query" ] || { "$reader" 2>/dev/null; return; }
+	scratch=$(mktemp -d) || return
+	# shellcheck disable=SC2059 # a format is how a shell writes any byte
+	mkfifo "$scratch/archives" && {
+		{ for format in $query; do printf "$format"; done 2>/dev/null | "$@" --serve; } >"$scratch/archives" 4>&- 7>&- &
+		{ head -c 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
+	}
+	was_read=$?
+	rm -rf "$scratch"
+	return "$was_read"
+}
+
+# unpack_slices: prints what the slices stand for. This and interleave take a head that
+# reads no further than it was told, as GNU's does.
+unpack_slices() {
+	while read -r base_bytes packed && [ "$base_bytes" != end ]; do
+		case $codec:$base_bytes in
+		:*) head -c "$packed" ;;
+		*:0) head -c "$packed" | zstd -q -d -c ;;
+		*:-*) head -c "${base_bytes#-}" <&6 >/dev/null && head -c "$packed" | zstd -q -d -c ;;
+		*) head -c "$base_bytes" <&6 >"$scratch/base" && head -c "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
+		esac || break
+	done
+	[ "$base_bytes" = end ]
+}
+
+# interleave: turns the manifest and the archives into commands for "nix-store --serve", each
+# with its archive. None is held in memory.
 # shellcheck disable=SC2059 # a format is how a shell writes any byte
 interleave() {
-	LC_ALL=C
-	read -r size && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	read -r size total && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	begin_progress "$total"
 	for command in $manifest; do
+		size=${command%%:*}
 		case $command in
-		*:*) printf "${command#*:}" && head -c "${command%%:*}" ;;
+		@*) printf "${command#*:}" && pass_archive "${size#@}" yes ;;
+		*:*) printf "${command#*:}" && pass_archive "$size" '' ;;
 		*) printf "$command" ;;
 		esac || return
+	done
+}
+
+# pass_archive SIZE FROM-SITE: prints so many bytes of the input, or of the site's archives.
+pass_archive() {
+	unpassed=$1
+	while [ "$unpassed" -gt 0 ]; do
+		piece=$((unpassed < 2097152 ? unpassed : 2097152)) unpassed=$((unpassed - piece))
+		if [ -n "$2" ]; then head -c "$piece" <&6; else head -c "$piece"; fi || return
+		tell_progress "$piece" >&4
 	done
 }
 # The record: what a later run needs in order to finish or undo a change.
@@ -4735,6 +5428,22 @@ request_tools() {
 		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
 		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
 	done
+}
+
+# request_stock RUN ROOTS PATHS: roots the paths that are about to arrive for other nodes, and
+# names those of PATHS that are lacking. Roots that a killed run has left go after a day.
+request_stock() {
+	stock=${incoming%/*}/waggle-site
+	# shellcheck disable=SC2086 # store paths
+	mkdir -p "$stock/$1" && ln -sf $2 "$stock/$1" || return
+	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
+	request_links
+	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
+}
+
+# request_unstock RUN: removes those roots.
+request_unstock() {
+	rm -rf "${incoming%/*}/waggle-site/$1"
 }
 
 # request_build DERIVATION SUBSTITUTE: builds the system here.
@@ -6159,6 +6868,39 @@ END {
 END-OF-PROGRAM
 }
 
+text_of_bases_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the list of the systems that are kept for deltas, and prints it with this run's.
+# A line is "DAY SYSTEM NODE at HOST". Each node has one, for 60 days, and the newest 500 are
+# kept. Fails if nothing changes.
+
+{ earlier[++earlier_count] = $0 }
+
+END {
+	work = ENVIRON["WAGGLE_WORK"]
+	while ((getline < (work "/hosts")) > 0)
+		owner[$1] = join(owner[$1], " at ", after($0, 1))
+	while ((getline < (work "/deployed")) > 0)
+		keep(today " " $2 " " owner[$1])
+	for (at = 1; at <= earlier_count; at++) {
+		if (earlier[at] + 60 >= today)
+			keep(earlier[at])
+		if (earlier[at] in is_kept)
+			same++
+	}
+	exit (same == earlier_count && same == kept)
+}
+
+function keep(line) {
+	if (kept >= 500 || has_line[after(line, 2)]++)
+		return
+	is_kept[line]
+	kept++
+	print line
+}
+END-OF-PROGRAM
+}
+
 text_of_earlier_awk() {
 	cat <<'END-OF-PROGRAM'
 # The report of an earlier run, for --resume and --rollback.
@@ -6391,6 +7133,8 @@ function read_node_field(field, value) {
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
+	else if (field == "site")
+		site[vertex] = value
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
@@ -6506,12 +7250,20 @@ function write_limits(    limit, k, vertex, list) {
 		list = ""
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
-			list = list " " (vertex in chosen ? number_of[vertex] : "m" vertex)
-			if (!(vertex in chosen) && !is_written[vertex]++)
-				write_node(vertex, "m" vertex)
+			list = list " " file_of(vertex)
+			write_unchosen(vertex)
 		}
 		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
 	}
+}
+
+function file_of(vertex) {
+	return vertex in chosen ? number_of[vertex] : "m" vertex
+}
+
+function write_unchosen(vertex) {
+	if (!(vertex in chosen) && !is_written[vertex]++)
+		write_node(vertex, file_of(vertex))
 }
 
 function write_nodes(    vertex, number, also, login) {
@@ -6524,6 +7276,8 @@ function write_nodes(    vertex, number, also, login) {
 			continue
 		write_node(vertex, number = number_of[vertex])
 		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in site)
+			write_site(member_of[site[vertex]])
 		if (vertex in also)
 			save(work "/" number ".also", also[vertex])
 		if (vertex in hive_files)
@@ -6556,8 +7310,15 @@ function write_node(vertex, number,    kind) {
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
-		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex])
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
+		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
+function write_site(vertex) {
+	write_unchosen(vertex)
+	is_site[own_login[vertex]] = 1
 }
 
 # write_parts(vertex, kind): writes a node's keys or hooks, and gives the
@@ -6585,7 +7346,7 @@ function write_login(login,    file) {
 	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
 		assign("login_options", options[login]) assign("login_config", file) \
 		assign("login_via", login in via ? login_of[via[login]] : "") \
-		assign("login_is_hop", login in is_hop ? "yes" : "") \
+		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
 		assign("login_is_node", login in machine ? "yes" : ""))
 }
 END-OF-PROGRAM
@@ -7307,6 +8068,7 @@ END {
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
+	show_copies()
 	show_counts()
 	if (rest != "")
 		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
@@ -7334,6 +8096,9 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		printf "" > copy
 	}
 	while ((getline line < file) > 0) {
+		# The lines of a flood are logged as they were shown.
+		if (index(line, label[at] "\t") == 1)
+			line = substr(line, length(label[at]) + 2)
 		if (copy != "")
 			print line > copy
 		if (line != status[at] ": " cause[at])
@@ -7348,6 +8113,26 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		print "  blocked: " blocked[at]
 	if (copy != "" && !close(copy))
 		print "  log: " copy
+}
+
+# show_copies(): what all copies have sent, unless that is next to nothing.
+function show_copies(    at, file, line, part, size, sent, saved) {
+	for (at = 1; at <= total; at++) {
+		file = work "/" at ".sent"
+		while ((getline line < file) > 0)
+			if (split(line, part, " ") == 3) {
+				size += part[1]
+				sent += part[2]
+				saved += part[3]
+			}
+		close(file)
+	}
+	if (size >= 262144)
+		print "Sent " in_mebibytes(sent) " for " in_mebibytes(size) " of store paths" (saved ? "; deltas saved " in_mebibytes(saved) : "") "."
+}
+
+function in_mebibytes(bytes) {
+	return sprintf(bytes < 1048576 ? "%.2f MiB" : "%.1f MiB", bytes / 1048576)
 }
 
 function show_counts(    kinds, kind, at, text) {
@@ -7379,12 +8164,29 @@ END {
 END-OF-PROGRAM
 }
 
-text_of_manifest_awk() {
+text_of_tally_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads the store's descriptions of paths, as od prints them in octal, and prints
-# the stream's manifest: its size on one line, and then a line SIZE:FORMAT for each
-# archive. FORMAT is the command that adds the SIZE bytes which follow it to a store.
-# The first line after the size is the greeting, and has no SIZE.
+# Reads a job's lines "SIZE SENT SAVED", and prints their sums as a member of its result.
+
+NF == 3 {
+	size += $1
+	sent += $2
+	saved += $3
+}
+
+END { printf ",\"copy\":{\"size\":%.0f,\"sent\":%.0f,\"savedByDeltas\":%.0f}", size, sent, saved }
+END-OF-PROGRAM
+}
+
+text_of_described_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the store's descriptions of the paths in the file that the variable paths names, as
+# od prints them in octal. Prints "0 KIB BYTES" for their total, and then "RANK PATH SIZE FORMAT"
+# for each. FORMAT is the command that adds the SIZE bytes which follow it to a store.
+#
+# Sorted, the lines still have each path after those that it refers to, and in an order that
+# other paths do not disturb. Small paths that no large one needs come last: most of them
+# are one node's own settings, and would keep nodes from sharing slices.
 
 BEGIN { OFS = "\\" }
 
@@ -7395,28 +8197,36 @@ NF {
 }
 
 END {
-	size = length(wire_greeting()) + 1
 	# The store's own greeting takes two words, and each description ends in an empty text.
-	for (taken = 2; taken < words; taken++) {
-		line[++lines] = take_description()
-		size += length(line[lines]) + 1
+	for (taken = 2; taken < words; taken++)
+		take_description(++count)
+	for (at = count; at > 0; at--) {
+		total += size_of[at]
+		if (size_of[at] >= 32768 || at in is_early) {
+			is_early[at]
+			for (k = split(needs[at], needed, " "); k > 0; k--)
+				is_early[needed[k]]
+		}
 	}
-	print size "\n" wire_greeting()
-	for (at = 1; at <= lines; at++)
-		print line[at]
+	printf "0 %d %.0f\n", total / 1024, total
+	for (at = 1; at <= count && (getline path < paths) > 0; at++)
+		printf "%d.%07d %s %.0f %s\n", (at in is_early ? 1 : 2), depth[at], path, size_of[at], command[at]
+	exit (at <= count || (getline path < paths) > 0)
 }
 
-function take_description(    path, deriver, references, size, hash, address, signatures) {
+function take_description(at,    path, deriver, references, size, hash, address, signatures) {
 	path = take_text()
 	deriver = take_text()
-	references = take_list()
+	references = take_list(at)
+	number_of[path] = at
 	# The size of a download comes first.
 	size = word[taken += 2]
 	hash = take_text()
 	address = take_text()
-	signatures = take_list()
+	signatures = take_list(0)
+	size_of[at] = number_in(size)
 	# The zeros stand for no time of registration, and for a path that was built elsewhere.
-	return sprintf("%.0f:", number_in(size)) wire_number(9) path deriver hash references wire_number(0) size wire_number(0) signatures address
+	command[at] = wire_number(9) path deriver hash references wire_number(0) size wire_number(0) signatures address
 }
 
 function take_text(    format, left) {
@@ -7425,9 +8235,17 @@ function take_text(    format, left) {
 	return format
 }
 
-function take_list(    format, left) {
-	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left--)
-		format = format take_text()
+# take_list(referrer): if that is a path's number, the list is of its references.
+function take_list(referrer,    format, left, text) {
+	for (left = number_in(format = word[++taken]); left > 0 && taken < words; left--) {
+		text = take_text()
+		format = format text
+		if (!referrer || !(text in number_of))
+			continue
+		needs[referrer] = needs[referrer] " " number_of[text]
+		if (depth[referrer] <= depth[number_of[text]])
+			depth[referrer] = depth[number_of[text]] + 1
+	}
 	return format
 }
 
@@ -7439,20 +8257,248 @@ function number_in(format,    number, at) {
 END-OF-PROGRAM
 }
 
+text_of_flood_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads a session's output up to the end of an answer, for read_flood. Facts are added to
+# $job.answer. Of the log, $job.said gets the last lines, and the fact "unkept" counts the others.
+# Lines that come slowly are printed. The others go to files, with the node's label before
+# each, and for each file "MARK batch NUMBER KIB" is printed.
+
+# Most lines of a flood need no more than this. Ticks and facts both hold the run's id.
+is_batching && !index($0, run) && (is_raw != "" || !/[\001-\010\013-\037\177]|^copying path/) {
+	print label $0 > batch
+	last[++lines % 128] = $0
+	if ((bytes += length($0)) > 4194304)
+		hand_on()
+	next
+}
+
+NR == 1 {
+	tick = "tick of " run
+	label = ENVIRON["WAGGLE_LABEL"] "\t"
+	unhurried = 100
+}
+
+# A tick may land in the middle of a line.
+(at = index($0, tick)) {
+	unfinished = unfinished substr($0, 1, at - 1)
+	hand_on()
+	unhurried = 100
+	next
+}
+
+{
+	line = unfinished == "" ? $0 : unfinished $0
+	unfinished = ""
+	if (!(at = index(line, mark " "))) {
+		take_line(line)
+		next
+	}
+	if (at > 1)
+		take_line(substr(line, 1, at - 1))
+	line = substr(line, at + length(mark) + 1)
+	if (line ~ /^progress /)
+		print mark " " line
+	else
+		print "waggle " line >> (job ".answer")
+	if (has_ended = (line ~ /^end /))
+		exit
+}
+
+END {
+	# A line that was cut short is shown, but counts as unseen.
+	if (unfinished != "") {
+		take_line(unfinished)
+		lines--
+	}
+	hand_on()
+	for (at = lines > 100 ? lines - 99 : 1; at <= lines; at++)
+		print substr(last[at % 128], 1, 1000) >> (job ".said")
+	print "waggle unkept " (lines > 100 ? lines - 100 : 0) >> (job ".answer")
+	exit (close(job ".answer") ? 2 : !has_ended)
+}
+
+function take_line(line) {
+	last[++lines % 128] = line
+	if (is_shown == "" || (verbose == "" && index(line, "copying path '") == 1))
+		return
+	if (unhurried-- > 0 && length(line) < 500) {
+		print line
+		fflush()
+		return
+	}
+	unhurried = 0
+	if (is_raw == "" && line ~ /[\001-\010\013-\037\177]/) {
+		sub(/\r$/, "", line)
+		gsub(/\033\[[0-9;?]*[A-Za-z]?/, "", line)
+		gsub(/[\001-\010\013-\037\177]/, "?", line)
+	}
+	if (!is_batching++)
+		batch = job ".batch" flood "." (++batches)
+	print label line > batch
+	if ((bytes += length(line) + 1) > 4194304)
+		hand_on()
+}
+
+# hand_on(): waits until the scheduler has printed the batch before, so that a slow
+# reader holds the node back, and the workspace does not fill.
+function hand_on() {
+	if (!is_batching)
+		return
+	close(batch)
+	print mark " batch " flood "." batches " " int(bytes / 1024)
+	fflush()
+	is_batching = bytes = 0
+	system("while [ -e " job ".batch" flood "." (batches - 1) " ] && [ ! -e " work "/abandoned ] && kill -0 " script "; do sleep " pause "; done 2>/dev/null")
+}
+END-OF-PROGRAM
+}
+
+text_of_namesakes_awk() {
+	cat <<'END-OF-PROGRAM'
+# Namesakes: the path that a node has from which a new one is likely to differ least.
+
+# add_base(path, size): notes a path that both the node and this machine have.
+function add_base(path, size) {
+	base_size[path] = size
+	bases_named[name_of(path)] = bases_named[name_of(path)] " " path
+	bases_like[stem_of(path)] = bases_like[stem_of(path)] " " path
+}
+
+# namesake_of(path, size): the base with that name or else with another version of it, and
+# of several the nearest in size. One that is far larger costs more to read than it saves.
+function namesake_of(path, size,    at, candidate, best) {
+	at = split(name_of(path) in bases_named ? bases_named[name_of(path)] : bases_like[stem_of(path)], candidate, " ")
+	for (; at > 0; at--)
+		if (best == "" || (base_size[candidate[at]] - size) ^ 2 < (base_size[best] - size) ^ 2)
+			best = candidate[at]
+	return best != "" && base_size[best] <= 4 * size + 65536 ? best : ""
+}
+
+# name_of(path): what follows its hash.
+function name_of(path) {
+	sub(/.*\//, "", path)
+	return substr(path, 34)
+}
+
+# stem_of(path): its name without versions and revisions, which are the parts that start with a digit.
+function stem_of(path,    stem) {
+	stem = name_of(path)
+	gsub(/-[0-9][^-]*/, "", stem)
+	return stem
+}
+END-OF-PROGRAM
+}
+
 text_of_queries_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads store paths, and prints the commands that ask for each one's description or,
-# with query=dump, its archive. Each line is short enough to be one argument.
+# Reads store paths, and prints the commands that ask for each one's description. Each
+# line is short enough to be one argument.
 
 BEGIN { printf "%s", wire_greeting() }
 
-{
-	printf "%s", (query == "dump" ? wire_number(3) : wire_number(2) wire_number(1)) wire_path($1)
-	if (NR % 100 == 0)
-		print ""
-}
+{ printf "%s%s", wire_number(2) wire_number(1) wire_path($1), (NR % 100 ? "" : "\n") }
 
 END { print "" }
+END-OF-PROGRAM
+}
+
+text_of_slices_awk() {
+	cat <<'END-OF-PROGRAM'
+# Lays out a copy's stream. Reads what described.awk printed, and writes these files of the job:
+#
+#   .manifest     "SIZE TOTAL", the store's greeting, and a word "SIZE:FORMAT" for each path.
+#                 A word that starts with "@" is for a path that comes from the node's site.
+#   .opening      the first two lines of the stream
+#   .new, .old    the commands that dump the paths to send, and their bases
+#   .slices       "KEY OLD NEW" for each slice: so many bytes of the one dump, and of the other.
+#                 Slices with one KEY are the same for every node.
+#
+# The variable bases may name a file of lines "PATH SIZE", and nearby one of the site's paths.
+
+BEGIN {
+	# A node holds a slice and its base in memory.
+	largest = 16777216
+	usual = 4194304
+}
+
+NR == 1 {
+	while (bases != "" && (getline line < bases) > 0)
+		if (split(line, part, " ") == 2)
+			add_base(part[1], part[2] + 0)
+	while (nearby != "" && (getline line < nearby) > 0)
+		is_nearby[line]
+	print wire_greeting() > (job ".new")
+	print wire_greeting() > (job ".old")
+	next
+}
+
+{
+	# The small paths at the end share no slice with the others.
+	if (int($1) != part_of_order)
+		end_slices()
+	part_of_order = int($1)
+	total += $3
+	line = ($2 in is_nearby ? "@" : "") $3 ":" $4
+	manifest[++paths] = line
+	manifest_size += length(line) + 1
+	if ($2 in is_nearby) {
+		site_query = site_query " " wire_dump($2)
+		site_total += $3
+	} else
+		add_path($2, $3 + 0, bases == "" ? "" : namesake_of($2, $3))
+}
+
+END {
+	end_slices()
+	printf "" > (job ".slices")
+	printf "%d %.0f\n%s\n", manifest_size + length(wire_greeting()) + 1, total, wire_greeting() > (job ".manifest")
+	for (at = 1; at <= paths; at++)
+		print manifest[at] > (job ".manifest")
+	print (base_query == "" ? "" : wire_greeting() base_query) > (job ".opening")
+	# A site's store has a minute, and a second for each MB.
+	print (site_query == "" ? "" : int(60 + site_total / 1000000) " " wire_greeting() site_query) > (job ".opening")
+}
+
+# add_path(path, size, base): whether a slice ends after a path depends on that path's hash
+# and size alone, so two nodes that differ by one path differ by one slice.
+function add_path(path, size, base,    base_bytes) {
+	base_bytes = base == "" ? 0 : base_size[base]
+	if (new + size > largest || old + base_bytes > largest)
+		end_slices()
+	print wire_dump(path) > (job ".new")
+	if (base != "") {
+		print wire_dump(base) > (job ".old")
+		base_query = base_query " " wire_dump(base)
+	}
+	new += size
+	old += base_bytes
+	key = mix(mix(key, path), base)
+	if (mix(0, path) % usual < size || old > largest)
+		end_slices()
+}
+
+# end_slices(): cuts what has gathered into as few equal slices as will do. More than one
+# are needed only for a single large path.
+function end_slices(    count, at) {
+	count = int(((new > old ? new : old) + largest - 1) / largest)
+	for (at = 1; at <= count; at++)
+		printf "%.0f-%.0f-%d %d %d\n", key, new, at, share(old, at, count), share(new, at, count) > (job ".slices")
+	key = new = old = 0
+}
+
+function share(bytes, at, count) {
+	return int(bytes * at / count) - int(bytes * (at - 1) / count)
+}
+
+# mix(sum, path): adds the path's hash to a checksum. Should two slices get one key, the
+# node finds a wrong hash, and the copy is made again without sharing.
+function mix(sum, path,    at) {
+	sub(/.*\//, "", path)
+	for (at = 1; at <= 12; at++)
+		sum = (sum * 37 + index("0123456789abcdfghijklmnpqrsvwxyz", substr(path, at, 1))) % 2147483647
+	return sum
+}
 END-OF-PROGRAM
 }
 
@@ -7480,6 +8526,11 @@ function wire_path(path) {
 # wire_greeting(): the client's magic number, and the version.
 function wire_greeting() {
 	return wire_number(957128171) wire_number(517)
+}
+
+# wire_dump(path): the command that asks for its archive.
+function wire_dump(path) {
+	return wire_number(3) wire_path(path)
 }
 END-OF-PROGRAM
 }
@@ -7654,6 +8705,7 @@ unpack_programs() {
 		text_of_goals_awk >"$1/goals.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
 		text_of_absent_awk >"$1/absent.awk" &&
+		text_of_bases_awk >"$1/bases.awk" &&
 		text_of_earlier_awk >"$1/earlier.awk" &&
 		text_of_hive_awk >"$1/hive.awk" &&
 		text_of_order_awk >"$1/order.awk" &&
@@ -7664,8 +8716,12 @@ unpack_programs() {
 		text_of_suggest_awk >"$1/suggest.awk" &&
 		text_of_summary_awk >"$1/summary.awk" &&
 		text_of_report_awk >"$1/report.awk" &&
-		text_of_manifest_awk >"$1/manifest.awk" &&
+		text_of_tally_awk >"$1/tally.awk" &&
+		text_of_described_awk >"$1/described.awk" &&
+		text_of_flood_awk >"$1/flood.awk" &&
+		text_of_namesakes_awk >"$1/namesakes.awk" &&
 		text_of_queries_awk >"$1/queries.awk" &&
+		text_of_slices_awk >"$1/slices.awk" &&
 		text_of_wire_awk >"$1/wire.awk" &&
 		text_of_nixos_reasons_awk >"$1/nixos-reasons.awk" &&
 		text_of_goals_txt >"$1/goals.txt" &&

@@ -51,8 +51,8 @@ let
 
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
 
-  # The node and those that may lie on its route. Only the compiler reads ssh's
-  # options, so any node that they mention is taken, unless it throws.
+  # The node and those that may lie on its route, or hold its paths. Only the compiler
+  # reads ssh's options, so any node that they mention is taken, unless it throws.
   aroundOne =
     name:
     let
@@ -62,6 +62,7 @@ let
         filter (
           other:
           elem other (strings from "jumpHost")
+          || other == nodes.${from}.deployment.copyVia.node or null
           ||
             any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
             && isReadable other

@@ -72,6 +72,7 @@ let
       };
       hooks = set defaults.hooks (mapAttrs (_: _: hooks) defaults.hooks);
       maxUnavailable = plainValues;
+      copyVia = set defaults.copyVia { };
       rollback = set defaults.rollback { };
     };
 

@@ -84,6 +84,28 @@ in
     example."@etcd" = 1;
     description = "For each selector, the most matching nodes that may be down or changing at once. The lowest limit wins.";
   };
+  copyVia = {
+    type = types.submodule {
+      options = declare defaults.copyVia {
+        node = {
+          type = types.nullOr types.str;
+          example = "zone-a-router";
+          description = "The node of the hive that is sent the store paths which this node lacks.";
+        };
+        store = {
+          type = types.nullOr types.str;
+          example = "ssh://nix-ssh@10.0.1.1";
+          description = "The address at which this node reads that node's Nix store.";
+        };
+      };
+    };
+    default = { };
+    example = {
+      node = "zone-a-router";
+      store = "ssh://nix-ssh@10.0.1.1";
+    };
+    description = "Has store paths cross the link to a site once, for all of the site's nodes.";
+  };
   rollback = {
     type = types.submodule {
       options = declare defaults.rollback {

@@ -68,13 +68,7 @@ func BenchmarkApply(b *testing.B) {
 			d, hosts := l.Deployer, startFleet(l, 16, 2*time.Second)
 			d.WriteSystemNix()
 			nixtest.Nixpkgs(b, d.Path("nixpkgs"))
-			tools := map[string][][]string{"waggle": {{l.WagglePath(), "apply", "--parallel", work.parallel}}}
-			if colmena() != "" {
-				binary, err := os.ReadFile(colmena())
-				must(b, err)
-				must(b, os.WriteFile(d.Path("colmena"), binary, 0o755))
-				tools["colmena"] = [][]string{{d.Path("colmena"), "apply", "--on", "router"}, {d.Path("colmena"), "apply", "--on", "@nodes"}}
-			}
+			tools := commandsOf(b, l, []string{"apply", "--parallel", work.parallel})
 			version, s := 1, samples{}
 			writeHive(l, hosts, version)
 			d.Waggle("apply").Expect(0)
@@ -92,11 +86,7 @@ func BenchmarkApply(b *testing.B) {
 						}
 					}))
 					s.add(tool+"-logins", float64(l.Events().Count(lab.Event{Kind: lab.LoggedIn})))
-					for _, h := range hosts {
-						if !strings.HasSuffix(h.Running(), "-"+strconv.Itoa(version)) {
-							b.Fatalf("%s left %s on %s", tool, h.Name, h.Running())
-						}
-					}
+					assertVersion(b, tool, hosts, version)
 				}
 			}
 			s.ratio("ratio", "waggle-s", "colmena-s")

@@ -59,30 +59,38 @@ func realHives(b *testing.B) (string, func(nodes int, options string) string) {
 	}
 }
 
+// BenchmarkEvaluate gives both tools the hive in the same form.
 func BenchmarkEvaluate(b *testing.B) {
-	for name, options := range map[string]string{"shared-pkgs": "", "own-pkgs": ownPackages} {
-		b.Run(name, func(b *testing.B) {
+	for _, work := range []struct{ name, file, options string }{
+		{"flake", "flake.nix", ""}, {"hive", "hive.nix", ""}, {"hive-own-pkgs", "hive.nix", ownPackages},
+	} {
+		b.Run(work.name, func(b *testing.B) {
 			waggle, write := realHives(b)
-			dir, s := write(8, options), samples{}
+			dir, s := write(8, work.options), samples{}
 			// This writes the derivations, which both tools then find, and fills the cache.
-			script := measure(b, dir, "", waggle, "compile", "--build-on-target").stdout
+			script := measure(b, dir, "", waggle, "compile", "-f", work.file, "--build-on-target").stdout
+			peer := []string{colmena(), "build", "-v", "-f", work.file, "--eval-node-limit", "0"}
+			if work.file == "flake.nix" {
+				peer = append(peer, "--legacy-flake-eval", "--impure")
+			}
 			for b.Loop() {
-				cold := measure(b, dir, "", waggle, "compile", "--no-cache")
+				cold := measure(b, dir, "", waggle, "compile", "-f", work.file, "--no-cache")
 				s.add("waggle-s", cold.seconds)
 				s.add("waggle-MiB", cold.mebibytes)
-				s.add("cached-s", measure(b, dir, "", waggle, "compile").seconds)
+				if work.file == "flake.nix" {
+					s.add("cached-s", measure(b, dir, "", waggle, "compile").seconds)
+				}
 				if colmena() != "" {
-					peer := measure(b, dir, "Evaluated ", colmena(), "build", "-v", "-f", "hive.nix", "--eval-node-limit", "0")
-					s.add("colmena-s", peer.seconds)
-					s.add("colmena-MiB", peer.mebibytes)
+					c := measure(b, dir, "Evaluated ", peer...)
+					s.add("colmena-s", c.seconds)
+					s.add("colmena-MiB", c.mebibytes)
 				}
 			}
-			if colmena() != "" {
+			if colmena() != "" && work.file == "flake.nix" {
 				compareDerivations(b, dir, script)
 			}
 			s.ratio("ratio", "waggle-s", "colmena-s")
 			s.ratio("memory-ratio", "waggle-MiB", "colmena-MiB")
-			s.ratio("cached-ratio", "cached-s", "waggle-s")
 			s.report(b)
 		})
 	}

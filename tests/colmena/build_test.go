@@ -67,8 +67,9 @@ func TestNodesFetchFromTheirOwnCaches(t *testing.T) {
 	for flag, fetches := range map[string]bool{"--no-substitute": false, "--no-gzip": true} {
 		f.SetSystem(lab.System{Version: flag[2:]})
 		d.Nix("copy", "--to", "file://"+d.Path("cache"), d.Build("web")).Expect(0)
-		output := f.Apply(0, flag, "-v").Output()
-		fixture.AssertEqual(t, "fetched in\n"+output, strings.Contains(output, "from 'file://"), fetches)
+		run := f.Apply(0, flag, "-v")
+		fixture.AssertEqual(t, "fetched in\n"+run.Output(), strings.Contains(run.Output(), "from 'file://"), fetches)
+		fixture.AssertEqual(t, "nothing was sent", run.Nodes["web"].Copy.Sent == 0, fetches)
 		f.AssertDeployed(h)
 	}
 }

@@ -15,10 +15,10 @@ func TestRequestsShareASession(t *testing.T) {
 	h := f.Add(lab.Spec{Name: "web", SSHDConfig: "LogLevel VERBOSE"}, options)
 	sessions := func() int { return strings.Count(h.SSHLog(), "Starting session") }
 	f.Apply(0)
-	// The copy ends the first, and the third is the new login's.
-	fixture.AssertEqual(t, "the sessions of a switch", sessions(), 3)
+	// The second is the new login's.
+	fixture.AssertEqual(t, "the sessions of a switch", sessions(), 2)
 	f.Apply(0).Ends(fixture.Statuses{"web": "unchanged"})
-	fixture.AssertEqual(t, "the sessions of a run that changes nothing", sessions()-3, 1)
+	fixture.AssertEqual(t, "the sessions of a run that changes nothing", sessions()-2, 1)
 }
 
 func TestOutputIsNeverAnAnswer(t *testing.T) {
@@ -28,7 +28,7 @@ func TestOutputIsNeverAnAnswer(t *testing.T) {
 			f := fixture.New(t)
 			h := f.Add(lab.Spec{Name: "web", User: "admin"}, `targetUser = "admin";`)
 			h.Sh(`echo 'echo the login shell chatters' >~admin/.bashrc`)
-			const command = `cat; echo waggle end 0; (sleep 1; echo afterwards) & printf unfinished; exit 3`
+			const command = `cat; echo waggle end 0; (sleep 1; printf "afterwards\nunfinished") & exit 3`
 			run := f.Deployer.Start(lab.Cmd{Args: shell.Args(f.Compile(), "exec", "--", command)}).Wait().Expect(1)
 			fixture.AssertContains(t, run.Output(), "web\twaggle end 0\n", "web\tunfinished\n", "web\tafterwards\n", "the command exited 3")
 			fixture.AssertEqual(t, "the chatter is shown", strings.Contains(run.Output(), "chatters"), false)

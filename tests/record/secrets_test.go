@@ -54,14 +54,14 @@ func TestAKeyCommandMayLeaveAChildOnItsStandardError(t *testing.T) {
 func TestAKeyOverTheSizeLimitIsRefused(t *testing.T) {
 	f := fixture.New(t)
 	h := f.Node("web", "")
-	f.Deployer.Sh(`truncate -s $((12 * 1024 * 1024 + 1)) "$1"`, tokenSource)
+	f.Deployer.Sh(`truncate -s $((48 * 1024 * 1024 + 1)) "$1"`, tokenSource)
 	for _, source := range []string{keyed, `keys.token.keyCommand = [ "cat" "` + tokenSource + `" ];`} {
 		f.Declare("web", source)
 		result := f.StartApply().Wait()
 		if result.Exit == 0 || h.Exists(tokenPath) {
 			t.Fatalf("the key was taken from %s: %s", source, result)
 		}
-		fixture.AssertContains(t, result.Output(), "token", "12 MiB")
+		fixture.AssertContains(t, result.Output(), "token", "48 MiB")
 		f.AssertUntouched(h)
 	}
 }

@@ -86,3 +86,47 @@ func TestABundleIsWholeOrAbsent(t *testing.T) {
 	f.Finish(d.StartWaggle("bundle", "-o", "/tmp/mine"), 2).Says("is not part of a whole bundle")
 	fixture.AssertEqual(t, "the user's file", d.ReadFile("/tmp/mine/cache/notes"), "mine")
 }
+
+func TestABundleSinceAnother(t *testing.T) {
+	f := fixture.New(t)
+	h, d, far := f.Node("web", ""), f.Deployer, f.NewDeployer("far")
+	bundle := func(version, name string, args ...string) string {
+		t.Helper()
+		f.SetSystem(lab.System{Version: version, Packages: []string{"base-1", "since-" + version}})
+		d.Waggle(append([]string{"bundle", "-o", "/tmp/" + name}, args...)...).Expect(0)
+		d.Sh(`cd /tmp/"$1"; sha256sum --check --quiet SHA256SUMS; cp -R . "$2/$1"`, name, d.Dir)
+		carry(t, d.Path(name), far.Path(name))
+		return d.Sh(`find /tmp/"$1"/cache -name '*.nar.*' | wc -l`, name)
+	}
+	fixture.AssertEqual(t, "archives in the first", bundle("1", "first"), "6")
+	fixture.AssertEqual(t, "archives in the second", bundle("2", "second", "--since", "/tmp/first"), "2")
+	fixture.AssertEqual(t, "archives when nothing is new", bundle("2", "same", "--since", "/tmp/second"), "0")
+	d.Sh(`{ printf '\357\273\277'; sed 's/$/\r/' /tmp/second/waggle.manifest; } >/tmp/mailed`)
+	fixture.AssertEqual(t, "archives in the third", bundle("3", "third", "--since", "/tmp/mailed"), "2")
+	// Bundles of the first release have only this.
+	fixture.AssertEqual(t, "archives by the checksums", bundle("3", "other", "--since", "/tmp/first/SHA256SUMS"), "2")
+
+	deploy := func(name string, exit int, args ...string) fixture.Run {
+		t.Helper()
+		return f.Finish(far.Start(lab.Cmd{Args: append([]string{name + "/deploy"}, args...)}), exit)
+	}
+	id := d.Sh("sed -n '1s/.* //p' /tmp/first/waggle.manifest")
+	deploy("second", 2).Says("this bundle needs the bundle " + id + " (/tmp/first)")
+	deploy("same", 2).Says("(/tmp/second)")
+	f.AssertNone(h.Anything())
+	deploy("first", 0, "--dry-run")
+	for _, name := range []string{"second", "same", "third"} {
+		deploy(name, 0)
+	}
+	f.AssertDeployed(h)
+
+	for file, says := range map[string]string{
+		"sed '$d' /tmp/first/waggle.manifest":          "cut short",
+		"sed '1s/ 1 / 2 /' /tmp/first/waggle.manifest": `the version "2"`,
+		"sed '$d' /tmp/first/SHA256SUMS":               "not a bundle's manifest",
+		":":                                            "not a bundle's manifest",
+	} {
+		d.Sh(file + " >/tmp/old")
+		f.Finish(d.StartWaggle("bundle", "-o", "/tmp/new", "--since", "/tmp/old"), 2).Says(says)
+	}
+}

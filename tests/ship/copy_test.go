@@ -119,16 +119,20 @@ func TestShipNoDamagedPath(t *testing.T) {
 func TestShipACopyThatIsCutOffGoesOn(t *testing.T) {
 	f := fixture.New(t)
 	h := f.Node("web", "")
-	f.SetSystem(sizeable("1"))
-	// This compressor holds back the first stream's end.
-	f.Deployer.Sh(`mkdir /tmp/bin; printf '%s\n' '#!/bin/sh' "mkdir /tmp/once 2>/dev/null || exec $1/zstd \"\$@\"" \
-		"head -c 3000000 | $1/zstd -c; lab-note half; until [ -e /tmp/cut ]; do sleep 0.1; done" >/tmp/bin/zstd; chmod +x /tmp/bin/zstd`, lab.Path)
-	run := f.Deployer.Start(lab.Cmd{Args: []string{f.Compile(), "-v"}, Env: []string{"PATH=/tmp/bin:" + lab.Path}})
-	f.Await(lab.Event{Text: "half"})
-	f.Eventually("the first paths", func() bool { return h.Sh("ls /nix/store | grep -c -e -1x || :") == "7" })
-	h.DropConnections()
-	f.Deployer.Sh(": >/tmp/cut")
-	log := f.Finish(run, 0).Says("the connection was lost").Stderr
-	fixture.AssertEqual(t, "times that a path which had arrived was sent", strings.Count(log, "-1x'"), 1)
+	writeRelease(f, release{parts: 4, size: 1_000_000})
+	link := f.Deployer.Link(h, lab.LinkSpec{CutAfter: 3_500_000, Megabits: 20})
+	f.Apply(0).Says("the connection was lost")
+	fixture.AssertEqual(t, "what had arrived was sent again", link.Sent() > 7_000_000, false)
 	f.AssertDeployed(h)
+}
+
+func TestALongCopyShowsItsProgress(t *testing.T) {
+	f := fixture.New(t)
+	h, d := f.Node("web", ""), f.Deployer
+	writeRelease(f, release{parts: 8, size: 250_000})
+	d.Link(h, lab.LinkSpec{Megabits: 4})
+	script := f.Compile()
+	d.Sh(`sed -i 's/ line_interval=30$/ line_interval=1/' "$1"`, script)
+	f.Finish(f.StartScript(nil, script, "--events", "/tmp/events"), 0).Says(" of 1 MiB, at ", "Sent 1.9 MiB for 1.9 MiB of store paths.")
+	fixture.AssertContains(t, d.ReadFile("/tmp/events"), `{"version":1,"event":"copy","node":"web","bytes":`, `"total":200`)
 }

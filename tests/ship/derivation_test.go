@@ -62,7 +62,8 @@ func TestShipRootsClosuresForTheRun(t *testing.T) {
 	second := f.Node("second", `dependsOn = [ "first" ];`)
 	gate := f.Gate()
 	first.OnActivate(lab.Activation{Gate: gate})
-	run := f.StartScript(lab.Shells["dash"], f.Compile())
+	// Otherwise the systems stay rooted for the next run's deltas.
+	run := f.StartScript(lab.Shells["dash"], f.Compile(), "--no-delta")
 	gate.Await(1)
 	f.Deployer.Sh("nix-store --gc")
 	gate.Open()

@@ -57,7 +57,10 @@ peek_status() {
 # It ends with the output, or at the words "end of" and the run's id.
 pass_lines() {
 	while IFS= read -r output; do
-		case $output in *"end of $run_id") output=${output%"end of $run_id"} && break ;; esac
+		case $output in
+		*"end of $run_id") output=${output%"end of $run_id"} && break ;;
+		*"tick of $run_id") if [ "$output" = "tick of $run_id" ]; then continue; else output=${output%"tick of $run_id"}; fi ;;
+		esac
 		pass_line "$output"
 	done 6>>"$job.said"
 	[ -z "$output" ] || say "$output"

@@ -10,7 +10,9 @@ set_constants() {
 	# Seconds: no limit, and how long a login may wait for a person at a terminal.
 	forever=2000000 personal_wait=600
 	# Bytes.
-	largest_key=12582912 largest_report=33554432
+	largest_key=50331648 largest_report=33554432
+	# A smaller copy is sent whole and directly.
+	bulky_kib=256
 }
 
 # say TEXT: prints one line. mksh has no printf of its own, and an external one

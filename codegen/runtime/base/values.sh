@@ -11,6 +11,7 @@ load_node() {
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
+	node_site='' node_site_store=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -23,6 +24,17 @@ load_visit() {
 	job=$2 node=''
 	[ -z "$node_failure" ] || return 0
 	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$job.login" && node_login=${job##*/}
+}
+
+# load_site VERTEX STEM: loads a node that holds paths for others. Its login is shared, as a hop's is.
+load_site() {
+	load_node "$1"
+	job=$2 node=''
+}
+
+# forget_site: the loaded node gets its paths directly from here on.
+forget_site() {
+	node_site=''
 }
 
 # aim_node_at SYSTEM: makes that the system which the node's steps bring about.

@@ -37,11 +37,12 @@ step_activate() {
 	# shellcheck disable=SC2086 # numbers and store paths
 	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
 		[ -z "$seen_awaits" ]; do
-		lines_seen=$((lines_seen + $(grep -c '' "$job.said")))
+		count_said
+		lines_seen=$((lines_seen + said_lines))
 		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
 		time_left "$activation_deadline" 5
 	done
-	[ -z "$seen_cut" ] || unread_log=$((lines_seen + $(grep -c '' "$job.said")))
+	[ -z "$seen_cut" ] || { count_said && unread_log=$((lines_seen + said_lines)); }
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
 	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac

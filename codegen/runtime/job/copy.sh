@@ -1,27 +1,81 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
+reset_copy() {
+	base_systems='' unheld='' may_economise=yes
+}
+
+# note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
+note_bases() {
+	base_systems=$1
+	[ "$2" = "$1" ] || base_systems="$1 $2"
+}
+
 # copy_closure PATH...: copies those paths and all that they need. The node takes
 # them as the login's user, so its Nix decides whom to trust.
 copy_closure() {
+	copy_roots=$* losses=0 closure=''
 	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
-	for copy_attempt in first second last; do
-		[ "$copy_attempt" = first ] || connect_again || fail "$trouble"
-		ask "$forever" user receive "$substitute" "$compressor" "$closure" && send_lacking && return 0
-		[ "$reply" = lost ] || break
+	until offer_closure; do
+		if [ "$reply" = lost ] && [ "$losses" -lt 2 ]; then
+			losses=$((losses + 1))
+			connect_again || fail "$trouble"
+		elif grep -q 'lacks a.* signature' "$job.said"; then
+			set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
+			fail "the node's Nix does not trust this user"
+		else
+			explain_reply "$forever" user
+			do_without_economies || fail "$trouble"
+		fi
 	done
-	if grep -q 'lacks a.* signature' "$job.said"; then
-		set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-		fail "the node's Nix does not trust this user"
-	fi
-	explain_reply "$forever" user
-	fail "$trouble"
 }
 
-# step_copy: brings the system to the node, under a root that keeps it there.
+# offer_closure: one try at sending the node what it lacks of $closure. Sets reply.
+offer_closure() {
+	bases='' nearby='' sharing=''
+	ask "$forever" user receive "$substitute" "$compressor" "$closure" "$unheld" "$node_site_store" || return
+	[ -n "$seen_lacks" ] || return 0
+	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
+	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
+		list_bases
+		[ -z "$node_site" ] || [ -z "$node" ] || ! stock_site || nearby=$work/$node_site.stock
+		[ "$selected_count" -eq 1 ] || ! mkdir -p "$work/slices" || sharing=yes
+	fi
+	send_described "$bases" "$nearby" "$sharing"
+}
+
+# do_without_economies: after a failure, has the rest sent directly, and then whole. Fails if it was.
+do_without_economies() {
+	[ "$reply" = failed ] || return 1
+	if [ -n "$nearby" ]; then
+		warn "cannot fetch from $node_site_store, so the copy is direct: $trouble"
+		forget_site
+	elif [ -n "$bases$sharing" ]; then
+		say "the copy has failed; sending the rest as whole paths"
+		may_economise=''
+	else
+		return 1
+	fi
+}
+
+# list_bases: sets bases to a file of lines "PATH SIZE", for those of the node's systems that
+# this machine has too.
+list_bases() {
+	[ -n "$use_deltas" ] && [ -n "$codec" ] || return 0
+	for base_system in $base_systems; do
+		(shielded nix-store --query --requisites "$base_system") 2>/dev/null
+	done >"$job.known"
+	# shellcheck disable=SC2094 # both only read it
+	[ ! -s "$job.known" ] || (shielded xargs nix-store --query --size) <"$job.known" | paste -d ' ' "$job.known" - >>"$job.bases"
+	[ ! -s "$job.bases" ] || bases=$job.bases
+}
+
+# step_copy: brings the system to the node, under a root that keeps it there. If the
+# login is root's, the copy's own request makes that.
 step_copy() {
-	hold_system
+	if [ -z "$escalation" ] && goal_has changes; then unheld=$node_system; else hold_system; fi
 	copy_closure "$node_system"
+	unheld=''
 }
 
 # step_build: has the node build its own system.

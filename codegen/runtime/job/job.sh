@@ -75,6 +75,7 @@ begin_job() {
 	reset_remote
 	reset_decision
 	reset_requests
+	reset_copy
 	reset_lock
 	reset_record
 	reset_convergence

@@ -10,17 +10,19 @@ sends_keys() {
 # and all_keys_sent to the arguments of the node's "keys" request. Going back needs
 # keys only for what its reboot wipes, and goes on without those that it cannot read.
 fetch_keys() {
-	early_keys_sent='' all_keys_sent=''
+	early_keys_sent='' all_keys_sent='' key_patience=300
 	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
 	begin_step read-keys
 	for key in $node_keys; do
 		locate_key "$key"
-		if ! read_key; then
+		if ! prepare_key "$key"; then
 			[ -n "$undo" ] || fail "$trouble"
 			warn "if the reboot wipes this key, it stays missing: $trouble"
 			continue
 		fi
-		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$content"
+		# That allows for a link of 1 Mbit/s.
+		key_patience=$((key_patience + key_size / 125000))
+		quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$digest" "$key" "$key_size"
 		all_keys_sent=$all_keys_sent$words
 		[ "$key_upload" != pre-activation ] || early_keys_sent=$early_keys_sent$words
 	done
@@ -75,5 +77,5 @@ supply_awaited_key() {
 # send_keys_as restore|replace required|optional KEYS: uploads keys whose owners must exist, or not.
 send_keys_as() {
 	[ "$1" != replace ] || note_touch
-	eval "insist 300 root keys $1 $2 $3" || fail "$trouble"
+	eval "insist $key_patience root keys $1 $2 $3" || fail "$trouble"
 }

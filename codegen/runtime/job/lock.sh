@@ -4,7 +4,7 @@
 
 # reset_lock: sets change to the name under which the job locks and records.
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot=''
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' lacks_place=$starts_early
 }
 
 # give_up_lock: the job does not take the lock again.
@@ -16,14 +16,24 @@ give_up_lock() {
 lock_node() {
 	goal_has changes || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
-	wants_lock=yes held_links=''
+	await_place
+	wants_lock=yes held_links='' wants_look=yes relocked=''
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
+	wants_look=''
 	announced=${headline#copy, }
 	[ "$verdict" != unchanged ] || announced=''
-	decide
+	decide "$relocked"
 	held_links="$found_running $found_profile" relocked=''
 	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
 	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+}
+
+# await_place: holds back a job that has started early, until --parallel allows its change.
+await_place() {
+	[ -n "$lacks_place" ] || return 0
+	consult place
+	lacks_place=''
+	[ -z "$answer" ] || end_job skipped "$answer"
 }
 
 # hold_place: weighs the limits again if the lock has been lost since they were weighed.
@@ -42,7 +52,7 @@ hold_place() {
 # Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if just_ask 60 root lock "$change" "$holder"; then
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$node_system"; then
 		locked_boot=$seen_boot
 		note_locked
 		[ -z "$held_links" ] || is_still_ours || yield_node

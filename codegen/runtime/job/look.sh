@@ -1,10 +1,12 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Looking: gathering the facts of a node, for compare.awk to choose its steps.
 
-# decide: looks and compares, and fails the node if it must not be changed.
+# decide [LOOKED]: looks and compares, and fails the node if it must not be changed. If LOOKED
+# is set, the node's last answer is the look.
+# shellcheck disable=SC2120
 decide() {
 	begin_step look
-	look_at_node || fail "$trouble"
+	look_at_node "${1-}" || fail "$trouble"
 	# An activation whose deployer has died may be about to end.
 	if [ "$seen_busy" = unlocked ] && goal_has changes; then
 		say "waiting for an earlier activation to end"
@@ -12,6 +14,7 @@ decide() {
 		look_at_node || fail "$trouble"
 	fi
 	read_found
+	note_bases "$seen_running" "$seen_profile"
 	compare || fail "cannot compare the node's state with its system"
 	case $verdict in
 	conflict | stale)
@@ -21,11 +24,11 @@ decide() {
 	esac
 }
 
-# look_at_node: leaves what the node is, and what it should be, in $job.facts.
+# look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
 	looks_as=root
 	! goal_has unprivileged || looks_as=user
-	insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	[ -n "${1-}" ] || insist 120 "$looks_as" look "$node_system" "$run_id" || return
 	set_trouble "cannot write to $work"
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0

@@ -17,6 +17,7 @@ step_reboot() {
 	old_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
 	set_trouble "it has not gone down"
 	say "rebooting"
+	say "away $node" >&3
 	set_deadline "$node_reboot_timeout"
 	reboot_deadline=$deadline
 	while time_left "$reboot_deadline"; do

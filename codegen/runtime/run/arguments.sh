@@ -6,7 +6,7 @@
 read_settings() {
 	goal='' selector='' narrowed='' reboot='' parallel=10 eager='' halt=never
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
-	hive_dir=. substitute=yes compress=yes report='' joblog='' events=''
+	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
 	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
@@ -122,6 +122,7 @@ set_switch() {
 	--confirm) confirm=yes ;;
 	--no-substitute | --no-substitutes) substitute='' ;;
 	--no-gzip) compress='' ;;
+	--no-delta) use_deltas='' ;;
 	-v | --verbose) verbose=yes ;;
 	-h | --help)
 		usage

@@ -40,7 +40,20 @@ refuse_bundle() {
 # link spares the folder's name from being read as a URL.
 import_bundle() {
 	ln -s "$bundle/cache" "$work/cache" || refuse "cannot write to $work"
+	check_bundle_base
 	xargs nix --extra-experimental-features nix-command copy --option substituters '' --no-check-sigs \
 		--from "file://$work/cache" <"$work/absent" >&2 ||
 		refuse "cannot import the systems from $bundle/cache" "importing takes root, or a user in Nix's trusted-users"
+}
+
+# check_bundle_base: refuses a bundle that was made with --since, if the absent paths need
+# one of the earlier bundle's that the store lacks.
+check_bundle_base() {
+	earlier_bundle=$(sed -n 's/^since \([^ ]*\) \(.*\)/\1 (\2)/p' "$bundle/waggle.manifest")
+	[ -n "$earlier_bundle" ] || return 0
+	unimported=$(xargs nix --extra-experimental-features nix-command path-info --recursive --store "file://$work/cache" <"$work/absent" |
+		cat "$bundle/waggle.manifest" - | awk '$1 == "needs" { needed[$2] } $1 in needed' |
+		xargs nix-store --check-validity --print-invalid | sed -n 1p)
+	[ -z "$unimported" ] || refuse "this bundle needs the bundle $earlier_bundle, but this machine's store lacks its $unimported" \
+		"import that bundle with its \"deploy --dry-run\", or make this one again without --since; no node was changed"
 }

@@ -110,6 +110,8 @@ function read_node_field(field, value) {
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
+	else if (field == "site")
+		site[vertex] = value
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
@@ -225,12 +227,20 @@ function write_limits(    limit, k, vertex, list) {
 		list = ""
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
-			list = list " " (vertex in chosen ? number_of[vertex] : "m" vertex)
-			if (!(vertex in chosen) && !is_written[vertex]++)
-				write_node(vertex, "m" vertex)
+			list = list " " file_of(vertex)
+			write_unchosen(vertex)
 		}
 		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
 	}
+}
+
+function file_of(vertex) {
+	return vertex in chosen ? number_of[vertex] : "m" vertex
+}
+
+function write_unchosen(vertex) {
+	if (!(vertex in chosen) && !is_written[vertex]++)
+		write_node(vertex, file_of(vertex))
 }
 
 function write_nodes(    vertex, number, also, login) {
@@ -243,6 +253,8 @@ function write_nodes(    vertex, number, also, login) {
 			continue
 		write_node(vertex, number = number_of[vertex])
 		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in site)
+			write_site(member_of[site[vertex]])
 		if (vertex in also)
 			save(work "/" number ".also", also[vertex])
 		if (vertex in hive_files)
@@ -275,8 +287,15 @@ function write_node(vertex, number,    kind) {
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
-		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex])
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
+		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
+function write_site(vertex) {
+	write_unchosen(vertex)
+	is_site[own_login[vertex]] = 1
 }
 
 # write_parts(vertex, kind): writes a node's keys or hooks, and gives the
@@ -304,6 +323,6 @@ function write_login(login,    file) {
 	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
 		assign("login_options", options[login]) assign("login_config", file) \
 		assign("login_via", login in via ? login_of[via[login]] : "") \
-		assign("login_is_hop", login in is_hop ? "yes" : "") \
+		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
 		assign("login_is_node", login in machine ? "yes" : ""))
 }

@@ -10,7 +10,7 @@ main() {
 	set_constants
 	IFS=" $tab$newline"
 
-	need_tools awk cat chmod date env grep head id ln mkdir mkfifo mv od rm sed sleep sort tee tr uname wc xargs
+	need_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste rm sed sleep sort tee tr uname wc xargs
 	read_tables
 	reset_workspace
 	reset_messages
@@ -42,6 +42,8 @@ main() {
 	fi
 	run_pool deploy "$work/first"
 	summarise
+	release_sites
+	keep_bases
 	exit "$exit_status"
 }
 

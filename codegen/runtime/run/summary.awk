@@ -41,6 +41,7 @@ END {
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
+	show_copies()
 	show_counts()
 	if (rest != "")
 		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
@@ -68,6 +69,9 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		printf "" > copy
 	}
 	while ((getline line < file) > 0) {
+		# The lines of a flood are logged as they were shown.
+		if (index(line, label[at] "\t") == 1)
+			line = substr(line, length(label[at]) + 2)
 		if (copy != "")
 			print line > copy
 		if (line != status[at] ": " cause[at])
@@ -82,6 +86,26 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		print "  blocked: " blocked[at]
 	if (copy != "" && !close(copy))
 		print "  log: " copy
+}
+
+# show_copies(): what all copies have sent, unless that is next to nothing.
+function show_copies(    at, file, line, part, size, sent, saved) {
+	for (at = 1; at <= total; at++) {
+		file = work "/" at ".sent"
+		while ((getline line < file) > 0)
+			if (split(line, part, " ") == 3) {
+				size += part[1]
+				sent += part[2]
+				saved += part[3]
+			}
+		close(file)
+	}
+	if (size >= 262144)
+		print "Sent " in_mebibytes(sent) " for " in_mebibytes(size) " of store paths" (saved ? "; deltas saved " in_mebibytes(saved) : "") "."
+}
+
+function in_mebibytes(bytes) {
+	return sprintf(bytes < 1048576 ? "%.2f MiB" : "%.1f MiB", bytes / 1048576)
 }
 
 function show_counts(    kinds, kind, at, text) {

@@ -35,6 +35,7 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --hive-dir DIR       where the hive's own files are (.)
       --no-substitute      ask no binary cache, here or on the nodes
       --no-gzip            compress neither connections nor copies
+      --no-delta           send whole paths, and keep no systems for later deltas
       --report FILE        write each node's result as JSON
       --joblog FILE        write each node's times, as GNU parallel does
       --events FILE        write progress as lines of JSON

@@ -24,6 +24,7 @@ make_entry() {
 	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
 	add_member rebootPending "$result_pending"
 	add_list steps "$result_steps"
+	[ -z "$result_ended" ] || [ ! -s "$job.sent" ] || entry=$entry$(run_awk tally -- "$job.sent")
 	given=$node_earlier_systems
 	[ -z "$result_continued" ] || is_among "$node_system" "$given" || given="$given $node_system"
 	[ -z "$given" ] || add_list earlierSystems "$given"

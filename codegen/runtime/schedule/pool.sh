@@ -5,11 +5,11 @@
 # number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
 # and its limits, and on a second line those that wait for it. What changes
 # during the run is kept in variables, which a full disk cannot lose, and only for as long
-# as it is needed, because each one makes every fork slower. This process alone writes
-# output, so that lines stay whole.
+# as it is needed, because each one makes every fork slower.
 
 reset_pool() {
 	pool='' failures=0
+	open_places
 }
 
 # run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
@@ -18,8 +18,9 @@ run_pool() {
 	exec 3<>"$work/pipe" 4<"$2"
 	running=0 top_rank=0 pool=$1
 	open_limits
+	open_places
 	while :; do
-		while { [ "$parallel" -eq 0 ] || [ "$running" -lt "$parallel" ]; } && next_vertex; do
+		while has_room && next_vertex; do
 			dispatch "$vertex"
 		done
 		if [ "$running" -eq 0 ]; then
@@ -77,6 +78,7 @@ dispatch() {
 
 # launch VERTEX: starts a node's job.
 launch() {
+	choose_place "$1"
 	running=$((running + 1))
 	forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
@@ -110,6 +112,9 @@ receive() {
 		IFS= read -r long_line <"$work/$2"
 		show_line "$long_line"
 		;;
+	batch) show_batch "$work/$2" ;;
+	progress) record_progress "$2" ;;
+	away | place) "note_$1" "$2" ;;
 	step) record_step "${2% *}" "${2#* }" ;;
 	piece) extend pieces "${2%% *}" "${2#* }" ;;
 	result)
@@ -126,6 +131,7 @@ receive() {
 		wait "$recalled"
 		forget "$2" process
 		[ "$pool" != deploy ] || end_node "$2"
+		free_place "$2"
 		;;
 	esac
 }
@@ -153,21 +159,12 @@ end_node() {
 	record_end
 	write_report
 	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
+	note_deployed
 	case $result in
 	done) release "$1" '' changed ;;
 	unchanged) release "$1" '' ;;
 	*) release "$1" "$1" ;;
 	esac
-}
-
-# show_line TEXT: prints a node's tagged line. What exec prints is its result, and once
-# nobody reads that, its commands are left.
-show_line() {
-	if goal_has command; then
-		say "$1" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
-	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
-		say "$1" >&2
-	fi
 }
 
 # count_failure: stops the run when --halt says so.

@@ -14,6 +14,16 @@ record_step() {
 	record_event step "\"node\":$node_json,\"step\":\"$2\""
 }
 
+# record_progress 'VERTEX BYTES TOTAL SECONDS': notes how much of a copy has arrived.
+record_progress() {
+	[ -n "$events" ] || return 0
+	# shellcheck disable=SC2086 # numbers
+	set -- $1
+	for figure in "$2" "$3" "$4"; do case $figure in 0?* | *[!0-9]*) return 0 ;; esac; done
+	load_node "$1"
+	record_event copy "\"node\":$node_json,\"bytes\":$2,\"total\":$3,\"seconds\":$4"
+}
+
 # load_result VERTEX: loads a node, and the result that its job last told.
 load_result() {
 	load_node "$1"
@@ -27,6 +37,11 @@ take_result() {
 	result=${1-} result_cause=${2-} result_ended=${3-} result_started=${4-} result_step=${5-} result_hint=${6-}
 	result_old_system=${7-} result_old_profile=${8-} result_steps=${9-} result_pending=${10-}
 	result_owes=${11-$node_owes} result_recorded=${12-} result_continued=${13-} result_blocker=${14-}
+}
+
+# note_deployed: notes the system of a loaded result, if its node has that now.
+note_deployed() {
+	case $result in done | unchanged) [ -z "$node_system" ] || say "$node $node_system" 2>/dev/null >>"$work/deployed" ;; esac
 }
 
 # amend_result STATUS CAUSE

@@ -22,10 +22,11 @@ start_job() {
 # relay_lines: logs a worker's lines, and sends them to be printed. A long line goes by
 # a file. Only the output of exec keeps its control characters.
 relay_lines() {
-	long_lines=0 is_last=''
+	long_lines=0 is_last='' logged_kib=0
 	while [ -z "$is_last" ] && IFS= read -r logged; do
 		case $logged in *"last of $run_id") is_last=yes logged=${logged%"last of $run_id"} ;; esac
 		[ -z "$is_last" ] || [ -n "$logged" ] || break
+		case $logged in "$fact_mark "*) relay_note "${logged#* }" && continue ;; esac
 		goal_has command || { tame "$logged" && logged=$tamed; }
 		say "$logged" >&6
 		logged=$node_label$tab$logged
@@ -36,4 +37,18 @@ relay_lines() {
 			say "$logged" >"$job.$pool.$long_lines" && say "long $node.$pool.$long_lines" >&3
 		fi
 	done 6>"$job.log"
+}
+
+# relay_note TEXT: passes on a copy's progress, or a batch of lines. The log takes 256 MiB of those.
+relay_note() {
+	case ${1#* } in '' | *[!0-9.\ ]*) return 1 ;; esac
+	# shellcheck disable=SC2086 # numbers
+	set -- $1
+	case $1:$# in
+	progress:4) say "progress $node $2 $3 $4" >&3 ;;
+	batch:3)
+		[ "$logged_kib" -gt 262144 ] || { cat "$job.batch$2" >&6 2>/dev/null; logged_kib=$((logged_kib + $3)); }
+		say "batch $node.batch$2" >&3
+		;;
+	esac
 }

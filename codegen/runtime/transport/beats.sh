@@ -60,7 +60,7 @@ exchange_between_beats() {
 	converse "$1" read_answer
 }
 
-# send_patiently: sends $request, and has the node wait as long for it as a key may take.
+# send_patiently: sends $request, and has the node wait as long for it as a slow link may take.
 send_patiently() {
 	send "beat 300${newline}{ beat; $request; }"
 }

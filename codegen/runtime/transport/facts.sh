@@ -7,6 +7,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
+	seen_wants='' seen_unkept=0
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -18,6 +19,8 @@ read_facts() {
 			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
+		wants) seen_wants="$seen_wants $value" ;;
+		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
 		owed-for) seen_owed_for=$value ;;
 		from-profile) seen_from_profile=$value ;;
@@ -27,4 +30,9 @@ read_facts() {
 		target.checked) seen_target_checked=$value ;;
 		esac
 	done <"$job.answer"
+}
+
+# count_said: sets said_lines to how many lines of output the last request gave.
+count_said() {
+	said_lines=$(($(grep -c '' "$job.said") + seen_unkept))
 }

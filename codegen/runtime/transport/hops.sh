@@ -28,6 +28,17 @@ log_in_once() {
 	return "$outcome"
 }
 
+# in_turn NAME FUNCTION: runs FUNCTION while no other job has a turn of that name.
+in_turn() {
+	use_login "$1"
+	until take_turn; do
+		[ ! -e "$work/abandoned" ] && [ -p "$turn" ] || return 1
+		await_turn
+	done
+	("$2")
+	: >"$turn.over"
+}
+
 # take_turn: sets turn to the name of the login's next attempt, and fails if another
 # job has it. The name is a pipe's, which its holder keeps open until it ends or dies.
 take_turn() {

@@ -2,7 +2,7 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	informed_session=''
+	informed_session='' lines_for_shell=0
 	pick_programs
 	forget_answer
 }
@@ -24,12 +24,16 @@ just_ask() {
 	shift 2
 	write_request "$@"
 	: >"$job.answer"
-	if could_meet_a_beat; then
-		exchange_between_beats "$allowed"
+	# The output of a user's command may be one endless line.
+	lines_for_shell=200
+	[ "$1" != run ] || lines_for_shell=0
+	if [ "$1" = keys ]; then
+		[ -z "$has_lock" ] || request="{ beat $allowed; $request; beat; }"
+		exchange_with_payloads "$allowed"
 	else
-		converse "$allowed" exchange
+		if could_meet_a_beat; then exchange_between_beats "$allowed"; else converse "$allowed" exchange; fi
+		judge_answer
 	fi
-	judge_answer
 	case $reply in ok | failed) ;; *) close_session ;; esac
 	[ "$reply" = ok ]
 }

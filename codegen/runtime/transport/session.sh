@@ -82,7 +82,7 @@ exchange() {
 # read_greeting: waits for a new shell's first answer. What comes before that, as
 # from the login shell, is printed only if the shell never answers.
 read_greeting() {
-	read_answer >/dev/null
+	read_lines 1000000 >/dev/null
 	case $? in 0) return 0 ;; 2) return 2 ;; esac
 	[ -z "$line" ] || say "$line" >>"$job.said"
 	cat "$job.said"
@@ -99,8 +99,16 @@ send() {
 # $job.answer. Fails if the session ends before the request does, with any
 # unfinished line left in $line. Gives 2 if the facts cannot be kept.
 read_answer() {
-	while IFS= read -r line; do
+	read_lines "$lines_for_shell"
+}
+
+# read_lines COUNT: the same. After so many lines of log, awk reads the rest.
+read_lines() {
+	line='' lines_read=0
+	while [ "$lines_read" -lt "$1" ] && IFS= read -r line; do
 		case $line in
+		*"tick of $run_id") ;;
+		*"$fact_mark progress "*) say "$fact_mark ${line#*"$fact_mark "}" ;;
 		*"$fact_mark "*)
 			marked=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
 			# An answer with a fact missing must not pass for a whole one.
@@ -108,9 +116,17 @@ read_answer() {
 			[ -z "$line" ] || pass_line "$line"
 			case $marked in "end "*) return 0 ;; esac
 			;;
-		*) pass_line "$line" ;;
+		*)
+			pass_line "$line"
+			lines_read=$((lines_read + 1))
+			;;
 		esac
 	done 5>"$job.answer" 6>"$job.said"
+	if [ "$lines_read" -ge "$1" ]; then
+		line=''
+		read_flood
+		return
+	fi
 	[ -z "$line" ] || say "$line"
 	return 1
 }

@@ -1,42 +1,74 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# The stream of a copy: a manifest with each path's references, hash and signatures, and
-# then the archives. Both come from this machine's "nix-store --serve". It goes over the
-# job's own session, and node/common/receive.sh is its other end.
+# The stream of a copy. It goes over the job's own session, and node/common/receive.sh is
+# its other end. It carries a manifest with each path's references, hash and signatures,
+# and then the archives. Both come from this machine's "nix-store --serve".
+#
+#   a line      the commands with which the node dumps the bases of deltas from its own store
+#   a line      a deadline, and the commands that dump paths from its site's store
+#   slices      each a line "OLD PACKED" and then PACKED bytes. They unpack to the next part of the
+#               manifest and the archives, with the next OLD bytes of the bases as their reference.
+#   "end"
 
-# send_lacking: sends the paths that the node has just named, and sets reply. The
-# end of the session's input is the end of the stream, so the session ends too.
-send_lacking() {
-	[ -n "$seen_lacks" ] || return 0
+# describe_lacking: describes the paths that the node has just named, in $job.described.
+# Sets is_bulky if they are enough to repay the work of deltas, slices and a site.
+describe_lacking() {
+	is_bulky='' codec=$seen_unpacks
 	for path in $seen_lacks; do
 		say "$path"
 		[ -z "$verbose" ] || say "copying path '$path'" >&5
 	done 5>&1 >"$job.lacks"
-	pack_paths "$seen_unpacks" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
-	packer=$!
-	exec 7>&-
-	bounded "$forever" read_answer <&8
-	read_status
-	judge_answer
-	finish_session
-	wait "$packer"
-	[ "$reply" != ok ] || return 0
+	{ run_awk wire queries -- "$job.lacks" | ask_own_store | od -An -v -to1 | run_awk wire described -- "paths=$job.lacks"; } \
+		>"$job.described" 2>"$job.said" && read -r _ lacking_kib lacking_bytes <"$job.described" || return
+	[ "$lacking_kib" -lt "$bulky_kib" ] || is_bulky=yes
+}
+
+# send_described BASES NEARBY SHARING: sends those paths, and sets reply. The first two are
+# files for slices.awk, or empty. With SHARING, other jobs use the slices that this one packs.
+send_described() {
+	[ -n "$codec" ] || set -- '' "$2" ''
+	follow_up "$forever" pack_stream "$@" && return
 	# A stream that stopped here is the cause of what the node says, not its result.
 	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
 	return 1
 }
 
-# pack_paths [zstd]: prints the stream for the paths in $job.lacks.
-pack_paths() {
-	if [ -n "$1" ]; then
-		pack_paths '' | shielded zstd -q -c
+# pack_stream BASES NEARBY SHARING: prints the stream. One that fails still ends in good form.
+pack_stream() {
+	if lay_out_stream "$1" "$2"; then
+		cat "$job.opening" && if [ -n "$is_bulky" ]; then pack_in_slices "$3"; else pack_at_once; fi
 	else
-		ask_own_store describe | od -An -v -to1 | run_awk wire manifest -- && ask_own_store dump
+		say "$newline"
+	fi
+	say end
+}
+
+lay_out_stream() {
+	if [ -n "$is_bulky" ]; then
+		sort "$job.described" | run_awk wire namesakes slices -- "job=$job" "bases=$1" "nearby=$2"
+	else
+		run_awk wire namesakes slices -- "job=$job" "$job.described"
 	fi
 }
 
-# ask_own_store describe|dump: prints this machine's answer for each path in $job.lacks.
+# pack_at_once: prints a small copy as one slice.
+pack_at_once() {
+	{ cat "$job.manifest" && ask_own_store <"$job.new"; } | pack_plainly >"$job.packed" &&
+		send_slice "$job.packed" 0 "$lacking_bytes" "$(wc -c <"$job.packed")" 0
+}
+
+# pack_in_slices SHARING: prints the manifest's slice, and then the archives'.
+pack_in_slices() {
+	ask_own_store <"$job.new" | {
+		take_bytes 16 "$job.slice" && cat "$job.manifest" "$job.slice" | pack_plainly >"$job.packed" &&
+			send_slice "$job.packed" 0 0 "$(wc -c <"$job.packed")" 0 || exit
+		ask_own_store <"$job.old" 5<&- | { take_bytes 16 "$job.base" && send_slices "$1" 6<&0 <"$job.slices"; }
+	} 5<&0
+	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
+}
+
+# ask_own_store: prints this machine's answers to the commands that it reads, as formats.
 ask_own_store() {
-	run_awk wire queries -- "query=$1" "$job.lacks" | while read -r format; do
+	while read -r format; do
 		# shellcheck disable=SC2059 # a format is how a shell writes any byte
 		printf "$format" || exit
 	done | shielded nix-store --serve

@@ -21,3 +21,8 @@ function wire_path(path) {
 function wire_greeting() {
 	return wire_number(957128171) wire_number(517)
 }
+
+# wire_dump(path): the command that asks for its archive.
+function wire_dump(path) {
+	return wire_number(3) wire_path(path)
+}

@@ -15,10 +15,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"waggle/cmd/waggle/internal/console"
 	"waggle/cmd/waggle/internal/files"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/hive"
+	"waggle/nixeval"
 	"waggle/plan"
 )
 
@@ -27,6 +29,8 @@ const (
 	bundleScript = "deploy"
 	bundleCache  = "cache"
 	bundleSums   = "SHA256SUMS"
+	// Bundles of the first release have none.
+	bundleManifest = "waggle.manifest"
 )
 
 // CheckDir refuses a folder in which a bundle would replace other files.
@@ -38,7 +42,7 @@ func CheckDir(dir string) error {
 		bytes.Contains(sums, []byte("  "+bundleCache+"/nix-cache-info\n")) && bytes.HasSuffix(sums, []byte("  "+bundleScript+"\n")) {
 		return nil
 	}
-	for _, part := range []string{bundleScript, bundleCache, bundleSums} {
+	for _, part := range []string{bundleScript, bundleCache, bundleSums, bundleManifest} {
 		if _, err := os.Lstat(filepath.Join(dir, part)); err == nil {
 			return hive.Problem{
 				Message: hive.Printable(filepath.Join(dir, part)) + " exists, and is not part of a whole bundle",
@@ -49,11 +53,9 @@ func CheckDir(dir string) error {
 	return nil
 }
 
-// An Exporter copies the closures of store paths to a file cache.
-type Exporter func(paths []string, cache string) error
-
-// Write writes the bundle of a plan whose systems are built, and gives its script's name.
-func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options, export Exporter) (string, error) {
+// Write writes the bundle of a plan whose systems are built, without the paths that base has.
+// It gives the script's name.
+func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options, base Base, nix nixeval.Options) (string, error) {
 	for _, problem := range unbundledFiles(p) {
 		s.Console.Warn(problem.Error())
 	}
@@ -70,10 +72,24 @@ func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options,
 	}
 
 	s.Console.Begin("Writing the bundle")
-	if err := write(s.Ctx, dir, script, func(cache string) error { return export(paths, cache) }); err != nil {
+	closure, err := nixeval.Closure(s.Ctx, paths, nix)
+	if err != nil {
+		return "", err
+	}
+	held := slices.DeleteFunc(slices.Clone(closure), base.has)
+	err = write(s.Ctx, dir, script, func(draft string) error {
+		if err := os.WriteFile(filepath.Join(draft, bundleManifest), manifestOf(closure, base), 0o644); err != nil {
+			return err
+		}
+		return nixeval.ExportPart(s.Ctx, held, paths, filepath.Join(draft, bundleCache), nix)
+	})
+	if err != nil {
 		return "", fmt.Errorf("cannot write the bundle %s: %w", hive.Printable(dir), err)
 	}
 	s.Console.End()
+	if base.name != "" {
+		s.Console.Note(fmt.Sprintf("the bundle holds %d of %s; the others come from the bundle %s", len(held), console.Count(len(closure), "store path"), base.id()))
+	}
 	return filepath.Join(dir, bundleScript), nil
 }
 
@@ -103,7 +119,7 @@ func unbundledFiles(p plan.Plan) []hive.Problem {
 // write drafts the bundle inside dir, which may be a mount point, and then
 // moves it into place. The script goes first and comes last, so a folder that
 // has one is whole.
-func write(ctx context.Context, dir string, script []byte, fill func(cache string) error) error {
+func write(ctx context.Context, dir string, script []byte, fill func(draft string) error) error {
 	if _, err := os.Stat(dir); err != nil {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
@@ -119,7 +135,7 @@ func write(ctx context.Context, dir string, script []byte, fill func(cache strin
 	if err == nil {
 		err = errors.Join(os.RemoveAll(filepath.Join(dir, bundleScript)), os.RemoveAll(filepath.Join(dir, bundleCache)))
 	}
-	for _, part := range []string{bundleSums, bundleCache} {
+	for _, part := range []string{bundleSums, bundleManifest, bundleCache} {
 		if err == nil {
 			err = os.Rename(filepath.Join(draft, part), filepath.Join(dir, part))
 		}
@@ -130,16 +146,15 @@ func write(ctx context.Context, dir string, script []byte, fill func(cache strin
 	return errors.Join(err, os.RemoveAll(draft))
 }
 
-func draftBundle(ctx context.Context, draft string, script []byte, fill func(cache string) error) error {
-	cache := filepath.Join(draft, bundleCache)
-	if err := os.MkdirAll(cache, 0o755); err != nil {
+func draftBundle(ctx context.Context, draft string, script []byte, fill func(draft string) error) error {
+	if err := os.MkdirAll(filepath.Join(draft, bundleCache), 0o755); err != nil {
 		return err
 	}
-	if err := fill(cache); err != nil {
+	if err := fill(draft); err != nil {
 		return err
 	}
 	var sums bytes.Buffer
-	err := fs.WalkDir(os.DirFS(draft), bundleCache, func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(draft), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}

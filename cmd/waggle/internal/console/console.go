@@ -39,6 +39,8 @@ type Console struct {
 	drawn int
 	// midLine is set while a line is unfinished, as a prompt is.
 	midLine bool
+	// detail follows the name of the phase.
+	detail  string
 	ticking sync.Once
 }
 
@@ -120,7 +122,19 @@ func (c *Console) Begin(phase string) {
 		return
 	}
 	started := time.Now()
-	c.show(func(int) []string { return []string{phase + "  " + elapsed(started, time.Now())} })
+	c.setDetail("")
+	c.show(func(int) []string { return []string{phase + "  " + elapsed(started, time.Now()) + c.detail} })
+}
+
+// ShowBuilds adds the state of a build to the phase's line.
+func (c *Console) ShowBuilds(built, total int, current string) {
+	c.setDetail(strings.TrimRight(fmt.Sprintf("  %d of %d built  %s", built, total, current), " "))
+}
+
+func (c *Console) setDetail(text string) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.detail = text
 }
 
 func (c *Console) End() {

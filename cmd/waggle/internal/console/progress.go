@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -29,12 +30,19 @@ type progress struct {
 	finished              bool
 }
 
+const pushing = "push"
+
 type activity struct {
 	node, step string
 	since      time.Time
+	// copied tells how far the step's copy has come.
+	copied string
 }
 
 func (p *progress) take(e events.Event, now time.Time) {
+	if e.Event != "copy" {
+		p.active = slices.DeleteFunc(p.active, func(a activity) bool { return a.step == pushing })
+	}
 	at := slices.IndexFunc(p.active, func(a activity) bool { return a.node == e.Node })
 	switch e.Event {
 	case "start":
@@ -49,10 +57,12 @@ func (p *progress) take(e events.Event, now time.Time) {
 			p.started = now
 		}
 		if at < 0 {
-			p.active = append(p.active, activity{e.Node, e.Step, now})
+			p.active = append(p.active, activity{node: e.Node, step: e.Step, since: now})
 		} else {
-			p.active[at].step = e.Step
+			p.active[at].step, p.active[at].copied = e.Step, ""
 		}
+	case "copy":
+		p.takeCopy(e, at, now)
 	case "wait", "end":
 		if at >= 0 {
 			p.active = slices.Delete(p.active, at, at+1)
@@ -61,6 +71,17 @@ func (p *progress) take(e events.Event, now time.Time) {
 	case "finish":
 		p.finished = true
 	}
+}
+
+// takeCopy also shows a copy of --push-first, which is no step of the node's turn. The
+// line of such a copy lasts until the first turn begins.
+func (p *progress) takeCopy(e events.Event, at int, now time.Time) {
+	if at < 0 {
+		at, p.active = len(p.active), append(p.active, activity{node: e.Node, step: pushing, since: now})
+		p.started = cmp.Or(p.started, now)
+	}
+	const mebibyte = 1 << 20
+	p.active[at].copied = fmt.Sprintf("  %.1f of %.1f MiB, %.1f MiB/s", e.Bytes/mebibyte, e.Total/mebibyte, e.Bytes/mebibyte/max(e.Seconds, 1))
 }
 
 func (p *progress) count(status string) {
@@ -97,7 +118,7 @@ func (p *progress) lines(height int, now time.Time) []string {
 		layer, p.layers, p.done, p.failed, p.skipped, waiting, elapsed(p.started, now))}
 	for _, a := range shown {
 		name := runewidth.FillRight(runewidth.Truncate(hive.Printable(a.node), width, "..."), width)
-		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s", name, hive.Printable(a.step), elapsed(a.since, now)))
+		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s%s", name, hive.Printable(a.step), elapsed(a.since, now), a.copied))
 	}
 	if more := len(p.active) - len(shown); more > 0 {
 		lines = append(lines, fmt.Sprintf("  and %d more", more))

@@ -21,6 +21,25 @@ func TestTheLiveViewPassesOnOnlyText(t *testing.T) {
 	}
 }
 
+func TestTheLiveViewShowsACopy(t *testing.T) {
+	var p progress
+	start := time.Unix(0, 0)
+	for _, c := range []struct {
+		event events.Event
+		want  string
+	}{
+		{events.Event{Event: "copy", Node: "db", Bytes: 1 << 20, Total: 2 << 20, Seconds: 1}, "  db  push        0s  1.0 of 2.0 MiB, 1.0 MiB/s"},
+		{events.Event{Event: "step", Node: "web", Step: "copy"}, "  web  copy        0s"},
+		{events.Event{Event: "copy", Node: "web", Bytes: 6 << 20, Total: 80 << 20, Seconds: 4}, "  web  copy        0s  6.0 of 80.0 MiB, 1.5 MiB/s"},
+		{events.Event{Event: "step", Node: "web", Step: "lock"}, "  web  lock        0s"},
+	} {
+		p.take(c.event, start)
+		if diff := cmp.Diff([]string{c.want}, p.lines(5, start)[1:]); diff != "" {
+			t.Errorf("after %+v (-want +got):\n%s", c.event, diff)
+		}
+	}
+}
+
 func TestTheLiveViewFitsFiveHundredNodes(t *testing.T) {
 	start, layers := time.Unix(0, 0), [][]string{{"router"}, {strings.Repeat("蜂", 60), "a\x1b[2Jb"}}
 	for i := range 497 {

@@ -21,7 +21,9 @@ type Event struct {
 	Step   string
 	Text   string
 	Look   plan.Look
-	Result struct{ Status string }
+	// Bytes of a copy's Total have arrived in Seconds.
+	Bytes, Total, Seconds float64
+	Result                struct{ Status string }
 }
 
 // A Log is a file of events that a script may still be writing.

@@ -31,6 +31,8 @@ type Fleet struct {
 
 	systems map[string]hive.System
 	failed  map[string]error
+	// earlyPush is set if systems are copied while others build.
+	earlyPush *earlyPush
 	// announced is set once the console has said that systems are evaluated.
 	announced bool
 }
@@ -90,7 +92,5 @@ func (f *Fleet) Meta() hive.Meta { return f.hive.Meta }
 // Dir is the hive's folder. A fleet from mkDeploy has none, and cannot be asked.
 func (f *Fleet) Dir() string { return f.evaluator.Dir() }
 
-// Export copies the closures of these paths to a file cache.
-func (f *Fleet) Export(paths []string, cache string) error {
-	return nixeval.Export(f.session.Ctx, paths, cache, f.evaluator.Options())
-}
+// Nix gives the options with which the hive is built.
+func (f *Fleet) Nix() nixeval.Options { return f.evaluator.Options() }

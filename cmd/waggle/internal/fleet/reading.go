@@ -112,6 +112,9 @@ func (f *Fleet) resolve() (err error) {
 func (f *Fleet) ignoreOwn(problem hive.Problem) bool {
 	n := f.hive.Nodes[problem.Node]
 	option := strings.TrimPrefix(problem.Option, "deployment.")
+	if option == "copyVia.node" {
+		option = "copyVia"
+	}
 	switch {
 	case !slices.Contains(n.OwnOptions, option):
 		return false
@@ -119,6 +122,8 @@ func (f *Fleet) ignoreOwn(problem hive.Problem) bool {
 		n.DependsOn = nil
 	case option == "jumpHost" && n.JumpHost != "":
 		n.JumpHost = ""
+	case option == "copyVia" && n.CopyVia.Node != "":
+		n.CopyVia = hive.CopyVia{}
 	case option == "maxUnavailable" && n.MaxUnavailable != nil:
 		n.MaxUnavailable = nil
 	default:

@@ -169,7 +169,9 @@ func (f *Fleet) build() error {
 		return err
 	}
 	f.session.Console.Begin("Building")
+	stopPushing := f.pushAsBuilt()
 	broken, err := nixeval.Build(f.session.Ctx, paths, roots, f.hive.Meta.MachinesFile, f.evaluator.Options())
+	stopPushing()
 	for _, name := range f.selected {
 		for _, path := range f.wanted(name) {
 			if why := broken[path.Path]; why != nil {

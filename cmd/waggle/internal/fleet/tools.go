@@ -51,7 +51,7 @@ func namesStorePath(n hive.Node) bool {
 }
 
 // addLoginTools gives each selected node the store paths in the sshOptions of all
-// that its job logs in to: itself, its jump hosts, and the members of its limits.
+// that its job logs in to: itself, its jump hosts, its site, and the members of its limits.
 func (f *Fleet) addLoginTools() {
 	if f.graph == nil {
 		return
@@ -76,7 +76,7 @@ func (f *Fleet) addLoginTools() {
 		}
 	}
 	for _, name := range f.selected {
-		if tools := append(onRoute(name), forLimits[name]...); len(tools) > 0 && f.failed[name] == nil {
+		if tools := slices.Concat(onRoute(name), onRoute(f.graph.Site(name)), forLimits[name]); len(tools) > 0 && f.failed[name] == nil {
 			system := f.systems[name]
 			system.Tools = distinct(append(tools, system.Tools...))
 			f.systems[name] = system

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/session"
@@ -35,6 +36,8 @@ type Launch struct {
 	Live bool
 	// quiet drops the script's results, for a caller that reads its events.
 	quiet bool
+	// aside sends its log through the console, whose status stays in view.
+	aside bool
 }
 
 // Run compiles a plan and runs it. A script that does not exit 0 gives its exit code.
@@ -45,6 +48,14 @@ func Run(s *session.Session, l Launch) error {
 		return err
 	}
 	return RunShell(s, script, l)
+}
+
+// RunAside runs a plan during a phase that goes on. It has said what went wrong, and
+// the caller must be able to do without its work.
+func RunAside(s *session.Session, p plan.Plan, args Arguments) {
+	if script, err := codegen.Script(p, OptionsFor(p.Settings)); err == nil {
+		_ = RunShell(s, script, Launch{Args: args, quiet: true, aside: true})
+	}
 }
 
 // RunShell runs a script that has been compiled already.
@@ -75,6 +86,10 @@ func RunShell(s *session.Session, script []byte, l Launch) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if l.quiet {
 		cmd.Stdout = io.Discard
+	}
+	if l.aside {
+		// An ssh master may keep the log's pipe open.
+		cmd.Stderr, cmd.WaitDelay = s.Console, 2*time.Second
 	}
 	if l.Live && s.Console.Interactive() {
 		events := filepath.Join(dir, "events")

@@ -1,9 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that run the hive's own commands.
 
-# request_run WORD...: runs the words as one shell command, as ssh would.
+# request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
+# could read past a NUL.
 request_run() {
-	/bin/sh -c "$*" >&2
+	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | stdbuf -o0 tr -d '\000' >&2; } 5>&1)"
 }
 
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.

@@ -1,38 +1,66 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The request that writes keys.
 
-# request_keys restore|replace OWNERS [PATH USER GROUP MODE BASE64]...: puts each key in
-# place. To restore is to write only the missing ones, and tell if another differs.
+# request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
+# in place. To restore is to write only the missing ones, and tell if another differs.
 # Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
+#
+# A first answer names the keys that it wants, if any. Each then comes as SIZE bytes,
+# whose SHA-256 is DIGEST.
 request_keys() {
-	manner=$1 owners=$2
+	manner=$1 owners=$2 wanted='' differs='' keys_failed=''
 	shift 2
+	each_key weigh_key "$@" </dev/null || return
+	if [ -n "$wanted" ]; then
+		for number in $wanted; do fact wants "$number"; done
+		fact end 0
+		each_key take_key "$@"
+	fi
+	[ -z "$differs" ] || fact key differs
+	[ -z "$keys_failed" ]
+}
+
+# each_key FUNCTION WORD...: calls it with each key's words.
+each_key() {
+	for_key=$1
+	shift
 	while [ $# -gt 0 ]; do
-		place_key "$@" || return
-		shift 5
+		"$for_key" "$@" || return
+		shift 7
 	done
 }
 
-# place_key PATH USER GROUP MODE BASE64: writes one key, if it differs.
-place_key() {
-	uid='' gid=''
-	if ! { find_id passwd "$2" && uid=$id && find_id group "$3" && gid=$id; }; then
+# weigh_key WORD...: adds the key to wanted, unless it is in place or may not be replaced.
+weigh_key() {
+	if ! find_owner "$2" "$3"; then
 		if [ "$owners" = required ]; then
 			printf 'the owner of the key %s, %s:%s, does not exist\n' "$1" "$2" "$3" >&2
 			return 1
 		fi
 		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
-		uid=$(id -u) gid=$(id -g)
 	fi
 	! is_in_place "$1" "$4" "$5" || return 0
+	if [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then differs=yes; else wanted="$wanted $6"; fi
+}
+
+# find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
+find_owner() {
+	find_id passwd "$1" && uid=$id && find_id group "$2" && gid=$id && return
+	uid=$(id -u) gid=$(id -g)
+	return 1
+}
+
+# take_key WORD...: writes the key if it is wanted. Its bytes are read to the end, or else the
+# session ends: the shell must never take them for commands.
+take_key() {
+	case "$wanted " in *" $6 "*) ;; *) return 0 ;; esac
+	{ head -c "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
+}
+
+place_key() {
+	find_owner "$2" "$3" </dev/null
 	overwrite=-f
-	if [ "$manner" = restore ]; then
-		overwrite=-n
-		if [ -e "$1" ] || [ -h "$1" ]; then
-			fact key differs
-			return 0
-		fi
-	fi
+	[ "$manner" != restore ] || overwrite=-n
 	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
 	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
 	outcome=$?
@@ -40,17 +68,21 @@ place_key() {
 	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
 }
 
-# fill_draft MODE BASE64: writes a key to descriptor 5. Whoever owns the folder could
+# fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
 # put a link in the place of the draft's name, so that name is not used again.
 fill_draft() {
-	printf %s "$2" | base64 -d >&5 && chown "+$uid:+$gid" /proc/self/fd/5 5>&5 &&
-		chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+	cat >&5 || return
+	has_digest /proc/self/fd/5 "$2" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
+	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
 }
 
-# is_in_place PATH MODE BASE64: whether the file has that content, owner and mode.
+# is_in_place PATH MODE DIGEST: whether the file has that content, owner and mode.
 is_in_place() {
-	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(printf %s "$3" | base64 -d | sha256sum)" = "$(sha256sum <"$1")" ] &&
-		[ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ]
+	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
+}
+
+has_digest() {
+	[ "$(sha256sum <"$1")" = "$2  -" ]
 }
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.

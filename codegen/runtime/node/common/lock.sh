@@ -6,8 +6,8 @@ lock=/run/waggle.lock
 [ -z "$own_folder" ] || lock=$own_folder/lock
 silence=40 watchdog='' change=''
 
-# request_lock CHANGE HOLDER: takes the lock for the session's shell, which holds it
-# for as long as beats keep coming.
+# request_lock CHANGE HOLDER LOOK SYSTEM: takes the lock for the session's shell, which holds
+# it for as long as beats keep coming. If LOOK is set, the answer is a whole look towards SYSTEM.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
 	exec 9<"$lock"
@@ -25,7 +25,11 @@ request_lock() {
 	note_lock_held
 	change=$1
 	# It changes folder, which later requests must not inherit.
-	(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+	if [ -n "$3" ]; then
+		(request_look "$4" "${1%.*}")
+	else
+		(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+	fi </dev/null 9<&-
 }
 
 # beat [SECONDS]: ends the session unless the next beat comes within that time.

@@ -1,28 +1,28 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The node's end of the copy. transport/stream.sh describes the stream.
 
-# request_receive SUBSTITUTE COMPRESSOR PATHS: names those of the paths that the node
-# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that
-# answer is followed by the stream, a second answer, and the end of the session.
+# request_receive SUBSTITUTE COMPRESSOR PATHS HOLD STORE: names those of the paths that the node
+# lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that answer
+# is followed by the stream and a second answer. HOLD is a system to root first, and STORE its site's.
 request_receive() {
+	[ -z "$4" ] || request_hold "$4" || return
+	[ -z "$1" ] || fetch_absent "$3"
 	lacking=$(list_invalid "$3") || return
-	if [ -n "$1" ] && [ -n "$lacking" ] && may_have_fetched "$lacking"; then
-		lacking=$(list_invalid "$lacking") || return
-	fi
 	[ -n "$lacking" ] || return 0
 	# The greeting takes two words, and each path that is added one more.
-	expected=16 unpack=cat
+	expected=16 codec=''
 	for path in $lacking; do
 		fact lacks "$path"
 		expected=$((expected + 8))
 	done
 	if [ "$2" = zstd ] && command -v zstd >/dev/null; then
-		unpack="zstd -q -d -c"
+		codec=zstd
 		fact unpacks zstd
 	fi
 	fact end 0
-	[ "$({ $unpack | interleave; } 2>/dev/null | nix-store --serve --write | wc -c)" = "$expected" ]
-	fact end "$?"
+	{ [ "$(take_stream "$5" 7>&1)" = "$expected" ]; } 4>&1 && return
+	# What is left of the stream must not be read as commands.
+	fact end 1
 	exit
 }
 
@@ -31,26 +31,79 @@ list_invalid() {
 	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
 }
 
-# may_have_fetched PATHS: takes what the node's caches have of them, and fails if
-# they certainly had none. Realising a derivation would build it.
-may_have_fetched() {
-	fetched=$(printf '%s\n' "$1" | grep -v '\.drv$' |
-		xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false) ||
-		return 0
-	[ -n "$fetched" ]
+# fetch_absent PATHS: takes what the node's caches have of those that are not in the store.
+# Realising a derivation would build it.
+fetch_absent() {
+	for path in $1; do
+		case $path in *.drv) ;; *) [ -e "$path" ] || printf '%s\n' "$path" ;; esac
+	done | xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false >/dev/null
 }
 
-# interleave: turns the stream into commands for "nix-store --serve", each with its
-# archive. Nix checks each archive's hash, and holds none of them in memory. It takes
-# a head that reads no further than it was told, as GNU's does.
+# take_stream STORE: adds the stream's paths to the store, and prints the size of Nix's answers.
+# Nix checks each archive against the deployer's hash, wherever its bytes came from.
+take_stream() {
+	LC_ALL=C
+	set -f
+	read -r base_query && read -r site_patience site_query || return
+	{ with_archives "$base_query" unpack_slices nix-store || echo "it is not whole" >&7; } |
+		with_archives "$site_query" interleave env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" timeout "$site_patience" nix-store --store "$1" |
+		nix-store --serve --write | wc -c
+}
+
+# with_archives QUERY FUNCTION NIX-STORE...: runs FUNCTION with a store's answers to QUERY,
+# if there is one, on descriptor 6, and a folder of its own in scratch. They come by a named pipe,
+# as bash 5.2 may crash on copying descriptor 0 when its script comes from there.
+with_archives() {
+	query=$1 reader=$2 scratch=''
+	shift 2
+	[ -n "$query" ] || { "$reader" 2>/dev/null; return; }
+	scratch=$(mktemp -d) || return
+	# shellcheck disable=SC2059 # a format is how a shell writes any byte
+	mkfifo "$scratch/archives" && {
+		{ for format in $query; do printf "$format"; done 2>/dev/null | "$@" --serve; } >"$scratch/archives" 4>&- 7>&- &
+		{ head -c 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
+	}
+	was_read=$?
+	rm -rf "$scratch"
+	return "$was_read"
+}
+
+# unpack_slices: prints what the slices stand for. This and interleave take a head that
+# reads no further than it was told, as GNU's does.
+unpack_slices() {
+	while read -r base_bytes packed && [ "$base_bytes" != end ]; do
+		case $codec:$base_bytes in
+		:*) head -c "$packed" ;;
+		*:0) head -c "$packed" | zstd -q -d -c ;;
+		*:-*) head -c "${base_bytes#-}" <&6 >/dev/null && head -c "$packed" | zstd -q -d -c ;;
+		*) head -c "$base_bytes" <&6 >"$scratch/base" && head -c "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
+		esac || break
+	done
+	[ "$base_bytes" = end ]
+}
+
+# interleave: turns the manifest and the archives into commands for "nix-store --serve", each
+# with its archive. None is held in memory.
 # shellcheck disable=SC2059 # a format is how a shell writes any byte
 interleave() {
-	LC_ALL=C
-	read -r size && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	read -r size total && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	begin_progress "$total"
 	for command in $manifest; do
+		size=${command%%:*}
 		case $command in
-		*:*) printf "${command#*:}" && head -c "${command%%:*}" ;;
+		@*) printf "${command#*:}" && pass_archive "${size#@}" yes ;;
+		*:*) printf "${command#*:}" && pass_archive "$size" '' ;;
 		*) printf "$command" ;;
 		esac || return
+	done
+}
+
+# pass_archive SIZE FROM-SITE: prints so many bytes of the input, or of the site's archives.
+pass_archive() {
+	unpassed=$1
+	while [ "$unpassed" -gt 0 ]; do
+		piece=$((unpassed < 2097152 ? unpassed : 2097152)) unpassed=$((unpassed - piece))
+		if [ -n "$2" ]; then head -c "$piece" <&6; else head -c "$piece"; fi || return
+		tell_progress "$piece" >&4
 	done
 }

@@ -17,6 +17,22 @@ request_tools() {
 	done
 }
 
+# request_stock RUN ROOTS PATHS: roots the paths that are about to arrive for other nodes, and
+# names those of PATHS that are lacking. Roots that a killed run has left go after a day.
+request_stock() {
+	stock=${incoming%/*}/waggle-site
+	# shellcheck disable=SC2086 # store paths
+	mkdir -p "$stock/$1" && ln -sf $2 "$stock/$1" || return
+	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
+	request_links
+	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
+}
+
+# request_unstock RUN: removes those roots.
+request_unstock() {
+	rm -rf "${incoming%/*}/waggle-site/$1"
+}
+
 # request_build DERIVATION SUBSTITUTE: builds the system here.
 request_build() {
 	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi

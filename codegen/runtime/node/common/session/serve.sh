@@ -35,9 +35,12 @@ fact() {
 serve() {
 	request=request_$1
 	shift
-	# One keeps a descriptor in this shell, and the other reads this shell's input.
+	# One keeps a descriptor in this shell, and the others read this shell's input.
 	if [ "$request" = request_lock ] || [ "$request" = request_receive ]; then
 		"$request" "$@"
+		fact end "$?"
+	elif [ "$request" = request_keys ]; then
+		("$request" "$@") 9<&-
 		fact end "$?"
 	elif [ -n "$holds_lock" ]; then
 		(

@@ -1,0 +1,24 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Floods: more output than a shell could read, which takes it byte by byte. awk reads it
+# instead, and hands it on in files. awk cannot tell when its input has paused, so ticks are
+# written into the session's output, and at each it hands on what it has.
+
+# read_flood: reads the rest of an answer, as read_answer does. The subshell is there to
+# end the ticks even if its parent is killed.
+read_flood() {
+	# mawk would wait until its buffer is full.
+	case $(awk -W version 2>&1 </dev/null) in mawk*) set -- -W interactive ;; *) set -- ;; esac
+	is_shown='' is_raw=''
+	[ ! -p /dev/stdout ] || is_shown=yes
+	[ -z "$exec_command" ] || is_raw=yes
+	(
+		trap '' PIPE
+		while sleep "$probe_pause"; do say "tick of $run_id" 1<>"$job.out$sessions" || exit; done </dev/null >/dev/null 2>&1 4>&- &
+		WAGGLE_LABEL=$node_label awk "$@" -f "$work/flood.awk" "job=$job" "flood=$!" "mark=$fact_mark" "run=$run_id" "script=$$" \
+			"work=$work" "pause=$short_pause" "is_shown=$is_shown" "is_raw=$is_raw" "verbose=$verbose"
+		flood_status=$?
+		kill -KILL "$!"
+		wait "$!" 2>/dev/null
+		exit "$flood_status"
+	)
+}
