@@ -3,8 +3,10 @@ package nixeval
 import (
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -42,17 +44,29 @@ func decodeOutline(record gjson.Result) (hive.Hive, error) {
 // decodeNodes gives the nodes that have no problem. It joins the problems of the
 // others, those that Nix failed on among them, in the order of their names.
 func decodeNodes(records map[string]gjson.Result, failed map[string]error, o origin) (map[string]hive.Node, error) {
+	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(records)), maps.Keys(failed))))
+	decoded, faults := make([]hive.Node, len(names)), make([][]error, len(names))
+	// This is most of the work of compiling a large hive from the cache.
+	var decoders sync.WaitGroup
+	for first, stride := 0, runtime.GOMAXPROCS(0); first < stride; first++ {
+		decoders.Go(func() {
+			for at := first; at < len(names); at += stride {
+				if err := failed[names[at]]; err != nil {
+					faults[at] = []error{err}
+				} else {
+					decoded[at], faults[at] = decodeNode(names[at], records[names[at]], o)
+				}
+			}
+		})
+	}
+	decoders.Wait()
 	nodes := make(map[string]hive.Node, len(records))
-	var problems []error
-	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(records)), maps.Keys(failed)))) {
-		if failed[name] != nil {
-			problems = append(problems, failed[name])
-		} else if node, faults := decodeNode(name, records[name], o); len(faults) > 0 {
-			problems = append(problems, faults...)
-		} else {
-			nodes[name] = node
+	for at, name := range names {
+		if len(faults[at]) == 0 {
+			nodes[name] = decoded[at]
 		}
 	}
+	problems := slices.Concat(faults...)
 	return nodes, errors.Join(problems...)
 }
 

@@ -119,10 +119,15 @@ func (f *fields) choice(name string, words ...string) string {
 }
 
 func (f *fields) finish() {
-	for _, name := range f.names() {
+	var unknown []string
+	for name := range f.values {
 		if !slices.Contains(f.asked, name) {
-			f.reportUnknown(name)
+			unknown = append(unknown, name)
 		}
+	}
+	slices.Sort(unknown)
+	for _, name := range unknown {
+		f.reportUnknown(name)
 	}
 }
 

@@ -1769,8 +1769,8 @@ end_job() {
 	elif ! goal_has command; then
 		say "$1${2:+: $2}"
 	fi
-	read_clock
-	tell_result "$1" "$2" "$now.$millis"
+	stamp_time
+	tell_result "$1" "$2" "$stamp"
 	exit 0
 }
 
@@ -2016,8 +2016,8 @@ push_node() {
 
 # begin_job: sets what every worker starts with.
 begin_job() {
-	read_clock
-	started=$now.$millis step='' taken=''
+	stamp_time
+	started=$stamp step='' taken=''
 	reset_trouble
 	allow_for_login
 	reset_session
@@ -4416,6 +4416,13 @@ read_seconds() {
 	[ -r /proc/uptime ] && IFS=. read -r seconds _ </proc/uptime && return
 	read_clock
 	seconds=$now
+}
+
+# stamp_time: sets stamp to the time for a result. That takes a process, so it is zero
+# in a run that writes its results to no file.
+stamp_time() {
+	stamp=0.000
+	[ -z "$report$events$joblog" ] || { read_clock && stamp=$now.$millis; }
 }
 
 # read_clock: sets now to the Unix time, and millis to three digits more where

@@ -26,6 +26,13 @@ read_seconds() {
 	seconds=$now
 }
 
+# stamp_time: sets stamp to the time for a result. That takes a process, so it is zero
+# in a run that writes its results to no file.
+stamp_time() {
+	stamp=0.000
+	[ -z "$report$events$joblog" ] || { read_clock && stamp=$now.$millis; }
+}
+
 # read_clock: sets now to the Unix time, and millis to three digits more where
 # date offers them.
 read_clock() {

@@ -73,8 +73,8 @@ end_job() {
 	elif ! goal_has command; then
 		say "$1${2:+: $2}"
 	fi
-	read_clock
-	tell_result "$1" "$2" "$now.$millis"
+	stamp_time
+	tell_result "$1" "$2" "$stamp"
 	exit 0
 }
 

@@ -67,8 +67,8 @@ push_node() {
 
 # begin_job: sets what every worker starts with.
 begin_job() {
-	read_clock
-	started=$now.$millis step='' taken=''
+	stamp_time
+	started=$stamp step='' taken=''
 	reset_trouble
 	allow_for_login
 	reset_session
