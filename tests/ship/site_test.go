@@ -78,3 +78,15 @@ func TestShipNothingThatASiteHasAltered(t *testing.T) {
 	f.AssertDeployed(nodes...)
 	fixture.AssertEqual(t, "the roots that are left", router.Sh(siteRoots), "")
 }
+
+func TestShipASavedPlanKeepsItsSite(t *testing.T) {
+	f, router, nodes := newSite(t, "a")
+	d := f.Deployer
+	writeRelease(f, release{parts: 1, size: siteSize})
+	d.Waggle("plan", "--on", "a", "-o", "/tmp/plan").Expect(0)
+	fixture.AssertContains(t, d.Waggle("explain", "--plan", "/tmp/plan", "--node", "a").Expect(0).Stdout, "for what was sent to router")
+	f.Apply(0, "--plan", "/tmp/plan").Says("copying to router, for its site")
+	fixture.AssertEqual(t, "fetches", f.Events().Count(lab.Event{Text: "served"}), 1)
+	f.AssertDeployed(nodes...)
+	f.AssertUntouched(router)
+}
