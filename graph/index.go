@@ -95,20 +95,31 @@ func (r rule) search(sorted []string) []int {
 	return found
 }
 
-// noMatch draws its hint from names and tags alike, since a forgotten "@" is
-// as common as a misspelling.
 func (x *index) noMatch(r rule) hive.Problem {
 	if _, known := x.hints[r.text]; !known && len(x.hints) < maxHints {
-		var candidates []string
-		for _, name := range x.names {
-			candidates = append(candidates, Literal(name))
-		}
-		for _, tag := range x.tags {
-			candidates = append(candidates, "@"+Literal(tag))
-		}
-		x.hints[r.text] = hive.DidYouMean(r.text, candidates)
+		x.hints[r.text] = hive.DidYouMean(r.text, x.candidatesFor(r))
 	}
 	return hive.Problem{Message: fmt.Sprintf("%q matches no node", r.text), Hint: x.hints[r.text]}
+}
+
+// candidatesFor gives the rules that r may have been meant as. A missing or extra "@"
+// is likelier than any misspelling, so a rule that differs only by that stands alone.
+func (x *index) candidatesFor(r rule) []string {
+	var candidates []string
+	for _, name := range x.names {
+		candidates = append(candidates, Literal(name))
+	}
+	for _, tag := range x.tags {
+		candidates = append(candidates, "@"+Literal(tag))
+	}
+	otherKind, wasTag := strings.CutPrefix(r.text, "@")
+	if !wasTag {
+		otherKind = "@" + r.text
+	}
+	if slices.Contains(candidates, otherKind) {
+		return []string{otherKind}
+	}
+	return candidates
 }
 
 func holds(sorted []int, node int) bool {

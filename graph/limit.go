@@ -19,6 +19,10 @@ type Limit struct {
 	Members []string `json:"members"`
 }
 
+func (l Limit) brief() string {
+	return fmt.Sprintf("at most %d of %s at a time", l.Max, hive.Printable(l.Name))
+}
+
 // Limits gives the limits that can hold back a selected node, sorted by name.
 // A limit applies to the whole hive, whichever node declares it.
 func (g *Graph) Limits(selected []string) []Limit {

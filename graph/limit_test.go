@@ -2,6 +2,7 @@ package graph
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"waggle/hive"
@@ -58,4 +59,21 @@ func TestALimitNeedsEveryNodeRead(t *testing.T) {
 func TestALimitInTheDefaultsIsOneLimit(t *testing.T) {
 	h := halves(5000, atMost("@db", 1))
 	same(t, "limits", []Limit{{"@db", 1, h.Names[:2500]}}, resolved(t, h).Limits(h.Names))
+}
+
+func TestEveryFormatShowsTheLimitsOnSelectedNodes(t *testing.T) {
+	h := hiveOf(node("e1", tags("etcd"), atMost("@etcd", 1)), node("e2", tags("etcd")), node("e3", tags("etcd")), node("web"))
+	for format, want := range map[string]string{
+		"text":    "limit: at most 1 of @etcd at a time\n  e1\n  e2\n  e3\n",
+		"json":    `"name": "@etcd",` + "\n" + `      "max": 1,`,
+		"dot":     `label="e1\ne2\n(at most 1 of @etcd at a time)"`,
+		"mermaid": `("e1<br>e2<br>(at most 1 of #64;etcd at a time)")`,
+	} {
+		if got := rendered(t, h, "!e3", format); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q:\n%s", format, want, got)
+		}
+		if got := rendered(t, h, "web", format); strings.Contains(got, "etcd") {
+			t.Errorf("%s shows a limit that holds back no selected node:\n%s", format, got)
+		}
+	}
 }

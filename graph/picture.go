@@ -47,12 +47,13 @@ type arrow struct {
 	rules    []string
 }
 
-// A box is nodes that the order and the routes do not tell apart.
+// A box is nodes that the order, the routes and the limits do not tell apart.
 type box struct {
-	nodes []string
-	kind  shapeKind
-	via   string
-	waits []string
+	nodes  []string
+	kind   shapeKind
+	via    string
+	waits  []string
+	limits []string
 }
 
 // A bundle is the boxes that some rules make a box wait for.
@@ -61,10 +62,10 @@ type bundle struct {
 	from  []int
 }
 
-func (g *Graph) draw(o Order) picture {
+func (g *Graph) draw(o Order, limits []Limit) picture {
 	var p picture
 	var boxes []box
-	boxes, p.layers = g.boxes(o)
+	boxes, p.layers = g.boxes(o, limits)
 	boxOf := map[string]int{}
 	for i, b := range boxes {
 		p.shapes = append(p.shapes, shape{b.kind, b.lines()})
@@ -100,7 +101,13 @@ func (g *Graph) draw(o Order) picture {
 }
 
 // boxes puts the nodes of an order in boxes, and gives the boxes of each layer too.
-func (g *Graph) boxes(o Order) ([]box, [][]int) {
+func (g *Graph) boxes(o Order, limits []Limit) ([]box, [][]int) {
+	limitsOn := map[string][]string{}
+	for _, limit := range limits {
+		for _, name := range limit.Members {
+			limitsOn[name] = append(limitsOn[name], "("+limit.brief()+")")
+		}
+	}
 	groupsOf := map[string][]int{}
 	for i, group := range o.Groups {
 		for _, name := range group.Members {
@@ -123,13 +130,13 @@ func (g *Graph) boxes(o Order) ([]box, [][]int) {
 	found := map[string]int{}
 	for depth, names := range append(slices.Clone(o.Layers), o.Relays) {
 		for _, name := range names {
-			b := box{via: via[name], waits: o.Waits[name]}
+			b := box{via: via[name], waits: o.Waits[name], limits: limitsOn[name]}
 			if depth == len(o.Layers) {
 				b.kind = relayBox
 			} else if isHop[name] {
 				b.kind = jumpHostBox
 			}
-			key := fmt.Sprintf("%d %q %q %v", b.kind, b.via, b.waits, groupsOf[name])
+			key := fmt.Sprintf("%d %q %q %q %v", b.kind, b.via, b.waits, b.limits, groupsOf[name])
 			if _, known := found[key]; !known {
 				found[key] = len(boxes)
 				layers[depth], boxes = append(layers[depth], len(boxes)), append(boxes, b)
@@ -154,6 +161,7 @@ func (b box) lines() []string {
 	if b.via != "" {
 		lines = append(lines, "(via "+b.via+")")
 	}
+	lines = append(lines, b.limits...)
 	if b.kind == relayBox {
 		lines = append(lines, "(not selected)")
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"waggle/hive"
@@ -10,15 +11,16 @@ import (
 
 // Render shows an order as "text", "json", "dot" or "mermaid".
 func (g *Graph) Render(o Order, format string) (string, error) {
+	limits := g.Limits(slices.Concat(o.Layers...))
 	switch format {
 	case "text":
-		return renderText(o), nil
+		return renderText(o, limits), nil
 	case "json":
-		return renderJSON(o)
+		return renderJSON(o, limits)
 	case "dot":
-		return renderDot(g.draw(o)), nil
+		return renderDot(g.draw(o, limits)), nil
 	case "mermaid":
-		return renderMermaid(g.draw(o)), nil
+		return renderMermaid(g.draw(o, limits)), nil
 	}
 	return "", hive.Problem{
 		Message: fmt.Sprintf("%q is not a format", format),
@@ -26,7 +28,7 @@ func (g *Graph) Render(o Order, format string) (string, error) {
 	}
 }
 
-func renderText(o Order) string {
+func renderText(o Order, limits []Limit) string {
 	var b strings.Builder
 	section := func(title string, names []string) {
 		b.WriteString(title + "\n")
@@ -46,12 +48,18 @@ func renderText(o Order) string {
 	if len(o.Relays) > 0 {
 		section("not selected, but passing order on", o.Relays)
 	}
+	for _, limit := range limits {
+		b.WriteString("limit: " + limit.brief() + "\n")
+		for _, name := range limit.Members {
+			b.WriteString("  " + hive.Printable(name) + "\n")
+		}
+	}
 	return b.String()
 }
 
 func layerTitle(depth int) string { return fmt.Sprintf("layer %d", depth+1) }
 
-func renderJSON(o Order) (string, error) {
+func renderJSON(o Order, limits []Limit) (string, error) {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -62,6 +70,7 @@ func renderJSON(o Order) (string, error) {
 		Groups []Group             `json:"groups"`
 		Waits  map[string][]string `json:"waits"`
 		Relays []string            `json:"relays,omitempty"`
-	}{append([][]string{}, o.Layers...), append([]Group{}, o.Groups...), o.Waits, o.Relays})
+		Limits []Limit             `json:"limits,omitempty"`
+	}{append([][]string{}, o.Layers...), append([]Group{}, o.Groups...), o.Waits, o.Relays, limits})
 	return b.String(), err
 }

@@ -74,7 +74,7 @@ func TestUnknownFormat(t *testing.T) {
 func TestALargeBoxCountsTheRest(t *testing.T) {
 	h := halves(5000)
 	g := resolved(t, h)
-	p := g.draw(g.Order(h.Names, false))
+	p := g.draw(g.Order(h.Names, false), nil)
 	same(t, "shapes and arrows", []int{2, 1}, []int{len(p.shapes), len(p.arrows)})
 	same(t, "the last lines", []string{"db-0036, db-0037, db-0038, db-0039", "and 2460 more"}, p.shapes[0].lines[9:])
 }
@@ -98,7 +98,7 @@ func TestAPictureHoldsTheOrderAndNothingImplied(t *testing.T) {
 					needed[pair] = true
 				}
 			}
-			same(t, "arrows", needed, drawnPairs(t, g.draw(o)))
+			same(t, "arrows", needed, drawnPairs(t, g.draw(o, nil)))
 		}
 	})
 }

@@ -45,6 +45,9 @@ type Node struct {
 
 	CopyVia CopyVia
 
+	// Optional is set for a node that may be offline.
+	Optional bool `option:"optional" kind:"flag"`
+
 	Reboot Reboot
 
 	RebootTimeout     int `option:"rebootTimeout" kind:"seconds"`

@@ -25,6 +25,8 @@ type Evaluator struct {
 	flake  *flake
 	dir    string
 	origin origin
+	// commit is set by OpenRevision.
+	commit string
 	// unpacked is the temporary folder that holds the evaluator's Nix files.
 	unpacked string
 	// main is the expression for nix/eval/main.nix applied to this hive. It needs
@@ -50,7 +52,11 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{options: options}
+	return open(ctx, at, options)
+}
+
+func open(ctx context.Context, at place, options Options) (_ *Evaluator, err error) {
+	e := &Evaluator{options: options, commit: at.commit}
 	if e.nix, err = nixVersion(ctx, options); err != nil {
 		return nil, err
 	}
@@ -62,7 +68,7 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 	}
 	var hash string
 	if at.file != "" {
-		err = e.openFile(at.file)
+		err = e.openFile(ctx, at)
 	} else {
 		// Each of the two waits for Nix to start, so neither waits for the other.
 		var hashing errgroup.Group
@@ -81,7 +87,13 @@ func Open(ctx context.Context, config string, options Options) (*Evaluator, erro
 	return e, nil
 }
 
-func (e *Evaluator) openFile(file string) error {
+func (e *Evaluator) openFile(ctx context.Context, at place) (err error) {
+	file := at.file
+	if at.commit != "" {
+		if file, err = checkOut(ctx, at, filepath.Join(e.unpacked, "revision")); err != nil {
+			return err
+		}
+	}
 	if len(e.options.OverrideInputs) > 0 {
 		return hive.Problem{Message: fmt.Sprintf("--override-input goes only with a flake, and %s is none", hive.Printable(file))}
 	}

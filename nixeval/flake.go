@@ -23,7 +23,7 @@ type flake struct {
 	source string
 	// subfolder leads from there to flake.nix: empty, or with a leading slash.
 	subfolder string
-	// workTree is the folder that was copied, or empty for a remote flake.
+	// workTree is the folder that was copied, or empty for a remote flake or a commit.
 	workTree string
 	// settings are those of the flake's nixConfig that the user has accepted.
 	settings [][2]string
@@ -34,7 +34,8 @@ func openFlake(ctx context.Context, at place, nix version, options Options) (*fl
 	f := &flake{}
 	var err error
 	// Settings such as access-tokens bear on the locking, so they come first where they can.
-	if at.folder != "" {
+	isWorkTree := at.folder != "" && at.commit == ""
+	if isWorkTree {
 		if f.settings, err = acceptedSettings(ctx, at.folder, options); err != nil {
 			return nil, err
 		}
@@ -45,14 +46,15 @@ func openFlake(ctx context.Context, at place, nix version, options Options) (*fl
 		return nil, err
 	}
 	f.source, f.subfolder = metadata.Get("path").Str, subfolderOf(metadata)
-	f.workTree = strings.TrimSuffix(at.folder, f.subfolder)
-	if at.uri != "" {
+	if isWorkTree {
+		f.workTree = strings.TrimSuffix(at.folder, f.subfolder)
+	} else if at.uri != "" {
 		f.workTree = workTreeOf(metadata.Get("resolved"))
 	}
 	if err := f.pins.make(ctx, metadata, f.workTree != "", nix, options); err != nil {
 		return nil, errors.Join(err, f.pins.remove())
 	}
-	if at.folder == "" {
+	if !isWorkTree {
 		if f.settings, err = acceptedSettings(ctx, f.source+f.subfolder, options); err != nil {
 			return nil, errors.Join(err, f.pins.remove())
 		}

@@ -20,6 +20,8 @@ type place struct {
 	query string
 	// attribute is the path after "#", if any.
 	attribute []string
+	// commit is set when the hive is read from git, not from the working tree.
+	commit string
 }
 
 var uriScheme = regexp.MustCompile(`^[a-z][a-z0-9+.-]*:`)

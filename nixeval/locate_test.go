@@ -109,6 +109,12 @@ func TestFoldersWithSpacesAndAccents(t *testing.T) {
 				nixtest.Commit(f, f.dir)
 				return f.open(f.dir)
 			},
+			"dirty": func(f *fixture) *Evaluator {
+				f.writeFlake("colmena = { };")
+				nixtest.Commit(f, f.dir)
+				f.writeFlake("colmena = " + nodes + ";")
+				return f.open(f.dir)
+			},
 			"subfolder": func(f *fixture) *Evaluator {
 				f.writeFlake("colmena = " + nodes + ";")
 				nixtest.Commit(f, filepath.Dir(f.dir))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -74,38 +73,33 @@ func askMetadata(ctx context.Context, at place, nix version, options Options, in
 		return gjson.Result{}, err
 	}
 	args := slices.Concat(flakeFlags, []string{"flake", "metadata", "--json"}, options.flags(), locking)
-	ask := func(reference string) (gjson.Result, error) {
-		output, err := options.run(ctx, call{program: "nix", args: append(args, "--", reference), dir: at.folder, intercept: intercept})
+	ask := func(reference, dir string) (gjson.Result, error) {
+		output, err := options.run(ctx, call{program: "nix", args: append(args, "--", reference), dir: dir, intercept: intercept})
 		return gjson.ParseBytes(output), err
 	}
 	if at.uri != "" {
-		return ask(at.uri)
+		return ask(at.uri, "")
 	}
 	// Nix would read parts of a folder's name as parts of a URL.
-	metadata, err := ask("." + at.query)
+	metadata, err := ask("."+at.query, at.folder)
 	var failure *nixError
 	if !errors.As(err, &failure) || !nix.before(2, 20) {
 		return metadata, err
 	}
-	// Old versions make a URL of a git repository's path all the same, and fail
-	// on a space or an accent, so they get a link. TMPDIR may be as odd a path.
+	// Old versions make a URL of a git repository's path all the same, and fail on a
+	// space or an accent. From its top, the repository has a URL without that path.
 	top := repositoryOf(at.folder)
 	if top == "" || escapeFolder(top) == top {
-		return metadata, err
-	}
-	folder, linkErr := os.MkdirTemp("/tmp", "waggle-link-")
-	if linkErr != nil {
-		return metadata, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	if os.Symlink(top, folder+"/hive") != nil {
 		return metadata, err
 	}
 	query := strings.TrimPrefix(at.query, "?")
 	if at.folder != top {
 		query += "&dir=" + escapeFolder(at.folder[len(top)+1:])
 	}
-	return ask(strings.TrimSuffix("git+file://"+folder+"/hive?"+strings.TrimPrefix(query, "&"), "?"))
+	if exists(filepath.Join(top, ".git", "shallow")) {
+		query += "&shallow=1"
+	}
+	return ask(strings.TrimSuffix("git+file:.?"+strings.TrimPrefix(query, "&"), "?"), top)
 }
 
 // repositoryOf gives the top of the git repository around a folder, if any.

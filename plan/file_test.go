@@ -23,7 +23,13 @@ func TestOnlyANewMemberMakesVersion2(t *testing.T) {
 	for member, add := range map[string]func(*Plan){
 		"others":   func(p *Plan) { p.Others = []string{"laptop"} },
 		"takeOver": func(p *Plan) { p.Settings.TakeOver = true },
-		"held":     func(p *Plan) { p.Nodes["web"].Look.Held = "db is down" },
+		"offline":  func(p *Plan) { p.Nodes["web"].Look.Offline = true },
+		"optional": func(p *Plan) {
+			web := p.Nodes["web"]
+			web.Optional = true
+			p.Nodes["web"] = web
+		},
+		"held": func(p *Plan) { p.Nodes["web"].Look.Held = "db is down" },
 	} {
 		want := decoded(t, version1(t))
 		add(&want)

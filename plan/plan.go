@@ -5,6 +5,9 @@
 package plan
 
 import (
+	"maps"
+	"slices"
+
 	"waggle/graph"
 	"waggle/hive"
 )
@@ -69,6 +72,9 @@ type Node struct {
 	// has nothing else, not even a login, and counts as down.
 	Failure string `json:"failure,omitempty" script:"failure"`
 
+	// Optional is set for a node that may be offline.
+	Optional bool `json:"optional,omitempty" script:"optional" from:"hive"`
+
 	Reboot hive.Reboot `json:"reboot,omitempty" script:"reboot"`
 	// The timeouts are in seconds. RollbackTimeout is zero without rollback.
 	RebootTimeout       int  `json:"rebootTimeout" script:"reboot-timeout" from:"hive"`
@@ -115,6 +121,8 @@ type Look struct {
 	// Held says why a limit will hold the node back, as things stand. The limit is
 	// judged again in the node's turn, so this binds no run.
 	Held string `json:"held,omitempty"`
+	// Offline is set for a node that did not answer, and was allowed not to.
+	Offline bool `json:"offline,omitempty"`
 
 	// These are for people.
 	Reason    string   `json:"reason,omitempty"`
@@ -144,8 +152,8 @@ func (p Plan) oldestVersion() int {
 	if len(p.Others) > 0 {
 		version = max(version, 2)
 	}
-	for _, n := range p.Nodes {
-		if n.Look != nil && n.Look.Held != "" || n.CopyVia.Node != "" {
+	for _, n := range slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)) {
+		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional {
 			version = max(version, 2)
 		}
 	}
@@ -177,10 +185,11 @@ func (p Plan) SetLooks(looks map[string]Look) {
 	}
 }
 
-// Differs reports whether any node is, or may be, other than planned.
+// Differs reports whether any node is, or may be, other than planned. One that is
+// offline and may be does not count.
 func (p Plan) Differs() bool {
 	for _, n := range p.Nodes {
-		if n.Look == nil || n.Look.Verdict != "unchanged" {
+		if n.Look == nil || n.Look.Verdict != "unchanged" && !n.Look.Offline {
 			return true
 		}
 	}

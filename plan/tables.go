@@ -16,6 +16,7 @@ import (
 //	reboots       it may go with a reboot
 //	unprivileged  it works without root's rights on the node
 //	command       it runs the user's command, and has no plan
+//	login         it hands one node's connection to the user
 //
 //go:embed goals.txt
 var goalsTable string

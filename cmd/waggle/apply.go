@@ -9,9 +9,7 @@ import (
 	"waggle/cmd/waggle/internal/fleet"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
-	"waggle/codegen"
 	"waggle/hive"
-	"waggle/plan"
 )
 
 type applyCommand struct {
@@ -100,46 +98,4 @@ func (uploadKeysCommand) Help() string { return "Example:\n\n  waggle upload-key
 
 func (c uploadKeysCommand) Run(s *session.Session) error {
 	return applyCommand{Goal: "keys", deployFlags: c.deployFlags}.Run(s)
-}
-
-type execCommand struct {
-	selectFlags
-	Ordered  bool   `help:"Go in dependency order, and skip the dependents of a failure."`
-	Parallel int    `short:"p" placeholder:"N" help:"At most N nodes at once (0, which is no limit)."`
-	Eager    bool   `help:"With --ordered, start a node once its own dependencies are done."`
-	Halt     string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
-	outputFlags
-	Command []string `arg:"" passthrough:"partial" help:"The command. As with ssh, a shell on the node reads its words."`
-}
-
-func (execCommand) Help() string {
-	return "Example:\n\n  waggle exec --on @servers -- systemctl --failed"
-}
-
-func (c execCommand) Run(s *session.Session) error {
-	settings := plan.Settings{Transitive: c.Transitive, Parallel: &c.Parallel, Eager: c.Eager, Halt: c.Halt}
-	if err := settings.Validate(); err != nil {
-		return err
-	}
-	// The retry command is these arguments, and the script adds the command again.
-	s.Args = s.Args[:max(0, len(s.Args)-len(c.Command))]
-	if c.Command[0] == "--" {
-		c.Command = c.Command[1:]
-	}
-	purpose := fleet.ToVisit
-	if c.Ordered {
-		purpose = fleet.ToVisitInOrder
-	}
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose})
-	if err != nil {
-		return err
-	}
-	if err := f.PrepareLogins(fleet.Building{}); err != nil {
-		return err
-	}
-	args := append(c.args(), "exec", "--hive-dir", f.Dir()).Flag("--ordered", c.Ordered)
-	return script.Run(s, script.Launch{
-		Plan: f.Plan(settings), Options: codegen.Options{NoSystems: true},
-		Args: append(append(args, "--"), c.Command...),
-	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -26,12 +27,14 @@ type cli struct {
 	Compile    compileCommand    `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
 	Plan       planCommand       `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
 	Explain    explainCommand    `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
+	Diff       diffCommand       `cmd:"" help:"Show what this tree changes against a git revision. Contacts no node."`
 	Graph      graphCommand      `cmd:"" help:"Show the layers."`
 	Check      checkCommand      `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
 	Build      buildCommand      `cmd:"" help:"Build the systems, and print their store paths."`
 	UploadKeys uploadKeysCommand `cmd:"" help:"Upload keys only."`
 	Exec       execCommand       `cmd:"" help:"Run a command as root on the nodes."`
+	SSH        sshCommand        `cmd:"" name:"ssh" help:"Open a shell on a node, by its route."`
 	ApplyLocal applyLocalCommand `cmd:"" help:"Deploy the machine that this runs on."`
 	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
 	Repl       replCommand       `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
@@ -78,7 +81,10 @@ func dispatch(s *session.Session) error {
 	}
 	completion.Register(parser)
 	args := s.Args
-	if len(args) > 0 && args[0] == "help" {
+	if len(args) == 0 {
+		return showHelpAndRefuse(parser)
+	}
+	if args[0] == "help" {
 		args = append(args[1:len(args):len(args)], "--help")
 	}
 	parsed, err := parser.Parse(args)
@@ -92,6 +98,16 @@ func dispatch(s *session.Session) error {
 	})
 	s.Console.ChooseColor(c.Color)
 	return parsed.Run(s)
+}
+
+// showHelpAndRefuse keeps the help off standard output, as a caller may have lost its command.
+func showHelpAndRefuse(parser *kong.Kong) error {
+	parser.Stdout = parser.Stderr
+	nothing, err := kong.Trace(parser, nil)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(nothing.PrintUsage(false), error(session.Refused))
 }
 
 var unknownWord = regexp.MustCompile(`^(?:unknown flag|unexpected argument) (\S+?)(?:,|$)`)

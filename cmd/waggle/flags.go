@@ -150,17 +150,25 @@ type paceFlags struct {
 	PushFirst bool   `help:"Copy to every reachable node before any is changed."`
 }
 
+type offlineFlags struct {
+	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
+}
+
+func (f offlineFlags) nodeFlags() []fleet.NodeFlag {
+	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}}
+}
+
 // runFlags steer a run without deciding its steps.
 type runFlags struct {
-	DryRun           bool     `help:"Look at the nodes and show the steps. Change nothing."`
-	Confirm          bool     `help:"Show the steps, and ask before taking them."`
-	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
-	IgnoreLimit      []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
-	KeysDir          string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	HiveDir          string   `placeholder:"DIR" help:"Where the hive's own files are."`
-	NoSubstitute     bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
-	NoGzip           bool     `help:"Compress neither connections nor copies."`
-	NoDelta          bool     `help:"Send whole store paths, and keep no systems here for later deltas."`
+	DryRun  bool `help:"Look at the nodes and show the steps. Change nothing."`
+	Confirm bool `help:"Show the steps, and ask before taking them."`
+	offlineFlags
+	IgnoreLimit  []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
+	KeysDir      string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	HiveDir      string   `placeholder:"DIR" help:"Where the hive's own files are."`
+	NoSubstitute bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
+	NoGzip       bool     `help:"Compress neither connections nor copies."`
+	NoDelta      bool     `help:"Send whole store paths, and keep no systems here for later deltas."`
 	outputFlags
 }
 
@@ -221,7 +229,7 @@ func (f paceFlags) pace(s plan.Settings) plan.Settings {
 }
 
 func (f runFlags) nodeFlags() []fleet.NodeFlag {
-	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}, {Name: "--ignore-limit", Selectors: f.IgnoreLimit}}
+	return append(f.offlineFlags.nodeFlags(), fleet.NodeFlag{Name: "--ignore-limit", Selectors: f.IgnoreLimit})
 }
 
 // args leaves out the nodeFlags, which are resolved against the hive.

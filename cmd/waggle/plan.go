@@ -23,6 +23,7 @@ type planCommand struct {
 	buildFlags
 	stepFlags
 	paceFlags
+	offlineFlags
 	HiveDir string `placeholder:"DIR" help:"Where the hive's own files are."`
 	Verbose bool   `short:"v" help:"Also show logins."`
 }
@@ -37,7 +38,11 @@ func (c planCommand) Run(s *session.Session) error {
 		return err
 	}
 	options := script.OptionsFor(settings)
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options)})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags()})
+	if err != nil {
+		return err
+	}
+	args, err := f.WithNodeFlags(script.Arguments{"--hive-dir", cmp.Or(c.HiveDir, f.Dir())}.Flag("--verbose", c.Verbose))
 	if err != nil {
 		return err
 	}
@@ -47,7 +52,6 @@ func (c planCommand) Run(s *session.Session) error {
 	p := f.Plan(settings)
 	var looks map[string]plan.Look
 	if !c.Offline {
-		args := script.Arguments{"--hive-dir", cmp.Or(c.HiveDir, f.Dir())}.Flag("--verbose", c.Verbose)
 		if looks, err = script.Look(s, p, args); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ read_settings() {
 	goal='' selector='' narrowed='' reboot='' parallel=10 eager='' halt=never
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
 	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
-	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
+	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
@@ -109,7 +109,7 @@ set_value() {
 	retry_flags="$retry_flags $1 $quoted"
 }
 
-# set_switch WORD: applies a goal, or a flag that takes no value.
+# set_switch WORD: applies a goal, the node of a login, or a flag that takes no value.
 set_switch() {
 	case $1 in
 	--reboot) set_reboot "$1" all ;;
@@ -125,6 +125,7 @@ set_switch() {
 	--push-first) push_first=yes ;;
 	--no-push-first) push_first='' ;;
 	--ordered) ordered=yes ;;
+	-t | --tty) wants_tty=yes ;;
 	--dry-run) dry_run=yes ;;
 	--confirm) confirm=yes ;;
 	--no-substitute | --no-substitutes) substitute='' ;;
@@ -137,7 +138,7 @@ set_switch() {
 		;;
 	-*) refuse "unknown flag $1" "$(nearest_in_usage "$1")" ;;
 	upload-keys) set_goal keys ;;
-	*) set_goal "$1" ;;
+	*) if [ -n "$goal_seen" ] && goal_has login; then set_value --on "$1"; else set_goal "$1"; fi ;;
 	esac
 }
 
@@ -182,13 +183,14 @@ check_settings() {
 	[ -z "$reboot" ] || goal_has reboots ||
 		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
 	if goal_has command; then
-		[ -n "$exec_command" ] || refuse "exec needs a command" "write it after --"
-		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
+		[ -n "$exec_command" ] || goal_has login || refuse "$goal needs a command" "write it after --"
+		[ -z "$dry_run$confirm" ] || refuse "$goal has no plan to show" "leave out --dry-run and --confirm"
 	else
 		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
 		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
+	[ -z "$wants_tty" ] || goal_has login || refuse "--tty goes only with ssh"
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
 	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
 	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
@@ -378,6 +380,24 @@ expect_file() {
 	say "$severity: $2: $3 names $4, which does not exist" >&2
 }
 
+# ---- run/login.sh
+# The goal ssh: a login by the node's route, for the user's own shell or command.
+
+# lend_login: runs that, and exits as ssh does.
+lend_login() {
+	[ "$selected_count" -eq 1 ] || refuse "ssh takes one node, and $selected_count are selected" "name the node, or use exec for several"
+	secure_store
+	run_pool login "$work/selected"
+	[ -z "$interrupted" ] || exit "$interrupted"
+	read -r lent <"$work/selected"
+	load_node "$lent"
+	is_open "$node_login" || exit 255
+	# A shell takes no signal while a command runs in the foreground.
+	{ eval "exec_user_session \"\$wants_tty\" $exec_command" <&5 5<&- & } 5<&0
+	wait "$!"
+	exit
+}
+
 # ---- run/main.sh
 # The run, from start to end.
 
@@ -404,6 +424,7 @@ main() {
 	know_self
 	select_nodes
 	load_node_programs
+	! goal_has login || lend_login
 	[ -n "$dry_run" ] || check_keys
 	check_hive_files
 	open_reports
@@ -679,6 +700,7 @@ Deploys the nodes listed at the top of this file, in dependency order.
 
 Usage: deploy [GOAL] [FLAG...]
        deploy exec [--ordered] [FLAG...] -- COMMAND...
+       deploy ssh NODE [--tty] [-- COMMAND...]
 
 Goals: switch (the default), boot, test, dry-activate, push, keys
 
@@ -1717,8 +1739,9 @@ note_next_boot() {
 	next_boot=$1
 }
 
-# fail TEXT: ends the job as failed in the current step.
+# fail TEXT: ends the job as failed in the current step, unless the node was free to leave.
 fail() {
+	if [ -z "$recorded$touched" ] && has_gone_away; then end_job unreachable "it went away before its change began: $trouble"; fi
 	give_up failed "$1"
 }
 
@@ -1995,15 +2018,6 @@ deploy_node() {
 	end_job 'done' "$achievement${pending:+; $pending}"
 }
 
-# end_unreached: ends a job whose first login failed. A machine that answers with another
-# host key, or refuses this user, is not offline.
-end_unreached() {
-	case ${node_may_be_offline:+offline}:$trouble in
-	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
-	esac
-	end_job unreachable "$trouble"
-}
-
 # push_node: the worker of --push-first. What fails here is tried again in turn.
 push_node() {
 	begin_job
@@ -2012,6 +2026,12 @@ push_node() {
 	decide
 	! has_step copy || { step_copy && say "copied ahead of its turn"; }
 	leave_node
+}
+
+# login_node: the worker of ssh. It leaves the connection open.
+login_node() {
+	begin_job
+	connect || notify "$trouble"
 }
 
 # begin_job: sets what every worker starts with.
@@ -2292,12 +2312,18 @@ look_at_node() {
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		(eval "$serve_program$newline$requests_program" && begin_session waggle && request_describe "$node_system") >>"$job.facts" || return
+		look_here request_describe "$node_system" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
+}
+
+# look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
+# gives of a system that only the deployer has.
+look_here() {
+	(eval "$serve_program$newline$requests_program" && begin_session waggle && "$@") >>"$job.facts"
 }
 
 # survey_node: the worker of a survey. compare.awk leaves its findings in files.
@@ -2306,12 +2332,12 @@ survey_node() {
 	if [ -n "$node_failure" ]; then
 		say "waggle broken $node_failure" >"$job.facts"
 	elif ! connect; then
-		say "waggle unreachable $trouble" >"$job.facts"
+		tell_unreached
 	elif ! look_at_node; then
 		case $reply in
-		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
-		*) say "waggle unreachable $trouble" ;;
-		esac >"$job.facts"
+		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
+		*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
+		esac
 	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
@@ -2322,19 +2348,52 @@ survey_node() {
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
 }
 
-# list_closures: adds the old and new closures to $job.facts, and the sizes of
-# the paths that the node lacks.
+# tell_unreached: the facts of a node whose login has failed.
+tell_unreached() {
+	say "waggle unreachable $trouble" >"$job.facts"
+	! is_excused || say "waggle excused yes" >>"$job.facts"
+}
+
+# list_closures: adds the old and new closures and contents to $job.facts, and the sizes
+# of the paths that the node lacks.
 list_closures() {
 	new_closure=''
 	if [ -z "$seen_present" ]; then
 		[ -z "$node_derivation" ] || return 0
 		new_closure=$(nix-store --query --requisites "$node_system") || return
+		look_here tell_contents target "$node_system" || return
 	fi
 	insist 300 user closures "$node_system" "$new_closure" || return
 	cat "$job.answer" >>"$job.facts"
 	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
 	[ -s "$job.lacks" ] || return 0
 	xargs nix-store --query --size <"$job.lacks" | sed 's/^/waggle size /' >>"$job.facts"
+}
+
+# ---- job/offline.sh
+# Nodes that may be offline, by deployment.optional or --allow-unreachable.
+
+# is_excused: after a failed login, whether the node is offline and may be. A machine that
+# answers with another host key, or refuses this user, is not offline.
+is_excused() {
+	case $trouble in *"ost key"* | *"Permission denied"*) return 1 ;; esac
+	[ -n "$node_may_be_offline" ]
+}
+
+# end_unreached: ends a job whose login failed before any change.
+end_unreached() {
+	[ -z "$node_may_be_offline" ] || is_excused || end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }"
+	end_job unreachable "$trouble"
+}
+
+# has_gone_away: after a failure, whether its cause is that such a node has gone offline.
+# Silence alone may be a request that hangs, so a new login has to fail too.
+has_gone_away() {
+	[ -n "$node_may_be_offline" ] && [ ! -e "$work/abandoned" ] || return 1
+	case $reply in lost | late) ;; *) return 1 ;; esac
+	give_up_lock
+	disconnect
+	! connect && is_excused
 }
 
 # ---- job/reboot.sh
@@ -3065,7 +3124,7 @@ compare() {
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
-		run_awk text goals "$node_kind-reasons" packages compare decision -- "$job.facts"
+		run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages facts compare decision -- "$job.facts"
 	) && eval "$decision"
 }
 
@@ -3795,6 +3854,15 @@ connect() {
 	leave_if_abandoned
 	set_trouble "$(cat "$job.trouble")"
 	return 1
+}
+
+# exec_user_session TTY [WORD...]: becomes the user's own ssh to the loaded node, over its open
+# connection. It has a terminal if TTY is set, or as ssh would decide.
+exec_user_session() {
+	with_tty=$1
+	shift
+	restore_locale
+	as_user ssh -F "$work/client" -S "$work/$node_login.ssh" ${with_tty:+-t} -- waggle "$@"
 }
 
 # disconnect: closes the node's connection, so that the next one is a new login.
@@ -5460,11 +5528,14 @@ request_build() {
 }
 
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
-# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
+# its paths are lacking. PATHS is that closure, unless the node has SYSTEM. It also
+# gives the contents of the systems that the node has.
 request_closures() {
 	find_systems
 	[ -z "$running" ] || nix-store --query --requisites "$running" | sed "s/^/$mark old /"
+	[ -z "$running" ] || tell_contents running "$running"
 	if [ -z "$2" ]; then
+		tell_contents target "$1"
 		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
 		return
 	fi
@@ -5825,6 +5896,26 @@ find_restarted() {
 			;;
 		esac
 	done
+}
+# Contents: a system's units and the files of its /etc, which contents.awk compares.
+
+# tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".
+tell_contents() {
+	{
+		list_folder "$2/etc" /etc
+		list_folder "$2/etc/systemd/system" unit
+	} | sed "s/^/$mark $1.contents /"
+}
+
+# list_folder FOLDER NAME: nearly all are links into the store, which need not be followed.
+# The units stand behind one link, and are listed by themselves. This runs on the deployer
+# too, whose find may be BSD's.
+list_folder() {
+	(
+		cd "$1" 2>/dev/null || exit 0
+		QUOTING_STYLE=literal find . -path ./systemd/system -prune -o -type l -exec ls -dn {} + | sed -n "s|^l[^/]* \./|$2/|p"
+		find . -path ./systemd/system -prune -o -type f -exec cksum {} + | sed -n "s|^\([0-9]* [0-9]*\) \./\(.*\)|$2/\2 -> \1|p"
+	)
 }
 # Requests that only read.
 
@@ -6379,27 +6470,9 @@ BEGIN {
 	force = ENVIRON["WAGGLE_FORCE"] != ""
 	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
 	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
-	split("", found_owed)
 	while ((getline line < (job ".expected")) > 0)
 		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
 }
-
-$1 != "waggle" { next }
-$2 == "old" || $2 == "new" { add_package($2, $3) }
-$2 == "lacks" { lacking++ }
-$2 == "size" { lacking_bytes += $3 }
-$2 == "owed" { add_words(found_owed, after($0, 2)) }
-$2 == "mounted" { mounted[$3] = 1 }
-$2 == "rebooted-for" { rebooted_for[$3] = 1 }
-$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
-$2 ~ /\.fstab$/ {
-	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
-	if ($2 == "target.fstab")
-		mount_point[++mount_points] = $3
-	else
-		mount_options[$3] = "," $6 ","
-}
-{ fact[$2] = after($0, 2) "" }
 
 function compare() {
 	choose_policy()
@@ -6426,11 +6499,6 @@ function compare() {
 		check_change()
 	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
 		check_expected()
-}
-
-function add_words(set, text,    list, at) {
-	for (at = split(text, list, " "); at > 0; at--)
-		set[list[at]] = 1
 }
 
 # is_another_nodes(): whether the machine's record names another node of the hive. A
@@ -6703,17 +6771,21 @@ function spell_size(bytes,    units, unit) {
 	return sprintf(unit > 1 && bytes < 10 ? "%.1f %s" : "%.0f %s", bytes, units[unit])
 }
 
-# why(): the reasons for the verdict, with the first few package changes.
-function why(    at, text) {
+# why(): the reasons for the verdict, with the first few packages that change. A new package
+# changes the units that run it too, so units and files are named only when no package changes.
+function why(    text, part) {
 	if (verdict == "undecided")
-		return "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
+		return ("excused" in fact ? "may be offline; " : "") "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
 	if (problem != "")
 		return problem
-	for (at = 1; at <= changes && at <= 6; at++)
-		text = join(text, ", ", change[at])
-	if (changes > 6)
-		text = text " and " changes - 6 " more"
+	text = changes ? first_few(change, changes) : first_few(part, changed_contents(part))
 	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
+}
+
+function first_few(list, size,    at, text) {
+	for (at = 1; at <= size && at <= 6; at++)
+		text = join(text, ", ", list[at])
+	return size > 6 ? text " and " size - 6 " more" : text
 }
 
 function expectation(    text) {
@@ -6734,6 +6806,8 @@ function look(    count, list, at, text, items) {
 	for (at = 1; at <= changes; at++)
 		items = join(items, ",", json(change[at]))
 	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
+	if ("excused" in fact)
+		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
 		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
 			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"
@@ -6742,6 +6816,37 @@ function look(    count, list, at, text, items) {
 
 function member(key, text) {
 	return text == "" ? "" : ",\"" key "\":" json(text)
+}
+END-OF-PROGRAM
+}
+
+text_of_facts_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the facts of a look. The last of each name is left in fact[NAME].
+
+BEGIN { split("", found_owed) }
+
+$1 != "waggle" { next }
+$2 == "old" || $2 == "new" { add_package($2, $3) }
+$2 ~ /\.contents$/ { add_content(substr($2, 1, index($2, ".") - 1), after($0, 2)) }
+$2 == "lacks" { lacking++ }
+$2 == "size" { lacking_bytes += $3 }
+$2 == "owed" { add_words(found_owed, after($0, 2)) }
+$2 == "mounted" { mounted[$3] = 1 }
+$2 == "rebooted-for" { rebooted_for[$3] = 1 }
+$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
+$2 ~ /\.fstab$/ {
+	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
+	if ($2 == "target.fstab")
+		mount_point[++mount_points] = $3
+	else
+		mount_options[$3] = "," $6 ","
+}
+{ fact[$2] = after($0, 2) "" }
+
+function add_words(set, text,    list, at) {
+	for (at = split(text, list, " "); at > 0; at--)
+		set[list[at]] = 1
 }
 END-OF-PROGRAM
 }
@@ -7031,7 +7136,10 @@ text_of_hive_awk() {
 # Reads the hive, selects nodes, and writes what the shell needs to know of each
 # into the workspace. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
 
-BEGIN { work = ENVIRON["WAGGLE_WORK"] }
+BEGIN {
+	work = ENVIRON["WAGGLE_WORK"]
+	split("", is_optional)
+}
 
 /^[a-z]/ {
 	block = $1
@@ -7142,6 +7250,8 @@ function read_node_field(field, value) {
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "site")
 		site[vertex] = value
+	else if (field == "optional")
+		is_optional[vertex] = 1
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
@@ -7315,7 +7425,7 @@ function write_node(vertex, number,    kind) {
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
-		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
@@ -7414,7 +7524,8 @@ function link(first, second,    other) {
 }
 
 # find_depths(): sets awaited, the number of live vertices that each waits for, and
-# depth and chain: the most chosen nodes on a path that ends, or starts, there.
+# depth and chain: the most chosen nodes on a path that ends, or starts, there. Sets
+# may_lag for the optional nodes and all that wait for them: no layer waits for those.
 function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
@@ -7429,10 +7540,14 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 		vertex = queue[++head]
 		if (vertex in chosen && ++depth[vertex] > layers)
 			layers = depth[vertex]
+		if (vertex in chosen && vertex in is_optional)
+			may_lag[vertex] = 1
 		for (k = 1; k <= behinds[vertex]; k++) {
 			waiter = behind[vertex, k]
 			if (!(waiter in live))
 				continue
+			if (may_lag[vertex])
+				may_lag[waiter] = 1
 			if (depth[vertex] > depth[waiter])
 				depth[waiter] = depth[vertex]
 			if (!--left[waiter])
@@ -7453,8 +7568,10 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 
 function number_vertices(    at, layer, k) {
 	for (at = 1; at <= nodes; at++)
-		if (at in chosen)
+		if (at in chosen) {
 			in_layer[depth[at], ++layer_size[depth[at]]] = at
+			layer_awaits[depth[at]] += !may_lag[at]
+		}
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++)
 			number_of[in_layer[layer, k]] = ++numbered
@@ -7465,21 +7582,22 @@ function number_vertices(    at, layer, k) {
 }
 
 # write_edges(): writes V.edges for each vertex, and "first", which lists those
-# that wait for nothing. The barrier after layer N is vertex numbered + N.
+# that wait for nothing. The barrier after layer N is vertex numbered + N. A layer
+# whose nodes may all lag has none.
 function write_edges(    at, k, file, barriers, layer, rank, first) {
 	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
 			continue
 		file = work "/" number_of[at] ".edges"
-		if (barriers && at in chosen && depth[at] > 1)
+		if (barriers && at in chosen && layer_awaits[depth[at] - 1])
 			awaited[at]++
 		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
 		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
-		print (barriers && at in chosen && depth[at] < layers ? " " numbered + depth[at] : "") > file
+		print (barriers && at in chosen && depth[at] < layers && !may_lag[at] ? " " numbered + depth[at] : "") > file
 		close(file)
 		if (!awaited[at])
 			first[rank + 0] = first[rank + 0] number_of[at] "\n"
@@ -7489,9 +7607,9 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 	}
 	for (rank = layers; rank >= 0; rank--)
 		printf "%s", first[rank + 0] > (work "/first")
-	for (layer = 1; barriers && layer < layers; layer++) {
+	for (layer = 1; barriers && layer < layers && layer_awaits[layer]; layer++) {
 		file = work "/" numbered + layer ".edges"
-		print "barrier", layer_size[layer], 0 > file
+		print "barrier", layer_awaits[layer], 0 > file
 		for (k = 1; k <= layer_size[layer + 1]; k++)
 			printf " %d", number_of[in_layer[layer + 1, k]] > file
 		print "" > file
@@ -7934,10 +8052,14 @@ function sel_characters(text, char,    bytes, at, byte, size) {
 	return size + 0
 }
 
-function sel_no_match(rule,    at, list) {
-	for (at = 1; at <= sel_keys; at++)
-		list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))
-	return sel_shown(rule) " matches no node" (sel_keys ? "\nhint: " sel_hint(rule, list, sel_keys) : "")
+# sel_no_match(rule): the error. A name or tag that differs only by the "@" is the one meant.
+function sel_no_match(rule,    at, list, size, other_kind) {
+	other_kind = rule ~ /^@/ ? substr(rule, 2) : "@" rule
+	size = sel_keys
+	for (at = 1; at <= size; at++)
+		if ((list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))) == other_kind "")
+			list[size = 1] = other_kind
+	return sel_shown(rule) " matches no node" (size ? "\nhint: " sel_hint(rule, list, size) : "")
 }
 
 # sel_distance(a, b): Levenshtein's, by character.
@@ -8542,6 +8664,61 @@ function wire_dump(path) {
 END-OF-PROGRAM
 }
 
+text_of_nixos_contents_awk() {
+	cat <<'END-OF-PROGRAM'
+# Contents: which units and files of /etc differ between the running system and the new one.
+
+# add_content(side, line): notes a line of contents.sh, for the side "running" or "target".
+function add_content(side, line,    path) {
+	path = substr(line, 1, index(line, " -> ") - 1)
+	content[side, path] = substr(line, length(path) + 5)
+	content_path[path] = content_side[side] = 1
+}
+
+# changed_contents(list): fills list with the units and then the files, each in order of
+# name, with + or - before one that only one system has. Returns their number.
+function changed_contents(list,    path, name, differs, had, size, at, sorted) {
+	if (!("running" in content_side) || !("target" in content_side))
+		return 0
+	for (path in content_path) {
+		name = content_name(path)
+		if (path !~ /\.(wants|requires|upholds)\//) {
+			had["running", name] += ("running", path) in content
+			had["target", name] += ("target", path) in content
+		}
+		if (!(("running", path) in content) || !(("target", path) in content) || content["running", path] "" != content["target", path] "")
+			differs[name] = 1
+	}
+	for (name in differs) {
+		for (at = ++size; at > 1 && content_key(sorted[at - 1]) > content_key(name); at--)
+			sorted[at] = sorted[at - 1]
+		sorted[at] = name
+	}
+	for (at = 1; at <= size; at++) {
+		name = sorted[at]
+		list[at] = (!had["running", name] == !had["target", name] ? "" : had["target", name] ? "+" : "-") name
+	}
+	return size + 0
+}
+
+# content_name(path): what a person calls it. A drop-in, or the link by which a target wants
+# a unit, stands for that unit. NixOS keeps a copied file's mode and owner in files beside it.
+function content_name(path,    file) {
+	if (!sub(/^unit\//, "", path)) {
+		file = path
+		return sub(/\.(mode|uid|gid)$/, "", file) && file in content_path ? file : path
+	}
+	sub(/^[^\/]*\.(wants|requires|upholds)\//, "", path)
+	sub(/\.d\/.*/, "", path)
+	return path
+}
+
+function content_key(name) {
+	return (name ~ /^\// ? "file " : "a unit ") name
+}
+END-OF-PROGRAM
+}
+
 text_of_nixos_reasons_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reasons: why a node needs a reboot, and why a change cannot be made live. Each
@@ -8683,6 +8860,7 @@ dry-activate|systems rehearses|to dry-activate|activation shown|copy, show what 
 push|systems unprivileged|to push|copied|copy
 keys|keys|to get keys|keys in place|upload keys
 exec|command|||
+ssh|command login|||
 END-OF-PROGRAM
 }
 
@@ -8709,6 +8887,7 @@ unpack_programs() {
 		text_of_text_awk >"$1/text.awk" &&
 		text_of_compare_awk >"$1/compare.awk" &&
 		text_of_decision_awk >"$1/decision.awk" &&
+		text_of_facts_awk >"$1/facts.awk" &&
 		text_of_goals_awk >"$1/goals.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
 		text_of_absent_awk >"$1/absent.awk" &&
@@ -8730,6 +8909,7 @@ unpack_programs() {
 		text_of_queries_awk >"$1/queries.awk" &&
 		text_of_slices_awk >"$1/slices.awk" &&
 		text_of_wire_awk >"$1/wire.awk" &&
+		text_of_nixos_contents_awk >"$1/nixos-contents.awk" &&
 		text_of_nixos_reasons_awk >"$1/nixos-reasons.awk" &&
 		text_of_goals_txt >"$1/goals.txt" &&
 		text_of_steps_txt >"$1/steps.txt"

@@ -34,6 +34,12 @@ in
     example = "ssh-ed25519 AAAAC3Nza...";
     description = "The node's public host key. When it is set, no other is accepted.";
   };
+  optional = {
+    type = types.bool;
+    default = false;
+    example = true;
+    description = "Whether the node may be offline, as a laptop may. Its absence then fails no command, and only its dependents wait for it.";
+  };
   reboot = {
     type = types.nullOr (
       types.enum [

@@ -13,27 +13,9 @@ BEGIN {
 	force = ENVIRON["WAGGLE_FORCE"] != ""
 	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
 	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
-	split("", found_owed)
 	while ((getline line < (job ".expected")) > 0)
 		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
 }
-
-$1 != "waggle" { next }
-$2 == "old" || $2 == "new" { add_package($2, $3) }
-$2 == "lacks" { lacking++ }
-$2 == "size" { lacking_bytes += $3 }
-$2 == "owed" { add_words(found_owed, after($0, 2)) }
-$2 == "mounted" { mounted[$3] = 1 }
-$2 == "rebooted-for" { rebooted_for[$3] = 1 }
-$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
-$2 ~ /\.fstab$/ {
-	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
-	if ($2 == "target.fstab")
-		mount_point[++mount_points] = $3
-	else
-		mount_options[$3] = "," $6 ","
-}
-{ fact[$2] = after($0, 2) "" }
 
 function compare() {
 	choose_policy()
@@ -60,11 +42,6 @@ function compare() {
 		check_change()
 	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
 		check_expected()
-}
-
-function add_words(set, text,    list, at) {
-	for (at = split(text, list, " "); at > 0; at--)
-		set[list[at]] = 1
 }
 
 # is_another_nodes(): whether the machine's record names another node of the hive. A

@@ -25,7 +25,7 @@ compare() {
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
-		run_awk text goals "$node_kind-reasons" packages compare decision -- "$job.facts"
+		run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages facts compare decision -- "$job.facts"
 	) && eval "$decision"
 }
 

@@ -48,17 +48,21 @@ function spell_size(bytes,    units, unit) {
 	return sprintf(unit > 1 && bytes < 10 ? "%.1f %s" : "%.0f %s", bytes, units[unit])
 }
 
-# why(): the reasons for the verdict, with the first few package changes.
-function why(    at, text) {
+# why(): the reasons for the verdict, with the first few packages that change. A new package
+# changes the units that run it too, so units and files are named only when no package changes.
+function why(    text, part) {
 	if (verdict == "undecided")
-		return "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
+		return ("excused" in fact ? "may be offline; " : "") "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
 	if (problem != "")
 		return problem
-	for (at = 1; at <= changes && at <= 6; at++)
-		text = join(text, ", ", change[at])
-	if (changes > 6)
-		text = text " and " changes - 6 " more"
+	text = changes ? first_few(change, changes) : first_few(part, changed_contents(part))
 	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
+}
+
+function first_few(list, size,    at, text) {
+	for (at = 1; at <= size && at <= 6; at++)
+		text = join(text, ", ", list[at])
+	return size > 6 ? text " and " size - 6 " more" : text
 }
 
 function expectation(    text) {
@@ -79,6 +83,8 @@ function look(    count, list, at, text, items) {
 	for (at = 1; at <= changes; at++)
 		items = join(items, ",", json(change[at]))
 	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
+	if ("excused" in fact)
+		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
 		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
 			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"

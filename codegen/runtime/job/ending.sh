@@ -21,8 +21,9 @@ note_next_boot() {
 	next_boot=$1
 }
 
-# fail TEXT: ends the job as failed in the current step.
+# fail TEXT: ends the job as failed in the current step, unless the node was free to leave.
 fail() {
+	if [ -z "$recorded$touched" ] && has_gone_away; then end_job unreachable "it went away before its change began: $trouble"; fi
 	give_up failed "$1"
 }
 

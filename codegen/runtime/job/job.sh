@@ -46,15 +46,6 @@ deploy_node() {
 	end_job 'done' "$achievement${pending:+; $pending}"
 }
 
-# end_unreached: ends a job whose first login failed. A machine that answers with another
-# host key, or refuses this user, is not offline.
-end_unreached() {
-	case ${node_may_be_offline:+offline}:$trouble in
-	offline:*"ost key"* | offline:*"Permission denied"*) end_job failed "it is not offline, but the login failed: ${trouble#no answer*: }" ;;
-	esac
-	end_job unreachable "$trouble"
-}
-
 # push_node: the worker of --push-first. What fails here is tried again in turn.
 push_node() {
 	begin_job
@@ -63,6 +54,12 @@ push_node() {
 	decide
 	! has_step copy || { step_copy && say "copied ahead of its turn"; }
 	leave_node
+}
+
+# login_node: the worker of ssh. It leaves the connection open.
+login_node() {
+	begin_job
+	connect || notify "$trouble"
 }
 
 # begin_job: sets what every worker starts with.

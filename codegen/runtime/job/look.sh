@@ -33,12 +33,18 @@ look_at_node() {
 	cat "$job.answer" >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		(eval "$serve_program$newline$requests_program" && begin_session waggle && request_describe "$node_system") >>"$job.facts" || return
+		look_here request_describe "$node_system" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
+}
+
+# look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
+# gives of a system that only the deployer has.
+look_here() {
+	(eval "$serve_program$newline$requests_program" && begin_session waggle && "$@") >>"$job.facts"
 }
 
 # survey_node: the worker of a survey. compare.awk leaves its findings in files.
@@ -47,12 +53,12 @@ survey_node() {
 	if [ -n "$node_failure" ]; then
 		say "waggle broken $node_failure" >"$job.facts"
 	elif ! connect; then
-		say "waggle unreachable $trouble" >"$job.facts"
+		tell_unreached
 	elif ! look_at_node; then
 		case $reply in
-		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" ;;
-		*) say "waggle unreachable $trouble" ;;
-		esac >"$job.facts"
+		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
+		*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
+		esac
 	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
@@ -63,13 +69,20 @@ survey_node() {
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
 }
 
-# list_closures: adds the old and new closures to $job.facts, and the sizes of
-# the paths that the node lacks.
+# tell_unreached: the facts of a node whose login has failed.
+tell_unreached() {
+	say "waggle unreachable $trouble" >"$job.facts"
+	! is_excused || say "waggle excused yes" >>"$job.facts"
+}
+
+# list_closures: adds the old and new closures and contents to $job.facts, and the sizes
+# of the paths that the node lacks.
 list_closures() {
 	new_closure=''
 	if [ -z "$seen_present" ]; then
 		[ -z "$node_derivation" ] || return 0
 		new_closure=$(nix-store --query --requisites "$node_system") || return
+		look_here tell_contents target "$node_system" || return
 	fi
 	insist 300 user closures "$node_system" "$new_closure" || return
 	cat "$job.answer" >>"$job.facts"

@@ -7,7 +7,7 @@ read_settings() {
 	goal='' selector='' narrowed='' reboot='' parallel=10 eager='' halt=never
 	dry_run='' confirm='' force='' replace_unknown='' send_keys=yes keys_dir=''
 	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
-	verbose='' ordered='' exec_command='' local_run='' local_sudo=''
+	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
@@ -102,7 +102,7 @@ set_value() {
 	retry_flags="$retry_flags $1 $quoted"
 }
 
-# set_switch WORD: applies a goal, or a flag that takes no value.
+# set_switch WORD: applies a goal, the node of a login, or a flag that takes no value.
 set_switch() {
 	case $1 in
 	--reboot) set_reboot "$1" all ;;
@@ -118,6 +118,7 @@ set_switch() {
 	--push-first) push_first=yes ;;
 	--no-push-first) push_first='' ;;
 	--ordered) ordered=yes ;;
+	-t | --tty) wants_tty=yes ;;
 	--dry-run) dry_run=yes ;;
 	--confirm) confirm=yes ;;
 	--no-substitute | --no-substitutes) substitute='' ;;
@@ -130,7 +131,7 @@ set_switch() {
 		;;
 	-*) refuse "unknown flag $1" "$(nearest_in_usage "$1")" ;;
 	upload-keys) set_goal keys ;;
-	*) set_goal "$1" ;;
+	*) if [ -n "$goal_seen" ] && goal_has login; then set_value --on "$1"; else set_goal "$1"; fi ;;
 	esac
 }
 
@@ -175,13 +176,14 @@ check_settings() {
 	[ -z "$reboot" ] || goal_has reboots ||
 		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
 	if goal_has command; then
-		[ -n "$exec_command" ] || refuse "exec needs a command" "write it after --"
-		[ -z "$dry_run$confirm" ] || refuse "exec has no plan to show" "leave out --dry-run and --confirm"
+		[ -n "$exec_command" ] || goal_has login || refuse "$goal needs a command" "write it after --"
+		[ -z "$dry_run$confirm" ] || refuse "$goal has no plan to show" "leave out --dry-run and --confirm"
 	else
 		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
 		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
 			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
 	fi
+	[ -z "$wants_tty" ] || goal_has login || refuse "--tty goes only with ssh"
 	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
 	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
 	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||

@@ -1,7 +1,10 @@
 # Reads the hive, selects nodes, and writes what the shell needs to know of each
 # into the workspace. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
 
-BEGIN { work = ENVIRON["WAGGLE_WORK"] }
+BEGIN {
+	work = ENVIRON["WAGGLE_WORK"]
+	split("", is_optional)
+}
 
 /^[a-z]/ {
 	block = $1
@@ -112,6 +115,8 @@ function read_node_field(field, value) {
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "site")
 		site[vertex] = value
+	else if (field == "optional")
+		is_optional[vertex] = 1
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
@@ -285,7 +290,7 @@ function write_node(vertex, number,    kind) {
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
-		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", may_be_offline[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))

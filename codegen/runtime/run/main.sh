@@ -24,6 +24,7 @@ main() {
 	know_self
 	select_nodes
 	load_node_programs
+	! goal_has login || lend_login
 	[ -n "$dry_run" ] || check_keys
 	check_hive_files
 	open_reports

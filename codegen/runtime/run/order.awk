@@ -51,7 +51,8 @@ function link(first, second,    other) {
 }
 
 # find_depths(): sets awaited, the number of live vertices that each waits for, and
-# depth and chain: the most chosen nodes on a path that ends, or starts, there.
+# depth and chain: the most chosen nodes on a path that ends, or starts, there. Sets
+# may_lag for the optional nodes and all that wait for them: no layer waits for those.
 function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
@@ -66,10 +67,14 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 		vertex = queue[++head]
 		if (vertex in chosen && ++depth[vertex] > layers)
 			layers = depth[vertex]
+		if (vertex in chosen && vertex in is_optional)
+			may_lag[vertex] = 1
 		for (k = 1; k <= behinds[vertex]; k++) {
 			waiter = behind[vertex, k]
 			if (!(waiter in live))
 				continue
+			if (may_lag[vertex])
+				may_lag[waiter] = 1
 			if (depth[vertex] > depth[waiter])
 				depth[waiter] = depth[vertex]
 			if (!--left[waiter])
@@ -90,8 +95,10 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 
 function number_vertices(    at, layer, k) {
 	for (at = 1; at <= nodes; at++)
-		if (at in chosen)
+		if (at in chosen) {
 			in_layer[depth[at], ++layer_size[depth[at]]] = at
+			layer_awaits[depth[at]] += !may_lag[at]
+		}
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++)
 			number_of[in_layer[layer, k]] = ++numbered
@@ -102,21 +109,22 @@ function number_vertices(    at, layer, k) {
 }
 
 # write_edges(): writes V.edges for each vertex, and "first", which lists those
-# that wait for nothing. The barrier after layer N is vertex numbered + N.
+# that wait for nothing. The barrier after layer N is vertex numbered + N. A layer
+# whose nodes may all lag has none.
 function write_edges(    at, k, file, barriers, layer, rank, first) {
 	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
 			continue
 		file = work "/" number_of[at] ".edges"
-		if (barriers && at in chosen && depth[at] > 1)
+		if (barriers && at in chosen && layer_awaits[depth[at] - 1])
 			awaited[at]++
 		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
 		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
-		print (barriers && at in chosen && depth[at] < layers ? " " numbered + depth[at] : "") > file
+		print (barriers && at in chosen && depth[at] < layers && !may_lag[at] ? " " numbered + depth[at] : "") > file
 		close(file)
 		if (!awaited[at])
 			first[rank + 0] = first[rank + 0] number_of[at] "\n"
@@ -126,9 +134,9 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 	}
 	for (rank = layers; rank >= 0; rank--)
 		printf "%s", first[rank + 0] > (work "/first")
-	for (layer = 1; barriers && layer < layers; layer++) {
+	for (layer = 1; barriers && layer < layers && layer_awaits[layer]; layer++) {
 		file = work "/" numbered + layer ".edges"
-		print "barrier", layer_size[layer], 0 > file
+		print "barrier", layer_awaits[layer], 0 > file
 		for (k = 1; k <= layer_size[layer + 1]; k++)
 			printf " %d", number_of[in_layer[layer + 1, k]] > file
 		print "" > file

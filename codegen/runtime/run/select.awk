@@ -181,10 +181,14 @@ function sel_characters(text, char,    bytes, at, byte, size) {
 	return size + 0
 }
 
-function sel_no_match(rule,    at, list) {
-	for (at = 1; at <= sel_keys; at++)
-		list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))
-	return sel_shown(rule) " matches no node" (sel_keys ? "\nhint: " sel_hint(rule, list, sel_keys) : "")
+# sel_no_match(rule): the error. A name or tag that differs only by the "@" is the one meant.
+function sel_no_match(rule,    at, list, size, other_kind) {
+	other_kind = rule ~ /^@/ ? substr(rule, 2) : "@" rule
+	size = sel_keys
+	for (at = 1; at <= size; at++)
+		if ((list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))) == other_kind "")
+			list[size = 1] = other_kind
+	return sel_shown(rule) " matches no node" (size ? "\nhint: " sel_hint(rule, list, size) : "")
 }
 
 # sel_distance(a, b): Levenshtein's, by character.

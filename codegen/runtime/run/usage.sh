@@ -8,6 +8,7 @@ Deploys the nodes listed at the top of this file, in dependency order.
 
 Usage: deploy [GOAL] [FLAG...]
        deploy exec [--ordered] [FLAG...] -- COMMAND...
+       deploy ssh NODE [--tty] [-- COMMAND...]
 
 Goals: switch (the default), boot, test, dry-activate, push, keys
 

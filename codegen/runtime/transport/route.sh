@@ -24,6 +24,15 @@ connect() {
 	return 1
 }
 
+# exec_user_session TTY [WORD...]: becomes the user's own ssh to the loaded node, over its open
+# connection. It has a terminal if TTY is set, or as ssh would decide.
+exec_user_session() {
+	with_tty=$1
+	shift
+	restore_locale
+	as_user ssh -F "$work/client" -S "$work/$node_login.ssh" ${with_tty:+-t} -- waggle "$@"
+}
+
 # disconnect: closes the node's connection, so that the next one is a new login.
 disconnect() {
 	[ -z "$local_run" ] || return 0

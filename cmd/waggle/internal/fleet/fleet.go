@@ -37,14 +37,18 @@ type Fleet struct {
 	announced bool
 }
 
-// open gives a fleet of which only the names are known. If evaluated is
-// set, it is the file that mkDeploy wrote.
-func open(s *session.Session, evaluated string) (*Fleet, error) {
+// open gives a fleet of which only the names are known.
+func open(s *session.Session, r Request) (*Fleet, error) {
 	f := &Fleet{session: s, systems: map[string]hive.System{}, failed: map[string]error{}}
 	var err error
-	if evaluated != "" {
-		f.source, err = nixeval.Load(evaluated)
-	} else {
+	switch {
+	case r.Evaluated != "":
+		f.source, err = nixeval.Load(r.Evaluated)
+	case r.Revision != "":
+		s.Console.Begin("Reading the hive at " + hive.Printable(r.Revision))
+		f.evaluator, err = s.OpenRevision(r.Revision)
+		f.source = f.evaluator
+	default:
 		s.Console.Begin("Reading the hive")
 		f.evaluator, err = s.OpenHive()
 		f.source = f.evaluator

@@ -15,6 +15,8 @@ type Request struct {
 	NodeFlags []NodeFlag
 	// Evaluated is the file that mkDeploy wrote, which stands in for the hive.
 	Evaluated string
+	// Revision is the git revision to read, in place of the working tree.
+	Revision string
 }
 
 // Selection holds the flags that pick and order the nodes.

@@ -17,7 +17,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := open(s, r.Evaluated)
+	f, err := open(s, r)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 // SelectSelf selects the node that this machine is, and reads only what it needs.
 // Without a name, it goes by the host name.
 func SelectSelf(s *session.Session, name string) (*Fleet, error) {
-	f, err := open(s, "")
+	f, err := open(s, Request{})
 	if err != nil {
 		return nil, err
 	}

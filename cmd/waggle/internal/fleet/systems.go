@@ -11,6 +11,7 @@ import (
 
 	"waggle/cmd/waggle/internal/console"
 	"waggle/cmd/waggle/internal/files"
+	"waggle/cmd/waggle/internal/problems"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/graph"
@@ -185,11 +186,7 @@ func (f *Fleet) build() error {
 // settle refuses to go on with failed nodes, unless --keep-going says to.
 func (f *Fleet) settle(flags Building) error {
 	f.session.Console.End()
-	var all []error
-	for _, name := range slices.Sorted(maps.Keys(f.failed)) {
-		all = append(all, f.failed[name])
-	}
-	err := errors.Join(all...)
+	err := problems.ByName(f.failed)
 	if err != nil && flags.KeepGoing && len(f.failed) < len(f.selected) {
 		f.session.Console.Fail(err)
 		return nil

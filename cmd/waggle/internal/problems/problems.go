@@ -4,6 +4,8 @@ package problems
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 )
 
 // In takes apart what errors.Join has put together.
@@ -26,6 +28,15 @@ func Placed(place string, err error) error {
 	var all []error
 	for _, problem := range In(err) {
 		all = append(all, fmt.Errorf("%s: %w", place, problem))
+	}
+	return errors.Join(all...)
+}
+
+// ByName joins the errors of several nodes, in the order of their names.
+func ByName(failed map[string]error) error {
+	var all []error
+	for _, name := range slices.Sorted(maps.Keys(failed)) {
+		all = append(all, failed[name])
 	}
 	return errors.Join(all...)
 }

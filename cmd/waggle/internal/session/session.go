@@ -87,7 +87,15 @@ func (s *Session) TempDir(parent string) (string, error) {
 
 // OpenHive gives an evaluator that lasts as long as the session.
 func (s *Session) OpenHive() (*nixeval.Evaluator, error) {
-	e, err := nixeval.Open(s.Ctx, s.Hive, s.Nix)
+	return s.own(nixeval.Open(s.Ctx, s.Hive, s.Nix))
+}
+
+// OpenRevision is OpenHive for the hive as a git revision has it.
+func (s *Session) OpenRevision(revision string) (*nixeval.Evaluator, error) {
+	return s.own(nixeval.OpenRevision(s.Ctx, s.Hive, revision, s.Nix))
+}
+
+func (s *Session) own(e *nixeval.Evaluator, err error) (*nixeval.Evaluator, error) {
 	if err == nil {
 		s.cleanups = append(s.cleanups, e.Close)
 	}

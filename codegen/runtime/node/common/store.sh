@@ -40,11 +40,14 @@ request_build() {
 }
 
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
-# its paths are lacking. PATHS is that closure, unless the node has SYSTEM.
+# its paths are lacking. PATHS is that closure, unless the node has SYSTEM. It also
+# gives the contents of the systems that the node has.
 request_closures() {
 	find_systems
 	[ -z "$running" ] || nix-store --query --requisites "$running" | sed "s/^/$mark old /"
+	[ -z "$running" ] || tell_contents running "$running"
 	if [ -z "$2" ]; then
+		tell_contents target "$1"
 		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
 		return
 	fi

@@ -1,0 +1,31 @@
+package codegen
+
+import (
+	_ "embed"
+	"errors"
+	"strings"
+)
+
+var (
+	//go:embed comparison.sh
+	comparisonShell string
+	//go:embed comparison.awk
+	comparisonAwk string
+)
+
+// Comparison gives a shell program that compares two built NixOS systems on this machine.
+// It is made of the runtime's own rules, so it finds what a plan would on a node that has
+// booted the older system. comparison.sh describes its input and output.
+func Comparison() (string, error) {
+	var r runtime
+	awk := ""
+	for _, file := range []string{"base/text.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "node/nixos/contents.awk"} {
+		awk += r.read("runtime/" + file)
+	}
+	r.program("comparison.awk", awk+comparisonAwk)
+	for _, file := range []string{"common/session/serve.sh", "nixos/look.sh", "nixos/contents.sh"} {
+		r.WriteString(r.read("runtime/node/" + file))
+	}
+	r.WriteString(strings.TrimPrefix(comparisonShell, lintDirective+"\n"))
+	return r.String(), errors.Join(r.err, Validate("the comparison", r.String()))
+}
