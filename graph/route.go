@@ -3,7 +3,9 @@ package graph
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"waggle/hive"
@@ -31,6 +33,18 @@ type Login struct {
 	// Twin is set when the hive also reaches this host and port by another
 	// route, where it may be another machine with another key.
 	Twin bool `json:"twin,omitempty"`
+}
+
+// Address gives [USER@]HOST[:PORT], for people.
+func (l Login) Address() string {
+	text := l.Host
+	if l.Port != 0 {
+		text = net.JoinHostPort(text, strconv.Itoa(l.Port))
+	}
+	if l.User != "" {
+		text = l.User + "@" + text
+	}
+	return text
 }
 
 // Route gives the logins that lead to a node: the outermost hop first, its own

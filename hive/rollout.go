@@ -1,5 +1,12 @@
 package hive
 
+import (
+	"cmp"
+	"net"
+	"strconv"
+	"strings"
+)
+
 // HealthCheck is something that must succeed on a node before it is done.
 // Exactly one of Command and HTTP is set.
 type HealthCheck struct {
@@ -20,6 +27,17 @@ type HTTPCheck struct {
 	Path        string
 	Headers     map[string]string
 	InsecureSSL bool
+}
+
+// URL gives the address that the node requests.
+func (h HTTPCheck) URL() string {
+	host := strings.Trim(cmp.Or(h.Host, "localhost"), "[]")
+	if h.Port != 0 {
+		host = net.JoinHostPort(host, strconv.Itoa(h.Port))
+	} else if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	return h.Scheme + "://" + host + "/" + strings.TrimPrefix(h.Path, "/")
 }
 
 // Hooks are the commands that run around a node's change.

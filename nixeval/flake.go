@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -113,10 +112,8 @@ func isUntracked(ctx context.Context, folder, file string) bool {
 	if !exists(filepath.Join(folder, file)) {
 		return false
 	}
-	cmd := exec.CommandContext(ctx, "git", "--literal-pathspecs", "ls-files", "--", file)
-	cmd.Dir = folder
-	tracked, err := cmd.Output()
-	return err == nil && len(tracked) == 0
+	tracked, err := git(ctx, folder, nil, "--literal-pathspecs", "ls-files", "--", file)
+	return err == nil && tracked == ""
 }
 
 func trackHint(file string) string {

@@ -3,10 +3,7 @@ package plan
 import (
 	"cmp"
 	"maps"
-	"net"
 	"slices"
-	"strconv"
-	"strings"
 
 	"waggle/hive"
 )
@@ -34,7 +31,7 @@ func checksOf(from []hive.HealthCheck) []Check {
 		check := Check{Description: c.Description, Command: c.Command, Period: c.Period, Timeout: c.Timeout}
 		if c.HTTP != nil {
 			check.Command = curlFor(*c.HTTP)
-			check.Description = cmp.Or(c.Description, urlOf(*c.HTTP))
+			check.Description = cmp.Or(c.Description, c.HTTP.URL())
 		}
 		check.Description = cmp.Or(check.Description, spell(check.Command))
 		checks = append(checks, check)
@@ -56,18 +53,8 @@ func curlFor(h hive.HTTPCheck) []hive.Arg {
 		words = append(words, "--header", header)
 	}
 	var command []hive.Arg
-	for _, word := range append(words, "--url", urlOf(h)) {
+	for _, word := range append(words, "--url", h.URL()) {
 		command = append(command, hive.Arg{word})
 	}
 	return command
-}
-
-func urlOf(h hive.HTTPCheck) string {
-	host := strings.Trim(cmp.Or(h.Host, "localhost"), "[]")
-	if h.Port != 0 {
-		host = net.JoinHostPort(host, strconv.Itoa(h.Port))
-	} else if strings.Contains(host, ":") {
-		host = "[" + host + "]"
-	}
-	return h.Scheme + "://" + host + "/" + strings.TrimPrefix(h.Path, "/")
 }

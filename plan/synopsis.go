@@ -3,9 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"strings"
 
 	"waggle/graph"
@@ -49,7 +47,7 @@ func (s synopsis) node(name string, n Node) []string {
 	place, policy := "this machine", rebootsNever
 	login, isRemote := s.logins[LoginID(name)]
 	if isRemote {
-		place, policy = address(login), s.settings.rebootPolicy(n.Reboot)
+		place, policy = spellWord(login.Address()), s.settings.rebootPolicy(n.Reboot)
 	}
 	lines := []string{"  node " + spellWord(name) + " at " + place}
 	add := func(label, text string) {
@@ -82,7 +80,7 @@ func (s synopsis) node(name string, n Node) []string {
 func (s synopsis) hops(to graph.Login) string {
 	var hops []string
 	for l, found := s.logins[to.Via]; found && len(hops) < maxRoute; l, found = s.logins[l.Via] {
-		hop := address(l)
+		hop := spellWord(l.Address())
 		if l.Node != "" {
 			hop = spellWord(l.Node) + " at " + hop
 		}
@@ -90,17 +88,6 @@ func (s synopsis) hops(to graph.Login) string {
 	}
 	slices.Reverse(hops)
 	return strings.Join(hops, ", then ")
-}
-
-func address(l graph.Login) string {
-	text := l.Host
-	if l.Port != 0 {
-		text = net.JoinHostPort(text, strconv.Itoa(l.Port))
-	}
-	if l.User != "" {
-		text = l.User + "@" + text
-	}
-	return spellWord(text)
 }
 
 func (p Plan) limitsByMember() map[string][]string {

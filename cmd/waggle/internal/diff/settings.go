@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net"
 	"reflect"
 	"slices"
 	"strconv"
@@ -122,13 +121,7 @@ func spell(args ...hive.Arg) string {
 func spellRoute(logins []graph.Login) string {
 	var hops []string
 	for _, l := range logins {
-		hop := l.Host
-		if l.Port != 0 {
-			hop = net.JoinHostPort(l.Host, strconv.Itoa(l.Port))
-		}
-		if l.User != "" {
-			hop = l.User + "@" + hop
-		}
+		hop := l.Address()
 		if len(l.Options) > 0 {
 			hop += " with " + spell(l.Options...)
 		}
@@ -150,11 +143,7 @@ func spellHook(h hive.Hook) string {
 func spellCheck(c hive.HealthCheck) string {
 	text := spell(c.Command...)
 	if h := c.HTTP; h != nil {
-		text = h.Scheme + "://" + cmp.Or(h.Host, "localhost")
-		if h.Port != 0 {
-			text += ":" + strconv.Itoa(h.Port)
-		}
-		text += "/" + strings.TrimPrefix(h.Path, "/")
+		text = h.URL()
 		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
 			text += fmt.Sprintf(" with %q", name+": "+h.Headers[name])
 		}

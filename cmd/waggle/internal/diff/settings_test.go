@@ -51,3 +51,12 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckIsShownByTheAddressThatTheNodeRequests(t *testing.T) {
+	for _, host := range []string{"::1", "[::1]"} {
+		got := spellCheck(hive.HealthCheck{HTTP: &hive.HTTPCheck{Scheme: "https", Host: host, Port: 8443, Path: "up"}})
+		if want := "https://[::1]:8443/up"; got != want {
+			t.Errorf("the host %s gives %s, not %s", host, got, want)
+		}
+	}
+}
