@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 7169e2280975).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 12e40b424035).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 7169e2280975ac71c47708902d11bfb309d9aad01b67e2fc6e4a9cdc45538e21) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 12e40b424035ae2375fcb89d232141fa91d1850ff5fcf96be7a1317d30b7a1c2) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

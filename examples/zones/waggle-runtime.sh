@@ -4102,12 +4102,12 @@ send_slices() {
 		take_bytes "$new_bytes" "$job.slice" <&5 && take_bytes "$old_bytes" "$job.base" <&6 || return
 		shared_slice=$work/slices/$slice_key
 		if [ -z "$1" ] || claim_slice; then
-			pack_slice
+			pack_slice "$1"
 			packing=$?
 			[ -z "$1" ] || leave_slice "$packing" 2>/dev/null
 			[ "$packing" = 0 ] || return
 		elif ! await_slice; then
-			pack_slice || return
+			pack_slice '' || return
 		fi
 		send_slice "$packed" "$used_bytes" "$new_bytes" "$packed_bytes" "$saved_bytes" || return
 	done
@@ -4126,20 +4126,22 @@ take_bytes() {
 	done
 }
 
-# pack_plainly: compresses its input, if the node can undo that.
+# pack_plainly [LEVEL]: compresses its input, if the node can undo that.
+# shellcheck disable=SC2120
 pack_plainly() {
-	if [ -n "$codec" ]; then shielded zstd -q -c; else cat; fi
+	if [ -n "$codec" ]; then shielded zstd -q -c "$@"; else cat; fi
 }
 
-# pack_slice: packs $job.slice, as a difference from $job.base if there is one. Sets packed
+# pack_slice SHARING: packs $job.slice, as a difference from $job.base if there is one. Sets packed
 # to the file, and the numbers that send_slice takes. To know what a delta saves takes a
-# second compression, whose result is sent if it is the smaller.
+# second compression, whose result is sent if it is the smaller. A whole slice that is packed once
+# and sent several times repays a higher level.
 pack_slice() {
 	packed=$job.packed used_bytes=$old_bytes saved_bytes=0
 	# Another job may be reading the last one by its other name.
 	rm -f "$job.packed" "$job.plain"
 	if [ "$old_bytes" = 0 ]; then
-		(pack_plainly) <"$job.slice" >"$packed" && packed_bytes=$(($(wc -c <"$packed")))
+		(pack_plainly ${1:+-9}) <"$job.slice" >"$packed" && packed_bytes=$(($(wc -c <"$packed")))
 		return
 	fi
 	pack_plainly <"$job.slice" >"$job.plain" &
