@@ -35,6 +35,7 @@ type cli struct {
 	UploadKeys uploadKeysCommand `cmd:"" help:"Upload keys only."`
 	Exec       execCommand       `cmd:"" help:"Run a command as root on the nodes."`
 	SSH        sshCommand        `cmd:"" name:"ssh" help:"Open a shell on a node, by its route."`
+	upkeepCommands
 	ApplyLocal applyLocalCommand `cmd:"" help:"Deploy the machine that this runs on."`
 	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
 	Repl       replCommand       `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
