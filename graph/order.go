@@ -17,6 +17,8 @@ type Order struct {
 	// Relays are the unselected nodes that pass order on between selected ones.
 	// They stand in Groups and Waits, are never deployed, and add no depth.
 	Relays []string
+	// Waves, if the caller sets them, are the batches in which the nodes are deployed. Render shows them.
+	Waves [][]string
 	// Warnings tell of order that is lost with the unselected nodes.
 	Warnings []string
 }

@@ -47,13 +47,13 @@ type arrow struct {
 	rules    []string
 }
 
-// A box is nodes that the order, the routes and the limits do not tell apart.
+// A box is nodes that the order, the routes, the limits and the waves do not tell apart.
 type box struct {
-	nodes  []string
-	kind   shapeKind
-	via    string
-	waits  []string
-	limits []string
+	nodes []string
+	kind  shapeKind
+	via   string
+	waits []string
+	notes []string
 }
 
 // A bundle is the boxes that some rules make a box wait for.
@@ -102,10 +102,15 @@ func (g *Graph) draw(o Order, limits []Limit) picture {
 
 // boxes puts the nodes of an order in boxes, and gives the boxes of each layer too.
 func (g *Graph) boxes(o Order, limits []Limit) ([]box, [][]int) {
-	limitsOn := map[string][]string{}
+	notesOn := map[string][]string{}
 	for _, limit := range limits {
 		for _, name := range limit.Members {
-			limitsOn[name] = append(limitsOn[name], "("+limit.brief()+")")
+			notesOn[name] = append(notesOn[name], "("+limit.brief()+")")
+		}
+	}
+	for index, wave := range o.Waves {
+		for _, name := range wave {
+			notesOn[name] = append(notesOn[name], "("+waveTitle(index)+")")
 		}
 	}
 	groupsOf := map[string][]int{}
@@ -130,13 +135,13 @@ func (g *Graph) boxes(o Order, limits []Limit) ([]box, [][]int) {
 	found := map[string]int{}
 	for depth, names := range append(slices.Clone(o.Layers), o.Relays) {
 		for _, name := range names {
-			b := box{via: via[name], waits: o.Waits[name], limits: limitsOn[name]}
+			b := box{via: via[name], waits: o.Waits[name], notes: notesOn[name]}
 			if depth == len(o.Layers) {
 				b.kind = relayBox
 			} else if isHop[name] {
 				b.kind = jumpHostBox
 			}
-			key := fmt.Sprintf("%d %q %q %q %v", b.kind, b.via, b.waits, b.limits, groupsOf[name])
+			key := fmt.Sprintf("%d %q %q %q %v", b.kind, b.via, b.waits, b.notes, groupsOf[name])
 			if _, known := found[key]; !known {
 				found[key] = len(boxes)
 				layers[depth], boxes = append(layers[depth], len(boxes)), append(boxes, b)
@@ -161,7 +166,7 @@ func (b box) lines() []string {
 	if b.via != "" {
 		lines = append(lines, "(via "+b.via+")")
 	}
-	lines = append(lines, b.limits...)
+	lines = append(lines, b.notes...)
 	if b.kind == relayBox {
 		lines = append(lines, "(not selected)")
 	}

@@ -48,16 +48,23 @@ func renderText(o Order, limits []Limit) string {
 	if len(o.Relays) > 0 {
 		section("not selected, but passing order on", o.Relays)
 	}
-	for _, limit := range limits {
-		b.WriteString("limit: " + limit.brief() + "\n")
-		for _, name := range limit.Members {
+	roster := func(title string, names []string) {
+		b.WriteString(title + "\n")
+		for _, name := range names {
 			b.WriteString("  " + hive.Printable(name) + "\n")
 		}
+	}
+	for _, limit := range limits {
+		roster("limit: "+limit.brief(), limit.Members)
+	}
+	for index, wave := range o.Waves {
+		roster(waveTitle(index), wave)
 	}
 	return b.String()
 }
 
 func layerTitle(depth int) string { return fmt.Sprintf("layer %d", depth+1) }
+func waveTitle(index int) string  { return fmt.Sprintf("wave %d", index+1) }
 
 func renderJSON(o Order, limits []Limit) (string, error) {
 	var b strings.Builder
@@ -71,6 +78,7 @@ func renderJSON(o Order, limits []Limit) (string, error) {
 		Waits  map[string][]string `json:"waits"`
 		Relays []string            `json:"relays,omitempty"`
 		Limits []Limit             `json:"limits,omitempty"`
-	}{append([][]string{}, o.Layers...), append([]Group{}, o.Groups...), o.Waits, o.Relays, limits})
+		Waves  [][]string          `json:"waves,omitempty"`
+	}{append([][]string{}, o.Layers...), append([]Group{}, o.Groups...), o.Waits, o.Relays, limits, o.Waves})
 	return b.String(), err
 }

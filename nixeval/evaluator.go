@@ -27,6 +27,8 @@ type Evaluator struct {
 	origin origin
 	// commit is set by OpenRevision.
 	commit string
+	// revision is the commit that a deploy is recorded under.
+	revision string
 	// unpacked is the temporary folder that holds the evaluator's Nix files.
 	unpacked string
 	// main is the expression for nix/eval/main.nix applied to this hive. It needs
@@ -79,6 +81,7 @@ func open(ctx context.Context, at place, options Options) (_ *Evaluator, err err
 		err = cmp.Or(e.openFlake(ctx, at), hashing.Wait())
 	}
 	if err == nil {
+		e.findRevision(ctx, at)
 		err = e.load(at.attribute, hash)
 	}
 	if err != nil {

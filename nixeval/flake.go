@@ -1,6 +1,7 @@
 package nixeval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ type flake struct {
 	subfolder string
 	// workTree is the folder that was copied, or empty for a remote flake or a commit.
 	workTree string
+	// revision is the commit that Nix has named, if any.
+	revision string
 	// settings are those of the flake's nixConfig that the user has accepted.
 	settings [][2]string
 	pins     pins
@@ -45,6 +48,7 @@ func openFlake(ctx context.Context, at place, nix version, options Options) (*fl
 		return nil, err
 	}
 	f.source, f.subfolder = metadata.Get("path").Str, subfolderOf(metadata)
+	f.revision = cmp.Or(metadata.Get("revision").Str, metadata.Get("dirtyRevision").Str)
 	if isWorkTree {
 		f.workTree = strings.TrimSuffix(at.folder, f.subfolder)
 	} else if at.uri != "" {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"waggle/hive"
@@ -43,6 +44,38 @@ func OpenRevision(ctx context.Context, config, revision string, options Options)
 
 // Commit gives the hash of the revision that OpenRevision was given, or else "".
 func (e *Evaluator) Commit() string { return e.commit }
+
+// Revision gives the commit that the hive was read from, with "-dirty" if it differed from
+// that. It is "" for a hive that git does not hold.
+func (e *Evaluator) Revision() string { return e.revision }
+
+// findRevision asks git, unless Nix has named the flake's commit.
+func (e *Evaluator) findRevision(ctx context.Context, at place) {
+	entry := at.file
+	if e.flake != nil {
+		e.revision, entry = e.flake.revision, filepath.Join(e.dir, "flake.nix")
+	}
+	if e.revision == "" && at.commit == "" && repositoryOf(e.dir) != "" && !isUntracked(ctx, e.dir, filepath.Base(entry)) {
+		// Without git, or before the first commit, there is no revision to tell of.
+		status, _ := git(ctx, e.dir, nil, "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
+		if head := headCommit.FindStringSubmatch(status); head != nil {
+			e.revision = head[1]
+		}
+		if e.revision != "" && changedFile.MatchString(status) {
+			e.revision += dirty
+		}
+	}
+	if e.revision != "" && len(e.options.OverrideInputs) > 0 {
+		e.revision = strings.TrimSuffix(e.revision, dirty) + dirty
+	}
+}
+
+const dirty = "-dirty"
+
+var (
+	headCommit  = regexp.MustCompile(`(?m)^# branch\.oid ([0-9a-f]+)$`)
+	changedFile = regexp.MustCompile(`(?m)^[^#]`)
+)
 
 // directory is the folder of a local hive, and "." for a URI.
 func (at place) directory() string {

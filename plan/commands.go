@@ -36,7 +36,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	taken := l.Steps
 	if l.Verdict == "undecided" {
 		s.lines = append(s.lines, "decided when reached, so each of these runs only if it is needed")
-		taken = possibleSteps(n, l)
+		taken = possibleSteps(n, l, p.Settings.PruneKeys)
 	}
 	s.step = "look"
 	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
@@ -61,9 +61,11 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	return s.lines
 }
 
-func possibleSteps(n Node, l Look) []string {
+func possibleSteps(n Node, l Look, prunes bool) []string {
 	return slices.DeleteFunc(slices.Clone(steps), func(step string) bool {
 		switch {
+		case step == "exec" || step == "prune-keys":
+			return step == "exec" || !prunes
 		case l.Action == "keys":
 			return step != "keys" && step != "health"
 		case step == "build" || step == "copy":
@@ -92,7 +94,7 @@ func (s *script) addStep() {
 	case "lock":
 		s.add(s.root, "flock /run/waggle.lock")
 	case "record":
-		s.add(s.root, "write the node's name and the coming change to "+recordFile)
+		s.add(s.root, "write the node's name and the coming change to "+recordFile+", and to the history beside it")
 	case "close":
 		s.add(s.root, "look once more, and mark the change as finished in "+recordFile)
 	case "build", "copy":
@@ -108,6 +110,8 @@ func (s *script) addStep() {
 		s.addHooks(s.step)
 	case "early-keys", "keys":
 		s.addKeys()
+	case "prune-keys":
+		s.add(s.root, "rm each key that Waggle has put there, and that the hive no longer has")
 	case "profile":
 		s.add(s.root, "nix-env --profile "+systemProfile+" --set "+n.System)
 	case "activate":

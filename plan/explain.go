@@ -28,7 +28,11 @@ func (p Plan) Explain(name string) (string, error) {
 	}
 	l := p.lookOf(n)
 	layer := slices.IndexFunc(p.Layers, func(names []string) bool { return slices.Contains(names, name) })
-	fmt.Fprintf(&b, "%s: %s, in layer %d\n", hive.Printable(name), outcomeOf(l).word, layer+1)
+	fmt.Fprintf(&b, "%s: %s, in layer %d", hive.Printable(name), outcomeOf(l).word, layer+1)
+	if wave := slices.IndexFunc(p.Waves(), func(names []string) bool { return slices.Contains(names, name) }); wave >= 0 {
+		fmt.Fprintf(&b, " and wave %d", wave+1)
+	}
+	b.WriteString("\n")
 	for _, line := range []string{l.Reason, l.holdUp(), l.Hint, l.Warning} {
 		if line != "" {
 			b.WriteString("  " + hive.Printable(line) + "\n")

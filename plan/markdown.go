@@ -34,6 +34,9 @@ func (p Plan) Markdown() string {
 			}
 		}
 	}
+	for _, line := range p.waveLines() {
+		b.WriteString("\n" + code(line) + "\n")
+	}
 	if details.Len() > 0 {
 		fmt.Fprintf(&b, "\n<details><summary>Packages</summary>\n\n%s\n</details>\n", &details)
 	}

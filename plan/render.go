@@ -131,6 +131,9 @@ func (p Plan) Text() string {
 			}
 		}
 	}
+	for _, line := range p.waveLines() {
+		b.WriteString(line + "\n")
+	}
 	for _, warning := range p.warnings() {
 		b.WriteString("warning: " + warning + "\n")
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Goals lists what a run can bring its nodes to.
-var Goals = slices.DeleteFunc(namesIn(goalsTable), func(goal string) bool { return goalHas(goal, "command") })
+var Goals = slices.DeleteFunc(namesIn(goalsTable), func(goal string) bool { return goalHas(goal, "apart") })
 
 // The values of Settings.Reboot beside the empty one.
 const (
@@ -32,17 +32,24 @@ type Settings struct {
 	ReplaceUnknownProfiles bool   `json:"replaceUnknownProfiles,omitempty"`
 	NoKeys                 bool   `json:"noKeys,omitempty"`
 	TakeOver               bool   `json:"takeOver,omitempty"`
+	PruneKeys              bool   `json:"pruneKeys,omitempty"`
 
 	// Parallel is nil for the script's own default.
 	Parallel  *int   `json:"parallel,omitempty"`
 	Eager     bool   `json:"eager,omitempty"`
 	Halt      string `json:"halt,omitempty"`
 	PushFirst bool   `json:"pushFirst,omitempty"`
+
+	// Waves, Canary and Soak are as the flags spell them. Canary selects among the plan's nodes.
+	Waves             string `json:"waves,omitempty"`
+	Canary            string `json:"canary,omitempty"`
+	Soak              string `json:"soak,omitempty"`
+	RollbackOnFailure bool   `json:"rollbackOnFailure,omitempty"`
 }
 
 // oldestVersion gives the first version of a plan that has every setting in use.
 func (s Settings) oldestVersion() int {
-	if s.TakeOver {
+	if s.TakeOver || s.PruneKeys || s.inWaves() || s.RollbackOnFailure {
 		return 2
 	}
 	return 1
@@ -97,12 +104,17 @@ func (s Settings) Args() []string {
 	add(s.ReplaceUnknownProfiles, "--force-replace-unknown-profiles")
 	add(s.NoKeys, "--no-keys")
 	add(s.TakeOver, "--take-over")
+	add(s.PruneKeys, "--prune-keys")
 	if s.Parallel != nil {
 		args = append(args, "--parallel", strconv.Itoa(*s.Parallel))
 	}
 	add(s.Eager, "--eager")
 	add(s.Halt != "", "--halt", s.Halt)
 	add(s.PushFirst, "--push-first")
+	add(s.Waves != "", "--waves", s.Waves)
+	add(s.Canary != "", "--canary", s.Canary)
+	add(s.Soak != "", "--soak", s.Soak)
+	add(s.RollbackOnFailure, "--rollback-on-failure")
 	return args
 }
 
@@ -127,5 +139,12 @@ func (s Settings) Validate() error {
 	report(s.Parallel != nil && (*s.Parallel < 0 || *s.Parallel > 9_999_999), "--parallel is not a number of nodes", "0 means no limit")
 	report(s.Halt != "" && !haltPolicy.MatchString(s.Halt), fmt.Sprintf("--halt: cannot use %q", s.Halt),
 		"write soon,fail=N, soon,fail=N% or never; a change under way is never cut short")
-	return errors.Join(problems...)
+	report(s.PruneKeys && (s.NoKeys || !goalHas(goal, "keys")), "--prune-keys goes only with a deploy that uploads keys", "")
+	report(s.RollbackOnFailure && !goalHas(goal, "changes"), "--rollback-on-failure goes only with switch, boot or test", "")
+	report(s.inWaves() && !goalHas(goal, "keys"), "--waves and --canary go only with a goal that changes nodes", "")
+	report(s.Soak != "" && !s.inWaves(), "--soak is the time between two waves", "add --waves or --canary")
+	report(s.Soak != "" && !soakTime.MatchString(s.Soak), fmt.Sprintf("--soak: cannot use %q", s.Soak),
+		"write up to 9999 seconds, minutes or hours, such as 90s, 10m or 2h")
+	_, err := waveSizes(s.Waves, 0)
+	return errors.Join(append(problems, err)...)
 }

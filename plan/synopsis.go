@@ -31,6 +31,9 @@ func (p Plan) Synopsis(flags []string) []string {
 			lines = append(lines, s.node(name, p.Nodes[name])...)
 		}
 	}
+	if waves := p.waveLines(); len(waves) > 0 {
+		lines = slices.Concat(lines, []string{""}, waves)
+	}
 	return lines
 }
 

@@ -15,8 +15,12 @@ import (
 //	keys          it uploads keys
 //	reboots       it may go with a reboot
 //	unprivileged  it works without root's rights on the node
+//	apart         it is a command of its own, and no goal of apply or of a plan
+//	keeps         it leaves each node the system that is installed there
 //	command       it runs the user's command, and has no plan
+//	rolls         that command is a change, under the lock, the limits and the checks
 //	login         it hands one node's connection to the user
+//	shows         it only reads the nodes, and gives what it finds as events
 //
 //go:embed goals.txt
 var goalsTable string

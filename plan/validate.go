@@ -50,6 +50,7 @@ func (p Plan) Validate() error {
 		v.require(!p.holds(name), "%q is among the others, and also a node or a peer", name)
 	}
 	v.order()
+	v.add(p.CheckCanary())
 	if len(v.problems) == 0 {
 		return nil
 	}

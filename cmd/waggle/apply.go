@@ -10,6 +10,7 @@ import (
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
+	"waggle/plan"
 )
 
 type applyCommand struct {
@@ -17,6 +18,7 @@ type applyCommand struct {
 	Plan     oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
 	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish that run. Nodes that it finished are looked at, and not rebooted again."`
 	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Return the nodes that that run changed to their earlier systems."`
+	messageFlag
 	deployFlags
 }
 
@@ -25,8 +27,11 @@ func (applyCommand) Help() string {
 }
 
 func (c applyCommand) Run(s *session.Session) error {
-	if c.Confirm && !c.DryRun && !term.IsTerminal(int(os.Stdin.Fd())) {
-		return hive.Problem{Message: "--confirm needs a terminal to ask on", Hint: "see the steps with --dry-run, then run without --confirm"}
+	if err := c.checkTerminal(); err != nil {
+		return err
+	}
+	if c.Rollback != "" && (c.Waves != "" || c.Canary != nil || c.RollbackOnFailure || c.PruneKeys) {
+		return hive.Problem{Message: "--rollback does not go with --waves, --canary, --rollback-on-failure or --prune-keys"}
 	}
 	earlier, err := script.DecodeReport(s, string(c.Resume+c.Rollback))
 	if err != nil {
@@ -44,7 +49,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	}
 	options := script.OptionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags()})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags(), Canary: c.Canary})
 	if err != nil {
 		return err
 	}
@@ -54,7 +59,7 @@ func (c applyCommand) Run(s *session.Session) error {
 		return err
 	}
 	if c.PushFirst && !c.DryRun && !c.Confirm && !options.NoSystems {
-		f.PushWhileBuilding(settings, c.copyArgs().Flag("--verbose", c.Verbose))
+		f.PushWhileBuilding(settings, c.copyArgs().Value("--hive-dir", c.HiveDir).Flag("--verbose", c.Verbose))
 	}
 	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
@@ -62,9 +67,13 @@ func (c applyCommand) Run(s *session.Session) error {
 	p := f.Plan(settings)
 	return f.Deploy(script.Launch{
 		Plan: p, Options: options, Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView(),
-		// The retry may name a single node, and another may be the one that declares the limit.
-		RetryFlags: script.Arguments{}.Flag("--whole-hive", len(p.Limits) > 0 && !c.WholeHive),
+		RetryFlags: c.retryFlags(p),
 	}, c.purpose() == fleet.ToDeploy)
+}
+
+// retryFlags allows for a retry that names a single node, when another is the one that declares its limit.
+func (f selectFlags) retryFlags(p plan.Plan) script.Arguments {
+	return script.Arguments{}.Flag("--whole-hive", len(p.Limits) > 0 && !f.WholeHive)
 }
 
 func (c applyCommand) purpose() fleet.Purpose {
@@ -87,15 +96,25 @@ func (c applyCommand) applyPlan(s *session.Session, earlier string) error {
 }
 
 func (c applyCommand) withReport(args script.Arguments) script.Arguments {
-	return args.Value("--resume", string(c.Resume)).Value("--rollback", string(c.Rollback))
+	return c.withMessage(args).Value("--resume", string(c.Resume)).Value("--rollback", string(c.Rollback))
+}
+
+func (f turnFlags) checkTerminal() error {
+	if f.Confirm && !f.DryRun && !term.IsTerminal(int(os.Stdin.Fd())) {
+		return hive.Problem{Message: "--confirm needs a terminal to ask on", Hint: "see the steps with --dry-run, then run without --confirm"}
+	}
+	return nil
 }
 
 func (f outputFlags) allowsLiveView() bool { return !f.Verbose && f.Events == "" }
 
-type uploadKeysCommand struct{ deployFlags }
+type uploadKeysCommand struct {
+	messageFlag
+	deployFlags
+}
 
 func (uploadKeysCommand) Help() string { return "Example:\n\n  waggle upload-keys --on @servers" }
 
 func (c uploadKeysCommand) Run(s *session.Session) error {
-	return applyCommand{Goal: "keys", deployFlags: c.deployFlags}.Run(s)
+	return applyCommand{Goal: "keys", messageFlag: c.messageFlag, deployFlags: c.deployFlags}.Run(s)
 }

@@ -99,7 +99,8 @@ func selectForScript(s *session.Session, goal string, flags deployFlags, evaluat
 		return nil, codegen.Options{}, err
 	}
 	f, err := fleet.Select(s, fleet.Request{
-		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: flags.nodeFlags(), Evaluated: evaluated,
+		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: flags.nodeFlags(), Canary: flags.Canary,
+		Evaluated: evaluated,
 	})
 	if err != nil {
 		return nil, codegen.Options{}, err

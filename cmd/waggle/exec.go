@@ -1,21 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"waggle/cmd/waggle/internal/fleet"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
+	"waggle/hive"
 	"waggle/plan"
 )
 
 type execCommand struct {
 	selectFlags
-	Ordered  bool   `help:"Go in dependency order, and skip the dependents of a failure."`
-	Parallel int    `short:"p" placeholder:"N" help:"At most N nodes at once (0, which is no limit)."`
-	Eager    bool   `help:"With --ordered, start a node once its own dependencies are done."`
-	Halt     string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	Ordered     bool     `help:"Go in dependency order, and skip the dependents of a failure."`
+	Rolling     bool     `help:"Treat the command as a change: go in order, under the lock, limits and health checks, and stop at a failure."`
+	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once: no limit, which is 0, or 1 with --rolling."`
+	Eager       bool     `help:"With --ordered, start a node once its own dependencies are done."`
+	Halt        string   `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"With --rolling, these nodes go although a limit is exceeded. For emergencies."`
+	messageFlag
 	offlineFlags
 	outputFlags
 	Command []string `arg:"" passthrough:"partial" help:"The command. As with ssh, a shell on the node reads its words."`
@@ -26,17 +32,21 @@ func (execCommand) Help() string {
 }
 
 func (c execCommand) Run(s *session.Session) error {
-	settings := plan.Settings{Transitive: c.Transitive, Parallel: &c.Parallel, Eager: c.Eager, Halt: c.Halt}
+	settings := plan.Settings{Transitive: c.Transitive, Parallel: cmp.Or(c.Parallel, new(int)), Eager: c.Eager, Halt: c.Halt}
 	if err := settings.Validate(); err != nil {
 		return err
+	}
+	if !c.Rolling && (c.Message != "" || c.IgnoreLimit != nil) {
+		return hive.Problem{Message: "--message and --ignore-limit go only with --rolling"}
 	}
 	// The retry command is these arguments, and the script adds the command again.
 	s.Args = s.Args[:max(0, len(s.Args)-len(c.Command))]
 	purpose := fleet.ToVisit
-	if c.Ordered {
+	if c.Ordered || c.Rolling {
 		purpose = fleet.ToVisitInOrder
 	}
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: c.nodeFlags()})
+	nodeFlags := turnFlags{offlineFlags: c.offlineFlags, IgnoreLimit: c.IgnoreLimit}.nodeFlags()
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags})
 	if err != nil {
 		return err
 	}
@@ -44,7 +54,19 @@ func (c execCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	return runOnNodes(s, f, settings, args, c.Command)
+	if !c.Rolling {
+		return runOnNodes(s, f, settings, args, c.Command)
+	}
+	if err := f.PrepareFor(noSystems, fleet.Building{}); err != nil {
+		return err
+	}
+	// The script has other defaults for --rolling, which only its command line overrides.
+	args = c.withMessage(args).Flag("--rolling", true).Value("--halt", c.Halt)
+	if c.Parallel != nil {
+		args = args.Value("--parallel", strconv.Itoa(*c.Parallel))
+	}
+	p := f.Plan(settings)
+	return script.Run(s, script.Launch{Plan: p, Options: noSystems, Args: withCommand(f, args, c.Command), RetryFlags: c.retryFlags(p)})
 }
 
 type sshCommand struct {
@@ -66,16 +88,21 @@ func (c sshCommand) Run(s *session.Session) error {
 	return runOnNodes(s, f, plan.Settings{}, script.Arguments{"ssh"}.Flag("--tty", c.TTY).Flag("--verbose", c.Verbose), c.Command)
 }
 
-// runOnNodes runs a script that holds no systems, for a command as kong has passed it through.
+// noSystems are the options of a script that brings no system from the hive.
+var noSystems = codegen.Options{NoSystems: true}
+
+// runOnNodes runs a command by such a script.
 func runOnNodes(s *session.Session, f *fleet.Fleet, settings plan.Settings, args script.Arguments, command []string) error {
 	if err := f.PrepareLogins(fleet.Building{}); err != nil {
 		return err
 	}
+	return script.Run(s, script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: withCommand(f, args, command)})
+}
+
+// withCommand adds a command as kong has passed it through.
+func withCommand(f *fleet.Fleet, args script.Arguments, command []string) script.Arguments {
 	if len(command) > 0 && command[0] == "--" {
 		command = command[1:]
 	}
-	return script.Run(s, script.Launch{
-		Plan: f.Plan(settings), Options: codegen.Options{NoSystems: true},
-		Args: slices.Concat(args, []string{"--hive-dir", f.Dir(), "--"}, command),
-	})
+	return slices.Concat(args, []string{"--hive-dir", f.Dir(), "--"}, command)
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -68,51 +66,6 @@ func (g globalFlags) nixSettings() [][2]string {
 	return settings
 }
 
-// wordPairs is a flag that takes two words, and may be repeated.
-type wordPairs struct{ pairs [][2]string }
-
-func (o *wordPairs) Decode(ctx *kong.DecodeContext) error {
-	name, value := ctx.Scan.Pop(), ctx.Scan.Pop()
-	if value.IsEOL() || strings.HasPrefix(name.String(), "-") {
-		return errors.New("expected a name and a value")
-	}
-	o.pairs = append(o.pairs, [2]string{name.String(), value.String()})
-	return nil
-}
-
-// oneFile is a flag that names what a run is to do. If a second value replaced the
-// first, or an empty one counted as none, the run would do something else.
-type oneFile string
-
-func (o *oneFile) Decode(ctx *kong.DecodeContext) error {
-	if *o != "" {
-		return errors.New("may be given only once; run the command for each file in turn")
-	}
-	var name string
-	if err := ctx.Scan.PopValueInto("file", &name); err != nil {
-		return err
-	}
-	if *o = oneFile(name); name == "" {
-		return errors.New("the file's name is empty")
-	}
-	return nil
-}
-
-// nodeLimit is a count, or zero for "auto".
-type nodeLimit int
-
-func (l *nodeLimit) UnmarshalText(text []byte) error {
-	if string(text) == "auto" {
-		return nil
-	}
-	count, err := strconv.Atoi(string(text))
-	if err != nil || count < 0 {
-		return fmt.Errorf("%q is neither a number of nodes nor auto", text)
-	}
-	*l = nodeLimit(count)
-	return nil
-}
-
 // selectFlags pick and order the nodes.
 type selectFlags struct {
 	On         []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
@@ -140,6 +93,7 @@ type stepFlags struct {
 	ForceReplaceUnknownProfiles bool `help:"Replace systems that this machine's store lacks."`
 	NoKeys                      bool `help:"Upload no keys."`
 	TakeOver                    bool `help:"Deploy to a machine that belongs to another node of the hive."`
+	PruneKeys                   bool `help:"Remove the keys that the hive no longer has."`
 }
 
 // paceFlags decide when each node starts.
@@ -148,6 +102,24 @@ type paceFlags struct {
 	Eager     bool   `help:"Start a node once its own dependencies are done."`
 	Halt      string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
 	PushFirst bool   `help:"Copy to every reachable node before any is changed."`
+	waveFlags
+	Soak              string `placeholder:"10m" help:"Keep checking each wave for this long before the next one starts."`
+	RollbackOnFailure bool   `help:"After a failure, stop, and take back every node that the run has changed."`
+}
+
+// waveFlags part the nodes into batches.
+type waveFlags struct {
+	Waves  string   `placeholder:"1,25%,100%" help:"Deploy in batches, so that this many nodes are done after each. A failure stops the run."`
+	Canary []string `sep:"none" placeholder:"SELECTOR" help:"The first batch: these nodes, and the nodes that they wait for."`
+}
+
+// messageFlag is for the commands that change nodes at once.
+type messageFlag struct {
+	Message note `short:"m" placeholder:"TEXT" help:"Why, for the history of each node that changes."`
+}
+
+func (f messageFlag) withMessage(args script.Arguments) script.Arguments {
+	return args.Value("--message", string(f.Message))
 }
 
 type offlineFlags struct {
@@ -158,18 +130,23 @@ func (f offlineFlags) nodeFlags() []fleet.NodeFlag {
 	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}}
 }
 
-// runFlags steer a run without deciding its steps.
-type runFlags struct {
+// turnFlags steer any run that changes nodes, without deciding its steps.
+type turnFlags struct {
 	DryRun  bool `help:"Look at the nodes and show the steps. Change nothing."`
 	Confirm bool `help:"Show the steps, and ask before taking them."`
 	offlineFlags
-	IgnoreLimit  []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
-	KeysDir      string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	HiveDir      string   `placeholder:"DIR" help:"Where the hive's own files are."`
-	NoSubstitute bool     `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
-	NoGzip       bool     `help:"Compress neither connections nor copies."`
-	NoDelta      bool     `help:"Send whole store paths, and keep no systems here for later deltas."`
+	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
+	KeysDir     string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	HiveDir     string   `placeholder:"DIR" help:"Where the hive's own files are."`
 	outputFlags
+}
+
+// runFlags add those for a run that copies systems.
+type runFlags struct {
+	turnFlags
+	NoSubstitute bool `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
+	NoGzip       bool `help:"Compress neither connections nor copies."`
+	NoDelta      bool `help:"Send whole store paths, and keep no systems here for later deltas."`
 }
 
 // outputFlags say where a run is recorded.
@@ -196,6 +173,7 @@ func (f deployFlags) settings(goal string) plan.Settings {
 	s := plan.Settings{
 		Goal: goal, On: strings.Join(f.On, ","), Transitive: f.Transitive,
 		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys, TakeOver: f.TakeOver,
+		PruneKeys: f.PruneKeys,
 	}
 	switch {
 	case f.Reboot:
@@ -211,7 +189,7 @@ func (f deployFlags) alteringSteps(goal string) []string {
 	return script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive).
 		Flag("--reboot", f.Reboot).Flag("--reboot-if-needed", f.RebootIfNeeded).Flag("--force", f.Force).
 		Flag("--force-replace-unknown-profiles", f.ForceReplaceUnknownProfiles).Flag("--no-keys", f.NoKeys).
-		Flag("--take-over", f.TakeOver).Flag("--whole-hive", f.WholeHive).
+		Flag("--take-over", f.TakeOver).Flag("--prune-keys", f.PruneKeys).Flag("--whole-hive", f.WholeHive).
 		Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
 		Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget)
 }
@@ -225,21 +203,27 @@ func (f paceFlags) pace(s plan.Settings) plan.Settings {
 		s.Halt = f.Halt
 	}
 	s.Eager, s.PushFirst = s.Eager || f.Eager, s.PushFirst || f.PushFirst
+	s.Waves, s.Soak = cmp.Or(f.Waves, s.Waves), cmp.Or(f.Soak, s.Soak)
+	if f.Canary != nil {
+		s.Canary = strings.Join(f.Canary, ",")
+	}
+	s.RollbackOnFailure = s.RollbackOnFailure || f.RollbackOnFailure
 	return s
 }
 
-func (f runFlags) nodeFlags() []fleet.NodeFlag {
+func (f turnFlags) nodeFlags() []fleet.NodeFlag {
 	return append(f.offlineFlags.nodeFlags(), fleet.NodeFlag{Name: "--ignore-limit", Selectors: f.IgnoreLimit})
 }
 
 // args leaves out the nodeFlags, which are resolved against the hive.
-func (f runFlags) args() script.Arguments {
-	return append(f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).Value("--keys-dir", f.KeysDir), f.copyArgs()...)
+func (f turnFlags) args() script.Arguments {
+	return f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).Value("--keys-dir", f.KeysDir).Value("--hive-dir", f.HiveDir)
 }
 
-// copyArgs gives those that bear on reaching the nodes and copying to them.
+func (f runFlags) args() script.Arguments { return append(f.turnFlags.args(), f.copyArgs()...) }
+
 func (f runFlags) copyArgs() script.Arguments {
-	return script.Arguments{}.Value("--hive-dir", f.HiveDir).Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip).Flag("--no-delta", f.NoDelta)
+	return script.Arguments{}.Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip).Flag("--no-delta", f.NoDelta)
 }
 
 func (f outputFlags) args() script.Arguments {

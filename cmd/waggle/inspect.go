@@ -11,11 +11,13 @@ import (
 	"waggle/cmd/waggle/internal/fleet"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
+	"waggle/plan"
 )
 
 type graphCommand struct {
 	Format string `enum:"text,json,dot,mermaid" default:"text" help:"text, json, dot or mermaid."`
 	selectFlags
+	waveFlags
 }
 
 func (graphCommand) Help() string {
@@ -23,12 +25,18 @@ func (graphCommand) Help() string {
 }
 
 func (c graphCommand) Run(s *session.Session) error {
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToVisitInOrder})
+	settings := paceFlags{waveFlags: c.waveFlags}.pace(plan.Settings{})
+	if err := settings.Validate(); err != nil {
+		return err
+	}
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToVisitInOrder, Canary: c.Canary})
 	if err != nil {
 		return err
 	}
 	s.Console.End()
-	text, err := f.Graph().Render(f.Order(), c.Format)
+	order := f.Order()
+	order.Waves = f.Plan(settings).Waves()
+	text, err := f.Graph().Render(order, c.Format)
 	if err != nil {
 		return err
 	}

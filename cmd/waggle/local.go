@@ -12,21 +12,23 @@ import (
 )
 
 type applyLocalCommand struct {
-	Goal     string `arg:"" optional:"" help:"${goalsOrBuild}."`
-	Node     string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
-	Sudo     bool   `help:"Become root with deployment.privilegeEscalationCommand."`
-	NoKeys   bool   `help:"Write no keys."`
-	Force    bool   `help:"Activate even what is unchanged, or cannot be made live."`
-	TakeOver bool   `help:"Go on although this machine belongs to another node of the hive."`
-	DryRun   bool   `help:"Show the steps. Change nothing."`
-	KeysDir  string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	Goal      string `arg:"" optional:"" help:"${goalsOrBuild}."`
+	Node      string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
+	Sudo      bool   `help:"Become root with deployment.privilegeEscalationCommand."`
+	NoKeys    bool   `help:"Write no keys."`
+	Force     bool   `help:"Activate even what is unchanged, or cannot be made live."`
+	TakeOver  bool   `help:"Go on although this machine belongs to another node of the hive."`
+	DryRun    bool   `help:"Show the steps. Change nothing."`
+	KeysDir   string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	PruneKeys bool   `help:"Remove the keys that the hive no longer has."`
+	messageFlag
 	outputFlags
 }
 
 func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-local --sudo" }
 
 func (c applyLocalCommand) Run(s *session.Session) error {
-	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, ForceReplaceUnknownProfiles: true}}
+	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, PruneKeys: c.PruneKeys, ForceReplaceUnknownProfiles: true}}
 	settings := flags.settings(c.Goal)
 	if c.Goal != "build" {
 		if err := settings.Validate(); err != nil {
@@ -48,7 +50,7 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 	if c.Goal == "build" {
 		return f.PrintSystems()
 	}
-	args := c.args().Flag("--dry-run", c.DryRun).Value("--keys-dir", c.KeysDir).Value("--hive-dir", f.Dir())
+	args := c.withMessage(c.args()).Flag("--dry-run", c.DryRun).Value("--keys-dir", c.KeysDir).Value("--hive-dir", f.Dir())
 	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args}, !c.DryRun)
 }
 

@@ -38,7 +38,7 @@ func (c planCommand) Run(s *session.Session) error {
 		return err
 	}
 	options := script.OptionsFor(settings)
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags()})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags(), Canary: c.Canary})
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,10 @@ func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.P
 	for _, flag := range flags.nodeFlags() {
 		args = args.Value(flag.Name, strings.Join(flag.Selectors, ","))
 	}
-	return p, args, p.Settings.Validate()
+	if err := p.Settings.Validate(); err != nil {
+		return p, nil, err
+	}
+	return p, args, p.CheckCanary()
 }
 
 type explainCommand struct {

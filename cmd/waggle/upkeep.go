@@ -1,4 +1,89 @@
 package main
 
+import (
+	"cmp"
+
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
+	"waggle/plan"
+)
+
 // upkeepCommands work from what the nodes have recorded, and deploy nothing new.
-type upkeepCommands struct{}
+type upkeepCommands struct {
+	Status   statusCommand   `cmd:"" help:"Show how each node stands. Builds no system and changes nothing."`
+	History  historyCommand  `cmd:"" help:"Show the runs that have changed each node."`
+	Rollback rollbackCommand `cmd:"" help:"Undo the newest run, or go back to an earlier one."`
+	Reboot   rebootCommand   `cmd:"" help:"Reboot the nodes in dependency order. Deploys nothing."`
+}
+
+// upkeepFlags are for the commands that change nodes with the systems that they have.
+type upkeepFlags struct {
+	selectFlags
+	Parallel *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
+	Eager    bool   `help:"Start a node once the nodes that go before it are done."`
+	Halt     string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	NoKeys   bool   `help:"Restore no keys after a reboot."`
+	messageFlag
+	turnFlags
+}
+
+// run gives the script the goal and its flags.
+func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.Arguments) error {
+	settings := plan.Settings{Transitive: c.Transitive, NoKeys: c.NoKeys, Parallel: c.Parallel, Eager: c.Eager, Halt: c.Halt}
+	if err := cmp.Or(settings.Validate(), c.checkTerminal()); err != nil {
+		return err
+	}
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: c.nodeFlags()})
+	if err != nil {
+		return err
+	}
+	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
+	args, err := f.WithNodeFlags(c.withMessage(append(c.args(), goal...)))
+	if err != nil {
+		return err
+	}
+	if err := f.PrepareFor(noSystems, fleet.Building{}); err != nil {
+		return err
+	}
+	p := f.Plan(settings)
+	return f.Deploy(script.Launch{Plan: p, Options: noSystems, Args: args, Live: c.allowsLiveView(), RetryFlags: c.retryFlags(p)}, !c.DryRun)
+}
+
+type rollbackCommand struct {
+	To             runID `placeholder:"RUN" xor:"run" help:"Return the nodes to how this run left them."`
+	Undo           runID `name:"run" placeholder:"RUN" xor:"run" help:"Undo this run, and not the newest."`
+	RebootIfNeeded bool  `xor:"reboot" help:"Reboot any node that needs it. By default, only those that were rebooted on the way here."`
+	NoReboot       bool  `xor:"reboot" help:"Reboot no node because an undone run did."`
+	Force          bool  `help:"Go back even on a node that has been given another system since."`
+	upkeepFlags
+}
+
+func (rollbackCommand) Help() string {
+	return "Works from the nodes' own histories, so it needs no report, and no earlier checkout. Repeating it finishes the same rollback." +
+		"\n\nExample:\n\n  waggle rollback --confirm -m 'web-1 leaks memory'"
+}
+
+func (c rollbackCommand) Run(s *session.Session) error {
+	return c.run(s, fleet.ToVisitInOrder, script.Arguments{"rollback"}.Value("--to", string(c.To)).Value("--run", string(c.Undo)).
+		Flag("--reboot-if-needed", c.RebootIfNeeded).Flag("--no-reboot", c.NoReboot).Flag("--force", c.Force))
+}
+
+type rebootCommand struct {
+	IfNeeded bool `help:"Only the nodes that have a system staged, or a new kernel, initrd, modules or parameters."`
+	Force    bool `help:"Reboot even a node whose last activation did not succeed."`
+	upkeepFlags
+}
+
+func (rebootCommand) Help() string {
+	return "Each node boots the system that it has installed, under its limits and with its hooks, keys and checks." +
+		"\n\nExample:\n\n  waggle reboot --if-needed --on @servers"
+}
+
+func (c rebootCommand) Run(s *session.Session) error {
+	purpose := fleet.ToDeploy
+	if c.DryRun {
+		purpose = fleet.ToPlan
+	}
+	return c.run(s, purpose, script.Arguments{"reboot"}.Flag("--if-needed", c.IfNeeded).Flag("--force", c.Force))
+}

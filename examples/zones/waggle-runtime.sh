@@ -16,6 +16,7 @@ read_settings() {
 	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
 	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
+	undo_report='' undo_choice='' waves='' canary='' soak='' undo_on_failure='' prune='' rolling='' message_text=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
@@ -26,18 +27,62 @@ read_settings() {
 	retry_base=${invocation:-$quoted$retry_flags}
 	retry_command=$retry_base
 	[ -z "$resume" ] || retry_with --resume "$resume"
-	[ -z "$undo" ] || retry_with --rollback "$undo"
+	[ -z "$undo_report" ] || retry_with --rollback "$undo_report"
+	settle_goal
+	check_settings
+	[ -z "$in_bundle" ] || substitute=''
+}
 
-	[ -z "$undo" ] || goal='' push_first=''
+# settle_goal: loads the goal that the flags come to, and sets what follows from it.
+settle_goal() {
 	spelled_goal=$goal
+	if [ "$goal" = rollback ]; then
+		undo=yes goal=switch push_first=''
+	elif [ -n "$undo_report" ]; then
+		undo=yes goal='' spelled_goal='' push_first=''
+		drop_compiled_pace
+	elif [ "$goal" = reboot ]; then
+		reboot=${reboot:-all}
+	elif [ "$goal" = exec ] && [ -n "$rolling" ]; then
+		goal=rolling
+		was_given -p || was_given --parallel || parallel=1
+	fi
 	if [ -z "$goal" ]; then
 		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
 	fi
 	load_goal "$goal"
-	check_settings
+	[ "$halt" != never ] || was_given --halt || [ -z "$waves$canary$undo_on_failure$rolling" ] || halt=first
 }
 
-# retry_with FLAG REPORT: sets retry_command to this run's command, with that report. waggle
+# was_given FLAG: whether the command line has had it so far. Compiled flags do not count.
+was_given() {
+	is_among "$1" "$given_flags"
+}
+
+# drop_compiled_steps: flags that were compiled in are for a deploy, and not for another command.
+drop_compiled_steps() {
+	[ -n "$reboot_seen" ] || reboot=''
+	was_given --force || force=''
+	was_given --confirm || [ "$goal" = rollback ] || [ "$goal" = reboot ] || confirm=''
+	drop_compiled_pace
+}
+
+drop_compiled_pace() {
+	was_given --prune-keys || prune=''
+	was_given --waves || waves=''
+	was_given --canary || canary=''
+	was_given --soak || soak=''
+	was_given --rollback-on-failure || undo_on_failure=''
+}
+
+# turn_to_undoing RUN: from here on, the script takes back that run, which is its own.
+turn_to_undoing() {
+	undo=yes undo_choice="run $1" undo_on_failure='' resume='' plan_id='' confirm='' force='' prune='' push_first=''
+	waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
+	[ -z "$reboot" ] || reboot=if-needed
+}
+
+# retry_with FLAG VALUE: sets retry_command to this run's command, with that flag. waggle
 # would take a leading dash for another flag.
 retry_with() {
 	quote "$2"
@@ -45,9 +90,9 @@ retry_with() {
 }
 
 # parse_arguments ARGUMENT...: applies one list of arguments to the settings.
-# Sets retry_flags to all of them but --on, --resume and --rollback, quoted.
+# Sets retry_flags to all of them, quoted, but --on and those that name an earlier run.
 parse_arguments() {
-	retry_flags='' goal_seen='' reboot_seen=''
+	retry_flags='' goal_seen='' reboot_seen='' given_flags=''
 	while [ $# -gt 0 ]; do
 		flag=$1
 		shift
@@ -59,7 +104,9 @@ parse_arguments() {
 			;;
 		--?*=*) set_value "${flag%%=*}" "${flag#*=}" ;;
 		-p?*) set_value -p "${flag#-p}" ;;
-		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback)
+		-m?*) set_value -m "${flag#-m}" ;;
+		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback | \
+			--to | --run | --waves | --canary | --soak | -m | --message)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -74,6 +121,8 @@ parse_arguments() {
 
 # set_value FLAG VALUE: applies a flag that takes a value.
 set_value() {
+	[ "$1" != --canary ] || was_given --canary || canary=''
+	given_flags="$given_flags $1"
 	case $1 in
 	--on)
 		alters_steps --on
@@ -93,9 +142,18 @@ set_value() {
 		;;
 	--rollback)
 		alters_steps "$1"
-		[ -z "$undo" ] || refuse "--rollback was given twice" "roll back one run at a time, the later one first"
-		undo=$2
+		[ -z "$undo_report" ] || refuse "--rollback was given twice" "roll back one run at a time, the later one first"
+		undo_report=$2
 		;;
+	--to | --run)
+		[ -z "$undo_choice" ] || refuse "a rollback takes one --to or --run"
+		case $2 in *[!0-9a-f]* | ? | ?? | ???) refuse "$1: \"$2\" is not the id of a run" "history lists them; the first four digits will do" ;; esac
+		undo_choice="${1#--} $2"
+		;;
+	--waves) check_wave_sizes "$2" && waves=$2 ;;
+	--canary) canary=${canary:+$canary,}$2 ;;
+	--soak) read_duration "$2" && soak=$2 ;;
+	-m | --message) message_text=$2 ;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -104,22 +162,29 @@ set_value() {
 	*) refuse "$1 is not a flag that takes a value" "--help lists the flags" ;;
 	esac
 	[ -n "$2" ] || refuse "$1 needs a value"
-	case $1 in --resume | --rollback) return ;; esac
+	case $1 in --resume | --rollback | --to | --run) return ;; esac
 	quote "$2"
 	retry_flags="$retry_flags $1 $quoted"
 }
 
 # set_switch WORD: applies a goal, the node of a login, or a flag that takes no value.
 set_switch() {
+	given_flags="$given_flags $1"
 	case $1 in
 	--reboot) set_reboot "$1" all ;;
-	--reboot-if-needed) set_reboot "$1" if-needed ;;
+	--reboot-if-needed | --if-needed) set_reboot "$1" if-needed ;;
 	--no-reboot) set_reboot "$1" '' ;;
 	--force) alters_steps "$1" && force=yes ;;
 	--no-force) alters_steps "$1" && force='' ;;
 	--force-replace-unknown-profiles) alters_steps "$1" && replace_unknown=yes ;;
 	--take-over) alters_steps "$1" && take_over=yes ;;
 	--no-keys) alters_steps "$1" && send_keys='' ;;
+	--prune-keys) alters_steps "$1" && prune=yes ;;
+	--no-prune-keys) alters_steps "$1" && prune='' ;;
+	--no-waves) waves='' canary='' soak='' ;;
+	--rollback-on-failure) undo_on_failure=yes ;;
+	--no-rollback-on-failure) undo_on_failure='' ;;
+	--rolling) rolling=yes ordered=yes ;;
 	--eager) eager=yes ;;
 	--no-eager) eager='' ;;
 	--push-first) push_first=yes ;;
@@ -144,13 +209,14 @@ set_switch() {
 
 # set_goal WORD: applies a goal.
 set_goal() {
-	load_goal "$1" || refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on"
+	{ [ "$1" != rolling ] && load_goal "$1"; } || refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on"
 	alters_steps "a goal"
 	[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
 	goal=$1 goal_seen=yes
+	! goal_has apart || drop_compiled_steps
 }
 
-# adopt_goal GOAL [REBOOT]: takes those of the run that --rollback undoes.
+# adopt_goal GOAL [REBOOT]: takes those that a rollback goes by.
 adopt_goal() {
 	goal=$1 reboot=${2-}
 	load_goal "$goal"
@@ -163,7 +229,7 @@ set_reboot() {
 	reboot=$2 reboot_seen=$1
 }
 
-# set_halt POLICY: sets halt to never, N or N%.
+# set_halt POLICY: sets halt to never, N or N%. A run that stops at any failure by itself has "first".
 set_halt() {
 	halt=${1#soon,fail=}
 	[ "$1" != never ] || return 0
@@ -176,30 +242,6 @@ set_halt() {
 # alters_steps WHAT: refuses WHAT in the script of a saved plan.
 alters_steps() {
 	[ -z "$frozen" ] || refuse "$1 would alter the steps of a saved plan" "make a new plan"
-}
-
-# check_settings: refuses settings that do not go together.
-check_settings() {
-	[ -z "$reboot" ] || goal_has reboots ||
-		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
-	if goal_has command; then
-		[ -n "$exec_command" ] || goal_has login || refuse "$goal needs a command" "write it after --"
-		[ -z "$dry_run$confirm" ] || refuse "$goal has no plan to show" "leave out --dry-run and --confirm"
-	else
-		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
-		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
-			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
-	fi
-	[ -z "$wants_tty" ] || goal_has login || refuse "--tty goes only with ssh"
-	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
-	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
-	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
-		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
-	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and --rollback do not go together"
-	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
-	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
-	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
-	[ -z "$in_bundle" ] || substitute=''
 }
 
 # ---- run/bases.sh
@@ -294,27 +336,28 @@ check_bundle_base() {
 # The hive: selecting and ordering its nodes.
 
 # select_nodes: has hive.awk write a file for each selected node, login and key,
-# and sets selected_count. For --rollback, the report also sets goal and reboot.
+# and sets selected_count and wave_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
 	[ -z "$eager" ] || order=eager
-	! goal_has command || [ -n "$ordered" ] || order=none
+	if goal_has shows || { goal_has command && [ -z "$ordered" ]; }; then order=none; fi
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
 	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
 	say "$may_be_offline" >"$work/offline"
 	say "$unlimited" >"$work/unlimited"
-	[ -z "$resume$undo" ] || read_earlier_report
+	say "$canary" >"$work/canary"
+	[ -z "$resume$undo_report" ] || read_earlier_report
 	hive | (
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
-			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo" \
-			WAGGLE_UNLIMITED="${unlimited:+yes}"
-		run_awk text goals select readjson earlier order hive --
-	) >&2 || exit 2
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo_report" \
+			WAGGLE_UNLIMITED="${unlimited:+yes}" WAGGLE_UNDOES="$undoes" WAGGLE_WAVES="$waves" WAGGLE_CANARY="${canary:+yes}"
+		run_awk text goals select readjson earlier waves order hive --
+	) >&2 || exit "$refusal_status"
 	# A large hive's text would make every fork slower.
-	unset -f hive
-	read -r selected_count settled_goal settled_reboot <"$work/settings" || exit 2
+	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
+	read -r selected_count wave_count settled_goal settled_reboot <"$work/settings" || exit "$refusal_status"
 	adopt_goal "$settled_goal" "$settled_reboot"
 	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
 }
@@ -322,9 +365,9 @@ select_nodes() {
 # read_earlier_report: copies the report of --resume or --rollback to the workspace.
 # waggle hands over one that it has decoded.
 read_earlier_report() {
-	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo}" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo_report}" >"$work/earlier" || refuse "cannot read the report $resume$undo_report"
 	[ "$(($(wc -c <"$work/earlier")))" -le "$largest_report" ] ||
-		refuse "$resume$undo: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
+		refuse "$resume$undo_report: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
 }
 
 # ---- run/inputs.sh
@@ -333,10 +376,9 @@ read_earlier_report() {
 # check_keys: refuses, naming every key that has no source here.
 check_keys() {
 	checksummer=sha256sum
-	sends_keys && [ -s "$work/keyed" ] || return 0
 	# macOS has only this one.
 	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
-	[ -z "$undo" ] || return 0
+	sends_keys && [ -s "$work/keyed" ] && [ -z "$undo" ] || return 0
 	need_tools base64 "${checksummer%% *}"
 	sourceless=''
 	while read -r keyed; do
@@ -380,6 +422,28 @@ expect_file() {
 	say "$severity: $2: $3 names $4, which does not exist" >&2
 }
 
+# ---- run/inspect.sh
+# The goals status and history. Their findings are events, which waggle draws as tables.
+
+# show_findings: writes an event for each selected node, to standard output unless --events names a file.
+show_findings() {
+	inspect_nodes "$work/selected"
+	while read -r inspected; do
+		load_node "$inspected"
+		IFS= read -r findings 2>/dev/null <"$job.found" || refuse "$node_label: the look at this node was cut short"
+		findings="\"node\":$node_json,$findings"
+		if [ -n "$events" ]; then record_event "$goal" "$findings"; else say "{\"version\":1,\"event\":\"$goal\",$findings}"; fi || exit 2
+	done <"$work/selected"
+	exit 0
+}
+
+# inspect_nodes FILE: gathers the facts of the nodes that it lists.
+inspect_nodes() {
+	say "Looking at the nodes" >&2
+	run_pool inspect "$1"
+	[ -z "$stopping" ] || exit "${interrupted:-$refusal_status}"
+}
+
 # ---- run/login.sh
 # The goal ssh: a login by the node's route, for the user's own shell or command.
 
@@ -419,20 +483,27 @@ main() {
 	catch_signals
 	trap close_run EXIT
 	read_settings "$@"
+	reset_undoing
 	open_run
 	watch_lifeline
 	know_self
-	select_nodes
-	load_node_programs
+	if [ "$spelled_goal" = rollback ]; then
+		plan_rollback
+	else
+		select_nodes
+		load_node_programs
+	fi
 	! goal_has login || lend_login
 	[ -n "$dry_run" ] || check_keys
 	check_hive_files
 	open_reports
 	secure_store
+	! goal_has shows || show_findings
 
-	[ -z "$dry_run$confirm$plan_id" ] || survey
+	if [ -n "$dry_run$confirm$plan_id" ] || [ "$spelled_goal" = rollback ]; then survey; fi
 	[ -z "$dry_run$confirm" ] || show_preview
 	[ -z "$dry_run" ] || exit 0
+	[ "$spelled_goal" != rollback ] || refuse_conflicts
 	check_own_reboot
 	[ -z "$confirm" ] || ask_to_go_on
 
@@ -441,11 +512,24 @@ main() {
 	if [ -n "$push_first" ] && goal_has systems; then
 		run_pool push "$work/selected"
 	fi
-	run_pool deploy "$work/first"
+	deploy_nodes
+	if is_to_be_undone; then
+		take_run_back
+		deploy_nodes
+	fi
+	record_event finish "\"exit\":$exit_status"
+	exit "$exit_status"
+}
+
+# deploy_nodes: changes the selected nodes, and tells how that has ended.
+deploy_nodes() {
+	note_under_way
+	deploy_waves
+	recheck_nodes
+	ignore_signals
 	summarise
 	release_sites
 	keep_bases
-	exit "$exit_status"
 }
 
 # open_run: makes sure of the tools that this run needs, and fills the workspace.
@@ -462,23 +546,53 @@ close_run() {
 	ignore_signals
 	trap '' PIPE
 	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
-	set +f
-	for socket in "$work"/*.ssh; do
-		close_socket "$socket"
-	done
+	close_connections
 	rm -rf "$work"
+}
+
+# close_connections: closes them ten at a time.
+close_connections() {
+	set +f
+	set -- "$work"/*.ssh
+	set -f
+	closers=''
+	for socket; do
+		shift
+		close_socket "$socket" &
+		closers="$closers $!"
+		[ $(($# % 10)) -eq 0 ] || continue
+		for closer in $closers; do wait "$closer"; done
+		closers=''
+	done
 }
 
 # show_outline: prints the layers, and the steps that each node may get.
 show_outline() {
 	cat "$work/layers"
-	case $reboot in
-	all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
-	if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
+	show_waves
+	case $goal:$reboot in
+	reboot:*) outline=$goal_outline ;;
+	*:all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
+	*:if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
 	*) outline=$goal_outline ;;
 	esac
 	say "Steps, where a node needs them: $outline"
 }
+
+# ---- run/recheck.sh
+# The run's last look at the nodes that it has finished. Another deploy may have changed one
+# since, and two deploys that overtake each other can leave a cluster split between versions.
+
+# recheck_nodes: looks at those that ended at least a second or two ago.
+recheck_nodes() {
+	goal_has changes && [ -n "$begun_nodes" ] && [ -z "$breaking_off$local_run" ] || return 0
+	read_seconds
+	while read -r finished; do
+		! read -r finished_at <"$work/$finished.judged" || [ $((seconds - finished_at)) -lt 2 ] || say "$finished"
+	done <"$work/selected" >"$work/finished" || return 0
+	start_again
+	run_pool recheck "$work/finished"
+} 2>/dev/null
 
 # ---- run/reports.sh
 # The files of --report, --joblog and --events, before the run.
@@ -488,8 +602,7 @@ open_reports() {
 	open_journal
 	if [ -n "$events" ]; then
 		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
-		IFS= read -r layers <"$work/layers.json"
-		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
+		record_start
 	fi
 	[ -z "$dry_run" ] || return 0
 	if [ -n "$report" ]; then
@@ -500,14 +613,20 @@ open_reports() {
 	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
 }
 
+record_start() {
+	[ -n "$events" ] || return 0
+	IFS= read -r layers <"$work/layers.json"
+	record_event start "\"goal\":\"$goal\",${undo:+\"rollback\":true,}\"layers\":$layers"
+}
+
 # begin_reports: replaces the files of an earlier run, once this one is sure to start.
 begin_reports() {
 	# A rollback's retry needs the report that this run replaces.
 	# shellcheck disable=SC3013
-	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
+	if [ -n "$undo_report" ] && [ -n "$report" ] && [ "$undo_report" -ef "$report" ]; then
 		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
 		retry_with --rollback "$report.undone"
-	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes; then
+	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes && goal_has systems; then
 		retry_with --resume "$report"
 	fi
 	write_report
@@ -519,11 +638,21 @@ begin_reports() {
 # The deployer itself. It may be one of the nodes, known by its boot id, and is
 # never rebooted under the run.
 
-# know_self: sets own_boot, and holder to what another deploy is told of this one.
+# know_self: sets own_boot, holder to what another deploy is told of this one, and what the
+# nodes' histories say of it. A run that brings nothing from the hive has no commit.
 know_self() {
 	own_boot=''
 	[ ! -r /proc/sys/kernel/random/boot_id ] || read -r own_boot </proc/sys/kernel/random/boot_id
-	holder="${USER:-$(id -u)}@$(uname -n), process $$, since $(date -u '+%Y-%m-%d %H:%M:%S') UTC"
+	flatten "${USER:-$(id -un 2>/dev/null || id -u)}@$(uname -n)"
+	author=$flat began=$(date -u '+%Y-%m-%dT%H:%M:%S.%N')
+	began_day=${began%T*} began_time=${began#*T} fraction=${began#*.}
+	holder="$author, process $$, since $began_day ${began_time%.*} UTC"
+	case $fraction in [0-9][0-9][0-9]*) fraction=${fraction%"${fraction#???}"} ;; *) fraction=000 ;; esac
+	began=${began%.*}.${fraction}Z commit=''
+	if goal_has keys && may_replace_keys; then flatten "$revision" && commit=$flat; fi
+	flatten "$message_text"
+	[ -n "$flat" ] || ! goal_has rolls || flatten "$(eval "printf '%s ' $exec_command" | head -c "$longest_note")"
+	note=${flat% }
 }
 
 # check_own_reboot: refuses a run in which nodes wait for this machine's reboot.
@@ -536,6 +665,71 @@ check_own_reboot() {
 	[ -z "$plan_id" ] || refuse "this plan reboots the machine that runs it, and other nodes wait for that" "apply it from another machine"
 	run_awk text select self -- "$work/self" "$work/names" >&2
 	exit 2
+}
+
+# ---- run/settings.sh
+# Settings that do not go together, and values that cannot be used.
+
+check_settings() {
+	[ -z "$reboot" ] || goal_has reboots || [ -n "$undo" ] ||
+		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
+	if goal_has command; then
+		[ -n "$exec_command" ] || goal_has login || refuse "$spelled_goal needs a command" "write it after --"
+	else
+		[ -z "$exec_command$ordered" ] || refuse "a command after --, --ordered and --rolling go only with exec"
+		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] || goal_has shows ||
+			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
+	fi
+	if goal_has command || goal_has shows; then
+		[ -z "$dry_run$confirm" ] || refuse "$spelled_goal has no plan to show" "leave out --dry-run and --confirm"
+	fi
+	[ -z "$wants_tty" ] || goal_has login || refuse "--tty goes only with ssh"
+	! was_given --if-needed || goal_has keeps || refuse "--if-needed goes only with reboot" "a deploy takes --reboot-if-needed"
+	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
+	[ -z "$prune" ] || { sends_keys && may_replace_keys; } || refuse "--prune-keys goes only with a deploy that uploads keys"
+	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
+	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
+		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
+	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and a rollback do not go together"
+	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
+	[ -z "$undo_report" ] || [ "$spelled_goal" != rollback ] || refuse "rollback takes no report" "write --rollback REPORT with no goal"
+	[ -z "$undo_choice" ] || [ "$spelled_goal" = rollback ] || refuse "--to and --run go only with rollback"
+	check_waves
+	[ "${#message_text}" -le "$longest_note" ] || refuse "a message may have at most $longest_note bytes"
+	[ "${#revision}" -le "$longest_note" ] || refuse "WAGGLE_REVISION may have at most $longest_note bytes"
+	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
+	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
+}
+
+check_waves() {
+	[ -z "$waves$canary" ] || { goal_has keys && [ -z "$undo" ]; } ||
+		refuse "--waves and --canary go only with a goal that changes nodes" "leave them out, or add --no-waves if they were compiled in"
+	[ -z "$soak" ] || [ -n "$waves$canary" ] || refuse "--soak is the time between two waves" "add --waves or --canary"
+	[ -z "$undo_on_failure" ] || is_hives_system ||
+		refuse "--rollback-on-failure goes only with switch, boot or test" "leave it out, or add --no-rollback-on-failure if it was compiled in"
+}
+
+# check_wave_sizes SIZES: each is a count or a share, and larger than the last of its kind.
+check_wave_sizes() {
+	unchecked=$1, last_count=0 last_share=0
+	while [ -n "$unchecked" ]; do
+		wave_size=${unchecked%%,*} unchecked=${unchecked#*,}
+		if is_count "$wave_size" && [ "$wave_size" -gt "$last_count" ] && [ "$last_share" -lt 100 ]; then
+			last_count=$wave_size
+		elif is_count "${wave_size%\%}" && ! is_count "$wave_size" && [ "${wave_size%\%}" -gt "$last_share" ] && [ "${wave_size%\%}" -le 100 ]; then
+			last_share=${wave_size%\%}
+		else
+			refuse "--waves: cannot use \"$1\"" "write how many nodes are done after each wave, in growing counts or shares, such as 1,25%,100%"
+		fi
+	done
+}
+
+# read_duration TEXT: sets duration to its seconds.
+read_duration() {
+	case $1 in *s) time_unit=1 ;; *m) time_unit=60 ;; *h) time_unit=3600 ;; *) time_unit=0 ;; esac
+	{ is_count "${1%?}" && [ "${#1}" -le 5 ] && [ $((time_unit * ${1%?})) -gt 0 ]; } ||
+		refuse "--soak: cannot use \"$1\"" "write up to 9999 seconds, minutes or hours, such as 90s, 10m or 2h"
+	duration=$((time_unit * ${1%?}))
 }
 
 # ---- run/store.sh
@@ -602,14 +796,17 @@ root_paths() {
 summarise() {
 	write_report
 	exit_status=0
-	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
+	[ "$ended_count" -eq "$selected_count" ] && [ ! -s "$work/unread" ] && [ -z "$failed_run" ] || exit_status=1
 	exit_status=${interrupted:-$exit_status}
-	record_event finish "\"exit\":$exit_status"
 
 	logs=''
 	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
 	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-	print_journal | run_awk text select summary --
+	print_journal | (
+		! is_to_be_undone || export WAGGLE_NO_RETRY=yes
+		export WAGGLE_FAILED_RUN="$failed_run"
+		run_awk text select summary --
+	)
 }
 
 # open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
@@ -660,17 +857,27 @@ survey() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	run_awk text goals preview -- "$work/names"
+	show_waves | run_awk text goals preview -- "$work/names" is_note=1 -
 }
 
 # ask_to_go_on: refuses unless the user agrees.
 ask_to_go_on() {
-	printf 'Take these steps? [y/N] ' >&2
+	is_agreed "Take these steps?" || refuse "not confirmed; no node was changed"
+}
+
+# is_agreed QUESTION
+is_agreed() {
+	printf '%s [y/N] ' "$1" >&2
 	read -r consent || consent=''
-	case $consent in
-	[Yy] | [Yy][Ee][Ss]) ;;
-	*) refuse "not confirmed; no node was changed" ;;
-	esac
+	case $consent in [Yy] | [Yy][Ee][Ss]) ;; *) return 1 ;; esac
+}
+
+# refuse_conflicts: a rollback that one node would refuse begins on none.
+refuse_conflicts() {
+	[ -s "$work/conflicts" ] || return 0
+	cat "$work/conflicts" >&2
+	say "hint: no node was changed; to leave one out, add --on and --${undoes% *} ${undoes#* }" >&2
+	exit 2
 }
 
 # find_held_nodes: leaves in V.held why a limit would hold that node back.
@@ -690,6 +897,80 @@ find_held_nodes() {
 	done <"$work/limited"
 }
 
+# ---- run/undoing.sh
+# Undoing a run by the nodes' histories. The nodes are selected twice: once to read those, and
+# then, in a new workspace and in reverse order, the ones that have to go back.
+
+# reset_undoing: sets undoes, which is what a rollback writes into the histories.
+reset_undoing() {
+	undoes=${undo_report:+report}
+}
+
+# plan_rollback: selects the nodes of the goal rollback, or refuses.
+plan_rollback() {
+	adopt_goal history "$reboot"
+	select_nodes
+	load_node_programs
+	secure_store
+	choose_undoing "$work/selected"
+	retry_with "--${undoes% *}" "${undoes#* }"
+	turn_round
+}
+
+# is_to_be_undone: whether --rollback-on-failure has work to do. A run that nobody is
+# waiting for any more begins no rollback.
+is_to_be_undone() {
+	[ -n "$undo_on_failure" ] && [ "$failures" -gt 0 ] && [ -n "$begun_nodes" ] && [ -z "$breaking_off" ]
+}
+
+# take_run_back: for --rollback-on-failure. It returns once the nodes are selected.
+take_run_back() {
+	say "${newline}Taking back every node that this run has changed" >&2
+	trap_signals
+	note_changes_made
+	carry_journal
+	turn_to_undoing "$run_id"
+	start_again
+	adopt_goal history "$reboot"
+	say "$begun_nodes" | grep . | sort -nu >"$work/begun" || refuse "cannot write to $work"
+	choose_undoing "$work/begun"
+	turn_round
+	reset_pool
+	reset_results
+	record_start
+}
+
+# choose_undoing FILE: reads the histories of the nodes that it lists, and sets undoes. Exits
+# if there is nothing to do.
+choose_undoing() {
+	inspect_nodes "$1"
+	(
+		export WAGGLE_CHOICE="$undo_choice" WAGGLE_MAY_REBOOT=yes
+		! was_given --no-reboot || WAGGLE_MAY_REBOOT=''
+		run_awk text goals history undoing -- "$1"
+	) >&2 && read -r undoes <"$work/undoes" || exit "$refusal_status"
+	[ ! -s "$work/undoing" ] || return 0
+	say "No selected node that answers has anything to take back."
+	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2
+	[ ! -s "$work/unread" ] && [ "$refusal_status" = 2 ] && exit 0
+	exit 1
+}
+
+# turn_round: selects the nodes that go back, as a new run.
+turn_round() {
+	read_workspace=$work
+	close_connections
+	open_run
+	for carried in undoing unread warnings; do
+		mv "$read_workspace/$carried" "$work" || { rm -rf "$read_workspace" && refuse "cannot write to $work"; }
+	done
+	rm -rf "$read_workspace"
+	adopt_goal switch "$reboot"
+	know_self
+	select_nodes
+	load_node_programs
+}
+
 # ---- run/usage.sh
 # The script's help.
 
@@ -699,8 +980,11 @@ usage() {
 Deploys the nodes listed at the top of this file, in dependency order.
 
 Usage: deploy [GOAL] [FLAG...]
-       deploy exec [--ordered] [FLAG...] -- COMMAND...
+       deploy rollback [--to RUN | --run RUN] [FLAG...]
+       deploy reboot [--if-needed] [FLAG...]
+       deploy exec [--ordered | --rolling] [FLAG...] -- COMMAND...
        deploy ssh NODE [--tty] [-- COMMAND...]
+       deploy status, deploy history    (as lines of JSON; waggle draws tables)
 
 Goals: switch (the default), boot, test, dry-activate, push, keys
 
@@ -711,6 +995,12 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --eager              start a node once its own dependencies are done
       --halt soon,fail=N   start nothing new after N failures, or N%
       --push-first         copy to every reachable node before any is changed
+      --waves 1,25%,100%   deploy in batches, and stop at a failure
+      --canary SELECTOR    the first batch: these nodes, and those they wait for
+      --soak 10m           keep checking each batch before the next one starts
+      --rollback-on-failure
+                           after a failure, take back all that the run changed
+  -m, --message TEXT       why, for the nodes' history
       --allow-unreachable SELECTOR
                            these nodes may be offline without failing the run
       --ignore-limit SELECTOR
@@ -724,6 +1014,7 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
                            replace systems that this machine's store lacks
       --take-over          replace the system of another node of the hive
       --no-keys            upload no keys
+      --prune-keys         remove the keys that the hive no longer has
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
       --hive-dir DIR       where the hive's own files are (.)
       --no-substitute      ask no binary cache, here or on the nodes
@@ -736,7 +1027,8 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
   -h, --help               show this
 
 Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
---no-push-first and --halt never.
+--no-push-first, --no-waves, --no-rollback-on-failure, --no-prune-keys and
+--halt never. WAGGLE_REVISION names the commit for the nodes' history.
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
 130 or 143 interrupted.
@@ -750,12 +1042,103 @@ nearest_in_usage() {
 	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
 }
 
+# ---- run/waves.sh
+# Waves: the deploy goes batch by batch, and a batch must stay well before the next one starts.
+
+# deploy_waves: deploys the selected nodes. After a stop, each wave's nodes are recorded as skipped.
+deploy_waves() {
+	wave=1 waved_count=0 reached_before=0 opening=$work/first
+	while :; do
+		[ "$wave_count" -eq 1 ] || [ -n "$stopping" ] || announce_wave
+		reached_before=$reached_count
+		run_pool deploy "$opening"
+		[ "$wave" -lt "$wave_count" ] || return 0
+		[ -n "$stopping" ] || close_wave
+		wave=$((wave + 1)) opening=$work/$wave.gate
+	done
+}
+
+announce_wave() {
+	say "Wave $wave of $wave_count" >&2
+	record_event wave "\"wave\":$wave"
+}
+
+# close_wave: stops the run, unless the wave has shown that the next one may start.
+close_wave() {
+	read -r wave_nodes <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
+	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
+	if [ "$ended_count" -ne "$waved_count" ]; then
+		stop_starting "wave $wave is not done"
+	elif [ "$reached_count" -eq "$reached_before" ]; then
+		stop_starting "every node of wave $wave is offline, so it has shown nothing"
+	elif [ -n "$soak" ]; then
+		soak_waves
+	fi
+	[ -n "$stopping" ] || [ -z "$confirm" ] || is_agreed "Go on with wave $((wave + 1)) of $wave_count?" ||
+		stop_starting "wave $((wave + 1)) was not confirmed"
+}
+
+# soak_waves: checks the nodes of every wave so far, in rounds. The last round begins when the time is over.
+soak_waves() {
+	for soaked in $wave_nodes; do
+		load_result "$soaked"
+		case $result in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
+	done
+	read_duration "$soak"
+	say "Soaking wave $wave for $soak" >&2
+	record_event soak "\"wave\":$wave,\"seconds\":$duration"
+	set_deadline "$duration"
+	soak_deadline=$deadline is_last_round=''
+	while soak_once && [ -z "$is_last_round" ]; do
+		! time_left "$soak_deadline" || pause_soak $((left < 5 ? left : 5))
+		time_left "$soak_deadline" || is_last_round=yes
+	done
+	record_event soaked "\"wave\":$wave"
+}
+
+# soak_once: one round. Fails if the run has to stop.
+soak_once() {
+	[ -z "$stopping" ] || return 1
+	while read -r soaked; do
+		[ ! -e "$work/$soaked.soaked" ] || : >"$work/$soaked.soaked"
+	done <"$work/soaking"
+	run_pool soak "$work/soaking"
+	[ -z "$stopping" ] || return 1
+	while read -r soaked; do
+		IFS= read -r soak_finding 2>/dev/null <"$work/$soaked.soaked" || soak_finding="the look at it was cut short"
+		[ "$soak_finding" != well ] || continue
+		stop_starting "wave $wave has not stayed well"
+		load_result "$soaked"
+		record_sickness "$soak_finding"
+	done <"$work/soaking"
+	[ -z "$stopping" ]
+}
+
+# pause_soak SECONDS: a signal ends the pause.
+pause_soak() {
+	sleep "$1" >/dev/null 2>&1 &
+	wait "$!" || kill -KILL "$!" 2>/dev/null
+}
+
+# show_waves: prints them, and what happens between them.
+show_waves() {
+	[ ! -e "$work/waves" ] || cat "$work/waves"
+	[ -z "$soak" ] || [ "$wave_count" -eq 1 ] || say "Each wave but the last must stay well for $soak."
+	[ -z "$undo_on_failure" ] || say "A failure takes back every node that the run has changed."
+}
+
 # ---- schedule/journal.sh
 # The journal of results, and the report, events and job log that are written from them.
 
 open_journal() {
-	unwritten=''
+	unwritten='' failed_run='' report_head="\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}"
 	: >>"$work/journal"
+}
+
+# carry_journal: keeps the entries in memory, for the rollback that follows a failure. The
+# report stays this run's, and that rollback amends it.
+carry_journal() {
+	unwritten=$(print_journal) failed_run=$run_id
 }
 
 # record_event EVENT MEMBERS: adds a line to --events.
@@ -811,15 +1194,15 @@ add_to_journal() {
 }
 
 print_journal() {
-	cat "$work/journal"
+	cat "$work/journal" 2>/dev/null
 	say "$unwritten"
 }
 
 # write_report: replaces --report with the results so far.
 write_report() {
 	[ -n "$report" ] || return 0
-	entries=$(print_journal | run_awk report --) &&
-		say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}\"nodes\":{$newline$entries$newline}}" \
+	entries=$(print_journal | run_awk report -- "failed_run=run-$failed_run") &&
+		say "{\"version\":1,$report_head\"nodes\":{$newline$entries$newline}}" \
 			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
 	rm -f -- "$report.$run_id"
 	say "warning: cannot write $report" >&2
@@ -1008,7 +1391,7 @@ free_place() {
 # as it is needed, because each one makes every fork slower.
 
 reset_pool() {
-	pool='' failures=0
+	pool='' failures=0 begun_nodes=''
 	open_places
 }
 
@@ -1029,8 +1412,6 @@ run_pool() {
 			receive "${message%% *}" "${message#* }"
 		fi
 	done
-	# Once nodes have changed, no signal may cost the summary.
-	[ "$pool" != deploy ] || ignore_signals
 	pool=''
 	exec 3<&- 4<&-
 }
@@ -1142,6 +1523,7 @@ let_begin() {
 	if [ -n "$breaking_off" ]; then
 		answer_job "$1" "$breaking_off"
 	elif record_beginning "$1"; then
+		begun_nodes=$begun_nodes$1$newline
 		answer_job "$1" ''
 	else
 		answer_job "$1" "the report cannot be written"
@@ -1172,6 +1554,7 @@ count_failure() {
 	failures=$((failures + 1))
 	case $halt in
 	never) return ;;
+	first) stop_starting "the run stopped at a failure" && return ;;
 	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
 	*) [ "$failures" -ge "$halt" ] || return 0 ;;
 	esac
@@ -1190,7 +1573,7 @@ requeue() {
 # Results: how each node has ended.
 
 reset_results() {
-	ended_count=0 offline_nodes=''
+	ended_count=0 reached_count=0 offline_nodes=''
 }
 
 # record_step VERTEX STEP: notes the step that a node has begun.
@@ -1254,6 +1637,15 @@ record_skip() {
 	record_end
 }
 
+# record_sickness CAUSE: turns the loaded result, of a node that was done, into a failure.
+record_sickness() {
+	result=failed result_step=soak result_cause=$1 ended_count=$((ended_count - 1))
+	say "$node_label${tab}failed: $1" >&2
+	record_end
+	write_report
+	count_failure
+}
+
 # record_beginning VERTEX: puts a node whose change is about to begin into the report.
 record_beginning() {
 	[ -n "$report" ] || return 0
@@ -1269,12 +1661,13 @@ record_beginning() {
 record_end() {
 	accepted=''
 	case $result:$node_may_be_offline:$result_ended in
-	done:* | unchanged:*) accepted=yes ;;
+	done:* | unchanged:*) accepted=yes reached_count=$((reached_count + 1)) ;;
 	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
 	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes ;;
 	esac
 	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
-	forget "$node" told pieces step
+	forget "$node" pieces step
+	[ -n "$soak" ] || forget "$node" told
 	make_entry
 	record_event end "\"node\":$node_json,\"result\":$entry"
 	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$result_step$tab$result_blocker$tab$result_owes$tab$result_hint$tab$result_cause"
@@ -1288,14 +1681,28 @@ record_end() {
 # signal asks for, stopping the reason why no job starts, and breaking_off the
 # reason why the jobs under way begin no change either.
 catch_signals() {
-	interrupted='' stopping='' breaking_off='' lifeguard='' direct=0 relayed=0 heeded=0
+	interrupted='' stopping='' breaking_off='' lifeguard='' under_way='' direct=0 relayed=0 heeded=0
+	trap_signals
+}
+
+trap_signals() {
 	trap 'direct=$((direct + 1)); on_signal 130' INT
 	trap 'direct=$((direct + 1)); on_signal 143' TERM HUP
 	# waggle passes on its own signals as these. Ctrl-C comes both ways, and counts once.
 	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
 	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
 	trap 'break_off "the output was closed"' PIPE
-	trap 'break_off "waggle was killed"; [ -n "$pool" ] || exit 143' ALRM
+	trap 'break_off "waggle was killed"; [ -n "$pool$under_way" ] || exit 143' ALRM
+}
+
+# note_under_way: nodes may change from here on, so no signal may cost the summary.
+note_under_way() {
+	under_way=yes
+}
+
+# start_again: lets jobs start after all, for what follows a run that a failure has stopped.
+start_again() {
+	stopping=$breaking_off
 }
 
 ignore_signals() {
@@ -1307,7 +1714,7 @@ ignore_signals() {
 on_signal() {
 	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
 	heeded=$((heeded + 1))
-	[ -n "$pool" ] || exit "$1"
+	[ -n "$pool$under_way" ] || exit "$1"
 	stopping="the run was interrupted" breaking_off="the run was interrupted"
 	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
 		interrupted=$1
@@ -1528,7 +1935,7 @@ fail_activation() {
 # which its keys were placed and its checks passed; that state is held in $judged.
 
 reset_convergence() {
-	judged='' new_keys=''
+	judged='' new_keys='' judged_system='' was_changed=''
 }
 
 # note_judged: the state in the node's last answer is the one that is judged from here on.
@@ -1540,7 +1947,7 @@ note_judged() {
 converge() {
 	for _ in first second last; do
 		[ -z "$owed$outdated" ] || lock_node
-		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
+		if [ -z "$disturbs" ] && has_step keys && may_replace_keys && ! restore_keys; then
 			new_keys=yes
 			lock_node
 		fi
@@ -1567,7 +1974,7 @@ make_change() {
 	for next in $steps; do
 		case $next in
 		before) take_step before && hold_place ;;
-		early-keys | profile) take_step "$next" ;;
+		early-keys | profile | exec) take_step "$next" ;;
 		activate | reboot) arm_rollback && take_step "$next" ;;
 		esac
 	done
@@ -1589,9 +1996,14 @@ conclude() {
 		[ -z "$all_keys_sent" ] || take_step keys
 		judge_units
 		! has_step health || take_step health
-		if [ -n "$may_roll_back" ] || is_after_due; then
+		if [ -n "$may_roll_back" ] || is_after_due || has_step prune-keys; then
 			is_as_judged || continue
 			confirm_change
+			# The earlier system may need these keys, so they go only once it cannot come back by itself.
+			if has_step prune-keys; then
+				take_step prune-keys
+				! has_step health || take_step health
+			fi
 			! is_after_due || take_step after
 		fi
 		close_change && return
@@ -1609,6 +2021,17 @@ is_as_judged() {
 	insist 120 root state "$run_id" || fail "$trouble"
 	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
 		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+}
+
+# keep_judged: leaves the state in which the node was done, and the time, for later looks in this run.
+keep_judged() {
+	read_seconds
+	say "$seconds$newline$judged$newline$old_system$newline$recorded" 2>/dev/null >"$job.judged"
+}
+
+# recall_judged: sets judged, judged_system and was_changed from that.
+recall_judged() {
+	{ read -r _ && IFS= read -r judged && read -r judged_system && read -r was_changed; } 2>/dev/null <"$job.judged"
 }
 
 # ---- job/copy.sh
@@ -1724,6 +2147,12 @@ reset_ending() {
 	when_leaving end_early
 }
 
+# plan_for SYSTEM: makes that the system of a job whose hive gives it none.
+plan_for() {
+	planned_system=$1
+	aim_node_at "$1"
+}
+
 # note_touch: the node may have been altered from here on.
 note_touch() {
 	touched=yes
@@ -1785,8 +2214,14 @@ end_early() {
 
 # end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
 end_job() {
-	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
-	leave_node
+	case $pool:$1 in
+	deploy:done | deploy:unchanged)
+		hand_over_connection
+		# The connection is kept for the run's last look at the node.
+		if goal_has changes; then close_session; else leave_node; fi
+		;;
+	*) leave_node ;;
+	esac
 	if [ "$pool" = push ]; then
 		say "not copied ahead of its turn: $2"
 	elif ! goal_has command; then
@@ -1844,9 +2279,11 @@ step_health() {
 # system they are the hive's, which have just been recorded.
 choose_checks() {
 	checks=$node_checks lenient=''
-	case $judged in *" $node_system "*) [ -n "$undo" ] || ! goal_has changes || return 0 ;; esac
+	case $judged in
+	*" $node_system "*) ! is_hives_system || return 0 ;;
 	# What only boots next has no part in how the running system does.
-	disarm_rollback
+	*) disarm_rollback ;;
+	esac
 	insist 120 root state "$run_id" || fail "$trouble"
 	if [ -n "$seen_checked" ]; then
 		checks=$seen_checks
@@ -1855,6 +2292,12 @@ choose_checks() {
 		# limit makes it unsafe to go on without them.
 		lenient=yes
 	fi
+}
+
+# use_recorded_checks: sets checks to those in the node's last answer, or else to the hive's.
+use_recorded_checks() {
+	checks=$node_checks
+	[ -z "$seen_checked" ] || checks=$seen_checks
 }
 
 # next_check: takes the first line off checks, and sets the check_ values from it.
@@ -1970,6 +2413,62 @@ run_hook_on_node() {
 	return 1
 }
 
+# ---- job/inspection.sh
+# Inspection: the workers of status and history, which change nothing on a node.
+
+# inspect_node: leaves the node's facts in $job.facts, and for an event in $job.found.
+inspect_node() {
+	begin_job
+	if ! connect; then
+		tell_unreached
+	elif ! { : >"$job.facts" && gather history && { [ "$goal" != status ] || gather_state; }; }; then
+		tell_unread
+	fi
+	leave_node
+	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label"
+	weigh_facts findings >"$job.found"
+}
+
+# gather REQUEST [ARGUMENT...]: adds its facts to the node's.
+gather() {
+	insist 120 root "$@" || return
+	cat "$job.answer" >>"$job.facts" || leave_job "cannot write to $work"
+}
+
+# add_fact TEXT
+add_fact() {
+	say "waggle $1" >>"$job.facts" || leave_job "cannot write to $work"
+}
+
+gather_state() {
+	gather look installed "$run_id" || return
+	use_recorded_checks
+	gather failing || return
+	while next_check; do
+		hear_check && continue
+		case $reply in failed | late) add_fact "failing-check $check_label" ;; *) return 1 ;; esac
+	done
+	[ -z "$send_keys" ] || gather_keys
+}
+
+# gather_keys: compares the keys by their digests, and so sends none.
+gather_keys() {
+	compared=''
+	for compared_key in $node_keys; do
+		locate_key "$compared_key"
+		add_fact "key-name $compared_key $key_label"
+		if prepare_key "$compared_key"; then
+			quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$digest" "$compared_key" "$key_size"
+			compared=$compared$words
+		else
+			flatten "$trouble"
+			add_fact "key-fault $compared_key unread $flat"
+		fi
+	done
+	[ -z "$compared" ] || eval "gather compare $compared" || return
+	find_leftovers && cat "$job.leftovers" >>"$job.facts"
+}
+
 # ---- job/job.sh
 # A node's job: look, compare, take the steps, and say how it ended.
 
@@ -1986,7 +2485,7 @@ deploy_node() {
 	connect || end_unreached
 	read_seconds
 	login_seconds=$((seconds - login_seconds))
-	if goal_has command; then
+	if goal_has command && ! goal_has rolls; then
 		step_exec
 		end_job 'done' "ran the command"
 	fi
@@ -1999,17 +2498,18 @@ deploy_node() {
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
 	[ -z "$warning" ] || warn "$warning"
-	[ "$verdict" = unchanged ] || say "$headline"
+	[ "$verdict" = unchanged ] || goal_has command || say "$headline"
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
 	! has_step copy || take_step copy
 	if goal_has changes; then
 		send_tools
 		converge
-	elif goal_has keys; then
+	elif goal_has keys || goal_has rolls; then
 		[ "$verdict" = unchanged ] || converge
 	elif has_step activate; then
 		take_step activate
 	fi
+	keep_judged
 	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
 		taken=$node_finished_steps
 		end_job 'done' "in the earlier run${pending:+; $pending}"
@@ -2056,6 +2556,11 @@ begin_job() {
 	reset_ending
 }
 
+# is_hives_system: whether the job brings the node the hive's system, and with it the hive's checks.
+is_hives_system() {
+	goal_has changes && ! goal_has keeps && [ -z "$undo" ]
+}
+
 # begin_step STEP: sets step, and announces it.
 begin_step() {
 	step=$1
@@ -2072,6 +2577,7 @@ take_step() {
 	note_step "$1"
 	case $1 in
 	early-keys) step_early_keys ;;
+	prune-keys) step_prune_keys ;;
 	*) "step_$1" ;;
 	esac
 }
@@ -2089,7 +2595,7 @@ step_exec() {
 	begin_step exec
 	note_touch
 	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || drain_session "$forever"
+	[ -z "$session" ] || [ -n "$has_lock" ] || drain_session "$forever"
 	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"
@@ -2138,11 +2644,17 @@ step_early_keys() {
 # may replace one.
 step_keys() {
 	key_manner=restore
-	[ -z "$disturbs" ] || [ -n "$undo" ] || key_manner=replace
-	case $undo:$rebooted:$action in
-	?*:*:* | ::keys | ::boot) send_keys_as "$key_manner" optional "$all_keys_sent" ;;
-	*) send_keys_as "$key_manner" required "$all_keys_sent" ;;
-	esac
+	[ -z "$disturbs" ] || ! may_replace_keys || key_manner=replace
+	if is_hives_system && [ "$rebooted:$action" != :boot ]; then
+		send_keys_as "$key_manner" required "$all_keys_sent"
+	else
+		send_keys_as "$key_manner" optional "$all_keys_sent"
+	fi
+}
+
+# may_replace_keys: a rollback and a reboot only restore the keys that are missing.
+may_replace_keys() {
+	[ -z "$undo" ] && ! goal_has keeps
 }
 
 # restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
@@ -2165,7 +2677,7 @@ list_key_names() {
 # for the services that it starts, so a post-activation key cannot wait for the switch.
 supply_awaited_key() {
 	key_names=''
-	if [ -n "$all_keys_sent" ] && [ -z "$undo" ]; then
+	if [ -n "$all_keys_sent" ] && may_replace_keys; then
 		say "the activation waits for $seen_awaits, so the keys go now"
 		send_keys_as replace optional "$all_keys_sent"
 	else
@@ -2177,6 +2689,35 @@ supply_awaited_key() {
 send_keys_as() {
 	[ "$1" != replace ] || note_touch
 	eval "insist $key_patience root keys $1 $2 $3" || fail "$trouble"
+}
+
+# ---- job/leftovers.sh
+# Leftovers: keys that the hive no longer has, and that are still on the node.
+
+# wants_leftovers: whether the look has to know them, which takes one more request.
+wants_leftovers() {
+	sends_keys && may_replace_keys && { [ "$pool" = survey ] || [ -n "$prune" ]; }
+}
+
+# find_leftovers: leaves their facts in $job.leftovers.
+find_leftovers() {
+	ask_about_leftovers tell || return
+	set_trouble "cannot write to $work"
+	cat "$job.answer" >"$job.leftovers"
+}
+
+step_prune_keys() {
+	note_touch
+	ask_about_leftovers remove || fail "$trouble"
+}
+
+# ask_about_leftovers tell|remove
+ask_about_leftovers() {
+	for kept_key in $node_keys; do
+		load_key "$kept_key"
+		set -- "$@" "$key_path"
+	done
+	insist 120 root leftovers "$@"
 }
 
 # ---- job/lock.sh
@@ -2233,7 +2774,8 @@ hold_place() {
 # Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$node_system"; then
+	name_target
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for"; then
 		locked_boot=$seen_boot
 		note_locked
 		[ -z "$held_links" ] || is_still_ours || yield_node
@@ -2307,9 +2849,15 @@ decide() {
 look_at_node() {
 	looks_as=root
 	! goal_has unprivileged || looks_as=user
-	[ -n "${1-}" ] || insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	if [ -z "${1-}" ]; then
+		! wants_leftovers || find_leftovers || return
+		name_target
+		insist 120 "$looks_as" look "$looked_for" "$run_id" || return
+	fi
+	! goal_has keeps || plan_for "$seen_profile"
 	set_trouble "cannot write to $work"
 	cat "$job.answer" >"$job.facts" || return
+	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
 		look_here request_describe "$node_system" || return
@@ -2318,6 +2866,12 @@ look_at_node() {
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
+}
+
+# name_target: sets looked_for to the system that a look is about.
+name_target() {
+	looked_for=$node_system
+	! goal_has keeps || looked_for=installed
 }
 
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
@@ -2334,15 +2888,13 @@ survey_node() {
 	elif ! connect; then
 		tell_unreached
 	elif ! look_at_node; then
-		case $reply in
-		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
-		*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
-		esac
+		tell_unread
 	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
 	leave_node
 	compare || return
+	[ "$verdict" != conflict ] || say "error: $node_label: $problem${remedy:+${newline}hint: $remedy}" >>"$work/conflicts"
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
 	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
@@ -2352,6 +2904,14 @@ survey_node() {
 tell_unreached() {
 	say "waggle unreachable $trouble" >"$job.facts"
 	! is_excused || say "waggle excused yes" >>"$job.facts"
+}
+
+# tell_unread: the facts of a node that took the login, but whose request has failed.
+tell_unread() {
+	case $reply in
+	failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
+	*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
+	esac
 }
 
 # list_closures: adds the old and new closures and contents to $job.facts, and the sizes
@@ -2511,7 +3071,7 @@ read_found() {
 	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
-	goal_has changes && [ -z "$undo" ] || return 0
+	is_hives_system || return 0
 	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
 		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
 }
@@ -2522,7 +3082,7 @@ step_record() {
 	begin_step record
 	set --
 	if goal_has changes; then
-		[ -n "$undo" ] || set -- "$node_system" "$node_checks"
+		! is_hives_system || set -- "$node_system" "$node_checks"
 		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
 			list_passing_checks
 			set -- "$@" "$found_running" "$passing"
@@ -2535,8 +3095,21 @@ step_record() {
 		! goal_has changes || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
-	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
+	describe_run
+	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$run_fields" "$node_tools" "$@" ||
 		fail "cannot write the node's record: $trouble"
+}
+
+# describe_run: sets run_fields to the deployer's part of a line in the node's history.
+describe_run() {
+	alters_keys=$new_keys
+	! has_step prune-keys || alters_keys=yes
+	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
+}
+
+# recall_old_system SYSTEM: names the system that an earlier job of this run found.
+recall_old_system() {
+	old_system=$1
 }
 
 # ask_to_begin: has the scheduler put the node into the report, or ends the job if the
@@ -2553,12 +3126,14 @@ ask_to_begin() {
 }
 
 # close_change: closes the record if the node is still as it was judged. An upload of
-# keys finishes only its own part.
+# keys, or a command, finishes only its own part.
 close_change() {
 	begin_step close
 	left_owed=''
-	goal_has changes || { without keys "$owed" && left_owed=$remaining; }
-	insist 120 root close "$change" "$left_owed" "$judged" || fail "cannot close the node's record: $trouble"
+	own_part=keys
+	! goal_has rolls || own_part='command'
+	goal_has changes || { without "$own_part" "$owed" && left_owed=$remaining; }
+	insist 120 root close "$change" "$left_owed" 'done' "$judged" || fail "cannot close the node's record: $trouble"
 	[ -n "$seen_closed" ] || return 1
 	is_among after "$left_owed" || owes=''
 }
@@ -2575,7 +3150,7 @@ close_failed_change() {
 	[ -n "$owes" ] || left_owed=${left_owed%after*}
 	left_owed=${left_owed% }
 	[ -n "$local_run" ] || is_open "$node_login" || return 0
-	ask 20 root close "$change" "${left_owed# }" >/dev/null || return 0
+	ask 20 root close "$change" "${left_owed# }" "$ending" >/dev/null || return 0
 	is_among after "$left_owed" || owes=''
 }
 
@@ -2638,6 +3213,67 @@ pause_between_logins() {
 		;;
 	*) sleep "$1" ;;
 	esac
+}
+
+# ---- job/revisit.sh
+# Revisits: later looks at a node that this run has finished.
+
+# soak_node: the worker of one round of a soak. It leaves "well", or what is wrong, in $job.soaked.
+soak_node() {
+	begin_job
+	begin_step soak
+	recall_judged || return 0
+	if is_still_well || { [ -z "$was_changed" ] && has_gone_away; }; then
+		say well >"$job.soaked"
+		close_session
+		return 0
+	fi
+	flatten "$trouble"
+	sickness=$flat
+	say "$sickness" >"$job.soaked"
+	if [ -n "$was_changed" ]; then
+		! is_open "$node_login" || ask 20 root outcome "$run_id" failed
+		recall_old_system "$judged_system"
+		note_change_begun
+	fi
+	give_up failed "$sickness"
+}
+
+# is_still_well: on failure sets trouble.
+is_still_well() {
+	reconnect "$login_patience" && insist 60 root state "$run_id" || return
+	set_trouble "it has rebooted by itself, or been rebooted"
+	[ "$seen_boot" = "${judged%% *}" ] || return
+	set_trouble "it has been given another system${seen_author:+ by $seen_author}"
+	[ "$seen_running $seen_profile" = "${judged#* }" ] || return
+	use_recorded_checks
+	if ! passes_checks "$checks"; then
+		cat "$job.said"
+		set_trouble "the health check \"$check_label\" has failed: $trouble"
+		return 1
+	fi
+	insist 60 root failing || return
+	set_trouble "units have failed:$seen_broken_units"
+	[ -z "$seen_broken_units" ]
+}
+
+# recheck_node: the worker of the run's last look. It warns if someone else has changed the node.
+recheck_node() {
+	begin_job
+	if recall_judged && see_links_again && [ "$seen_running $seen_profile" != "${judged#* }" ]; then
+		now_on=$seen_running
+		case $judged in *" $now_on "*) now_on=$seen_profile ;; esac
+		just_ask 20 root state "$run_id"
+		[ "${seen_change%.*}" != "$run_id" ] || forget_answer
+		warn "after this run had finished it, it was given $now_on by ${seen_author:-something other than Waggle}"
+	fi
+	leave_node
+}
+
+# see_links_again: the connection that was kept may have died since.
+see_links_again() {
+	connect 5 && just_ask 10 user links && return
+	[ -n "$session_user" ] && disconnect && connect 5 && just_ask 10 user links
 }
 
 # ---- job/rollback.sh
@@ -3108,7 +3744,7 @@ reset_decision() {
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras=${node_checks:+health}
+	extras="${node_checks:+health} ${prune:+prune}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -3118,14 +3754,20 @@ compare() {
 		extras="$extras $hook_when"
 	done
 	decision=$(
-		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
+		export WAGGLE_JOB="$job" WAGGLE_GOAL="${node_goal:-$goal}" WAGGLE_OWN_GOAL="$node_goal" \
+			WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="${reboot:-$node_policy}" \
 			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
 			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
-		run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages facts compare decision -- "$job.facts"
+		weigh_facts decision
 	) && eval "$decision"
+}
+
+# weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
+weigh_facts() {
+	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts upkeep compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.
@@ -3387,7 +4029,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0
+	seen_wants='' seen_unkept=0 seen_author='' seen_broken_units=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -3396,9 +4038,10 @@ read_facts() {
 	while read -r _ fact value; do
 		case $fact in
 		end | running | profile | exit | present | holder | busy | verdict | unpacks | account | advice | degraded | stage | awaits | trial | \
-			name | change | owed | from | moving | checked | closed | key | cut) eval "seen_$fact=\$value" ;;
+			name | change | owed | from | moving | checked | closed | key | cut | author) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
+		broken-unit) seen_broken_units="$seen_broken_units $value" ;;
 		wants) seen_wants="$seen_wants $value" ;;
 		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
@@ -4517,6 +5160,7 @@ take_environment() {
 	user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
+	revision=${WAGGLE_REVISION-}
 	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
 }
 
@@ -4642,9 +5286,10 @@ set_constants() {
 	# Seconds: no limit, and how long a login may wait for a person at a terminal.
 	forever=2000000 personal_wait=600
 	# Bytes.
-	largest_key=50331648 largest_report=33554432
+	largest_key=50331648 largest_report=33554432 longest_note=500
 	# A smaller copy is sent whole and directly.
 	bulky_kib=256
+	refusal_status=2
 }
 
 # say TEXT: prints one line. mksh has no printf of its own, and an external one
@@ -4658,7 +5303,12 @@ esac
 refuse() {
 	say "error: $1" >&2
 	[ $# -lt 2 ] || say "hint: $2" >&2
-	exit 2
+	exit "$refusal_status"
+}
+
+# note_changes_made: from here on, a refusal cannot say that nothing has changed.
+note_changes_made() {
+	refusal_status=1
 }
 
 # quote TEXT: sets quoted to one shell word that stands for TEXT.
@@ -4721,6 +5371,12 @@ tame() {
 		*) tamed="$tamed?" wild=${wild#?} ;;
 		esac
 	done
+}
+
+# flatten TEXT: sets flat to TEXT, with a space for each control character.
+flatten() {
+	flat=$1
+	case $1 in *[[:cntrl:]]*) flat=$(printf %s "$1" | tr '\001-\037\177' ' ') ;; esac
 }
 
 # to_json TEXT: sets json to TEXT as a JSON string.
@@ -4786,7 +5442,7 @@ load_node() {
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
-	node_site='' node_site_store=''
+	node_site='' node_site_store='' node_goal='' node_policy=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -5012,7 +5668,51 @@ request_check() {
 	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2
 	return "$outcome_of_command"
 }
-# The request that writes keys.
+# The history: the runs that have changed this node, oldest first. decide/history.awk
+# describes its lines. Each is written after a line end, so that one which a full disk
+# has cut short spoils no other.
+
+history=${own_folder:-$state}/history
+
+# begin_entry SYSTEM FROM FROM-PROFILE RUN-FIELDS: adds a change. When there are about
+# 150, all but the last 100 are dropped.
+begin_entry() {
+	if [ -e "$history" ] && [ "$(wc -l <"$history")" -ge 600 ]; then
+		{ echo cut && tail -n 400 "$history"; } >"$history.new" && sync "$history.new" && mv -f "$history.new" "$history" || return
+	fi
+	find_generation
+	printf '\nchange\t%s\t%s\t%s\t%s\t%s\t%s\tend\n' "${change%.*}" "$1" "$2" "$3" "$generation" "$4" >>"$history"
+}
+
+# request_outcome RUN STATUS: adds how that run's change has ended, and where that leaves the node.
+request_outcome() {
+	find_systems
+	find_generation
+	printf '\nresult\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" >>"$history"
+}
+
+# disown_history: sets aside a history that came with a cloned image.
+disown_history() {
+	[ ! -e "$history" ] || mv -f "$history" "$history.cloned"
+}
+
+# tell_history PATTERN: the lines that match.
+tell_history() {
+	[ -e "$history" ] || return 0
+	read_record
+	is_own_record || return 0
+	# Unlike sed, grep ends a line that was cut short.
+	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
+	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | sed "s/^/$mark entry /"
+}
+
+# request_history: all of it, and the profile's generations.
+request_history() {
+	request_links
+	tell_generations
+	tell_history .
+}
+# The requests that write keys, and compare them.
 
 # request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
 # in place. To restore is to write only the missing ones, and tell if another differs.
@@ -5052,8 +5752,27 @@ weigh_key() {
 		fi
 		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
 	fi
-	! is_in_place "$1" "$4" "$5" || return 0
-	if [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then differs=yes; else wanted="$wanted $6"; fi
+	if is_in_place "$1" "$4" "$5"; then
+		is_in_ledger "$1" || add_to_ledger "$1"
+	elif [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then
+		differs=yes
+	else
+		wanted="$wanted $6"
+	fi
+}
+
+# request_compare [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: names the keys that are not in place.
+request_compare() {
+	each_key compare_key "$@"
+}
+
+compare_key() {
+	find_owner "$2" "$3"
+	if [ ! -e "$1" ] && [ ! -h "$1" ]; then
+		fact key-fault "$6 missing"
+	elif ! is_in_place "$1" "$4" "$5"; then
+		fact key-fault "$6 differs"
+	fi
 }
 
 # find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
@@ -5078,7 +5797,7 @@ place_key() {
 	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
 	outcome=$?
 	[ ! -e "$draft" ] || rm -f "$draft"
-	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
+	[ "$outcome" = 0 ] && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 
 # fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
@@ -5117,6 +5836,54 @@ find_id() {
 	id=$(getent -- "$1" "$2") || return
 	id=${id#*:*:}
 	id=${id%%:*}
+}
+# The ledger of keys: the files that were put in place as the hive's keys. A line is "STAMP PATH".
+# The stamp tells the file from one that something else has put there since, and, unlike a
+# digest, says nothing of a secret.
+
+ledger=${own_folder:-$state}/keys
+stamp_format=%i:%s:%.9Y
+
+# is_in_ledger PATH
+is_in_ledger() {
+	[ -r "$ledger" ] || return
+	while IFS= read -r listed; do
+		[ "${listed#* }" != "$1" ] || return 0
+	done <"$ledger"
+	return 1
+}
+
+# add_to_ledger PATH: lists the file, and drops those that are gone. A key that cannot be
+# listed is only never pruned, so this does not fail.
+add_to_ledger() {
+	case $1 in *[[:cntrl:]]*) return 0 ;; esac
+	need_folder "${ledger%/*}" && {
+		[ ! -r "$ledger" ] || while IFS= read -r listed; do
+			[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
+		done <"$ledger"
+		stat -c "$stamp_format %n" "$1"
+	} >"$ledger.$$" && mv -f "$ledger.$$" "$ledger" || rm -f "$ledger.$$" || :
+} 2>/dev/null
+
+# request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
+# the hive's keys any more. One file may go by two paths.
+request_leftovers() {
+	[ -r "$ledger" ] || return 0
+	treatment=$1
+	shift
+	while IFS= read -r listed; do
+		leftover=${listed#* }
+		for key_path; do
+			# shellcheck disable=SC3013
+			[ ! "$key_path" -ef "$leftover" ] || continue 2
+		done
+		[ "$(stat -c "$stamp_format" "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
+		if [ "$treatment" = tell ]; then
+			fact leftover "$leftover"
+		else
+			rm -f "$leftover" && printf 'removed the key %s\n' "$leftover" >&2 || return
+		fi
+	done <"$ledger"
 }
 # Requests about who is deploying the node. The lock's file holds the holder's change
 # (RUN.NODE) and process on one line, and its description on the next.
@@ -5317,9 +6084,9 @@ pass_archive() {
 #
 # $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
 # begins with a new file, and then only adds lines. "owed" lists what it has not yet been
-# seen to finish: system, keys, after (the hooks), and with that drained if "before"
-# hooks come first. $state/checks.SYSTEM has a line for
-# each health check of that system, and then the line "end".
+# seen to finish: system, keys, command (of exec --rolling), after (the hooks), and with that
+# drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
+# of that system, and then the line "end".
 
 record=${own_folder:-$state}/record
 roots=${incoming%/*}
@@ -5328,11 +6095,11 @@ roots=${incoming%/*}
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	was_activated=''
+	recorded_holder='' was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
 		case $field in
-		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
 		esac
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
@@ -5370,6 +6137,7 @@ tell_record() {
 	read_record
 	fact change "$recorded_change"
 	[ -n "$recorded_name" ] && is_own_record || return 0
+	case $recorded_system in "$running" | "$installed") fact author "$recorded_holder" ;; esac
 	if ! is_in_date; then
 		[ ! -e "$state/checks.${running##*/}" ] || fact name "$recorded_name"
 		case $recorded_owed in *after*) fact owed "after${recorded_owed#*after}" ;; esac
@@ -5402,31 +6170,35 @@ tell_checks() {
 	done <"$state/checks.${2##*/}"
 }
 
-# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
-# the record of this session's change. It is on the disk when the answer comes.
+# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE RUN-FIELDS TOOLS [SYSTEM CHECKS]...: begins
+# the record of this session's change, and its entry in the history. Both are on the disk when
+# the answer comes.
 request_record() {
 	need_folder "${record%/*}" || return
 	find_systems
 	good=$running first_phase=${3:+begun}
 	read_record
 	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
-	case $3 in *system*) keep_systems "$5" "$6" "$good" || return ;; esac
+	[ -z "$recorded_name" ] || is_own_record || disown_history || return
+	# A change that brings no other system leaves the way back as it is.
+	case $3 in *system*) [ "$5 $6" = "$4 $4" ] || keep_systems "$5" "$6" "$good" || return ;; esac
 	umask 077
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
-	tools=$7 checks_written=''
-	shift 7
+	tools=$8 checks_written=''
+	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
+	shift 8
 	while [ $# -gt 0 ]; do
 		record_checks "$1" "$2" || return
 		shift 2
 	done
 	forget_checks "${running%/*}"
 	# shellcheck disable=SC2086 # plain paths
-	sync "$record.new" $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync "$record.new" ${first_phase:+"$history"} $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
-# keep_systems SYSTEM...: roots the systems that the node may have to go back to.
+# keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
 keep_systems() {
 	kept=''
 	for system; do
@@ -5468,19 +6240,19 @@ note_phase() {
 	echo "phase $1" 2>/dev/null >>"$record" || :
 }
 
-# request_close CHANGE OWED [STATE]: ends that change, with OWED left for a later run. With
+# request_close CHANGE OWED STATUS [STATE]: ends that change, with OWED left for a later run. With
 # STATE, only if that is still the node's boot id, running system and profile.
 request_close() {
 	request_links
-	[ "${3:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
+	[ "${4:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
 	# The file is opened before it is read, so these lines cannot land in a later change's.
 	{
 		read_record
 		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
 		printf '%s\n' "owed $2" "phase ended" >&5 || return
-		case ${3:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
+		case ${4:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
 	} 5>>"$record" || return
-	case $2 in *system*) ;; *) [ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier" ;; esac
+	request_outcome "${1%.*}" "$3" 2>/dev/null
 	fact closed yes
 }
 
@@ -5848,6 +6620,18 @@ request_units() {
 	return 1
 }
 
+# request_failing: names the units that are failing, and those of them that were not
+# before the node's last change.
+request_failing() {
+	has_systemd || return 0
+	set -f
+	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
+	for failing_unit in $(list_failing); do
+		fact failing-unit "$failing_unit"
+		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
+	done
+}
+
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit
 # that has crashed may only have waited for its key, but it may also be between two
 # crashes of a loop. So such a suspect has to stay up for five seconds.
@@ -5921,9 +6705,14 @@ list_folder() {
 }
 # Requests that only read.
 
-# request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
+# the word "installed" for the profile's.
 request_look() {
 	request_state "$2"
+	if [ "$1" = installed ]; then
+		set -- "$installed"
+		tell_staging
+	fi
 	resolve /run/booted-system
 	booted=$resolved
 	fact booted "$booted"
@@ -5932,6 +6721,7 @@ request_look() {
 	fact machine "$(uname -m)"
 	tell_checks target. "$1"
 	tell_generation "$1"
+	[ "$running" = "$1" ] || tell_history "$1" || :
 	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
 		[ "$running:$booted" != "$1:$1" ] || return 0
@@ -5965,6 +6755,28 @@ tell_generation() {
 		# shellcheck disable=SC3013
 		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
 	done
+}
+
+# tell_staging: whether the profile has been set since the running system was activated.
+# If it was the other way round, the node is running a test.
+tell_staging() {
+	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
+}
+
+# find_generation: sets generation to the highest number that the profile has.
+find_generation() {
+	generation=0
+	for link in "$profile"-*-link; do
+		link=${link##*/"${profile##*/}"-}
+		link=${link%-link}
+		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
+	done
+}
+
+# tell_generations: the number of each, when it was made, and its system.
+tell_generations() {
+	find "${profile%/*}/" -maxdepth 1 -name "${profile##*/}-*-link" -printf '%f %Ts %l\n' |
+		sed -n "s/^[^ ]*-\([0-9][0-9]*\)-link /$mark made \1 /p"
 }
 
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It
@@ -6396,6 +7208,11 @@ function json(text,    string, at, byte) {
 	return "\"" string "\""
 }
 
+# json_member(key, text): one more member of a JSON object, unless text is empty.
+function json_member(key, text) {
+	return text == "" ? "" : ",\"" key "\":" json(text)
+}
+
 # plain(text): a node's text as a terminal may show it, with no control character.
 function plain(text,    shown, at, code) {
 	if (text ~ /^[ -~]*$/)
@@ -6487,10 +7304,14 @@ function compare() {
 	else if (is_another_nodes())
 		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
 			"check deployment.targetHost; if the machine is to become this node, add --take-over")
-	else if (!goal_has(goal, "systems"))
+	else if (goal_has(goal, "rolls"))
+		choose_command_steps()
+	else if (!goal_has(goal, "systems") && !goal_has(goal, "changes"))
 		choose_key_steps()
 	else if ("holder" in fact && goal_has(goal, "changes"))
 		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else if (goal_has(goal, "keeps"))
+		choose_reboot_steps()
 	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
 		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
 	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
@@ -6506,7 +7327,9 @@ function compare() {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    line, is_in_hive) {
-	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || !(goal_has(goal, "changes") || (goal_has(goal, "keys") && "keys" in has)))
+	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "")
+		return 0
+	if (!goal_has(goal, "changes") && !goal_has(goal, "rolls") && !(goal_has(goal, "keys") && ("keys" in has || "prune" in has)))
 		return 0
 	while ((getline line < (ENVIRON["WAGGLE_WORK"] "/hive-names")) > 0)
 		is_in_hive += line "" == fact["name"]
@@ -6520,24 +7343,35 @@ function is_another_nodes(    line, is_in_hive) {
 
 # choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
 function choose_key_steps() {
-	verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
-	if (verdict == "unchanged" || !(new_keys || "keys" in found_owed))
+	add_step("keys", "keys" in has)
+	weigh_leftovers(1)
+	verdict = steps != "" ? "change" : "unchanged"
+	if (verdict == "unchanged" || !(new_keys || prunes || "keys" in found_owed))
 		return
 	add_step("health", has_checks(0))
-	disturbs = new_keys
+	disturbs = new_keys || prunes
 	note_owed(0)
+}
+
+# weigh_leftovers(may_prune): sets prunes, or warns of the keys that have left the hive.
+function weigh_leftovers(may_prune) {
+	prunes = add_step("prune-keys", leftovers != "" && may_prune && "prune" in has)
+	if (leftovers != "" && !prunes)
+		warning = join(warning, "; ", "the hive no longer has these keys, which stay on the node: " leftovers \
+			("prune" in has ? "; they are pruned only once it runs the hive's system" : "; --prune-keys removes them"))
 }
 
 # has_checks(runs_target): whether there may be checks for the system that will run.
 function has_checks(runs_target) {
-	return "health" in has || (runs_target ? ENVIRON["WAGGLE_UNDONE"] != "" && "target.check" in fact : "check" in fact)
+	return "health" in has || (runs_target ? (ENVIRON["WAGGLE_UNDONE"] != "" || goal_has(goal, "keeps")) && "target.check" in fact : "check" in fact)
 }
 
 # note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
 function note_owed(changes_system,    hooks) {
 	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!goal_has(goal, "changes") || "after" in has))
 	owed = changes_system || "system" in found_owed ? "system" : ""
-	owed = join(owed, " ", new_keys || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", new_keys || prunes || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", goal_has(goal, "rolls") || ("command" in found_owed && !goal_has(goal, "changes")) ? "command" : "")
 	owed = join(owed, " ", hooks ? "after" : "")
 	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
 }
@@ -6547,7 +7381,9 @@ function choose_policy(    flag, own) {
 	flag = ENVIRON["WAGGLE_REBOOT"]
 	own = ENVIRON["WAGGLE_NODE_REBOOT"]
 	action = goal
-	if (own == "never" && flag == "all")
+	if (goal_has(goal, "keeps"))
+		action = "boot"
+	else if (own == "never" && flag == "all")
 		action = "switch"
 	policy = ENVIRON["WAGGLE_LOCAL"] != "" ? "never" : reboot_policy(goal, flag, own)
 }
@@ -6579,7 +7415,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -6598,10 +7434,9 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	else
 		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
 
-	if (will_reboot && fact["boot-id"] == ENVIRON["WAGGLE_OWN_BOOT"]) {
-		if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
-			return refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
-				"deploy it without its dependents, and reboot it yourself")
+	if (will_reboot && is_own_machine()) {
+		if (verdict == "conflict")
+			return
 		will_reboot = 0
 		if (obstacles != "")
 			action = "boot"
@@ -6628,15 +7463,36 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (fact["running"] == target && fact["profile"] == target && activates)
 			reasons = "its last activation did not succeed"
 	}
-	activates = activates || force
+	add_system_steps(activates || force, will_reboot)
+	if ((activates || force) && ENVIRON["WAGGLE_UNDONE"] == "")
+		warning = join(warning, "; ", earlier_rollback(target) != "" ? earlier_rollback(target) : earlier_generation())
+}
+
+# is_own_machine(): whether the node is the deployer, which is never rebooted under a run. That
+# is a conflict if other nodes wait for it.
+function is_own_machine() {
+	if (fact["boot-id"] != ENVIRON["WAGGLE_OWN_BOOT"])
+		return 0
+	if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
+		refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
+			"deploy it without its dependents, and reboot it yourself")
+	return 1
+}
+
+# add_system_steps(activates, will_reboot): adds those two, all that goes around them, and what
+# earlier changes have left unfinished.
+function add_system_steps(activates, will_reboot,    changes_system, unjudged) {
 	changes_system = activates || will_reboot
+	weigh_leftovers(will_reboot || action != "boot" || fact["running"] == target)
 	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
 		reasons = "its units have not been seen well since its last change"
-	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "after" in found_owed)))
+	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
 		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
 	else if (!changes_system && new_keys)
 		reasons = "a key is replaced"
-	disturbs = changes_system || new_keys
+	if (prunes)
+		reasons = join(reasons, "; ", "removes " leftovers)
+	disturbs = changes_system || new_keys || prunes
 	note_owed(changes_system)
 	if (unjudged && owed == "")
 		owed = "system"
@@ -6651,8 +7507,6 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	add_step("health", has_checks(will_reboot || action != "boot"))
 	add_step("after", owed ~ /after/)
 	verdict = owed != "" ? "change" : "unchanged"
-	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
-		warning = join(warning, "; ", earlier_generation())
 }
 
 function live_remedy() {
@@ -6683,11 +7537,19 @@ function check_change(    foreign, undone) {
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
+	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
 		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
+# list. A report tells only of the link that its run set, and the node's history of both.
+function has_moved_on(known) {
+	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
+		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
+	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
 }
 
 # check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
@@ -6744,11 +7606,12 @@ END {
 
 function achievement(    text) {
 	if (!goal_has(goal, "changes"))
-		return goal_achievement[goal]
+		return join(goal_achievement[goal], ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
-	return text != "" ? text : new_keys ? "keys replaced" : "verified"
+	text = join(text != "" ? text : new_keys ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
+	return text != "" ? text : "verified"
 }
 
 function spell_steps(    count, list, at, text) {
@@ -6798,8 +7661,8 @@ function expectation(    text) {
 }
 
 function look(    count, list, at, text, items) {
-	text = "\"verdict\":" json(verdict) member("action", action) member("reboots", reboots) member("reason", why()) \
-		member("hint", remedy) member("warning", warning) member("outline", verdict == "undecided" ? "" : spell_steps())
+	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", why()) \
+		json_member("hint", remedy) json_member("warning", warning) json_member("outline", verdict == "undecided" ? "" : spell_steps())
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
 		items = join(items, ",", json(list[at]))
@@ -6811,13 +7674,9 @@ function look(    count, list, at, text, items) {
 	if ("excused" in fact)
 		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
-		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
-			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"
+		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) json_member("running", fact["running"]) \
+			json_member("booted", fact["booted"]) json_member("profile", fact["profile"]) "}"
 	return "{" text "}"
-}
-
-function member(key, text) {
-	return text == "" ? "" : ",\"" key "\":" json(text)
 }
 END-OF-PROGRAM
 }
@@ -6831,6 +7690,8 @@ BEGIN { split("", found_owed) }
 $1 != "waggle" { next }
 $2 == "old" || $2 == "new" { add_package($2, $3) }
 $2 ~ /\.contents$/ { add_content(substr($2, 1, index($2, ".") - 1), after($0, 2)) }
+$2 == "entry" { add_entry("", after($0, 2)) }
+$2 == "leftover" { leftovers = join(leftovers, ", ", plain(after($0, 2))) }
 $2 == "lacks" { lacking++ }
 $2 == "size" { lacking_bytes += $3 }
 $2 == "owed" { add_words(found_owed, after($0, 2)) }
@@ -6849,6 +7710,56 @@ $2 ~ /\.fstab$/ {
 function add_words(set, text,    list, at) {
 	for (at = split(text, list, " "); at > 0; at--)
 		set[list[at]] = 1
+}
+END-OF-PROGRAM
+}
+
+text_of_findings_awk() {
+	cat <<'END-OF-PROGRAM'
+# Prints what status and history have found on a node, as the members of an event.
+# docs/operating.md describes them.
+
+$1 != "waggle" { next }
+$2 == "failing-unit" { units = join(units, ",", json($3)) }
+$2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
+$2 == "leftover" { left_keys = join(left_keys, ",", json(after($0, 2))) }
+$2 == "key-name" { key_name[$3] = decode(after($0, 3)) }
+$2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3]) json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
+$2 == "made" && $3 $4 ~ /^[0-9]+$/ { made = join(made, ",", sprintf("{\"number\":%.0f,\"made\":%.0f", $3, $4) json_member("system", $5) "}") }
+
+END {
+	if ("unreachable" in fact || "broken" in fact)
+		print "\"problem\":" json(fact["unreachable"] fact["broken"]) ("excused" in fact ? ",\"offline\":true" : "")
+	else
+		print "\"history\":" list_history() (goal == "status" ? ",\"state\":" list_state() : "")
+}
+
+function list_history(    at, runs) {
+	for (at = 1; at <= entries[""]; at++)
+		runs = join(runs, ",", list_entry(at))
+	return "{\"runs\":[" runs "],\"generations\":[" made "]" ("" in is_cut ? ",\"cut\":true" : "") "}"
+}
+
+function list_entry(at,    count, list, k, text) {
+	count = split("time by revision goal undoes message system from fromProfile result running profile", list, " ")
+	for (k = 1; k <= count; k++)
+		text = text json_member(list[k], past["", at, list[k]])
+	return "{\"run\":" json(past["", at, "run"]) text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
+		(past["", at, "keys"] != "" ? ",\"changesKeys\":true" : "") \
+		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
+}
+
+function list_state(    unfinished) {
+	if ("after" in found_owed)
+		unfinished = "its after hooks are owed"
+	if ("unfinished-live" in fact || "unfinished-boot" in fact)
+		unfinished = join("its last activation did not succeed", "; ", unfinished)
+	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
+		unfinished = join("its last change was not seen to end well", "; ", unfinished)
+	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
+		json_member("recordedAs", fact["name"] == ENVIRON["WAGGLE_LABEL"] "" ? "" : decode(fact["name"])) \
+		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
+		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }
 END-OF-PROGRAM
 }
@@ -6882,6 +7793,68 @@ function reboot_policy(goal, flag, own) {
 	if (own == "never" || (flag == "" && (goal != "switch" || own == "")))
 		return "never"
 	return flag == "all" ? "all" : own == "always" ? "always" : "if-needed"
+}
+END-OF-PROGRAM
+}
+
+text_of_history_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads a node's history. A line has fields that are parted by tabs, and is whole only if
+# the last is "end". A later release may add fields before that one.
+#
+#   change   a run has begun to change the node
+#   result   that change has ended; the last one for a run counts
+#   cut      older lines have been dropped
+#
+# In a change, "undoes" is "run ID", "to ID" or "report" for a rollback, "policy" is the
+# reboot flag, and "generation" is the profile's highest before the change.
+
+BEGIN {
+	change_fields = split("run system from fromProfile generation time by revision goal undoes action policy steps keys message", change_field, " ")
+	result_fields = split("run result running profile lastGeneration", result_field, " ")
+}
+
+# add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. A change that
+# was sent again after a lost connection is one entry.
+function add_entry(owner, line,    cell, count, at, k) {
+	if (line == "cut")
+		is_cut[owner] = 1
+	count = split(line, cell, "\t")
+	if (cell[count] != "end")
+		return
+	if (cell[1] == "change" && count >= change_fields + 2) {
+		if (!((owner, cell[2]) in entry_of))
+			entry_of[owner, cell[2]] = ++entries[owner]
+		at = entry_of[owner, cell[2]]
+		for (k = 1; k <= change_fields; k++)
+			past[owner, at, change_field[k]] = cell[k + 1] ""
+	} else if (cell[1] == "result" && count >= result_fields + 2 && (owner, cell[2]) in entry_of)
+		for (k = 2; k <= result_fields; k++)
+			past[owner, entry_of[owner, cell[2]], result_field[k]] = cell[k + 1] ""
+}
+
+# gives_system(owner, at): whether that change set out to give the node another system.
+function gives_system(owner, at,    given) {
+	given = past[owner, at, "system"]
+	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"])
+}
+
+# describe_run(owner, at): names a change's run for people.
+function describe_run(owner, at,    time, text) {
+	time = past[owner, at, "time"]
+	text = past[owner, at, "message"]
+	return plain("run " substr(past[owner, at, "run"], 1, 8) " (" past[owner, at, "by"] ", " substr(time, 1, 10) " " substr(time, 12, 5) " UTC" \
+		(text == "" ? "" : ", \"" text "\"") ")")
+}
+
+# earlier_rollback(wanted): a warning, if someone has taken the node back from that system.
+function earlier_rollback(wanted,    at, text) {
+	for (at = 1; at <= entries[""]; at++)
+		if (past["", at, "system"] == wanted)
+			text = past["", at, "result"] == "done" ? "" : text
+		else if (past["", at, "undoes"] != "" && (past["", at, "from"] == wanted || past["", at, "fromProfile"] == wanted))
+			text = "this very system was rolled back by " describe_run("", at)
+	return text
 }
 END-OF-PROGRAM
 }
@@ -6957,6 +7930,49 @@ function find_changes(    at, old, new, kind, names, count, sorted) {
 END-OF-PROGRAM
 }
 
+text_of_upkeep_awk() {
+	cat <<'END-OF-PROGRAM'
+# The steps of the goals that bring no system and no key: reboot, and exec --rolling.
+
+# pending_reboot(): why the node has to boot, after a look at its installed system.
+function pending_reboot() {
+	return join("staged" in fact ? "another system is staged for its next boot" : "", "; ", reboot_reasons())
+}
+
+function choose_reboot_steps(    needed, will_reboot) {
+	if (target == "")
+		return refuse("conflict", "it has no system profile to boot", "deploy it first")
+	needed = pending_reboot()
+	will_reboot = policy == "all" || (policy != "never" && needed != "")
+	if (will_reboot && is_own_machine()) {
+		if (verdict == "conflict")
+			return
+		will_reboot = 0
+		needed = join(needed, "; ", "this machine runs the command, so reboot it yourself")
+	}
+	if (!force && ("unfinished-boot" in fact || (!will_reboot && "unfinished-live" in fact)))
+		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback; --force goes on all the same")
+	if (will_reboot) {
+		reboots = "yes"
+		reasons = needed
+	} else if (needed != "")
+		pending = "reboot pending: " needed
+	else if (ENVIRON["WAGGLE_REBOOT"] == "all")
+		pending = "not rebooted: deployment.reboot is \"never\""
+	add_system_steps(0, will_reboot)
+	if (verdict == "unchanged")
+		steps = has_checks(0) ? "health" : ""
+}
+
+function choose_command_steps() {
+	verdict = "change"
+	disturbs = add_step("exec", 1)
+	add_step("health", has_checks(0))
+	note_owed(0)
+}
+END-OF-PROGRAM
+}
+
 text_of_absent_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reads the absent paths, then what each node needs, and prints the refusal.
@@ -7017,7 +8033,8 @@ END-OF-PROGRAM
 
 text_of_earlier_awk() {
 	cat <<'END-OF-PROGRAM'
-# The report of an earlier run, for --resume and --rollback.
+# An earlier run: its report, for --resume and --rollback, or what undoing.awk has made of the
+# nodes' histories.
 
 function read_earlier_run(    file, whole, vertex) {
 	if ((file = ENVIRON["WAGGLE_RESUME"] ENVIRON["WAGGLE_UNDO"]) == "")
@@ -7126,9 +8143,28 @@ function undo_node(vertex,    old, new) {
 		delete chosen[vertex]
 		return
 	}
+	aim_back(vertex, old, new)
+}
+
+# aim_back(vertex, old, known): has the node go back to old, if it has one of the known systems.
+function aim_back(vertex, old, known) {
 	needed[vertex] = ""
-	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", new) \
+	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", known) \
 		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
+}
+
+# read_undoing(): chooses just the nodes that have a line in "undoing", and turns the order round.
+function read_undoing(    line, cell, vertex) {
+	if (ENVIRON["WAGGLE_UNDOES"] == "" || ENVIRON["WAGGLE_UNDOES"] == "report")
+		return
+	reversed = transitive = 1
+	split("", chosen)
+	while ((getline line < (work "/undoing")) > 0) {
+		split(line, cell, "\t")
+		chosen[vertex = member_of[cell[5]]] = 1
+		aim_back(vertex, cell[1], cell[2])
+		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4])
+	}
 }
 END-OF-PROGRAM
 }
@@ -7190,13 +8226,14 @@ END {
 	reboot = ENVIRON["WAGGLE_REBOOT"]
 	choose()
 	read_earlier_run()
+	read_undoing()
 	find_limits()
 	order_nodes()
 	write_nodes()
 	write_limits()
 	for (login in used)
 		write_login(login)
-	save(work "/settings", selected + 0 " " goal " " reboot "\n")
+	save(work "/settings", selected + 0 " " waves + 0 " " goal " " reboot "\n")
 }
 
 # add_login(id, text): the letter keeps a login's files apart from a vertex's.
@@ -7321,7 +8358,7 @@ function list_checks(vertex,    at, lines) {
 	return lines
 }
 
-# choose(): sets chosen, may_be_offline and ignores_limits, from the run's flags.
+# choose(): sets chosen, may_be_offline, ignores_limits and is_canary, from the run's flags.
 function choose(    vertex) {
 	if (ENVIRON["WAGGLE_OFFLINE"] != "")
 		choose_by("--allow-unreachable", work "/offline")
@@ -7329,6 +8366,9 @@ function choose(    vertex) {
 	if (ENVIRON["WAGGLE_UNLIMITED"] != "")
 		choose_by("--ignore-limit", work "/unlimited")
 	move_chosen(ignores_limits)
+	if (ENVIRON["WAGGLE_CANARY"] != "")
+		choose_by("--canary", work "/canary")
+	move_chosen(is_canary)
 	if (ENVIRON["WAGGLE_NARROWED"] != "")
 		choose_by("--on", work "/selector")
 	for (vertex = 1; vertex <= nodes && ENVIRON["WAGGLE_NARROWED"] == ""; vertex++)
@@ -7354,9 +8394,9 @@ function refuse(problem) {
 	exit 2
 }
 
-# find_limits(): sets limits_of each member, for a goal that may replace a system or a key.
+# find_limits(): sets limits_of each member, for a goal that may disturb a service.
 function find_limits(    limit, k, vertex) {
-	for (limit = 1; limit <= limits && goal_has(goal, "keys"); limit++)
+	for (limit = 1; limit <= limits && (goal_has(goal, "keys") || goal_has(goal, "rolls")); limit++)
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
@@ -7401,7 +8441,7 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".also", also[vertex])
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
-		if (vertex in expected)
+		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
 			save(work "/" number ".expected", expected[vertex])
 		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
@@ -7411,15 +8451,18 @@ function write_nodes(    vertex, number, also, login) {
 	}
 }
 
-# needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
+# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
+# those that ssh is given.
 function needed_tools(vertex,    at, lines) {
 	for (at = 1; at <= tools[vertex]; at++)
-		if (!goal_has(goal, "command") || index(ssh_words, tool[vertex, at]))
+		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
 			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
 	return lines
 }
 
 function write_node(vertex, number,    kind) {
+	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
+		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
 	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
@@ -7483,6 +8526,7 @@ function order_nodes() {
 	link_vertices()
 	find_depths()
 	number_vertices()
+	find_waves()
 	write_edges()
 	write_layers()
 	if (ENVIRON["WAGGLE_ORDER"] != "none" && !transitive)
@@ -7570,10 +8614,8 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 
 function number_vertices(    at, layer, k) {
 	for (at = 1; at <= nodes; at++)
-		if (at in chosen) {
+		if (at in chosen)
 			in_layer[depth[at], ++layer_size[depth[at]]] = at
-			layer_awaits[depth[at]] += !may_lag[at]
-		}
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++)
 			number_of[in_layer[layer, k]] = ++numbered
@@ -7583,23 +8625,24 @@ function number_vertices(    at, layer, k) {
 			number_of[at] = ++numbered
 }
 
-# write_edges(): writes V.edges for each vertex, and "first", which lists those
-# that wait for nothing. The barrier after layer N is vertex numbered + N. A layer
-# whose nodes may all lag has none.
-function write_edges(    at, k, file, barriers, layer, rank, first) {
-	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
+# write_edges(): writes V.edges for each vertex, and "first", which lists those that wait
+# for nothing. A stage is the nodes of one layer in one wave, and the barrier after stage N is
+# vertex numbered + N. A stage whose nodes may all lag has none, nor has a wave's last.
+function write_edges(    at, k, file, stage, rank, first) {
+	find_stages()
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
 			continue
 		file = work "/" number_of[at] ".edges"
-		if (barriers && at in chosen && layer_awaits[depth[at] - 1])
-			awaited[at]++
+		stage = at in chosen ? stage_of[at] : 0
+		if (at in chosen)
+			awaited[at] += has_barrier(stage - 1) + (wave_of[at] > 1)
 		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
 		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
-		print (barriers && at in chosen && depth[at] < layers && !may_lag[at] ? " " numbered + depth[at] : "") > file
+		print (has_barrier(stage) && !may_lag[at] ? " " numbered + stage : "") > file
 		close(file)
 		if (!awaited[at])
 			first[rank + 0] = first[rank + 0] number_of[at] "\n"
@@ -7609,14 +8652,34 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 	}
 	for (rank = layers; rank >= 0; rank--)
 		printf "%s", first[rank + 0] > (work "/first")
-	for (layer = 1; barriers && layer < layers && layer_awaits[layer]; layer++) {
-		file = work "/" numbered + layer ".edges"
-		print "barrier", layer_awaits[layer], 0 > file
-		for (k = 1; k <= layer_size[layer + 1]; k++)
-			printf " %d", number_of[in_layer[layer + 1, k]] > file
-		print "" > file
-		close(file)
-	}
+	for (stage = 1; stage < stages; stage++)
+		if (has_barrier(stage))
+			write_barrier(numbered + stage, stage_awaits[stage], stage_nodes[stage + 1])
+	write_waves(numbered + stages)
+}
+
+function write_barrier(number, count, waiters) {
+	save(work "/" number ".edges", "barrier " count " 0\n" waiters "\n")
+}
+
+function find_stages(    wave, layer, k, vertex, is_new) {
+	for (wave = 1; wave <= waves; wave++)
+		for (layer = 1; layer <= layers; layer++) {
+			is_new = 1
+			for (k = 1; k <= layer_size[layer]; k++) {
+				if (wave_of[vertex = in_layer[layer, k]] != wave)
+					continue
+				stages += is_new
+				is_new = 0
+				stage_wave[stage_of[vertex] = stages] = wave
+				stage_awaits[stages] += !may_lag[vertex]
+				stage_nodes[stages] = stage_nodes[stages] " " number_of[vertex]
+			}
+		}
+}
+
+function has_barrier(stage) {
+	return ENVIRON["WAGGLE_ORDER"] == "layers" && stage > 0 && stage < stages && stage_awaits[stage] > 0 && stage_wave[stage] == stage_wave[stage + 1]
 }
 
 # write_layers(): writes the layers for people and as JSON, and for each chosen
@@ -7637,7 +8700,7 @@ function write_layers(    layer, k, vertex, shown, data) {
 		print "" > shown
 		printf "]" > data
 	}
-	print "]" > data
+	print "]" waves_json > data
 }
 
 # describe_waits(vertex): its groups. Of those that name the same nodes, as a tag and
@@ -7712,20 +8775,27 @@ END-OF-PROGRAM
 
 text_of_preview_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads "names", and prints each node's preview, layer by layer.
+# Reads "names", and prints each node's preview, layer by layer. The lines on waves follow as its input.
 
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
 	add_kind("reboot", "!", "to reboot")
 	for (at = 1; at <= goal_count; at++)
-		add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
+		if (!goal_has(goal_name[at], "apart"))
+			add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
 	add_kind("unchanged", "=", "unchanged")
 	add_kind("undecided", "?", "undecided")
 	add_kind("conflict", "x", "in conflict")
 }
 
+is_note {
+	notes = notes $0 "\n"
+	next
+}
+
 {
+	nodes = NR
 	number[NR] = $1
 	layer[NR] = $2
 	label[NR] = $3
@@ -7735,12 +8805,12 @@ BEGIN {
 }
 
 END {
-	for (at = 1; at <= NR; at++) {
+	for (at = 1; at <= nodes; at++) {
 		if (layer[at] != layer[at - 1])
 			print "Layer " layer[at]
 		show_node(at)
 	}
-	printf "%s", warnings
+	printf "%s", notes warnings
 	while ((getline line < (work "/warnings")) > 0)
 		print "warning: " plain(line)
 	for (at = 1; at <= kinds; at++)
@@ -8183,7 +9253,7 @@ END {
 		if (length($3) > width && length($3) <= 32)
 			width = length($3)
 	}
-	print "\nSummary"
+	print ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "\nSummary" : "\nSummary of the rollback"
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)
@@ -8201,7 +9271,11 @@ END {
 	}
 	show_copies()
 	show_counts()
-	if (rest != "")
+	while ((getline line < (work "/unread")) > 0)
+		rest = join(rest, ",", literal(decode(line)))
+	if (rest != "" && ENVIRON["WAGGLE_FAILED_RUN"] != "")
+		print "Finish it with the command rollback, and these flags:\n  --run " ENVIRON["WAGGLE_FAILED_RUN"] on_flag(rest)
+	else if (rest != "" && ENVIRON["WAGGLE_NO_RETRY"] == "")
 		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
 			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? on_flag(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
 }
@@ -8276,16 +9350,321 @@ function show_counts(    kinds, kind, at, text) {
 END-OF-PROGRAM
 }
 
+text_of_undoing_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reads the histories of the nodes whose vertices are its input, and chooses what a rollback does.
+#
+#   undoes    "run ID" or "to ID"
+#   undoing   for each node that goes back: its system, those that it may have now, its goal, its
+#             reboot flag and its name, parted by tabs
+#   unread    the nodes that did not answer, and had to
+
+BEGIN {
+	work = ENVIRON["WAGGLE_WORK"]
+	while ((getline line < (work "/names")) > 0) {
+		split(line, cell, "\t")
+		label[cell[1]] = cell[3]
+	}
+}
+
+{ read_node(node[++nodes] = $1) }
+
+END {
+	split(ENVIRON["WAGGLE_CHOICE"], choice, " ")
+	if ((manner = choice[1]) != "")
+		run = complete(choice[2])
+	else
+		choose_newest()
+	print (manner == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_run(run))
+	for (at = 1; at <= nodes; at++)
+		if (!(node[at] in problem))
+			aim_node(node[at])
+	for (at = 1; at <= nodes; at++)
+		if (node[at] in problem) {
+			warn(node[at], "it cannot be looked at, so it may still have to go back: " problem[node[at]])
+			unread = unread (node[at] in excused ? "" : label[node[at]] "\n")
+		}
+	save(work "/undoes", manner " " run "\n")
+	save(work "/undoing", undoing)
+	save(work "/unread", unread)
+	save(work "/warnings", warnings)
+}
+
+function read_node(vertex,    file, line, word, at) {
+	file = work "/" vertex ".facts"
+	while ((getline line < file) > 0) {
+		split(line, word, " ")
+		if (word[2] == "entry")
+			add_entry(vertex, after(line, 2))
+		else if (word[2] == "unreachable" || word[2] == "broken")
+			problem[vertex] = plain(after(line, 2))
+		else if (word[2] == "excused")
+			excused[vertex] = 1
+		else
+			now[vertex, word[2]] = word[3] ""
+	}
+	close(file)
+	if (!(vertex in problem) && now[vertex, "end"] != "0")
+		problem[vertex] = "the look at it was cut short"
+	for (at = 1; at <= entries[vertex]; at++) {
+		holder_of[past[vertex, at, "run"]] = vertex
+		if (past[vertex, at, "undoes"] != "")
+			is_named[after(past[vertex, at, "undoes"], 1)] = 1
+	}
+}
+
+function stop(text, hint) {
+	print "error: " text "\nhint: " hint
+	exit 2
+}
+
+function warn(vertex, text) {
+	warnings = warnings label[vertex] ": " text "\n"
+}
+
+function field_of(id, field) {
+	return past[holder_of[id], entry_of[holder_of[id], id], field]
+}
+
+function name_run(id) {
+	return id in holder_of ? describe_run(holder_of[id], entry_of[holder_of[id], id]) : "run " substr(id, 1, 8)
+}
+
+# complete(start): the whole id of the run. A whole one need not be known, as its nodes may be offline.
+function complete(start,    id, found, count) {
+	for (id in holder_of)
+		if (index(id, start) == 1 && ++count)
+			found = id
+	if (count > 1)
+		stop("the ids of " count " runs start with " start, "give more of the id")
+	if (!count && manner == "run" && length(start) == 16 && (start in is_named || has_problems()))
+		return start
+	if (!count)
+		stop("no selected node that answers has the run " start " in its history", "history lists the runs; select a node that this run has changed too")
+	return found
+}
+
+function has_problems(    vertex) {
+	for (vertex in problem)
+		return 1
+	return 0
+}
+
+# counts(vertex, at): a reboot, a command, or a run that only judged the node again leaves nothing to undo.
+function counts(vertex, at) {
+	return gives_system(vertex, at) || past[vertex, at, "undoes"] != "" || past[vertex, at, "keys"] != ""
+}
+
+# choose_newest(): sets manner and run. The order on each node counts before the deployers' clocks.
+function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, best) {
+	for (k = 1; k <= nodes; k++) {
+		last = ""
+		for (at = 1; at <= entries[vertex = node[k]]; at++)
+			if (counts(vertex, at)) {
+				is_followed[last] = 1
+				last = past[vertex, at, "run"]
+			}
+		if (last != "")
+			is_last[last] = 1
+	}
+	for (id in is_last)
+		if ((rank = (id in is_followed ? "a" : "b") field_of(id, "time") id) > best) {
+			best = rank
+			run = id
+		}
+	for (k = 1; k <= nodes; k++)
+		if (node[k] in problem && !(node[k] in excused))
+			stop(label[node[k]] " cannot be looked at, so the newest run is not known: " problem[node[k]],
+				(run == "" ? "" : "of the other nodes' runs, the newest is " name_run(run) "; ") "name a run with --run, or leave the node out with --on")
+	if (run == "")
+		stop("no selected node has a run in its history that a rollback could undo", "deploy an earlier commit of the hive")
+	manner = "run"
+	if (field_of(run, "undoes") == "report")
+		stop("the newest is " name_run(run) ", which is a rollback by a report", "finish it with apply --rollback and that report, or go elsewhere with --to")
+	else if (field_of(run, "undoes") != "")
+		continue_rollback()
+	else if (!gives_any_system(run))
+		stop("the newest is " name_run(run) ", which changed only keys, and a rollback cannot bring those back",
+			"upload the earlier keys; to undo a run before it, name that with --run")
+}
+
+function continue_rollback(    word) {
+	print "The newest is " name_run(run) ", a rollback, so this finishes it. --to RUN goes further back."
+	split(field_of(run, "undoes"), word, " ")
+	manner = word[1]
+	run = word[2] ""
+}
+
+function gives_any_system(id,    k) {
+	for (k = 1; k <= nodes; k++)
+		if ((node[k], id) in entry_of && gives_system(node[k], entry_of[node[k], id]))
+			return 1
+	return 0
+}
+
+function aim_node(vertex,    at, own) {
+	for (at = entries[vertex]; at > 0 && !counts(vertex, at); )
+		at--
+	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
+	# What this rollback has begun, it finishes as it began.
+	if (at && past[vertex, at, "undoes"] == manner " " run)
+		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "")
+	else if (manner == "to")
+		aim_at_end_of_run(vertex, own)
+	else if (own && gives_system(vertex, own))
+		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own))
+}
+
+function systems_of(vertex, at) {
+	return past[vertex, at, "system"] " " past[vertex, at, "from"] " " past[vertex, at, "fromProfile"]
+}
+
+# aim_at_end_of_run(vertex, own): a node that the run did not change was as its next change found it.
+function aim_at_end_of_run(vertex, own,    at, present) {
+	present = now[vertex, "running"] " " now[vertex, "profile"]
+	if (own && past[vertex, own, "result"] != "")
+		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present)
+	if (!own && !(run in holder_of))
+		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
+	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
+		at++
+	if (at == 1 && vertex in is_cut)
+		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
+	if (at <= entries[vertex])
+		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present)
+}
+
+# aim_at(vertex, first, running, profile, known): has the node return to those two systems, over its
+# changes from the first on. One activation cannot set two, so then the running one wins.
+function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was_live, was_installed) {
+	for (at = first; at <= entries[vertex]; at++) {
+		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
+		was_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
+		was_installed += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "test"
+	}
+	if (profile == "")
+		profile = running
+	if (running == "")
+		return warn(vertex, "it ran no system then, so it stays as it is")
+	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
+		return add_undoing(vertex, profile, known " " running, "boot", 0)
+	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
+		return add_undoing(vertex, running, known, "test", 0)
+	if (running != profile)
+		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
+	add_undoing(vertex, running, known, "switch", has_rebooted)
+}
+
+function add_undoing(vertex, old, known, own_goal, may_reboot) {
+	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
+		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
+	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] "\n"
+}
+END-OF-PROGRAM
+}
+
+text_of_waves_awk() {
+	cat <<'END-OF-PROGRAM'
+# Parts the chosen nodes into waves, as plan/waves.go does.
+
+# find_waves(): sets waves, and wave_of each chosen node. Sizes count from the start, along the
+# layers, with the nodes that may lag last. The canaries take the place of the first size.
+function find_waves(    count, size, at, line, placed, wanted, next_in_line) {
+	count = split(ENVIRON["WAGGLE_WAVES"], size, ",")
+	line_up(line)
+	waves = (placed = place_canaries()) > 0
+	if (ENVIRON["WAGGLE_CANARY"] != "" && !placed) {
+		if (!count)
+			size[++count] = 1
+		print "warning: --canary names no selected node, so the first wave goes by its size, " size[1]
+	}
+	size[++count] = "100%"
+	for (at = 1 + (waves && count > 1); at <= count; at++) {
+		wanted = size[at] ~ /%/ ? int((substr(size[at], 1, length(size[at]) - 1) * selected + 99) / 100) : size[at] + 0
+		waves += placed < wanted && placed < selected
+		while (placed < wanted && placed < selected)
+			if (!(line[++next_in_line] in wave_of)) {
+				wave_of[line[next_in_line]] = waves
+				placed++
+			}
+	}
+}
+
+function line_up(line,    lags, layer, k, count) {
+	for (lags = 0; lags <= 1; lags++)
+		for (layer = 1; layer <= layers; layer++)
+			for (k = 1; k <= layer_size[layer]; k++)
+				if (may_lag[in_layer[layer, k]] + 0 == lags)
+					line[++count] = in_layer[layer, k]
+}
+
+# place_canaries(): puts them, and all that they wait for, into the first wave. Gives its size.
+function place_canaries(    at, k, head, tail, queue, is_queued, count) {
+	for (at = 1; at <= nodes; at++)
+		if (at in chosen && is_canary[at] != "")
+			is_queued[queue[++tail] = at] = 1
+	while (head < tail) {
+		if ((at = queue[++head]) in chosen) {
+			wave_of[at] = 1
+			count++
+		}
+		for (k = 1; k <= befores[at]; k++)
+			if (before[at, k] in live && !is_queued[before[at, k]]++)
+				queue[++tail] = before[at, k]
+	}
+	return count + 0
+}
+
+# write_waves(last): writes each wave's nodes, and the barrier that opens it, which is vertex last + WAVE.
+function write_waves(last,    layer, k, vertex, wave, numbers, shown, data, list) {
+	if (ENVIRON["WAGGLE_WAVES"] ENVIRON["WAGGLE_CANARY"] == "")
+		return
+	for (layer = 1; layer <= layers; layer++)
+		for (k = 1; k <= layer_size[layer]; k++) {
+			wave = wave_of[vertex = in_layer[layer, k]]
+			numbers[wave] = join(numbers[wave], " ", number_of[vertex])
+			shown[wave] = join(shown[wave], ", ", label[vertex])
+			data[wave] = join(data[wave], ",", json(name[vertex]))
+		}
+	for (wave = 1; wave <= waves; wave++) {
+		save(work "/" wave ".wave", numbers[wave] "\n")
+		save(work "/" wave ".gate", last + wave "\n")
+		write_barrier(last + wave, 1, numbers[wave])
+		print "Wave " wave ": " shown[wave] > (work "/waves")
+		list = join(list, ",", "[" data[wave] "]")
+	}
+	waves_json = ",\"waves\":[" list "]"
+}
+END-OF-PROGRAM
+}
+
 text_of_report_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reads the journal, and prints the last entry of each node as the members of a JSON object.
 
 BEGIN { FS = "\t" }
 
-$NF == "run-" ENVIRON["WAGGLE_RUN"] {
+$NF == "run-" ENVIRON["WAGGLE_RUN"] && failed_run != "run-" {
+	entry[$2] = amend(first_entry[$2], $4)
+	next
+}
+
+$NF == "run-" ENVIRON["WAGGLE_RUN"] || ($NF == failed_run && failed_run != "run-") {
 	if (!($2 in entry))
 		name[++names] = $2
-	entry[$2] = $3
+	entry[$2] = first_entry[$2] = $3
+}
+
+# amend(text, status): the entry of a failed run, after its rollback has come that far on the node.
+function amend(text, status,    is_back, rest) {
+	if (status == "skipped")
+		return text
+	rest = substr(text, index(text, ","))
+	if ((is_back = status == "done" || status == "unchanged"))
+		sub(/,"hooksOwed":true/, "", rest)
+	if (rest !~ /^,"(step|cause)":/)
+		rest = ",\"step\":\"rollback\",\"cause\":\"another node has failed\"" rest
+	return "{\"status\":\"" (is_back ? "rolled-back" : "unknown") "\"" rest
 }
 
 END {
@@ -8861,8 +10240,13 @@ test|systems changes keys|to test|activated for test|copy, activate, verify
 dry-activate|systems rehearses|to dry-activate|activation shown|copy, show what an activation would do
 push|systems unprivileged|to push|copied|copy
 keys|keys|to get keys|keys in place|upload keys
-exec|command|||
-ssh|command login|||
+rollback|apart|||
+reboot|apart changes keys reboots keeps|||reboot, verify
+exec|apart command|||
+rolling|apart command rolls||ran the command|
+ssh|apart command login|||
+status|apart shows|||
+history|apart shows|||
 END-OF-PROGRAM
 }
 
@@ -8875,9 +10259,11 @@ early-keys|upload early keys
 profile|set profile
 activate|activate
 reboot|reboot
+exec|run the command
 verify|verify
 keys|upload keys
 health|check health
+prune-keys|prune keys
 after|run after hooks
 END-OF-PROGRAM
 }
@@ -8890,8 +10276,11 @@ unpack_programs() {
 		text_of_compare_awk >"$1/compare.awk" &&
 		text_of_decision_awk >"$1/decision.awk" &&
 		text_of_facts_awk >"$1/facts.awk" &&
+		text_of_findings_awk >"$1/findings.awk" &&
 		text_of_goals_awk >"$1/goals.awk" &&
+		text_of_history_awk >"$1/history.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
+		text_of_upkeep_awk >"$1/upkeep.awk" &&
 		text_of_absent_awk >"$1/absent.awk" &&
 		text_of_bases_awk >"$1/bases.awk" &&
 		text_of_earlier_awk >"$1/earlier.awk" &&
@@ -8903,6 +10292,8 @@ unpack_programs() {
 		text_of_self_awk >"$1/self.awk" &&
 		text_of_suggest_awk >"$1/suggest.awk" &&
 		text_of_summary_awk >"$1/summary.awk" &&
+		text_of_undoing_awk >"$1/undoing.awk" &&
+		text_of_waves_awk >"$1/waves.awk" &&
 		text_of_report_awk >"$1/report.awk" &&
 		text_of_tally_awk >"$1/tally.awk" &&
 		text_of_described_awk >"$1/described.awk" &&

@@ -40,6 +40,9 @@ func demo(t lab.T) {
 	waggle(l, "apply", "--reboot").Expect(1)
 	l.AssertNone(z.Router.Did(lab.RebootRequested), z.ServerA.Anything(), z.ServerB.Anything(), z.Storage.Anything())
 	showEvents(l)
+
+	heading("The nodes' own records tell how the fleet stands")
+	waggle(l, "status", "--exit-code").Expect(3)
 }
 
 func heading(text string) { fmt.Printf("\n=== %s\n\n", text) }

@@ -9,6 +9,7 @@ take_environment() {
 	user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
+	revision=${WAGGLE_REVISION-}
 	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
 }
 

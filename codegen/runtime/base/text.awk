@@ -61,6 +61,11 @@ function json(text,    string, at, byte) {
 	return "\"" string "\""
 }
 
+# json_member(key, text): one more member of a JSON object, unless text is empty.
+function json_member(key, text) {
+	return text == "" ? "" : ",\"" key "\":" json(text)
+}
+
 # plain(text): a node's text as a terminal may show it, with no control character.
 function plain(text,    shown, at, code) {
 	if (text ~ /^[ -~]*$/)

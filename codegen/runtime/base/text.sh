@@ -10,9 +10,10 @@ set_constants() {
 	# Seconds: no limit, and how long a login may wait for a person at a terminal.
 	forever=2000000 personal_wait=600
 	# Bytes.
-	largest_key=50331648 largest_report=33554432
+	largest_key=50331648 largest_report=33554432 longest_note=500
 	# A smaller copy is sent whole and directly.
 	bulky_kib=256
+	refusal_status=2
 }
 
 # say TEXT: prints one line. mksh has no printf of its own, and an external one
@@ -26,7 +27,12 @@ esac
 refuse() {
 	say "error: $1" >&2
 	[ $# -lt 2 ] || say "hint: $2" >&2
-	exit 2
+	exit "$refusal_status"
+}
+
+# note_changes_made: from here on, a refusal cannot say that nothing has changed.
+note_changes_made() {
+	refusal_status=1
 }
 
 # quote TEXT: sets quoted to one shell word that stands for TEXT.
@@ -89,6 +95,12 @@ tame() {
 		*) tamed="$tamed?" wild=${wild#?} ;;
 		esac
 	done
+}
+
+# flatten TEXT: sets flat to TEXT, with a space for each control character.
+flatten() {
+	flat=$1
+	case $1 in *[[:cntrl:]]*) flat=$(printf %s "$1" | tr '\001-\037\177' ' ') ;; esac
 }
 
 # to_json TEXT: sets json to TEXT as a JSON string.

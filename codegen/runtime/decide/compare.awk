@@ -28,10 +28,14 @@ function compare() {
 	else if (is_another_nodes())
 		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
 			"check deployment.targetHost; if the machine is to become this node, add --take-over")
-	else if (!goal_has(goal, "systems"))
+	else if (goal_has(goal, "rolls"))
+		choose_command_steps()
+	else if (!goal_has(goal, "systems") && !goal_has(goal, "changes"))
 		choose_key_steps()
 	else if ("holder" in fact && goal_has(goal, "changes"))
 		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else if (goal_has(goal, "keeps"))
+		choose_reboot_steps()
 	else if (ENVIRON["WAGGLE_UNDONE"] != "" && !("present" in fact))
 		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
 	else if (ENVIRON["WAGGLE_BUILD"] != "" && !("present" in fact))
@@ -47,7 +51,9 @@ function compare() {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    line, is_in_hive) {
-	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || !(goal_has(goal, "changes") || (goal_has(goal, "keys") && "keys" in has)))
+	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "")
+		return 0
+	if (!goal_has(goal, "changes") && !goal_has(goal, "rolls") && !(goal_has(goal, "keys") && ("keys" in has || "prune" in has)))
 		return 0
 	while ((getline line < (ENVIRON["WAGGLE_WORK"] "/hive-names")) > 0)
 		is_in_hive += line "" == fact["name"]
@@ -61,24 +67,35 @@ function is_another_nodes(    line, is_in_hive) {
 
 # choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
 function choose_key_steps() {
-	verdict = add_step("keys", "keys" in has) ? "change" : "unchanged"
-	if (verdict == "unchanged" || !(new_keys || "keys" in found_owed))
+	add_step("keys", "keys" in has)
+	weigh_leftovers(1)
+	verdict = steps != "" ? "change" : "unchanged"
+	if (verdict == "unchanged" || !(new_keys || prunes || "keys" in found_owed))
 		return
 	add_step("health", has_checks(0))
-	disturbs = new_keys
+	disturbs = new_keys || prunes
 	note_owed(0)
+}
+
+# weigh_leftovers(may_prune): sets prunes, or warns of the keys that have left the hive.
+function weigh_leftovers(may_prune) {
+	prunes = add_step("prune-keys", leftovers != "" && may_prune && "prune" in has)
+	if (leftovers != "" && !prunes)
+		warning = join(warning, "; ", "the hive no longer has these keys, which stay on the node: " leftovers \
+			("prune" in has ? "; they are pruned only once it runs the hive's system" : "; --prune-keys removes them"))
 }
 
 # has_checks(runs_target): whether there may be checks for the system that will run.
 function has_checks(runs_target) {
-	return "health" in has || (runs_target ? ENVIRON["WAGGLE_UNDONE"] != "" && "target.check" in fact : "check" in fact)
+	return "health" in has || (runs_target ? (ENVIRON["WAGGLE_UNDONE"] != "" || goal_has(goal, "keeps")) && "target.check" in fact : "check" in fact)
 }
 
 # note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
 function note_owed(changes_system,    hooks) {
 	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!goal_has(goal, "changes") || "after" in has))
 	owed = changes_system || "system" in found_owed ? "system" : ""
-	owed = join(owed, " ", new_keys || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", new_keys || prunes || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", goal_has(goal, "rolls") || ("command" in found_owed && !goal_has(goal, "changes")) ? "command" : "")
 	owed = join(owed, " ", hooks ? "after" : "")
 	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")
 }
@@ -88,7 +105,9 @@ function choose_policy(    flag, own) {
 	flag = ENVIRON["WAGGLE_REBOOT"]
 	own = ENVIRON["WAGGLE_NODE_REBOOT"]
 	action = goal
-	if (own == "never" && flag == "all")
+	if (goal_has(goal, "keeps"))
+		action = "boot"
+	else if (own == "never" && flag == "all")
 		action = "switch"
 	policy = ENVIRON["WAGGLE_LOCAL"] != "" ? "never" : reboot_policy(goal, flag, own)
 }
@@ -120,7 +139,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, changes_system, unjudged) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -139,10 +158,9 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	else
 		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
 
-	if (will_reboot && fact["boot-id"] == ENVIRON["WAGGLE_OWN_BOOT"]) {
-		if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
-			return refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
-				"deploy it without its dependents, and reboot it yourself")
+	if (will_reboot && is_own_machine()) {
+		if (verdict == "conflict")
+			return
 		will_reboot = 0
 		if (obstacles != "")
 			action = "boot"
@@ -169,15 +187,36 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (fact["running"] == target && fact["profile"] == target && activates)
 			reasons = "its last activation did not succeed"
 	}
-	activates = activates || force
+	add_system_steps(activates || force, will_reboot)
+	if ((activates || force) && ENVIRON["WAGGLE_UNDONE"] == "")
+		warning = join(warning, "; ", earlier_rollback(target) != "" ? earlier_rollback(target) : earlier_generation())
+}
+
+# is_own_machine(): whether the node is the deployer, which is never rebooted under a run. That
+# is a conflict if other nodes wait for it.
+function is_own_machine() {
+	if (fact["boot-id"] != ENVIRON["WAGGLE_OWN_BOOT"])
+		return 0
+	if ((own_reboot = ENVIRON["WAGGLE_AWAITED"]) != "")
+		refuse("conflict", "it is this machine, which is never rebooted under a run, but other nodes wait for its reboot",
+			"deploy it without its dependents, and reboot it yourself")
+	return 1
+}
+
+# add_system_steps(activates, will_reboot): adds those two, all that goes around them, and what
+# earlier changes have left unfinished.
+function add_system_steps(activates, will_reboot,    changes_system, unjudged) {
 	changes_system = activates || will_reboot
+	weigh_leftovers(will_reboot || action != "boot" || fact["running"] == target)
 	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
 		reasons = "its units have not been seen well since its last change"
-	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "after" in found_owed)))
+	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
 		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
 	else if (!changes_system && new_keys)
 		reasons = "a key is replaced"
-	disturbs = changes_system || new_keys
+	if (prunes)
+		reasons = join(reasons, "; ", "removes " leftovers)
+	disturbs = changes_system || new_keys || prunes
 	note_owed(changes_system)
 	if (unjudged && owed == "")
 		owed = "system"
@@ -192,8 +231,6 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	add_step("health", has_checks(will_reboot || action != "boot"))
 	add_step("after", owed ~ /after/)
 	verdict = owed != "" ? "change" : "unchanged"
-	if (activates && ENVIRON["WAGGLE_UNDONE"] == "")
-		warning = join(warning, "; ", earlier_generation())
 }
 
 function live_remedy() {
@@ -224,11 +261,19 @@ function check_change(    foreign, undone) {
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (undone != "" && !force && !index(" " undone " " target " ", " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " "))
+	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
 		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
+# list. A report tells only of the link that its run set, and the node's history of both.
+function has_moved_on(known) {
+	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
+		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
+	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
 }
 
 # check_expected(): holds the node to what a plan saw, and to the steps it showed. Those

@@ -9,7 +9,7 @@ reset_decision() {
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras=${node_checks:+health}
+	extras="${node_checks:+health} ${prune:+prune}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -19,14 +19,20 @@ compare() {
 		extras="$extras $hook_when"
 	done
 	decision=$(
-		export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="$reboot" \
+		export WAGGLE_JOB="$job" WAGGLE_GOAL="${node_goal:-$goal}" WAGGLE_OWN_GOAL="$node_goal" \
+			WAGGLE_SPELLED_GOAL="$spelled_goal" WAGGLE_REBOOT="${reboot:-$node_policy}" \
 			WAGGLE_NODE_REBOOT="$node_reboot" WAGGLE_FORCE="$force" WAGGLE_SYSTEM="$node_system" \
 			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
-		run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages facts compare decision -- "$job.facts"
+		weigh_facts decision
 	) && eval "$decision"
+}
+
+# weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
+weigh_facts() {
+	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts upkeep compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.

@@ -19,11 +19,12 @@ END {
 
 function achievement(    text) {
 	if (!goal_has(goal, "changes"))
-		return goal_achievement[goal]
+		return join(goal_achievement[goal], ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
-	return text != "" ? text : new_keys ? "keys replaced" : "verified"
+	text = join(text != "" ? text : new_keys ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
+	return text != "" ? text : "verified"
 }
 
 function spell_steps(    count, list, at, text) {
@@ -73,8 +74,8 @@ function expectation(    text) {
 }
 
 function look(    count, list, at, text, items) {
-	text = "\"verdict\":" json(verdict) member("action", action) member("reboots", reboots) member("reason", why()) \
-		member("hint", remedy) member("warning", warning) member("outline", verdict == "undecided" ? "" : spell_steps())
+	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", why()) \
+		json_member("hint", remedy) json_member("warning", warning) json_member("outline", verdict == "undecided" ? "" : spell_steps())
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
 		items = join(items, ",", json(list[at]))
@@ -86,11 +87,7 @@ function look(    count, list, at, text, items) {
 	if ("excused" in fact)
 		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
-		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) member("running", fact["running"]) \
-			member("booted", fact["booted"]) member("profile", fact["profile"]) "}"
+		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) json_member("running", fact["running"]) \
+			json_member("booted", fact["booted"]) json_member("profile", fact["profile"]) "}"
 	return "{" text "}"
-}
-
-function member(key, text) {
-	return text == "" ? "" : ",\"" key "\":" json(text)
 }

@@ -5,6 +5,8 @@ BEGIN { split("", found_owed) }
 $1 != "waggle" { next }
 $2 == "old" || $2 == "new" { add_package($2, $3) }
 $2 ~ /\.contents$/ { add_content(substr($2, 1, index($2, ".") - 1), after($0, 2)) }
+$2 == "entry" { add_entry("", after($0, 2)) }
+$2 == "leftover" { leftovers = join(leftovers, ", ", plain(after($0, 2))) }
 $2 == "lacks" { lacking++ }
 $2 == "size" { lacking_bytes += $3 }
 $2 == "owed" { add_words(found_owed, after($0, 2)) }

@@ -6,7 +6,7 @@
 # which its keys were placed and its checks passed; that state is held in $judged.
 
 reset_convergence() {
-	judged='' new_keys=''
+	judged='' new_keys='' judged_system='' was_changed=''
 }
 
 # note_judged: the state in the node's last answer is the one that is judged from here on.
@@ -18,7 +18,7 @@ note_judged() {
 converge() {
 	for _ in first second last; do
 		[ -z "$owed$outdated" ] || lock_node
-		if [ -z "$disturbs" ] && has_step keys && ! restore_keys; then
+		if [ -z "$disturbs" ] && has_step keys && may_replace_keys && ! restore_keys; then
 			new_keys=yes
 			lock_node
 		fi
@@ -45,7 +45,7 @@ make_change() {
 	for next in $steps; do
 		case $next in
 		before) take_step before && hold_place ;;
-		early-keys | profile) take_step "$next" ;;
+		early-keys | profile | exec) take_step "$next" ;;
 		activate | reboot) arm_rollback && take_step "$next" ;;
 		esac
 	done
@@ -67,9 +67,14 @@ conclude() {
 		[ -z "$all_keys_sent" ] || take_step keys
 		judge_units
 		! has_step health || take_step health
-		if [ -n "$may_roll_back" ] || is_after_due; then
+		if [ -n "$may_roll_back" ] || is_after_due || has_step prune-keys; then
 			is_as_judged || continue
 			confirm_change
+			# The earlier system may need these keys, so they go only once it cannot come back by itself.
+			if has_step prune-keys; then
+				take_step prune-keys
+				! has_step health || take_step health
+			fi
 			! is_after_due || take_step after
 		fi
 		close_change && return
@@ -87,4 +92,15 @@ is_as_judged() {
 	insist 120 root state "$run_id" || fail "$trouble"
 	[ "$seen_boot $seen_running $seen_profile" = "$judged" ] && [ -z "$seen_holder" ] &&
 		{ [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
+}
+
+# keep_judged: leaves the state in which the node was done, and the time, for later looks in this run.
+keep_judged() {
+	read_seconds
+	say "$seconds$newline$judged$newline$old_system$newline$recorded" 2>/dev/null >"$job.judged"
+}
+
+# recall_judged: sets judged, judged_system and was_changed from that.
+recall_judged() {
+	{ read -r _ && IFS= read -r judged && read -r judged_system && read -r was_changed; } 2>/dev/null <"$job.judged"
 }

@@ -6,6 +6,12 @@ reset_ending() {
 	when_leaving end_early
 }
 
+# plan_for SYSTEM: makes that the system of a job whose hive gives it none.
+plan_for() {
+	planned_system=$1
+	aim_node_at "$1"
+}
+
 # note_touch: the node may have been altered from here on.
 note_touch() {
 	touched=yes
@@ -67,8 +73,14 @@ end_early() {
 
 # end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
 end_job() {
-	case $pool:$1 in deploy:done | deploy:unchanged) hand_over_connection ;; esac
-	leave_node
+	case $pool:$1 in
+	deploy:done | deploy:unchanged)
+		hand_over_connection
+		# The connection is kept for the run's last look at the node.
+		if goal_has changes; then close_session; else leave_node; fi
+		;;
+	*) leave_node ;;
+	esac
 	if [ "$pool" = push ]; then
 		say "not copied ahead of its turn: $2"
 	elif ! goal_has command; then

@@ -32,9 +32,11 @@ step_health() {
 # system they are the hive's, which have just been recorded.
 choose_checks() {
 	checks=$node_checks lenient=''
-	case $judged in *" $node_system "*) [ -n "$undo" ] || ! goal_has changes || return 0 ;; esac
+	case $judged in
+	*" $node_system "*) ! is_hives_system || return 0 ;;
 	# What only boots next has no part in how the running system does.
-	disarm_rollback
+	*) disarm_rollback ;;
+	esac
 	insist 120 root state "$run_id" || fail "$trouble"
 	if [ -n "$seen_checked" ]; then
 		checks=$seen_checks
@@ -43,6 +45,12 @@ choose_checks() {
 		# limit makes it unsafe to go on without them.
 		lenient=yes
 	fi
+}
+
+# use_recorded_checks: sets checks to those in the node's last answer, or else to the hive's.
+use_recorded_checks() {
+	checks=$node_checks
+	[ -z "$seen_checked" ] || checks=$seen_checks
 }
 
 # next_check: takes the first line off checks, and sets the check_ values from it.

@@ -14,7 +14,7 @@ deploy_node() {
 	connect || end_unreached
 	read_seconds
 	login_seconds=$((seconds - login_seconds))
-	if goal_has command; then
+	if goal_has command && ! goal_has rolls; then
 		step_exec
 		end_job 'done' "ran the command"
 	fi
@@ -27,17 +27,18 @@ deploy_node() {
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
 	[ -z "$warning" ] || warn "$warning"
-	[ "$verdict" = unchanged ] || say "$headline"
+	[ "$verdict" = unchanged ] || goal_has command || say "$headline"
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
 	! has_step copy || take_step copy
 	if goal_has changes; then
 		send_tools
 		converge
-	elif goal_has keys; then
+	elif goal_has keys || goal_has rolls; then
 		[ "$verdict" = unchanged ] || converge
 	elif has_step activate; then
 		take_step activate
 	fi
+	keep_judged
 	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
 		taken=$node_finished_steps
 		end_job 'done' "in the earlier run${pending:+; $pending}"
@@ -84,6 +85,11 @@ begin_job() {
 	reset_ending
 }
 
+# is_hives_system: whether the job brings the node the hive's system, and with it the hive's checks.
+is_hives_system() {
+	goal_has changes && ! goal_has keeps && [ -z "$undo" ]
+}
+
 # begin_step STEP: sets step, and announces it.
 begin_step() {
 	step=$1
@@ -100,6 +106,7 @@ take_step() {
 	note_step "$1"
 	case $1 in
 	early-keys) step_early_keys ;;
+	prune-keys) step_prune_keys ;;
 	*) "step_$1" ;;
 	esac
 }
@@ -117,7 +124,7 @@ step_exec() {
 	begin_step exec
 	note_touch
 	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || drain_session "$forever"
+	[ -z "$session" ] || [ -n "$has_lock" ] || drain_session "$forever"
 	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"

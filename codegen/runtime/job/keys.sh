@@ -39,11 +39,17 @@ step_early_keys() {
 # may replace one.
 step_keys() {
 	key_manner=restore
-	[ -z "$disturbs" ] || [ -n "$undo" ] || key_manner=replace
-	case $undo:$rebooted:$action in
-	?*:*:* | ::keys | ::boot) send_keys_as "$key_manner" optional "$all_keys_sent" ;;
-	*) send_keys_as "$key_manner" required "$all_keys_sent" ;;
-	esac
+	[ -z "$disturbs" ] || ! may_replace_keys || key_manner=replace
+	if is_hives_system && [ "$rebooted:$action" != :boot ]; then
+		send_keys_as "$key_manner" required "$all_keys_sent"
+	else
+		send_keys_as "$key_manner" optional "$all_keys_sent"
+	fi
+}
+
+# may_replace_keys: a rollback and a reboot only restore the keys that are missing.
+may_replace_keys() {
+	[ -z "$undo" ] && ! goal_has keeps
 }
 
 # restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
@@ -66,7 +72,7 @@ list_key_names() {
 # for the services that it starts, so a post-activation key cannot wait for the switch.
 supply_awaited_key() {
 	key_names=''
-	if [ -n "$all_keys_sent" ] && [ -z "$undo" ]; then
+	if [ -n "$all_keys_sent" ] && may_replace_keys; then
 		say "the activation waits for $seen_awaits, so the keys go now"
 		send_keys_as replace optional "$all_keys_sent"
 	else

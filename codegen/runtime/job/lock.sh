@@ -52,7 +52,8 @@ hold_place() {
 # Fails, setting trouble, on a lost link.
 keep_lock() {
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
-	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$node_system"; then
+	name_target
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for"; then
 		locked_boot=$seen_boot
 		note_locked
 		[ -z "$held_links" ] || is_still_ours || yield_node

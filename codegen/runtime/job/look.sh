@@ -28,9 +28,15 @@ decide() {
 look_at_node() {
 	looks_as=root
 	! goal_has unprivileged || looks_as=user
-	[ -n "${1-}" ] || insist 120 "$looks_as" look "$node_system" "$run_id" || return
+	if [ -z "${1-}" ]; then
+		! wants_leftovers || find_leftovers || return
+		name_target
+		insist 120 "$looks_as" look "$looked_for" "$run_id" || return
+	fi
+	! goal_has keeps || plan_for "$seen_profile"
 	set_trouble "cannot write to $work"
 	cat "$job.answer" >"$job.facts" || return
+	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
 		look_here request_describe "$node_system" || return
@@ -39,6 +45,12 @@ look_at_node() {
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
+}
+
+# name_target: sets looked_for to the system that a look is about.
+name_target() {
+	looked_for=$node_system
+	! goal_has keeps || looked_for=installed
 }
 
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
@@ -55,15 +67,13 @@ survey_node() {
 	elif ! connect; then
 		tell_unreached
 	elif ! look_at_node; then
-		case $reply in
-		failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
-		*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
-		esac
+		tell_unread
 	elif [ -n "$dry_run$confirm" ] && [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ]; then
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
 	leave_node
 	compare || return
+	[ "$verdict" != conflict ] || say "error: $node_label: $problem${remedy:+${newline}hint: $remedy}" >>"$work/conflicts"
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
 	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
@@ -73,6 +83,14 @@ survey_node() {
 tell_unreached() {
 	say "waggle unreachable $trouble" >"$job.facts"
 	! is_excused || say "waggle excused yes" >>"$job.facts"
+}
+
+# tell_unread: the facts of a node that took the login, but whose request has failed.
+tell_unread() {
+	case $reply in
+	failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
+	*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
+	esac
 }
 
 # list_closures: adds the old and new closures and contents to $job.facts, and the sizes

@@ -22,7 +22,7 @@ read_found() {
 	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
-	goal_has changes && [ -z "$undo" ] || return 0
+	is_hives_system || return 0
 	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
 		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
 }
@@ -33,7 +33,7 @@ step_record() {
 	begin_step record
 	set --
 	if goal_has changes; then
-		[ -n "$undo" ] || set -- "$node_system" "$node_checks"
+		! is_hives_system || set -- "$node_system" "$node_checks"
 		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
 			list_passing_checks
 			set -- "$@" "$found_running" "$passing"
@@ -46,8 +46,21 @@ step_record() {
 		! goal_has changes || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
-	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$node_tools" "$@" ||
+	describe_run
+	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$run_fields" "$node_tools" "$@" ||
 		fail "cannot write the node's record: $trouble"
+}
+
+# describe_run: sets run_fields to the deployer's part of a line in the node's history.
+describe_run() {
+	alters_keys=$new_keys
+	! has_step prune-keys || alters_keys=yes
+	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
+}
+
+# recall_old_system SYSTEM: names the system that an earlier job of this run found.
+recall_old_system() {
+	old_system=$1
 }
 
 # ask_to_begin: has the scheduler put the node into the report, or ends the job if the
@@ -64,12 +77,14 @@ ask_to_begin() {
 }
 
 # close_change: closes the record if the node is still as it was judged. An upload of
-# keys finishes only its own part.
+# keys, or a command, finishes only its own part.
 close_change() {
 	begin_step close
 	left_owed=''
-	goal_has changes || { without keys "$owed" && left_owed=$remaining; }
-	insist 120 root close "$change" "$left_owed" "$judged" || fail "cannot close the node's record: $trouble"
+	own_part=keys
+	! goal_has rolls || own_part='command'
+	goal_has changes || { without "$own_part" "$owed" && left_owed=$remaining; }
+	insist 120 root close "$change" "$left_owed" 'done' "$judged" || fail "cannot close the node's record: $trouble"
 	[ -n "$seen_closed" ] || return 1
 	is_among after "$left_owed" || owes=''
 }
@@ -86,6 +101,6 @@ close_failed_change() {
 	[ -n "$owes" ] || left_owed=${left_owed%after*}
 	left_owed=${left_owed% }
 	[ -n "$local_run" ] || is_open "$node_login" || return 0
-	ask 20 root close "$change" "${left_owed# }" >/dev/null || return 0
+	ask 20 root close "$change" "${left_owed# }" "$ending" >/dev/null || return 0
 	is_among after "$left_owed" || owes=''
 }

@@ -9,6 +9,7 @@ read_settings() {
 	hive_dir=. substitute=yes compress=yes use_deltas=yes report='' joblog='' events=''
 	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
+	undo_report='' undo_choice='' waves='' canary='' soak='' undo_on_failure='' prune='' rolling='' message_text=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
@@ -19,18 +20,62 @@ read_settings() {
 	retry_base=${invocation:-$quoted$retry_flags}
 	retry_command=$retry_base
 	[ -z "$resume" ] || retry_with --resume "$resume"
-	[ -z "$undo" ] || retry_with --rollback "$undo"
+	[ -z "$undo_report" ] || retry_with --rollback "$undo_report"
+	settle_goal
+	check_settings
+	[ -z "$in_bundle" ] || substitute=''
+}
 
-	[ -z "$undo" ] || goal='' push_first=''
+# settle_goal: loads the goal that the flags come to, and sets what follows from it.
+settle_goal() {
 	spelled_goal=$goal
+	if [ "$goal" = rollback ]; then
+		undo=yes goal=switch push_first=''
+	elif [ -n "$undo_report" ]; then
+		undo=yes goal='' spelled_goal='' push_first=''
+		drop_compiled_pace
+	elif [ "$goal" = reboot ]; then
+		reboot=${reboot:-all}
+	elif [ "$goal" = exec ] && [ -n "$rolling" ]; then
+		goal=rolling
+		was_given -p || was_given --parallel || parallel=1
+	fi
 	if [ -z "$goal" ]; then
 		if [ "$reboot" = all ]; then goal=boot; else goal=switch; fi
 	fi
 	load_goal "$goal"
-	check_settings
+	[ "$halt" != never ] || was_given --halt || [ -z "$waves$canary$undo_on_failure$rolling" ] || halt=first
 }
 
-# retry_with FLAG REPORT: sets retry_command to this run's command, with that report. waggle
+# was_given FLAG: whether the command line has had it so far. Compiled flags do not count.
+was_given() {
+	is_among "$1" "$given_flags"
+}
+
+# drop_compiled_steps: flags that were compiled in are for a deploy, and not for another command.
+drop_compiled_steps() {
+	[ -n "$reboot_seen" ] || reboot=''
+	was_given --force || force=''
+	was_given --confirm || [ "$goal" = rollback ] || [ "$goal" = reboot ] || confirm=''
+	drop_compiled_pace
+}
+
+drop_compiled_pace() {
+	was_given --prune-keys || prune=''
+	was_given --waves || waves=''
+	was_given --canary || canary=''
+	was_given --soak || soak=''
+	was_given --rollback-on-failure || undo_on_failure=''
+}
+
+# turn_to_undoing RUN: from here on, the script takes back that run, which is its own.
+turn_to_undoing() {
+	undo=yes undo_choice="run $1" undo_on_failure='' resume='' plan_id='' confirm='' force='' prune='' push_first=''
+	waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
+	[ -z "$reboot" ] || reboot=if-needed
+}
+
+# retry_with FLAG VALUE: sets retry_command to this run's command, with that flag. waggle
 # would take a leading dash for another flag.
 retry_with() {
 	quote "$2"
@@ -38,9 +83,9 @@ retry_with() {
 }
 
 # parse_arguments ARGUMENT...: applies one list of arguments to the settings.
-# Sets retry_flags to all of them but --on, --resume and --rollback, quoted.
+# Sets retry_flags to all of them, quoted, but --on and those that name an earlier run.
 parse_arguments() {
-	retry_flags='' goal_seen='' reboot_seen=''
+	retry_flags='' goal_seen='' reboot_seen='' given_flags=''
 	while [ $# -gt 0 ]; do
 		flag=$1
 		shift
@@ -52,7 +97,9 @@ parse_arguments() {
 			;;
 		--?*=*) set_value "${flag%%=*}" "${flag#*=}" ;;
 		-p?*) set_value -p "${flag#-p}" ;;
-		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback)
+		-m?*) set_value -m "${flag#-m}" ;;
+		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback | \
+			--to | --run | --waves | --canary | --soak | -m | --message)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -67,6 +114,8 @@ parse_arguments() {
 
 # set_value FLAG VALUE: applies a flag that takes a value.
 set_value() {
+	[ "$1" != --canary ] || was_given --canary || canary=''
+	given_flags="$given_flags $1"
 	case $1 in
 	--on)
 		alters_steps --on
@@ -86,9 +135,18 @@ set_value() {
 		;;
 	--rollback)
 		alters_steps "$1"
-		[ -z "$undo" ] || refuse "--rollback was given twice" "roll back one run at a time, the later one first"
-		undo=$2
+		[ -z "$undo_report" ] || refuse "--rollback was given twice" "roll back one run at a time, the later one first"
+		undo_report=$2
 		;;
+	--to | --run)
+		[ -z "$undo_choice" ] || refuse "a rollback takes one --to or --run"
+		case $2 in *[!0-9a-f]* | ? | ?? | ???) refuse "$1: \"$2\" is not the id of a run" "history lists them; the first four digits will do" ;; esac
+		undo_choice="${1#--} $2"
+		;;
+	--waves) check_wave_sizes "$2" && waves=$2 ;;
+	--canary) canary=${canary:+$canary,}$2 ;;
+	--soak) read_duration "$2" && soak=$2 ;;
+	-m | --message) message_text=$2 ;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -97,22 +155,29 @@ set_value() {
 	*) refuse "$1 is not a flag that takes a value" "--help lists the flags" ;;
 	esac
 	[ -n "$2" ] || refuse "$1 needs a value"
-	case $1 in --resume | --rollback) return ;; esac
+	case $1 in --resume | --rollback | --to | --run) return ;; esac
 	quote "$2"
 	retry_flags="$retry_flags $1 $quoted"
 }
 
 # set_switch WORD: applies a goal, the node of a login, or a flag that takes no value.
 set_switch() {
+	given_flags="$given_flags $1"
 	case $1 in
 	--reboot) set_reboot "$1" all ;;
-	--reboot-if-needed) set_reboot "$1" if-needed ;;
+	--reboot-if-needed | --if-needed) set_reboot "$1" if-needed ;;
 	--no-reboot) set_reboot "$1" '' ;;
 	--force) alters_steps "$1" && force=yes ;;
 	--no-force) alters_steps "$1" && force='' ;;
 	--force-replace-unknown-profiles) alters_steps "$1" && replace_unknown=yes ;;
 	--take-over) alters_steps "$1" && take_over=yes ;;
 	--no-keys) alters_steps "$1" && send_keys='' ;;
+	--prune-keys) alters_steps "$1" && prune=yes ;;
+	--no-prune-keys) alters_steps "$1" && prune='' ;;
+	--no-waves) waves='' canary='' soak='' ;;
+	--rollback-on-failure) undo_on_failure=yes ;;
+	--no-rollback-on-failure) undo_on_failure='' ;;
+	--rolling) rolling=yes ordered=yes ;;
 	--eager) eager=yes ;;
 	--no-eager) eager='' ;;
 	--push-first) push_first=yes ;;
@@ -137,13 +202,14 @@ set_switch() {
 
 # set_goal WORD: applies a goal.
 set_goal() {
-	load_goal "$1" || refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on"
+	{ [ "$1" != rolling ] && load_goal "$1"; } || refuse "unknown goal \"$1\"" "$(nearest_in_usage "$1"); nodes are picked with --on"
 	alters_steps "a goal"
 	[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
 	goal=$1 goal_seen=yes
+	! goal_has apart || drop_compiled_steps
 }
 
-# adopt_goal GOAL [REBOOT]: takes those of the run that --rollback undoes.
+# adopt_goal GOAL [REBOOT]: takes those that a rollback goes by.
 adopt_goal() {
 	goal=$1 reboot=${2-}
 	load_goal "$goal"
@@ -156,7 +222,7 @@ set_reboot() {
 	reboot=$2 reboot_seen=$1
 }
 
-# set_halt POLICY: sets halt to never, N or N%.
+# set_halt POLICY: sets halt to never, N or N%. A run that stops at any failure by itself has "first".
 set_halt() {
 	halt=${1#soon,fail=}
 	[ "$1" != never ] || return 0
@@ -169,28 +235,4 @@ set_halt() {
 # alters_steps WHAT: refuses WHAT in the script of a saved plan.
 alters_steps() {
 	[ -z "$frozen" ] || refuse "$1 would alter the steps of a saved plan" "make a new plan"
-}
-
-# check_settings: refuses settings that do not go together.
-check_settings() {
-	[ -z "$reboot" ] || goal_has reboots ||
-		refuse "a reboot goes only with switch or boot, not with $goal" "leave the flag out, or add --no-reboot if it was compiled in"
-	if goal_has command; then
-		[ -n "$exec_command" ] || goal_has login || refuse "$goal needs a command" "write it after --"
-		[ -z "$dry_run$confirm" ] || refuse "$goal has no plan to show" "leave out --dry-run and --confirm"
-	else
-		[ -z "$exec_command$ordered" ] || refuse "a command after --, and --ordered, go only with exec"
-		[ -z "$needs_selector" ] || [ -n "$narrowed$undo$dry_run" ] ||
-			refuse "this hive sets meta.allowApplyAll = false" "pick the nodes with --on"
-	fi
-	[ -z "$wants_tty" ] || goal_has login || refuse "--tty goes only with ssh"
-	[ "$goal" != keys ] || [ -n "$send_keys" ] || refuse "the goal keys and --no-keys do not go together"
-	! goal_has systems || [ -n "$has_systems$undo" ] || refuse "this script holds no systems" "compile it with the goal $goal"
-	[ -z "$confirm" ] || [ -n "$dry_run" ] || [ -t 0 ] ||
-		refuse "--confirm needs a terminal to ask on" "see the steps with --dry-run, then run without --confirm"
-	[ -z "$resume" ] || [ -z "$undo" ] || refuse "--resume and --rollback do not go together"
-	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
-	[ -d "$hive_dir" ] || refuse "--hive-dir: $hive_dir is not a folder"
-	[ -d "${keys_dir:-.}" ] || refuse "--keys-dir: $keys_dir is not a folder"
-	[ -z "$in_bundle" ] || substitute=''
 }

@@ -1,4 +1,5 @@
-# The report of an earlier run, for --resume and --rollback.
+# An earlier run: its report, for --resume and --rollback, or what undoing.awk has made of the
+# nodes' histories.
 
 function read_earlier_run(    file, whole, vertex) {
 	if ((file = ENVIRON["WAGGLE_RESUME"] ENVIRON["WAGGLE_UNDO"]) == "")
@@ -107,7 +108,26 @@ function undo_node(vertex,    old, new) {
 		delete chosen[vertex]
 		return
 	}
+	aim_back(vertex, old, new)
+}
+
+# aim_back(vertex, old, known): has the node go back to old, if it has one of the known systems.
+function aim_back(vertex, old, known) {
 	needed[vertex] = ""
-	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", new) \
+	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", known) \
 		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
+}
+
+# read_undoing(): chooses just the nodes that have a line in "undoing", and turns the order round.
+function read_undoing(    line, cell, vertex) {
+	if (ENVIRON["WAGGLE_UNDOES"] == "" || ENVIRON["WAGGLE_UNDOES"] == "report")
+		return
+	reversed = transitive = 1
+	split("", chosen)
+	while ((getline line < (work "/undoing")) > 0) {
+		split(line, cell, "\t")
+		chosen[vertex = member_of[cell[5]]] = 1
+		aim_back(vertex, cell[1], cell[2])
+		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4])
+	}
 }

@@ -53,13 +53,14 @@ END {
 	reboot = ENVIRON["WAGGLE_REBOOT"]
 	choose()
 	read_earlier_run()
+	read_undoing()
 	find_limits()
 	order_nodes()
 	write_nodes()
 	write_limits()
 	for (login in used)
 		write_login(login)
-	save(work "/settings", selected + 0 " " goal " " reboot "\n")
+	save(work "/settings", selected + 0 " " waves + 0 " " goal " " reboot "\n")
 }
 
 # add_login(id, text): the letter keeps a login's files apart from a vertex's.
@@ -184,7 +185,7 @@ function list_checks(vertex,    at, lines) {
 	return lines
 }
 
-# choose(): sets chosen, may_be_offline and ignores_limits, from the run's flags.
+# choose(): sets chosen, may_be_offline, ignores_limits and is_canary, from the run's flags.
 function choose(    vertex) {
 	if (ENVIRON["WAGGLE_OFFLINE"] != "")
 		choose_by("--allow-unreachable", work "/offline")
@@ -192,6 +193,9 @@ function choose(    vertex) {
 	if (ENVIRON["WAGGLE_UNLIMITED"] != "")
 		choose_by("--ignore-limit", work "/unlimited")
 	move_chosen(ignores_limits)
+	if (ENVIRON["WAGGLE_CANARY"] != "")
+		choose_by("--canary", work "/canary")
+	move_chosen(is_canary)
 	if (ENVIRON["WAGGLE_NARROWED"] != "")
 		choose_by("--on", work "/selector")
 	for (vertex = 1; vertex <= nodes && ENVIRON["WAGGLE_NARROWED"] == ""; vertex++)
@@ -217,9 +221,9 @@ function refuse(problem) {
 	exit 2
 }
 
-# find_limits(): sets limits_of each member, for a goal that may replace a system or a key.
+# find_limits(): sets limits_of each member, for a goal that may disturb a service.
 function find_limits(    limit, k, vertex) {
-	for (limit = 1; limit <= limits && goal_has(goal, "keys"); limit++)
+	for (limit = 1; limit <= limits && (goal_has(goal, "keys") || goal_has(goal, "rolls")); limit++)
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
@@ -264,7 +268,7 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".also", also[vertex])
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
-		if (vertex in expected)
+		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
 			save(work "/" number ".expected", expected[vertex])
 		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
@@ -274,15 +278,18 @@ function write_nodes(    vertex, number, also, login) {
 	}
 }
 
-# needed_tools(vertex): a line for each. Of them, exec needs only those that ssh is given.
+# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
+# those that ssh is given.
 function needed_tools(vertex,    at, lines) {
 	for (at = 1; at <= tools[vertex]; at++)
-		if (!goal_has(goal, "command") || index(ssh_words, tool[vertex, at]))
+		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
 			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
 	return lines
 }
 
 function write_node(vertex, number,    kind) {
+	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
+		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
 	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")

@@ -2,27 +2,28 @@
 # The hive: selecting and ordering its nodes.
 
 # select_nodes: has hive.awk write a file for each selected node, login and key,
-# and sets selected_count. For --rollback, the report also sets goal and reboot.
+# and sets selected_count and wave_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
 	[ -z "$eager" ] || order=eager
-	! goal_has command || [ -n "$ordered" ] || order=none
+	if goal_has shows || { goal_has command && [ -z "$ordered" ]; }; then order=none; fi
 	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
 	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
 	# The selector goes by a file, since a retry may name thousands of nodes.
 	say "$selector" >"$work/selector"
 	say "$may_be_offline" >"$work/offline"
 	say "$unlimited" >"$work/unlimited"
-	[ -z "$resume$undo" ] || read_earlier_report
+	say "$canary" >"$work/canary"
+	[ -z "$resume$undo_report" ] || read_earlier_report
 	hive | (
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
-			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo" \
-			WAGGLE_UNLIMITED="${unlimited:+yes}"
-		run_awk text goals select readjson earlier order hive --
-	) >&2 || exit 2
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo_report" \
+			WAGGLE_UNLIMITED="${unlimited:+yes}" WAGGLE_UNDOES="$undoes" WAGGLE_WAVES="$waves" WAGGLE_CANARY="${canary:+yes}"
+		run_awk text goals select readjson earlier waves order hive --
+	) >&2 || exit "$refusal_status"
 	# A large hive's text would make every fork slower.
-	unset -f hive
-	read -r selected_count settled_goal settled_reboot <"$work/settings" || exit 2
+	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
+	read -r selected_count wave_count settled_goal settled_reboot <"$work/settings" || exit "$refusal_status"
 	adopt_goal "$settled_goal" "$settled_reboot"
 	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
 }
@@ -30,7 +31,7 @@ select_nodes() {
 # read_earlier_report: copies the report of --resume or --rollback to the workspace.
 # waggle hands over one that it has decoded.
 read_earlier_report() {
-	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo}" >"$work/earlier" || refuse "cannot read the report $resume$undo"
+	head -c $((largest_report + 1)) <"${decoded_report:-$resume$undo_report}" >"$work/earlier" || refuse "cannot read the report $resume$undo_report"
 	[ "$(($(wc -c <"$work/earlier")))" -le "$largest_report" ] ||
-		refuse "$resume$undo: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
+		refuse "$resume$undo_report: a report may have at most $((largest_report / 1048576)) MiB" "a run writes one with --report FILE"
 }

@@ -4,10 +4,9 @@
 # check_keys: refuses, naming every key that has no source here.
 check_keys() {
 	checksummer=sha256sum
-	sends_keys && [ -s "$work/keyed" ] || return 0
 	# macOS has only this one.
 	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
-	[ -z "$undo" ] || return 0
+	sends_keys && [ -s "$work/keyed" ] && [ -z "$undo" ] || return 0
 	need_tools base64 "${checksummer%% *}"
 	sourceless=''
 	while read -r keyed; do

@@ -19,20 +19,27 @@ main() {
 	catch_signals
 	trap close_run EXIT
 	read_settings "$@"
+	reset_undoing
 	open_run
 	watch_lifeline
 	know_self
-	select_nodes
-	load_node_programs
+	if [ "$spelled_goal" = rollback ]; then
+		plan_rollback
+	else
+		select_nodes
+		load_node_programs
+	fi
 	! goal_has login || lend_login
 	[ -n "$dry_run" ] || check_keys
 	check_hive_files
 	open_reports
 	secure_store
+	! goal_has shows || show_findings
 
-	[ -z "$dry_run$confirm$plan_id" ] || survey
+	if [ -n "$dry_run$confirm$plan_id" ] || [ "$spelled_goal" = rollback ]; then survey; fi
 	[ -z "$dry_run$confirm" ] || show_preview
 	[ -z "$dry_run" ] || exit 0
+	[ "$spelled_goal" != rollback ] || refuse_conflicts
 	check_own_reboot
 	[ -z "$confirm" ] || ask_to_go_on
 
@@ -41,11 +48,24 @@ main() {
 	if [ -n "$push_first" ] && goal_has systems; then
 		run_pool push "$work/selected"
 	fi
-	run_pool deploy "$work/first"
+	deploy_nodes
+	if is_to_be_undone; then
+		take_run_back
+		deploy_nodes
+	fi
+	record_event finish "\"exit\":$exit_status"
+	exit "$exit_status"
+}
+
+# deploy_nodes: changes the selected nodes, and tells how that has ended.
+deploy_nodes() {
+	note_under_way
+	deploy_waves
+	recheck_nodes
+	ignore_signals
 	summarise
 	release_sites
 	keep_bases
-	exit "$exit_status"
 }
 
 # open_run: makes sure of the tools that this run needs, and fills the workspace.
@@ -62,19 +82,34 @@ close_run() {
 	ignore_signals
 	trap '' PIPE
 	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
-	set +f
-	for socket in "$work"/*.ssh; do
-		close_socket "$socket"
-	done
+	close_connections
 	rm -rf "$work"
+}
+
+# close_connections: closes them ten at a time.
+close_connections() {
+	set +f
+	set -- "$work"/*.ssh
+	set -f
+	closers=''
+	for socket; do
+		shift
+		close_socket "$socket" &
+		closers="$closers $!"
+		[ $(($# % 10)) -eq 0 ] || continue
+		for closer in $closers; do wait "$closer"; done
+		closers=''
+	done
 }
 
 # show_outline: prints the layers, and the steps that each node may get.
 show_outline() {
 	cat "$work/layers"
-	case $reboot in
-	all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
-	if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
+	show_waves
+	case $goal:$reboot in
+	reboot:*) outline=$goal_outline ;;
+	*:all) outline="copy, set profile, activate for $goal, reboot, verify" ;;
+	*:if-needed) outline="copy, set profile, activate, reboot if needed, verify" ;;
 	*) outline=$goal_outline ;;
 	esac
 	say "Steps, where a node needs them: $outline"

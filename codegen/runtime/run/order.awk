@@ -8,6 +8,7 @@ function order_nodes() {
 	link_vertices()
 	find_depths()
 	number_vertices()
+	find_waves()
 	write_edges()
 	write_layers()
 	if (ENVIRON["WAGGLE_ORDER"] != "none" && !transitive)
@@ -95,10 +96,8 @@ function find_depths(    at, k, head, tail, queue, left, vertex, waiter) {
 
 function number_vertices(    at, layer, k) {
 	for (at = 1; at <= nodes; at++)
-		if (at in chosen) {
+		if (at in chosen)
 			in_layer[depth[at], ++layer_size[depth[at]]] = at
-			layer_awaits[depth[at]] += !may_lag[at]
-		}
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++)
 			number_of[in_layer[layer, k]] = ++numbered
@@ -108,23 +107,24 @@ function number_vertices(    at, layer, k) {
 			number_of[at] = ++numbered
 }
 
-# write_edges(): writes V.edges for each vertex, and "first", which lists those
-# that wait for nothing. The barrier after layer N is vertex numbered + N. A layer
-# whose nodes may all lag has none.
-function write_edges(    at, k, file, barriers, layer, rank, first) {
-	barriers = ENVIRON["WAGGLE_ORDER"] == "layers"
+# write_edges(): writes V.edges for each vertex, and "first", which lists those that wait
+# for nothing. A stage is the nodes of one layer in one wave, and the barrier after stage N is
+# vertex numbered + N. A stage whose nodes may all lag has none, nor has a wave's last.
+function write_edges(    at, k, file, stage, rank, first) {
+	find_stages()
 	for (at = 1; at <= vertices; at++) {
 		if (!(at in live))
 			continue
 		file = work "/" number_of[at] ".edges"
-		if (barriers && at in chosen && layer_awaits[depth[at] - 1])
-			awaited[at]++
+		stage = at in chosen ? stage_of[at] : 0
+		if (at in chosen)
+			awaited[at] += has_barrier(stage - 1) + (wave_of[at] > 1)
 		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
 		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
-		print (barriers && at in chosen && depth[at] < layers && !may_lag[at] ? " " numbered + depth[at] : "") > file
+		print (has_barrier(stage) && !may_lag[at] ? " " numbered + stage : "") > file
 		close(file)
 		if (!awaited[at])
 			first[rank + 0] = first[rank + 0] number_of[at] "\n"
@@ -134,14 +134,34 @@ function write_edges(    at, k, file, barriers, layer, rank, first) {
 	}
 	for (rank = layers; rank >= 0; rank--)
 		printf "%s", first[rank + 0] > (work "/first")
-	for (layer = 1; barriers && layer < layers && layer_awaits[layer]; layer++) {
-		file = work "/" numbered + layer ".edges"
-		print "barrier", layer_awaits[layer], 0 > file
-		for (k = 1; k <= layer_size[layer + 1]; k++)
-			printf " %d", number_of[in_layer[layer + 1, k]] > file
-		print "" > file
-		close(file)
-	}
+	for (stage = 1; stage < stages; stage++)
+		if (has_barrier(stage))
+			write_barrier(numbered + stage, stage_awaits[stage], stage_nodes[stage + 1])
+	write_waves(numbered + stages)
+}
+
+function write_barrier(number, count, waiters) {
+	save(work "/" number ".edges", "barrier " count " 0\n" waiters "\n")
+}
+
+function find_stages(    wave, layer, k, vertex, is_new) {
+	for (wave = 1; wave <= waves; wave++)
+		for (layer = 1; layer <= layers; layer++) {
+			is_new = 1
+			for (k = 1; k <= layer_size[layer]; k++) {
+				if (wave_of[vertex = in_layer[layer, k]] != wave)
+					continue
+				stages += is_new
+				is_new = 0
+				stage_wave[stage_of[vertex] = stages] = wave
+				stage_awaits[stages] += !may_lag[vertex]
+				stage_nodes[stages] = stage_nodes[stages] " " number_of[vertex]
+			}
+		}
+}
+
+function has_barrier(stage) {
+	return ENVIRON["WAGGLE_ORDER"] == "layers" && stage > 0 && stage < stages && stage_awaits[stage] > 0 && stage_wave[stage] == stage_wave[stage + 1]
 }
 
 # write_layers(): writes the layers for people and as JSON, and for each chosen
@@ -162,7 +182,7 @@ function write_layers(    layer, k, vertex, shown, data) {
 		print "" > shown
 		printf "]" > data
 	}
-	print "]" > data
+	print "]" waves_json > data
 }
 
 # describe_waits(vertex): its groups. Of those that name the same nodes, as a tag and

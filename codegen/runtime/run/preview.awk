@@ -1,17 +1,24 @@
-# Reads "names", and prints each node's preview, layer by layer.
+# Reads "names", and prints each node's preview, layer by layer. The lines on waves follow as its input.
 
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
 	add_kind("reboot", "!", "to reboot")
 	for (at = 1; at <= goal_count; at++)
-		add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
+		if (!goal_has(goal_name[at], "apart"))
+			add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
 	add_kind("unchanged", "=", "unchanged")
 	add_kind("undecided", "?", "undecided")
 	add_kind("conflict", "x", "in conflict")
 }
 
+is_note {
+	notes = notes $0 "\n"
+	next
+}
+
 {
+	nodes = NR
 	number[NR] = $1
 	layer[NR] = $2
 	label[NR] = $3
@@ -21,12 +28,12 @@ BEGIN {
 }
 
 END {
-	for (at = 1; at <= NR; at++) {
+	for (at = 1; at <= nodes; at++) {
 		if (layer[at] != layer[at - 1])
 			print "Layer " layer[at]
 		show_node(at)
 	}
-	printf "%s", warnings
+	printf "%s", notes warnings
 	while ((getline line < (work "/warnings")) > 0)
 		print "warning: " plain(line)
 	for (at = 1; at <= kinds; at++)

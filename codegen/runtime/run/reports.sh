@@ -6,8 +6,7 @@ open_reports() {
 	open_journal
 	if [ -n "$events" ]; then
 		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
-		IFS= read -r layers <"$work/layers.json"
-		record_event start "\"goal\":\"$goal\",\"layers\":$layers"
+		record_start
 	fi
 	[ -z "$dry_run" ] || return 0
 	if [ -n "$report" ]; then
@@ -18,14 +17,20 @@ open_reports() {
 	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
 }
 
+record_start() {
+	[ -n "$events" ] || return 0
+	IFS= read -r layers <"$work/layers.json"
+	record_event start "\"goal\":\"$goal\",${undo:+\"rollback\":true,}\"layers\":$layers"
+}
+
 # begin_reports: replaces the files of an earlier run, once this one is sure to start.
 begin_reports() {
 	# A rollback's retry needs the report that this run replaces.
 	# shellcheck disable=SC3013
-	if [ -n "$undo" ] && [ -n "$report" ] && [ "$undo" -ef "$report" ]; then
+	if [ -n "$undo_report" ] && [ -n "$report" ] && [ "$undo_report" -ef "$report" ]; then
 		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
 		retry_with --rollback "$report.undone"
-	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes; then
+	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes && goal_has systems; then
 		retry_with --resume "$report"
 	fi
 	write_report

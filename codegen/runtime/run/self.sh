@@ -2,11 +2,21 @@
 # The deployer itself. It may be one of the nodes, known by its boot id, and is
 # never rebooted under the run.
 
-# know_self: sets own_boot, and holder to what another deploy is told of this one.
+# know_self: sets own_boot, holder to what another deploy is told of this one, and what the
+# nodes' histories say of it. A run that brings nothing from the hive has no commit.
 know_self() {
 	own_boot=''
 	[ ! -r /proc/sys/kernel/random/boot_id ] || read -r own_boot </proc/sys/kernel/random/boot_id
-	holder="${USER:-$(id -u)}@$(uname -n), process $$, since $(date -u '+%Y-%m-%d %H:%M:%S') UTC"
+	flatten "${USER:-$(id -un 2>/dev/null || id -u)}@$(uname -n)"
+	author=$flat began=$(date -u '+%Y-%m-%dT%H:%M:%S.%N')
+	began_day=${began%T*} began_time=${began#*T} fraction=${began#*.}
+	holder="$author, process $$, since $began_day ${began_time%.*} UTC"
+	case $fraction in [0-9][0-9][0-9]*) fraction=${fraction%"${fraction#???}"} ;; *) fraction=000 ;; esac
+	began=${began%.*}.${fraction}Z commit=''
+	if goal_has keys && may_replace_keys; then flatten "$revision" && commit=$flat; fi
+	flatten "$message_text"
+	[ -n "$flat" ] || ! goal_has rolls || flatten "$(eval "printf '%s ' $exec_command" | head -c "$longest_note")"
+	note=${flat% }
 }
 
 # check_own_reboot: refuses a run in which nodes wait for this machine's reboot.

@@ -25,7 +25,7 @@ END {
 		if (length($3) > width && length($3) <= 32)
 			width = length($3)
 	}
-	print "\nSummary"
+	print ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "\nSummary" : "\nSummary of the rollback"
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)
@@ -43,7 +43,11 @@ END {
 	}
 	show_copies()
 	show_counts()
-	if (rest != "")
+	while ((getline line < (work "/unread")) > 0)
+		rest = join(rest, ",", literal(decode(line)))
+	if (rest != "" && ENVIRON["WAGGLE_FAILED_RUN"] != "")
+		print "Finish it with the command rollback, and these flags:\n  --run " ENVIRON["WAGGLE_FAILED_RUN"] on_flag(rest)
+	else if (rest != "" && ENVIRON["WAGGLE_NO_RETRY"] == "")
 		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
 			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? on_flag(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
 }

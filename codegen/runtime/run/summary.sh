@@ -5,14 +5,17 @@
 summarise() {
 	write_report
 	exit_status=0
-	[ "$ended_count" -eq "$selected_count" ] || exit_status=1
+	[ "$ended_count" -eq "$selected_count" ] && [ ! -s "$work/unread" ] && [ -z "$failed_run" ] || exit_status=1
 	exit_status=${interrupted:-$exit_status}
-	record_event finish "\"exit\":$exit_status"
 
 	logs=''
 	[ "$failures" -eq 0 ] || open_logs 2>/dev/null
 	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-	print_journal | run_awk text select summary --
+	print_journal | (
+		! is_to_be_undone || export WAGGLE_NO_RETRY=yes
+		export WAGGLE_FAILED_RUN="$failed_run"
+		run_awk text select summary --
+	)
 }
 
 # open_logs: sets logs to a new folder for the logs of failed nodes, if one can be

@@ -33,17 +33,27 @@ survey() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	run_awk text goals preview -- "$work/names"
+	show_waves | run_awk text goals preview -- "$work/names" is_note=1 -
 }
 
 # ask_to_go_on: refuses unless the user agrees.
 ask_to_go_on() {
-	printf 'Take these steps? [y/N] ' >&2
+	is_agreed "Take these steps?" || refuse "not confirmed; no node was changed"
+}
+
+# is_agreed QUESTION
+is_agreed() {
+	printf '%s [y/N] ' "$1" >&2
 	read -r consent || consent=''
-	case $consent in
-	[Yy] | [Yy][Ee][Ss]) ;;
-	*) refuse "not confirmed; no node was changed" ;;
-	esac
+	case $consent in [Yy] | [Yy][Ee][Ss]) ;; *) return 1 ;; esac
+}
+
+# refuse_conflicts: a rollback that one node would refuse begins on none.
+refuse_conflicts() {
+	[ -s "$work/conflicts" ] || return 0
+	cat "$work/conflicts" >&2
+	say "hint: no node was changed; to leave one out, add --on and --${undoes% *} ${undoes#* }" >&2
+	exit 2
 }
 
 # find_held_nodes: leaves in V.held why a limit would hold that node back.

@@ -7,8 +7,11 @@ usage() {
 Deploys the nodes listed at the top of this file, in dependency order.
 
 Usage: deploy [GOAL] [FLAG...]
-       deploy exec [--ordered] [FLAG...] -- COMMAND...
+       deploy rollback [--to RUN | --run RUN] [FLAG...]
+       deploy reboot [--if-needed] [FLAG...]
+       deploy exec [--ordered | --rolling] [FLAG...] -- COMMAND...
        deploy ssh NODE [--tty] [-- COMMAND...]
+       deploy status, deploy history    (as lines of JSON; waggle draws tables)
 
 Goals: switch (the default), boot, test, dry-activate, push, keys
 
@@ -19,6 +22,12 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --eager              start a node once its own dependencies are done
       --halt soon,fail=N   start nothing new after N failures, or N%
       --push-first         copy to every reachable node before any is changed
+      --waves 1,25%,100%   deploy in batches, and stop at a failure
+      --canary SELECTOR    the first batch: these nodes, and those they wait for
+      --soak 10m           keep checking each batch before the next one starts
+      --rollback-on-failure
+                           after a failure, take back all that the run changed
+  -m, --message TEXT       why, for the nodes' history
       --allow-unreachable SELECTOR
                            these nodes may be offline without failing the run
       --ignore-limit SELECTOR
@@ -32,6 +41,7 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
                            replace systems that this machine's store lacks
       --take-over          replace the system of another node of the hive
       --no-keys            upload no keys
+      --prune-keys         remove the keys that the hive no longer has
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
       --hive-dir DIR       where the hive's own files are (.)
       --no-substitute      ask no binary cache, here or on the nodes
@@ -44,7 +54,8 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
   -h, --help               show this
 
 Flags that were compiled in are undone by --no-reboot, --no-eager, --no-force,
---no-push-first and --halt never.
+--no-push-first, --no-waves, --no-rollback-on-failure, --no-prune-keys and
+--halt never. WAGGLE_REVISION names the commit for the nodes' history.
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
 130 or 143 interrupted.

@@ -2,8 +2,14 @@
 # The journal of results, and the report, events and job log that are written from them.
 
 open_journal() {
-	unwritten=''
+	unwritten='' failed_run='' report_head="\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}"
 	: >>"$work/journal"
+}
+
+# carry_journal: keeps the entries in memory, for the rollback that follows a failure. The
+# report stays this run's, and that rollback amends it.
+carry_journal() {
+	unwritten=$(print_journal) failed_run=$run_id
 }
 
 # record_event EVENT MEMBERS: adds a line to --events.
@@ -59,15 +65,15 @@ add_to_journal() {
 }
 
 print_journal() {
-	cat "$work/journal"
+	cat "$work/journal" 2>/dev/null
 	say "$unwritten"
 }
 
 # write_report: replaces --report with the results so far.
 write_report() {
 	[ -n "$report" ] || return 0
-	entries=$(print_journal | run_awk report --) &&
-		say "{\"version\":1,\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}\"nodes\":{$newline$entries$newline}}" \
+	entries=$(print_journal | run_awk report -- "failed_run=run-$failed_run") &&
+		say "{\"version\":1,$report_head\"nodes\":{$newline$entries$newline}}" \
 			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
 	rm -f -- "$report.$run_id"
 	say "warning: cannot write $report" >&2

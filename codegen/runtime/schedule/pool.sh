@@ -8,7 +8,7 @@
 # as it is needed, because each one makes every fork slower.
 
 reset_pool() {
-	pool='' failures=0
+	pool='' failures=0 begun_nodes=''
 	open_places
 }
 
@@ -29,8 +29,6 @@ run_pool() {
 			receive "${message%% *}" "${message#* }"
 		fi
 	done
-	# Once nodes have changed, no signal may cost the summary.
-	[ "$pool" != deploy ] || ignore_signals
 	pool=''
 	exec 3<&- 4<&-
 }
@@ -142,6 +140,7 @@ let_begin() {
 	if [ -n "$breaking_off" ]; then
 		answer_job "$1" "$breaking_off"
 	elif record_beginning "$1"; then
+		begun_nodes=$begun_nodes$1$newline
 		answer_job "$1" ''
 	else
 		answer_job "$1" "the report cannot be written"
@@ -172,6 +171,7 @@ count_failure() {
 	failures=$((failures + 1))
 	case $halt in
 	never) return ;;
+	first) stop_starting "the run stopped at a failure" && return ;;
 	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
 	*) [ "$failures" -ge "$halt" ] || return 0 ;;
 	esac

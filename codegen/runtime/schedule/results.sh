@@ -2,7 +2,7 @@
 # Results: how each node has ended.
 
 reset_results() {
-	ended_count=0 offline_nodes=''
+	ended_count=0 reached_count=0 offline_nodes=''
 }
 
 # record_step VERTEX STEP: notes the step that a node has begun.
@@ -66,6 +66,15 @@ record_skip() {
 	record_end
 }
 
+# record_sickness CAUSE: turns the loaded result, of a node that was done, into a failure.
+record_sickness() {
+	result=failed result_step=soak result_cause=$1 ended_count=$((ended_count - 1))
+	say "$node_label${tab}failed: $1" >&2
+	record_end
+	write_report
+	count_failure
+}
+
 # record_beginning VERTEX: puts a node whose change is about to begin into the report.
 record_beginning() {
 	[ -n "$report" ] || return 0
@@ -81,12 +90,13 @@ record_beginning() {
 record_end() {
 	accepted=''
 	case $result:$node_may_be_offline:$result_ended in
-	done:* | unchanged:*) accepted=yes ;;
+	done:* | unchanged:*) accepted=yes reached_count=$((reached_count + 1)) ;;
 	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
 	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes ;;
 	esac
 	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
-	forget "$node" told pieces step
+	forget "$node" pieces step
+	[ -n "$soak" ] || forget "$node" told
 	make_entry
 	record_event end "\"node\":$node_json,\"result\":$entry"
 	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$result_step$tab$result_blocker$tab$result_owes$tab$result_hint$tab$result_cause"

@@ -5,14 +5,28 @@
 # signal asks for, stopping the reason why no job starts, and breaking_off the
 # reason why the jobs under way begin no change either.
 catch_signals() {
-	interrupted='' stopping='' breaking_off='' lifeguard='' direct=0 relayed=0 heeded=0
+	interrupted='' stopping='' breaking_off='' lifeguard='' under_way='' direct=0 relayed=0 heeded=0
+	trap_signals
+}
+
+trap_signals() {
 	trap 'direct=$((direct + 1)); on_signal 130' INT
 	trap 'direct=$((direct + 1)); on_signal 143' TERM HUP
 	# waggle passes on its own signals as these. Ctrl-C comes both ways, and counts once.
 	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
 	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
 	trap 'break_off "the output was closed"' PIPE
-	trap 'break_off "waggle was killed"; [ -n "$pool" ] || exit 143' ALRM
+	trap 'break_off "waggle was killed"; [ -n "$pool$under_way" ] || exit 143' ALRM
+}
+
+# note_under_way: nodes may change from here on, so no signal may cost the summary.
+note_under_way() {
+	under_way=yes
+}
+
+# start_again: lets jobs start after all, for what follows a run that a failure has stopped.
+start_again() {
+	stopping=$breaking_off
 }
 
 ignore_signals() {
@@ -24,7 +38,7 @@ ignore_signals() {
 on_signal() {
 	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
 	heeded=$((heeded + 1))
-	[ -n "$pool" ] || exit "$1"
+	[ -n "$pool$under_way" ] || exit "$1"
 	stopping="the run was interrupted" breaking_off="the run was interrupted"
 	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
 		interrupted=$1

@@ -25,9 +25,13 @@ type progress struct {
 	layers  int
 	started time.Time
 	// active holds the nodes under way, the earliest first.
-	active                []activity
-	done, failed, skipped int
-	finished              bool
+	active []activity
+	// ended holds how each node has ended. A soak may turn one that was done into a failure.
+	ended       map[string]string
+	wave, waves int
+	// soakEnd is when the soak that is under way will be over.
+	soakEnd              time.Time
+	isRollback, finished bool
 }
 
 const pushing = "push"
@@ -46,7 +50,7 @@ func (p *progress) take(e events.Event, now time.Time) {
 	at := slices.IndexFunc(p.active, func(a activity) bool { return a.node == e.Node })
 	switch e.Event {
 	case "start":
-		p.layerOf, p.layers = map[string]int{}, len(e.Layers)
+		*p = progress{layerOf: map[string]int{}, ended: map[string]string{}, layers: len(e.Layers), waves: len(e.Waves), isRollback: e.Rollback}
 		for index, layer := range e.Layers {
 			for _, node := range layer {
 				p.layerOf[node] = index + 1
@@ -67,7 +71,15 @@ func (p *progress) take(e events.Event, now time.Time) {
 		if at >= 0 {
 			p.active = slices.Delete(p.active, at, at+1)
 		}
-		p.count(e.Result.Status)
+		if e.Event == "end" {
+			p.ended[e.Node] = e.Result.Status
+		}
+	case "wave":
+		p.wave = e.Wave
+	case "soak":
+		p.soakEnd = now.Add(time.Duration(e.Seconds) * time.Second)
+	case "soaked":
+		p.soakEnd = time.Time{}
 	case "finish":
 		p.finished = true
 	}
@@ -84,21 +96,28 @@ func (p *progress) takeCopy(e events.Event, at int, now time.Time) {
 	p.active[at].copied = fmt.Sprintf("  %.1f of %.1f MiB, %.1f MiB/s", e.Bytes/mebibyte, e.Total/mebibyte, e.Bytes/mebibyte/max(e.Seconds, 1))
 }
 
-func (p *progress) count(status string) {
-	switch status {
-	case "":
-	case "done", "unchanged":
-		p.done++
-	case "skipped":
-		p.skipped++
-	default:
-		p.failed++
+// heading gives the view's first line, for a run that is at that place.
+func (p *progress) heading(place string, now time.Time) string {
+	counts := map[string]int{}
+	for _, status := range p.ended {
+		counts[status]++
 	}
+	done, skipped := counts["done"]+counts["unchanged"], counts["skipped"]
+	if p.isRollback {
+		place = "Rollback  " + place
+	} else if p.waves > 1 {
+		place = fmt.Sprintf("Wave %d/%d  %s", p.wave, p.waves, place)
+	}
+	return fmt.Sprintf("%s  %d done, %d failed, %d skipped, %d waiting  %s",
+		place, done, len(p.ended)-done-skipped, skipped, len(p.layerOf)-len(p.ended)-len(p.active), elapsed(p.started, now))
 }
 
 // lines gives at most height lines. It gives none while the terminal may be
 // needed for a question: before the first step, and while a key is being read.
 func (p *progress) lines(height int, now time.Time) []string {
+	if !p.soakEnd.IsZero() {
+		return []string{p.heading("soaking, "+max(0, p.soakEnd.Sub(now)).Round(time.Second).String()+" left", now)}
+	}
 	if p.finished || len(p.active) == 0 || slices.ContainsFunc(p.active, func(a activity) bool { return a.step == "read-keys" }) {
 		return nil
 	}
@@ -113,9 +132,7 @@ func (p *progress) lines(height int, now time.Time) []string {
 	for _, a := range shown {
 		width = max(width, min(48, runewidth.StringWidth(hive.Printable(a.node))))
 	}
-	waiting := len(p.layerOf) - p.done - p.failed - p.skipped - len(p.active)
-	lines := []string{fmt.Sprintf("Layer %d/%d  %d done, %d failed, %d skipped, %d waiting  %s",
-		layer, p.layers, p.done, p.failed, p.skipped, waiting, elapsed(p.started, now))}
+	lines := []string{p.heading(fmt.Sprintf("Layer %d/%d", layer, p.layers), now)}
 	for _, a := range shown {
 		name := runewidth.FillRight(runewidth.Truncate(hive.Printable(a.node), width, "..."), width)
 		lines = append(lines, fmt.Sprintf("  %s  %-10s  %s%s", name, hive.Printable(a.step), elapsed(a.since, now), a.copied))

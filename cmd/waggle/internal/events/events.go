@@ -15,13 +15,16 @@ import (
 
 // An Event is a line of the script's --events. docs/script.md lists them.
 type Event struct {
-	Event  string
-	Layers [][]string
-	Node   string
-	Step   string
-	Text   string
-	Look   plan.Look
-	// Bytes of a copy's Total have arrived in Seconds.
+	Event         string
+	Layers, Waves [][]string
+	Wave          int
+	Rollback      bool
+	Node          string
+	Step          string
+	Text          string
+	Look          plan.Look
+	Findings
+	// Bytes of a copy's Total have arrived in Seconds. A soak lasts Seconds.
 	Bytes, Total, Seconds float64
 	Result                struct{ Status string }
 }

@@ -3,6 +3,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 
 	"waggle/cmd/waggle/internal/session"
@@ -26,6 +27,8 @@ type Fleet struct {
 	selected  []string
 	order     graph.Order
 	nodeFlags []NodeFlag
+	// canary names the selected nodes among those of --canary.
+	canary string
 	// local is set when the one selected node is this machine.
 	local bool
 
@@ -77,6 +80,10 @@ func (f *Fleet) Plan(settings plan.Settings) plan.Plan {
 	for name := range f.failed {
 		failures[name] = "its system could not be evaluated or built"
 	}
+	if settings.Canary != "" && f.canary == "" {
+		settings.Waves = cmp.Or(settings.Waves, "1")
+	}
+	settings.Canary = f.canary
 	return plan.New(plan.Input{
 		Settings: settings, Hive: f.hive, Graph: f.graph, Order: f.order,
 		Systems: f.systems, Failures: failures, Local: f.local,

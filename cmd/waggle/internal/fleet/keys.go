@@ -15,14 +15,20 @@ import (
 
 // Deploy runs a script, handing it the hive's text keys if it may upload them.
 func (f *Fleet) Deploy(l script.Launch, withKeys bool) error {
-	settings := l.Plan.Settings
-	if withKeys && !settings.NoKeys && !goals.Lacks(settings, goals.UploadsKeys) {
-		var err error
-		if l.TextKeys, err = f.writeTextKeys(l.Plan); err != nil {
-			return err
-		}
+	l, err := f.Equip(l, withKeys)
+	if err != nil {
+		return err
 	}
 	return script.Run(f.session, l)
+}
+
+// Equip adds to a launch what only the hive can give: its commit, and its text keys.
+func (f *Fleet) Equip(l script.Launch, withKeys bool) (_ script.Launch, err error) {
+	l.Revision = f.evaluator.Revision()
+	if settings := l.Plan.Settings; withKeys && !settings.NoKeys && !goals.Lacks(settings, goals.UploadsKeys) {
+		l.TextKeys, err = f.writeTextKeys(l.Plan)
+	}
+	return l, err
 }
 
 // writeTextKeys puts the keys that are text in the hive into a private folder,

@@ -48,3 +48,12 @@ func (f *Fleet) selectedAmong(flag NodeFlag) ([]string, error) {
 	}
 	return rules, problems.Placed(flag.Name, err)
 }
+
+// findCanary allows for a retry, whose selection may have left the canaries behind.
+func (f *Fleet) findCanary(selectors []string) error {
+	rules, err := f.selectedAmong(NodeFlag{Name: "--canary", Selectors: selectors})
+	if f.canary = strings.Join(rules, ","); err == nil && selectors != nil && f.canary == "" {
+		f.session.Console.Warn("--canary names no selected node, so the first wave goes by its size")
+	}
+	return err
+}

@@ -13,6 +13,8 @@ type Request struct {
 	Needs   Needs
 	// NodeFlags may name any node or tag, so with one of them every node is read.
 	NodeFlags []NodeFlag
+	// Canary holds the selectors of --canary, which may name any node or tag too.
+	Canary []string
 	// Evaluated is the file that mkDeploy wrote, which stands in for the hive.
 	Evaluated string
 	// Revision is the git revision to read, in place of the working tree.
@@ -68,7 +70,7 @@ func NeedsOf(options codegen.Options) Needs {
 }
 
 func (r Request) readsEveryNode() bool {
-	return r.WholeHive || slices.ContainsFunc(r.NodeFlags, func(flag NodeFlag) bool { return flag.Selectors != nil })
+	return r.WholeHive || r.Canary != nil || slices.ContainsFunc(r.NodeFlags, func(flag NodeFlag) bool { return flag.Selectors != nil })
 }
 
 // Building holds the flags that say how systems are built.

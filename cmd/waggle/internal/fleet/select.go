@@ -60,6 +60,9 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 			return nil, err
 		}
 	}
+	if err := f.findCanary(r.Canary); err != nil {
+		return nil, err
+	}
 	f.order = f.graph.Order(f.selected, r.Transitive)
 	for _, warning := range f.order.Warnings {
 		if r.Purpose.keepsOrder() {

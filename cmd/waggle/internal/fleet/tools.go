@@ -36,6 +36,22 @@ func (f *Fleet) PrepareLogins(flags Building) error {
 	return f.settle(flags)
 }
 
+// PrepareToCompare gives the nodes the paths of their systems, and builds only what PrepareLogins does.
+func (f *Fleet) PrepareToCompare() error {
+	if err := f.evaluateSystems(f.selected); err != nil {
+		return err
+	}
+	evaluated := f.systems
+	f.systems = map[string]hive.System{}
+	if err := f.PrepareLogins(Building{}); err != nil {
+		return err
+	}
+	for name, system := range evaluated {
+		f.systems[name] = hive.System{StorePath: system.StorePath, Tools: f.systems[name].Tools}
+	}
+	return nil
+}
+
 func namesStorePath(n hive.Node) bool {
 	var words []hive.Arg
 	for _, key := range n.Keys {

@@ -11,15 +11,7 @@ import (
 
 // Look has the script look at the nodes, and gives what it found.
 func Look(s *session.Session, p plan.Plan, args Arguments) (map[string]plan.Look, error) {
-	dir, err := s.TempDir("")
-	if err != nil {
-		return nil, err
-	}
-	log := events.Log{File: filepath.Join(dir, "events")}
-	if err := Run(s, Launch{Plan: p, Options: OptionsFor(p.Settings), Args: append(args, "--dry-run", "--events", log.File), quiet: true}); err != nil {
-		return nil, err
-	}
-	news, err := log.Read()
+	news, err := Events(s, Launch{Plan: p, Options: OptionsFor(p.Settings), Args: append(args, "--dry-run")})
 	looks := map[string]plan.Look{}
 	for _, e := range news {
 		switch e.Event {
@@ -30,4 +22,18 @@ func Look(s *session.Session, p plan.Plan, args Arguments) (map[string]plan.Look
 		}
 	}
 	return looks, err
+}
+
+// Events runs a script for its events alone.
+func Events(s *session.Session, l Launch) ([]events.Event, error) {
+	dir, err := s.TempDir("")
+	if err != nil {
+		return nil, err
+	}
+	log := events.Log{File: filepath.Join(dir, "events")}
+	l.Args, l.quiet = append(l.Args, "--events", log.File), true
+	if err := Run(s, l); err != nil {
+		return nil, err
+	}
+	return log.Read()
 }

@@ -30,6 +30,8 @@ type Launch struct {
 	TextKeys string
 	// Earlier is the file that holds the decoded report of --resume or --rollback.
 	Earlier string
+	// Revision is the hive's commit, for the nodes' histories. The user's WAGGLE_REVISION wins.
+	Revision string
 	// RetryFlags are added to the invocation's own in the command that the summary offers.
 	RetryFlags Arguments
 	// Live shows the run's progress, if there is a terminal.
@@ -114,6 +116,9 @@ func environmentFor(s *session.Session, l Launch) []string {
 	if l.Earlier != "" {
 		env = append(env, earlier+l.Earlier)
 	}
+	if os.Getenv("WAGGLE_REVISION") == "" && l.Revision != "" {
+		env = append(env, "WAGGLE_REVISION="+l.Revision)
+	}
 	return env
 }
 
@@ -151,14 +156,14 @@ func await(s *session.Session, cmd *exec.Cmd) error {
 }
 
 // retryCommand is this invocation without the flags that the script's summary adds
-// afresh: the nodes that are left, and the report to go on from. It has no "--"
-// either, after which those would not be flags.
+// afresh: the nodes that are left, and the report or the run to go on from. It has no
+// "--" either, after which those would not be flags.
 func retryCommand(args []string) string {
 	words := []string{string(codegen.Quote(os.Args[0]))}
 	for i := 0; i < len(args); i++ {
 		switch name, _, hasValue := strings.Cut(args[i], "="); name {
 		case "--":
-		case "--on", "--resume", "--rollback":
+		case "--on", "--resume", "--rollback", "--to", "--run":
 			if !hasValue {
 				i++
 			}

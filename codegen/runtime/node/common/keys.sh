@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# The request that writes keys.
+# The requests that write keys, and compare them.
 
 # request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
 # in place. To restore is to write only the missing ones, and tell if another differs.
@@ -39,8 +39,27 @@ weigh_key() {
 		fi
 		printf 'the key %s belongs to root until %s:%s exists\n' "$1" "$2" "$3" >&2
 	fi
-	! is_in_place "$1" "$4" "$5" || return 0
-	if [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then differs=yes; else wanted="$wanted $6"; fi
+	if is_in_place "$1" "$4" "$5"; then
+		is_in_ledger "$1" || add_to_ledger "$1"
+	elif [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then
+		differs=yes
+	else
+		wanted="$wanted $6"
+	fi
+}
+
+# request_compare [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: names the keys that are not in place.
+request_compare() {
+	each_key compare_key "$@"
+}
+
+compare_key() {
+	find_owner "$2" "$3"
+	if [ ! -e "$1" ] && [ ! -h "$1" ]; then
+		fact key-fault "$6 missing"
+	elif ! is_in_place "$1" "$4" "$5"; then
+		fact key-fault "$6 differs"
+	fi
 }
 
 # find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
@@ -65,7 +84,7 @@ place_key() {
 	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
 	outcome=$?
 	[ ! -e "$draft" ] || rm -f "$draft"
-	[ "$outcome" = 0 ] && printf 'uploaded the key %s\n' "$1" >&2
+	[ "$outcome" = 0 ] && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 
 # fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could

@@ -3,9 +3,9 @@
 #
 # $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
 # begins with a new file, and then only adds lines. "owed" lists what it has not yet been
-# seen to finish: system, keys, after (the hooks), and with that drained if "before"
-# hooks come first. $state/checks.SYSTEM has a line for
-# each health check of that system, and then the line "end".
+# seen to finish: system, keys, command (of exec --rolling), after (the hooks), and with that
+# drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
+# of that system, and then the line "end".
 
 record=${own_folder:-$state}/record
 roots=${incoming%/*}
@@ -14,11 +14,11 @@ roots=${incoming%/*}
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	was_activated=''
+	recorded_holder='' was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
 		case $field in
-		name | machine | key | hardware | change | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
 		esac
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
@@ -56,6 +56,7 @@ tell_record() {
 	read_record
 	fact change "$recorded_change"
 	[ -n "$recorded_name" ] && is_own_record || return 0
+	case $recorded_system in "$running" | "$installed") fact author "$recorded_holder" ;; esac
 	if ! is_in_date; then
 		[ ! -e "$state/checks.${running##*/}" ] || fact name "$recorded_name"
 		case $recorded_owed in *after*) fact owed "after${recorded_owed#*after}" ;; esac
@@ -88,31 +89,35 @@ tell_checks() {
 	done <"$state/checks.${2##*/}"
 }
 
-# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE TOOLS [SYSTEM CHECKS]...: begins
-# the record of this session's change. It is on the disk when the answer comes.
+# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE RUN-FIELDS TOOLS [SYSTEM CHECKS]...: begins
+# the record of this session's change, and its entry in the history. Both are on the disk when
+# the answer comes.
 request_record() {
 	need_folder "${record%/*}" || return
 	find_systems
 	good=$running first_phase=${3:+begun}
 	read_record
 	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
-	case $3 in *system*) keep_systems "$5" "$6" "$good" || return ;; esac
+	[ -z "$recorded_name" ] || is_own_record || disown_history || return
+	# A change that brings no other system leaves the way back as it is.
+	case $3 in *system*) [ "$5 $6" = "$4 $4" ] || keep_systems "$5" "$6" "$good" || return ;; esac
 	umask 077
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
-	tools=$7 checks_written=''
-	shift 7
+	tools=$8 checks_written=''
+	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
+	shift 8
 	while [ $# -gt 0 ]; do
 		record_checks "$1" "$2" || return
 		shift 2
 	done
 	forget_checks "${running%/*}"
 	# shellcheck disable=SC2086 # plain paths
-	sync "$record.new" $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync "$record.new" ${first_phase:+"$history"} $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
-# keep_systems SYSTEM...: roots the systems that the node may have to go back to.
+# keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
 keep_systems() {
 	kept=''
 	for system; do
@@ -154,19 +159,19 @@ note_phase() {
 	echo "phase $1" 2>/dev/null >>"$record" || :
 }
 
-# request_close CHANGE OWED [STATE]: ends that change, with OWED left for a later run. With
+# request_close CHANGE OWED STATUS [STATE]: ends that change, with OWED left for a later run. With
 # STATE, only if that is still the node's boot id, running system and profile.
 request_close() {
 	request_links
-	[ "${3:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
+	[ "${4:-$boot_id $running $installed}" = "$boot_id $running $installed" ] || return 0
 	# The file is opened before it is read, so these lines cannot land in a later change's.
 	{
 		read_record
 		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
 		printf '%s\n' "owed $2" "phase ended" >&5 || return
-		case ${3:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
+		case ${4:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
 	} 5>>"$record" || return
-	case $2 in *system*) ;; *) [ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier" ;; esac
+	request_outcome "${1%.*}" "$3" 2>/dev/null
 	fact closed yes
 }
 

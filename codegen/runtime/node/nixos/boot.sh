@@ -34,6 +34,18 @@ request_units() {
 	return 1
 }
 
+# request_failing: names the units that are failing, and those of them that were not
+# before the node's last change.
+request_failing() {
+	has_systemd || return 0
+	set -f
+	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
+	for failing_unit in $(list_failing); do
+		fact failing-unit "$failing_unit"
+		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
+	done
+}
+
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit
 # that has crashed may only have waited for its key, but it may also be between two
 # crashes of a loop. So such a suspect has to stay up for five seconds.

@@ -1,9 +1,14 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Requests that only read.
 
-# request_look SYSTEM RUN: all that decides the steps towards SYSTEM.
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
+# the word "installed" for the profile's.
 request_look() {
 	request_state "$2"
+	if [ "$1" = installed ]; then
+		set -- "$installed"
+		tell_staging
+	fi
 	resolve /run/booted-system
 	booted=$resolved
 	fact booted "$booted"
@@ -12,6 +17,7 @@ request_look() {
 	fact machine "$(uname -m)"
 	tell_checks target. "$1"
 	tell_generation "$1"
+	[ "$running" = "$1" ] || tell_history "$1" || :
 	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
 		[ "$running:$booted" != "$1:$1" ] || return 0
@@ -45,6 +51,28 @@ tell_generation() {
 		# shellcheck disable=SC3013
 		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
 	done
+}
+
+# tell_staging: whether the profile has been set since the running system was activated.
+# If it was the other way round, the node is running a test.
+tell_staging() {
+	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
+}
+
+# find_generation: sets generation to the highest number that the profile has.
+find_generation() {
+	generation=0
+	for link in "$profile"-*-link; do
+		link=${link##*/"${profile##*/}"-}
+		link=${link%-link}
+		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
+	done
+}
+
+# tell_generations: the number of each, when it was made, and its system.
+tell_generations() {
+	find "${profile%/*}/" -maxdepth 1 -name "${profile##*/}-*-link" -printf '%f %Ts %l\n' |
+		sed -n "s/^[^ ]*-\([0-9][0-9]*\)-link /$mark made \1 /p"
 }
 
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It

@@ -1,0 +1,173 @@
+package standing
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"waggle/cmd/waggle/internal/events"
+	"waggle/hive"
+)
+
+// History is one node's changes, newest first.
+type History struct {
+	Name    string   `json:"name"`
+	Problem string   `json:"problem,omitempty"`
+	Offline bool     `json:"offline,omitempty"`
+	Cut     bool     `json:"cut,omitempty"`
+	Changes []Change `json:"changes"`
+}
+
+// A Change is a run of Waggle's, or a Generation that something else has made.
+type Change struct {
+	Run        string    `json:"run,omitempty"`
+	Generation int       `json:"generation,omitempty"`
+	Time       time.Time `json:"time"`
+	By         string    `json:"by,omitempty"`
+	Commit     string    `json:"commit,omitempty"`
+	Dirty      bool      `json:"dirty,omitempty"`
+	// Action is a goal, "reboot", "exec", "rollback" or "other-tool".
+	Action string `json:"action"`
+	// A rollback Undoes a run, or goes back To one.
+	Undoes         string `json:"undoes,omitempty"`
+	To             string `json:"to,omitempty"`
+	Reboots        bool   `json:"reboots,omitempty"`
+	ChangesKeys    bool   `json:"changesKeys,omitempty"`
+	System         string `json:"system,omitempty"`
+	PreviousSystem string `json:"previousSystem,omitempty"`
+	Result         string `json:"result,omitempty"`
+	Message        string `json:"message,omitempty"`
+}
+
+const otherTool = "other-tool"
+
+// Histories are those of the selected nodes.
+type Histories []History
+
+// HistoriesIn reads the events of the goal history.
+func HistoriesIn(news []events.Event) (all Histories) {
+	for _, e := range news {
+		if e.Event == "history" {
+			all = append(all, History{Name: e.Node, Problem: e.Problem, Offline: e.Offline, Cut: e.History.Cut, Changes: changesIn(e.History)})
+		}
+	}
+	return all
+}
+
+// changesIn puts each generation that no run has made before the first run that found it.
+func changesIn(h events.History) []Change {
+	foreign := slices.DeleteFunc(slices.Clone(h.Generations), func(g events.Generation) bool {
+		isForgotten := h.Cut && len(h.Runs) > 0 && g.Number <= h.Runs[0].Generation
+		return isForgotten || slices.ContainsFunc(h.Runs, func(r events.Run) bool { return hasMade(r, g) })
+	})
+	slices.SortFunc(foreign, func(a, b events.Generation) int { return a.Number - b.Number })
+	changes := []Change{}
+	addForeign := func(upTo int) {
+		for ; len(foreign) > 0 && foreign[0].Number <= upTo; foreign = foreign[1:] {
+			g := foreign[0]
+			changes = append(changes, Change{Generation: g.Number, Time: time.Unix(g.Made, 0).UTC(), Action: otherTool, System: g.System})
+		}
+	}
+	for at, r := range h.Runs {
+		addForeign(r.Generation)
+		changes = append(changes, changeOf(r, h.Runs[:at]))
+	}
+	addForeign(1 << 30)
+	slices.Reverse(changes)
+	return changes
+}
+
+// hasMade allows for a run that has taken its change back, and for one whose end was not seen.
+func hasMade(r events.Run, g events.Generation) bool {
+	return g.Number > r.Generation && g.Number <= cmp.Or(r.LastGeneration, r.Generation+2) &&
+		slices.Contains([]string{r.System, r.From, r.FromProfile}, g.System)
+}
+
+// changeOf gives a rollback the commit that first brought its system.
+func changeOf(r events.Run, earlier []events.Run) Change {
+	c := Change{
+		Run: r.Run, Time: r.Time, By: r.By, Action: r.Goal, Reboots: r.Reboots, ChangesKeys: r.ChangesKeys,
+		System: r.System, PreviousSystem: r.From, Result: cmp.Or(r.Result, "unknown"), Message: r.Message,
+	}
+	switch manner, run, _ := strings.Cut(r.Undoes, " "); {
+	case manner == "run":
+		c.Action, c.Undoes = "rollback", run
+	case manner == "to":
+		c.Action, c.To = "rollback", run
+	case manner != "":
+		c.Action = "rollback"
+	case r.Goal == "rolling":
+		c.Action = "exec"
+	}
+	for _, before := range earlier {
+		if c.Action == "rollback" && before.System == r.System && before.Revision != "" && (Change{Action: before.Goal}).isDeploy() {
+			r.Revision = before.Revision
+		}
+	}
+	c.Commit, c.Dirty = strings.CutSuffix(r.Revision, "-dirty")
+	return c
+}
+
+// isDeploy reports whether the change is one that decides which system a node has.
+func (c Change) isDeploy() bool {
+	return !slices.Contains([]string{"keys", "reboot", "exec"}, c.Action)
+}
+
+func (c Change) revision() string {
+	if c.Dirty {
+		return short(c.Commit) + "-dirty"
+	}
+	return cmp.Or(short(c.Commit), "-")
+}
+
+func (c Change) row() []string {
+	if c.Action == otherTool {
+		return printable("-", minuteOf(c.Time), "another tool", "-", fmt.Sprint("generation ", c.Generation), "-", path.Base(c.System))
+	}
+	action := c.Action
+	switch {
+	case c.Undoes != "":
+		action += " of " + short(c.Undoes)
+	case c.To != "":
+		action += " to " + short(c.To)
+	case c.ChangesKeys && c.Action != "keys":
+		action += ", keys"
+	}
+	if c.Reboots && c.Action != "reboot" {
+		action += ", reboot"
+	}
+	return printable(short(c.Run), minuteOf(c.Time), c.By, c.revision(), action, c.Result, c.Message)
+}
+
+// IsWhole reports whether every node has answered that had to.
+func (all Histories) IsWhole() bool {
+	return !slices.ContainsFunc(all, func(h History) bool { return h.Problem != "" && !h.Offline })
+}
+
+// JSON gives the versioned form.
+func (all Histories) JSON() ([]byte, error) { return document("waggle-history", all) }
+
+// Text gives a table for each node.
+func (all Histories) Text() string {
+	var sections []string
+	for _, h := range all {
+		rows := [][]string{{"RUN", "TIME (UTC)", "BY", "COMMIT", "CHANGE", "RESULT", "NOTE"}}
+		for _, c := range h.Changes {
+			rows = append(rows, c.row())
+		}
+		text := table("  ", rows)
+		switch {
+		case h.Problem != "":
+			text = "  cannot be looked at: " + hive.Printable(h.Problem) + "\n"
+		case len(h.Changes) == 0:
+			text = "  has no changes on record\n"
+		case h.Cut:
+			text += "  older changes have been dropped\n"
+		}
+		sections = append(sections, hive.Printable(h.Name)+"\n"+text)
+	}
+	return strings.Join(sections, "\n")
+}

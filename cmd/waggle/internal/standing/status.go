@@ -1,0 +1,133 @@
+package standing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"waggle/cmd/waggle/internal/console"
+	"waggle/cmd/waggle/internal/events"
+)
+
+// Status is how one node stands.
+type Status struct {
+	Name string `json:"name"`
+	// Verdict is one of the words below.
+	Verdict string `json:"verdict"`
+	// NeedsAttention is what --exit-code goes by.
+	NeedsAttention bool   `json:"needsAttention"`
+	Problem        string `json:"problem,omitempty"`
+	events.State
+	// LastDeploy is the newest change that decided its system, whatever tool has made it.
+	LastDeploy *Change `json:"lastDeploy,omitempty"`
+}
+
+const (
+	current     = "current"
+	staged      = "staged"
+	testing     = "testing"
+	differs     = "differs"
+	notCompared = "not-compared"
+	offline     = "offline"
+	unreachable = "unreachable"
+)
+
+// Statuses are those of the selected nodes.
+type Statuses []Status
+
+// StatusesIn reads the events of the goal status.
+func StatusesIn(news []events.Event) (all Statuses) {
+	for _, e := range news {
+		if e.Event != "status" {
+			continue
+		}
+		s := Status{Name: e.Node, Verdict: verdictOf(e.Findings), Problem: e.Problem, State: e.State}
+		changes := changesIn(e.History)
+		if at := slices.IndexFunc(changes, Change.isDeploy); at >= 0 {
+			s.LastDeploy = &changes[at]
+		}
+		s.NeedsAttention = s.Verdict != offline && (len(s.findings()) > 0 || s.Verdict != current && s.Verdict != notCompared)
+		all = append(all, s)
+	}
+	return all
+}
+
+func verdictOf(f events.Findings) string {
+	switch s := f.State; {
+	case f.Offline:
+		return offline
+	case f.Problem != "":
+		return unreachable
+	case s.System == "":
+		return notCompared
+	case s.Running == s.System && s.Profile == s.System:
+		return current
+	case s.Profile == s.System:
+		return staged
+	case s.Running == s.System:
+		return testing
+	}
+	return differs
+}
+
+// findings lists what is wrong with the node, beside its system.
+func (s Status) findings() []string {
+	var found []string
+	add := func(label string, texts ...string) {
+		if text := strings.Join(texts, ", "); text != "" {
+			found = append(found, label+text)
+		}
+	}
+	add("", s.Problem)
+	add("locked by ", s.LockedBy)
+	add("the machine was deployed as ", s.RecordedAs)
+	add("", s.Unfinished)
+	add("failing checks: ", s.FailingChecks...)
+	add("failing units: ", s.FailingUnits...)
+	for _, key := range s.Keys {
+		add("the key ", key.Name+" "+map[string]string{"missing": "is missing", "differs": "differs", "unread": "was not compared: "}[key.Fault]+key.Reason)
+	}
+	add("keys that have left the hive: ", s.LeftoverKeys...)
+	add("reboot pending: ", s.RebootPending)
+	return found
+}
+
+func (s Status) row() []string {
+	commit, by, when, notes := "-", "-", "-", s.findings()
+	switch c := s.LastDeploy; {
+	case c == nil:
+	case c.Action == otherTool:
+		by, when = "another tool", minuteOf(c.Time)
+	default:
+		commit, by, when = c.revision(), c.By, minuteOf(c.Time)
+		if c.Result != "done" && s.LockedBy == "" {
+			notes = append(notes, "that deploy ended as "+c.Result)
+		} else if c.Result == "done" && s.Running != c.System && s.Profile != c.System {
+			notes = append(notes, "it has left the system of that deploy")
+		} else if c.Action == "rollback" {
+			notes = append(notes, "that was a rollback")
+		}
+	}
+	return printable(s.Name, s.Verdict, commit, by, when, strings.Join(notes, "; "))
+}
+
+// NeedAttention counts the nodes that do.
+func (all Statuses) NeedAttention() int {
+	return len(slices.DeleteFunc(slices.Clone(all), func(s Status) bool { return !s.NeedsAttention }))
+}
+
+// JSON gives the versioned form.
+func (all Statuses) JSON() ([]byte, error) { return document("waggle-status", all) }
+
+// Text gives a row for each node, and a total.
+func (all Statuses) Text() string {
+	rows := [][]string{{"NODE", "SYSTEM", "COMMIT", "BY", "DEPLOYED (UTC)", "NOTES"}}
+	for _, s := range all {
+		rows = append(rows, s.row())
+	}
+	total := map[int]string{0: "none needs", 1: "1 needs"}[all.NeedAttention()]
+	if total == "" {
+		total = fmt.Sprint(all.NeedAttention(), " need")
+	}
+	return table("", rows) + fmt.Sprintf("%s; %s attention.\n", console.Count(len(all), "node"), total)
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"cmp"
+
+	"waggle/cmd/waggle/internal/events"
+	"waggle/cmd/waggle/internal/files"
+	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/script"
+	"waggle/cmd/waggle/internal/session"
+	"waggle/cmd/waggle/internal/standing"
+	"waggle/plan"
+)
+
+// showFlags are for the commands that only read the nodes.
+type showFlags struct {
+	On       []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
+	JSON     bool     `help:"Print JSON, not a table."`
+	Parallel *int     `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
+	offlineFlags
+	HiveDir string `placeholder:"DIR" help:"Where the hive's own files are."`
+	Verbose bool   `short:"v" help:"Also show logins."`
+}
+
+// An inspection says what a command wants to know of the nodes.
+type inspection struct {
+	needs fleet.Needs
+	keys  bool
+	args  script.Arguments
+}
+
+func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Event, error) {
+	settings := plan.Settings{Parallel: c.Parallel, NoKeys: !wanted.keys}
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: c.On}, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: c.nodeFlags()})
+	if err != nil {
+		return nil, err
+	}
+	args, err := f.WithNodeFlags(wanted.args.Value("--hive-dir", cmp.Or(c.HiveDir, f.Dir())).Flag("--verbose", c.Verbose))
+	if err != nil {
+		return nil, err
+	}
+	if wanted.needs == fleet.Systems {
+		err = f.PrepareToCompare()
+	} else {
+		err = f.PrepareLogins(fleet.Building{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	launch, err := f.Equip(script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: args}, wanted.keys)
+	if err != nil {
+		return nil, err
+	}
+	return script.Events(s, launch)
+}
+
+type findings interface {
+	Text() string
+	JSON() ([]byte, error)
+}
+
+// print shows the findings, and then ends with the exit code.
+func (c showFlags) print(found findings, code session.ExitCode) error {
+	text, err := found.JSON()
+	if !c.JSON {
+		text = []byte(found.Text())
+	}
+	if err := cmp.Or(err, files.Write("-", text, 0)); err != nil || code == 0 {
+		return err
+	}
+	return code
+}
+
+type statusCommand struct {
+	ExitCode bool   `help:"Exit 3 if any node needs attention."`
+	Quick    bool   `help:"Evaluate no system, and so do not compare the nodes' systems with the hive's."`
+	NoKeys   bool   `help:"Read no keys here, and so do not compare them."`
+	KeysDir  string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	showFlags
+}
+
+func (statusCommand) Help() string {
+	return "Shows whether each node runs what the hive says, who deployed it, and what is wrong with it.\n\nExample:\n\n  waggle status --exit-code"
+}
+
+func (c statusCommand) Run(s *session.Session) error {
+	wanted := inspection{needs: fleet.Systems, keys: !c.NoKeys, args: script.Arguments{"status"}.Value("--keys-dir", c.KeysDir)}
+	if c.Quick {
+		wanted.needs = fleet.Deployments
+	}
+	news, err := c.inspect(s, wanted)
+	if err != nil {
+		return err
+	}
+	all := standing.StatusesIn(news)
+	if c.ExitCode && all.NeedAttention() > 0 {
+		return c.print(all, session.Differences)
+	}
+	return c.print(all, 0)
+}
+
+type historyCommand struct {
+	Node string `arg:"" optional:"" help:"One node, or any selector. By default, every node."`
+	showFlags
+}
+
+func (historyCommand) Help() string {
+	return "Each node keeps its own history, of at least its last 100 changes.\n\nExample:\n\n  waggle history zone-a-server"
+}
+
+func (c historyCommand) Run(s *session.Session) error {
+	if c.Node != "" {
+		c.On = append(c.On, c.Node)
+	}
+	news, err := c.inspect(s, inspection{args: script.Arguments{"history"}})
+	if err != nil {
+		return err
+	}
+	all := standing.HistoriesIn(news)
+	if !all.IsWhole() {
+		return c.print(all, 1)
+	}
+	return c.print(all, 0)
+}

@@ -1,0 +1,45 @@
+# Prints what status and history have found on a node, as the members of an event.
+# docs/operating.md describes them.
+
+$1 != "waggle" { next }
+$2 == "failing-unit" { units = join(units, ",", json($3)) }
+$2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
+$2 == "leftover" { left_keys = join(left_keys, ",", json(after($0, 2))) }
+$2 == "key-name" { key_name[$3] = decode(after($0, 3)) }
+$2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3]) json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
+$2 == "made" && $3 $4 ~ /^[0-9]+$/ { made = join(made, ",", sprintf("{\"number\":%.0f,\"made\":%.0f", $3, $4) json_member("system", $5) "}") }
+
+END {
+	if ("unreachable" in fact || "broken" in fact)
+		print "\"problem\":" json(fact["unreachable"] fact["broken"]) ("excused" in fact ? ",\"offline\":true" : "")
+	else
+		print "\"history\":" list_history() (goal == "status" ? ",\"state\":" list_state() : "")
+}
+
+function list_history(    at, runs) {
+	for (at = 1; at <= entries[""]; at++)
+		runs = join(runs, ",", list_entry(at))
+	return "{\"runs\":[" runs "],\"generations\":[" made "]" ("" in is_cut ? ",\"cut\":true" : "") "}"
+}
+
+function list_entry(at,    count, list, k, text) {
+	count = split("time by revision goal undoes message system from fromProfile result running profile", list, " ")
+	for (k = 1; k <= count; k++)
+		text = text json_member(list[k], past["", at, list[k]])
+	return "{\"run\":" json(past["", at, "run"]) text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
+		(past["", at, "keys"] != "" ? ",\"changesKeys\":true" : "") \
+		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
+}
+
+function list_state(    unfinished) {
+	if ("after" in found_owed)
+		unfinished = "its after hooks are owed"
+	if ("unfinished-live" in fact || "unfinished-boot" in fact)
+		unfinished = join("its last activation did not succeed", "; ", unfinished)
+	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
+		unfinished = join("its last change was not seen to end well", "; ", unfinished)
+	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
+		json_member("recordedAs", fact["name"] == ENVIRON["WAGGLE_LABEL"] "" ? "" : decode(fact["name"])) \
+		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
+		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
+}

@@ -1,0 +1,38 @@
+# The steps of the goals that bring no system and no key: reboot, and exec --rolling.
+
+# pending_reboot(): why the node has to boot, after a look at its installed system.
+function pending_reboot() {
+	return join("staged" in fact ? "another system is staged for its next boot" : "", "; ", reboot_reasons())
+}
+
+function choose_reboot_steps(    needed, will_reboot) {
+	if (target == "")
+		return refuse("conflict", "it has no system profile to boot", "deploy it first")
+	needed = pending_reboot()
+	will_reboot = policy == "all" || (policy != "never" && needed != "")
+	if (will_reboot && is_own_machine()) {
+		if (verdict == "conflict")
+			return
+		will_reboot = 0
+		needed = join(needed, "; ", "this machine runs the command, so reboot it yourself")
+	}
+	if (!force && ("unfinished-boot" in fact || (!will_reboot && "unfinished-live" in fact)))
+		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback; --force goes on all the same")
+	if (will_reboot) {
+		reboots = "yes"
+		reasons = needed
+	} else if (needed != "")
+		pending = "reboot pending: " needed
+	else if (ENVIRON["WAGGLE_REBOOT"] == "all")
+		pending = "not rebooted: deployment.reboot is \"never\""
+	add_system_steps(0, will_reboot)
+	if (verdict == "unchanged")
+		steps = has_checks(0) ? "health" : ""
+}
+
+function choose_command_steps() {
+	verdict = "change"
+	disturbs = add_step("exec", 1)
+	add_step("health", has_checks(0))
+	note_owed(0)
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The ledger of keys: the files that were put in place as the hive's keys. A line is "STAMP PATH".
+# The stamp tells the file from one that something else has put there since, and, unlike a
+# digest, says nothing of a secret.
+
+ledger=${own_folder:-$state}/keys
+stamp_format=%i:%s:%.9Y
+
+# is_in_ledger PATH
+is_in_ledger() {
+	[ -r "$ledger" ] || return
+	while IFS= read -r listed; do
+		[ "${listed#* }" != "$1" ] || return 0
+	done <"$ledger"
+	return 1
+}
+
+# add_to_ledger PATH: lists the file, and drops those that are gone. A key that cannot be
+# listed is only never pruned, so this does not fail.
+add_to_ledger() {
+	case $1 in *[[:cntrl:]]*) return 0 ;; esac
+	need_folder "${ledger%/*}" && {
+		[ ! -r "$ledger" ] || while IFS= read -r listed; do
+			[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
+		done <"$ledger"
+		stat -c "$stamp_format %n" "$1"
+	} >"$ledger.$$" && mv -f "$ledger.$$" "$ledger" || rm -f "$ledger.$$" || :
+} 2>/dev/null
+
+# request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
+# the hive's keys any more. One file may go by two paths.
+request_leftovers() {
+	[ -r "$ledger" ] || return 0
+	treatment=$1
+	shift
+	while IFS= read -r listed; do
+		leftover=${listed#* }
+		for key_path; do
+			# shellcheck disable=SC3013
+			[ ! "$key_path" -ef "$leftover" ] || continue 2
+		done
+		[ "$(stat -c "$stamp_format" "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
+		if [ "$treatment" = tell ]; then
+			fact leftover "$leftover"
+		else
+			rm -f "$leftover" && printf 'removed the key %s\n' "$leftover" >&2 || return
+		fi
+	done <"$ledger"
+}

@@ -1,0 +1,208 @@
+# Reads the histories of the nodes whose vertices are its input, and chooses what a rollback does.
+#
+#   undoes    "run ID" or "to ID"
+#   undoing   for each node that goes back: its system, those that it may have now, its goal, its
+#             reboot flag and its name, parted by tabs
+#   unread    the nodes that did not answer, and had to
+
+BEGIN {
+	work = ENVIRON["WAGGLE_WORK"]
+	while ((getline line < (work "/names")) > 0) {
+		split(line, cell, "\t")
+		label[cell[1]] = cell[3]
+	}
+}
+
+{ read_node(node[++nodes] = $1) }
+
+END {
+	split(ENVIRON["WAGGLE_CHOICE"], choice, " ")
+	if ((manner = choice[1]) != "")
+		run = complete(choice[2])
+	else
+		choose_newest()
+	print (manner == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_run(run))
+	for (at = 1; at <= nodes; at++)
+		if (!(node[at] in problem))
+			aim_node(node[at])
+	for (at = 1; at <= nodes; at++)
+		if (node[at] in problem) {
+			warn(node[at], "it cannot be looked at, so it may still have to go back: " problem[node[at]])
+			unread = unread (node[at] in excused ? "" : label[node[at]] "\n")
+		}
+	save(work "/undoes", manner " " run "\n")
+	save(work "/undoing", undoing)
+	save(work "/unread", unread)
+	save(work "/warnings", warnings)
+}
+
+function read_node(vertex,    file, line, word, at) {
+	file = work "/" vertex ".facts"
+	while ((getline line < file) > 0) {
+		split(line, word, " ")
+		if (word[2] == "entry")
+			add_entry(vertex, after(line, 2))
+		else if (word[2] == "unreachable" || word[2] == "broken")
+			problem[vertex] = plain(after(line, 2))
+		else if (word[2] == "excused")
+			excused[vertex] = 1
+		else
+			now[vertex, word[2]] = word[3] ""
+	}
+	close(file)
+	if (!(vertex in problem) && now[vertex, "end"] != "0")
+		problem[vertex] = "the look at it was cut short"
+	for (at = 1; at <= entries[vertex]; at++) {
+		holder_of[past[vertex, at, "run"]] = vertex
+		if (past[vertex, at, "undoes"] != "")
+			is_named[after(past[vertex, at, "undoes"], 1)] = 1
+	}
+}
+
+function stop(text, hint) {
+	print "error: " text "\nhint: " hint
+	exit 2
+}
+
+function warn(vertex, text) {
+	warnings = warnings label[vertex] ": " text "\n"
+}
+
+function field_of(id, field) {
+	return past[holder_of[id], entry_of[holder_of[id], id], field]
+}
+
+function name_run(id) {
+	return id in holder_of ? describe_run(holder_of[id], entry_of[holder_of[id], id]) : "run " substr(id, 1, 8)
+}
+
+# complete(start): the whole id of the run. A whole one need not be known, as its nodes may be offline.
+function complete(start,    id, found, count) {
+	for (id in holder_of)
+		if (index(id, start) == 1 && ++count)
+			found = id
+	if (count > 1)
+		stop("the ids of " count " runs start with " start, "give more of the id")
+	if (!count && manner == "run" && length(start) == 16 && (start in is_named || has_problems()))
+		return start
+	if (!count)
+		stop("no selected node that answers has the run " start " in its history", "history lists the runs; select a node that this run has changed too")
+	return found
+}
+
+function has_problems(    vertex) {
+	for (vertex in problem)
+		return 1
+	return 0
+}
+
+# counts(vertex, at): a reboot, a command, or a run that only judged the node again leaves nothing to undo.
+function counts(vertex, at) {
+	return gives_system(vertex, at) || past[vertex, at, "undoes"] != "" || past[vertex, at, "keys"] != ""
+}
+
+# choose_newest(): sets manner and run. The order on each node counts before the deployers' clocks.
+function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, best) {
+	for (k = 1; k <= nodes; k++) {
+		last = ""
+		for (at = 1; at <= entries[vertex = node[k]]; at++)
+			if (counts(vertex, at)) {
+				is_followed[last] = 1
+				last = past[vertex, at, "run"]
+			}
+		if (last != "")
+			is_last[last] = 1
+	}
+	for (id in is_last)
+		if ((rank = (id in is_followed ? "a" : "b") field_of(id, "time") id) > best) {
+			best = rank
+			run = id
+		}
+	for (k = 1; k <= nodes; k++)
+		if (node[k] in problem && !(node[k] in excused))
+			stop(label[node[k]] " cannot be looked at, so the newest run is not known: " problem[node[k]],
+				(run == "" ? "" : "of the other nodes' runs, the newest is " name_run(run) "; ") "name a run with --run, or leave the node out with --on")
+	if (run == "")
+		stop("no selected node has a run in its history that a rollback could undo", "deploy an earlier commit of the hive")
+	manner = "run"
+	if (field_of(run, "undoes") == "report")
+		stop("the newest is " name_run(run) ", which is a rollback by a report", "finish it with apply --rollback and that report, or go elsewhere with --to")
+	else if (field_of(run, "undoes") != "")
+		continue_rollback()
+	else if (!gives_any_system(run))
+		stop("the newest is " name_run(run) ", which changed only keys, and a rollback cannot bring those back",
+			"upload the earlier keys; to undo a run before it, name that with --run")
+}
+
+function continue_rollback(    word) {
+	print "The newest is " name_run(run) ", a rollback, so this finishes it. --to RUN goes further back."
+	split(field_of(run, "undoes"), word, " ")
+	manner = word[1]
+	run = word[2] ""
+}
+
+function gives_any_system(id,    k) {
+	for (k = 1; k <= nodes; k++)
+		if ((node[k], id) in entry_of && gives_system(node[k], entry_of[node[k], id]))
+			return 1
+	return 0
+}
+
+function aim_node(vertex,    at, own) {
+	for (at = entries[vertex]; at > 0 && !counts(vertex, at); )
+		at--
+	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
+	# What this rollback has begun, it finishes as it began.
+	if (at && past[vertex, at, "undoes"] == manner " " run)
+		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "")
+	else if (manner == "to")
+		aim_at_end_of_run(vertex, own)
+	else if (own && gives_system(vertex, own))
+		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own))
+}
+
+function systems_of(vertex, at) {
+	return past[vertex, at, "system"] " " past[vertex, at, "from"] " " past[vertex, at, "fromProfile"]
+}
+
+# aim_at_end_of_run(vertex, own): a node that the run did not change was as its next change found it.
+function aim_at_end_of_run(vertex, own,    at, present) {
+	present = now[vertex, "running"] " " now[vertex, "profile"]
+	if (own && past[vertex, own, "result"] != "")
+		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present)
+	if (!own && !(run in holder_of))
+		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
+	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
+		at++
+	if (at == 1 && vertex in is_cut)
+		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
+	if (at <= entries[vertex])
+		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present)
+}
+
+# aim_at(vertex, first, running, profile, known): has the node return to those two systems, over its
+# changes from the first on. One activation cannot set two, so then the running one wins.
+function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was_live, was_installed) {
+	for (at = first; at <= entries[vertex]; at++) {
+		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
+		was_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
+		was_installed += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "test"
+	}
+	if (profile == "")
+		profile = running
+	if (running == "")
+		return warn(vertex, "it ran no system then, so it stays as it is")
+	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
+		return add_undoing(vertex, profile, known " " running, "boot", 0)
+	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
+		return add_undoing(vertex, running, known, "test", 0)
+	if (running != profile)
+		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
+	add_undoing(vertex, running, known, "switch", has_rebooted)
+}
+
+function add_undoing(vertex, old, known, own_goal, may_reboot) {
+	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
+		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
+	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] "\n"
+}

@@ -1,0 +1,84 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Waves: the deploy goes batch by batch, and a batch must stay well before the next one starts.
+
+# deploy_waves: deploys the selected nodes. After a stop, each wave's nodes are recorded as skipped.
+deploy_waves() {
+	wave=1 waved_count=0 reached_before=0 opening=$work/first
+	while :; do
+		[ "$wave_count" -eq 1 ] || [ -n "$stopping" ] || announce_wave
+		reached_before=$reached_count
+		run_pool deploy "$opening"
+		[ "$wave" -lt "$wave_count" ] || return 0
+		[ -n "$stopping" ] || close_wave
+		wave=$((wave + 1)) opening=$work/$wave.gate
+	done
+}
+
+announce_wave() {
+	say "Wave $wave of $wave_count" >&2
+	record_event wave "\"wave\":$wave"
+}
+
+# close_wave: stops the run, unless the wave has shown that the next one may start.
+close_wave() {
+	read -r wave_nodes <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
+	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
+	if [ "$ended_count" -ne "$waved_count" ]; then
+		stop_starting "wave $wave is not done"
+	elif [ "$reached_count" -eq "$reached_before" ]; then
+		stop_starting "every node of wave $wave is offline, so it has shown nothing"
+	elif [ -n "$soak" ]; then
+		soak_waves
+	fi
+	[ -n "$stopping" ] || [ -z "$confirm" ] || is_agreed "Go on with wave $((wave + 1)) of $wave_count?" ||
+		stop_starting "wave $((wave + 1)) was not confirmed"
+}
+
+# soak_waves: checks the nodes of every wave so far, in rounds. The last round begins when the time is over.
+soak_waves() {
+	for soaked in $wave_nodes; do
+		load_result "$soaked"
+		case $result in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
+	done
+	read_duration "$soak"
+	say "Soaking wave $wave for $soak" >&2
+	record_event soak "\"wave\":$wave,\"seconds\":$duration"
+	set_deadline "$duration"
+	soak_deadline=$deadline is_last_round=''
+	while soak_once && [ -z "$is_last_round" ]; do
+		! time_left "$soak_deadline" || pause_soak $((left < 5 ? left : 5))
+		time_left "$soak_deadline" || is_last_round=yes
+	done
+	record_event soaked "\"wave\":$wave"
+}
+
+# soak_once: one round. Fails if the run has to stop.
+soak_once() {
+	[ -z "$stopping" ] || return 1
+	while read -r soaked; do
+		[ ! -e "$work/$soaked.soaked" ] || : >"$work/$soaked.soaked"
+	done <"$work/soaking"
+	run_pool soak "$work/soaking"
+	[ -z "$stopping" ] || return 1
+	while read -r soaked; do
+		IFS= read -r soak_finding 2>/dev/null <"$work/$soaked.soaked" || soak_finding="the look at it was cut short"
+		[ "$soak_finding" != well ] || continue
+		stop_starting "wave $wave has not stayed well"
+		load_result "$soaked"
+		record_sickness "$soak_finding"
+	done <"$work/soaking"
+	[ -z "$stopping" ]
+}
+
+# pause_soak SECONDS: a signal ends the pause.
+pause_soak() {
+	sleep "$1" >/dev/null 2>&1 &
+	wait "$!" || kill -KILL "$!" 2>/dev/null
+}
+
+# show_waves: prints them, and what happens between them.
+show_waves() {
+	[ ! -e "$work/waves" ] || cat "$work/waves"
+	[ -z "$soak" ] || [ "$wave_count" -eq 1 ] || say "Each wave but the last must stay well for $soak."
+	[ -z "$undo_on_failure" ] || say "A failure takes back every node that the run has changed."
+}
