@@ -46,7 +46,6 @@ func FuzzText(f *testing.F) {
 	} {
 		f.Add(seed, uint8(i*7))
 	}
-	awks := []string{"gawk", "mawk", "original-awk", "busybox awk"}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		if text == "" || strings.ContainsRune(text, 0) {
 			t.Skip("Nix has no such name")

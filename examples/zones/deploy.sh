@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime effe8e088648).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 5c416cfb47f9).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh effe8e088648ec0572bb2e54e94fcfbc5637615441341c4f4486236fa7e9da07) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 5c416cfb47f91850ef82f6dc3e703c63fb2ac31cffdd495efbbaab2cf2bc2e87) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

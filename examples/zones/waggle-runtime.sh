@@ -589,10 +589,10 @@ recheck_nodes() {
 	read_seconds
 	while read -r finished; do
 		! read -r finished_at <"$work/$finished.judged" || [ $((seconds - finished_at)) -lt 2 ] || say "$finished"
-	done <"$work/selected" >"$work/finished" || return 0
+	done 2>/dev/null <"$work/selected" >"$work/finished" || return 0
 	start_again
 	run_pool recheck "$work/finished"
-} 2>/dev/null
+}
 
 # ---- run/reports.sh
 # The files of --report, --joblog and --events, before the run.
@@ -2216,9 +2216,8 @@ end_early() {
 end_job() {
 	case $pool:$1 in
 	deploy:done | deploy:unchanged)
-		hand_over_connection
-		# The connection is kept for the run's last look at the node.
-		if goal_has changes; then close_session; else leave_node; fi
+		# A deploy keeps the connection for its last look at the node.
+		if share_connection || goal_has changes; then close_session; else leave_node; fi
 		;;
 	*) leave_node ;;
 	esac
@@ -3231,6 +3230,7 @@ soak_node() {
 	flatten "$trouble"
 	sickness=$flat
 	say "$sickness" >"$job.soaked"
+	rm -f "$job.judged"
 	if [ -n "$was_changed" ]; then
 		! is_open "$node_login" || ask 20 root outcome "$run_id" failed
 		recall_old_system "$judged_system"
@@ -3267,7 +3267,7 @@ recheck_node() {
 		[ "${seen_change%.*}" != "$run_id" ] || forget_answer
 		warn "after this run had finished it, it was given $now_on by ${seen_author:-something other than Waggle}"
 	fi
-	leave_node
+	close_session
 }
 
 # see_links_again: the connection that was kept may have died since.
@@ -4148,19 +4148,20 @@ await_turn() {
 	: >"$turn.over"
 }
 
-# hand_over_connection: gives the connection of a node that has ended to a hop, such
-# as a ProxyJump, that would log in to it in just the same way.
-hand_over_connection() {
-	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 0
+# share_connection: lets a hop, such as a ProxyJump, use the connection of a node that has
+# ended, if it would log in in just the same way. Fails if none does.
+share_connection() {
+	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 1
 	load_login "$node_login"
-	[ -z "$login_is_hop" ] || return 0
+	[ -z "$login_is_hop" ] || return 1
 	close_session
 	own=$work/$node_login own_way=''
 	while read -r twin; do
 		if [ ! -e "$work/$twin.login" ] || [ -e "$work/$twin.trust" ]; then continue; fi
 		own_way=${own_way:-$(describe_login "$node_login")}
-		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || break
+		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || return 0
 	done <"$job.also"
+	return 1
 }
 
 # describe_login LOGIN: prints all that decides where and how it logs in.
@@ -4170,13 +4171,13 @@ describe_login() {
 	print_ssh_config 2>/dev/null || say "$1"
 }
 
-# give_socket LOGIN: makes the node's master that login's, with the host key
+# give_socket LOGIN: makes the node's master that login's too, with the host key
 # that it was shown.
 give_socket() {
 	use_login "$1"
 	take_turn || return
-	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && mv "$own.ssh" "$login.ssh" &&
-		cat "$own.trust" >"$login.trust" && mv "$own.master" "$login.master"
+	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && ln "$own.ssh" "$login.ssh" &&
+		cat "$own.trust" >"$login.trust" && cat "$own.master" >"$login.master"
 	outcome=$?
 	: >"$turn.over"
 	return "$outcome"
@@ -5857,13 +5858,15 @@ is_in_ledger() {
 # listed is only never pruned, so this does not fail.
 add_to_ledger() {
 	case $1 in *[[:cntrl:]]*) return 0 ;; esac
-	need_folder "${ledger%/*}" && {
-		[ ! -r "$ledger" ] || while IFS= read -r listed; do
-			[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
-		done <"$ledger"
-		stat -c "$stamp_format %n" "$1"
-	} >"$ledger.$$" && mv -f "$ledger.$$" "$ledger" || rm -f "$ledger.$$" || :
+	{ need_folder "${ledger%/*}" && (umask 077 && list_with "$1" >"$ledger.$$") && mv -f "$ledger.$$" "$ledger"; } || rm -f "$ledger.$$" || :
 } 2>/dev/null
+
+list_with() {
+	[ ! -r "$ledger" ] || while IFS= read -r listed; do
+		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
+	done <"$ledger"
+	stat -c "$stamp_format %n" "$1"
+}
 
 # request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
 # the hive's keys any more. One file may go by two paths.
@@ -7822,7 +7825,7 @@ function add_entry(owner, line,    cell, count, at, k) {
 	count = split(line, cell, "\t")
 	if (cell[count] != "end")
 		return
-	if (cell[1] == "change" && count >= change_fields + 2) {
+	if (cell[1] == "change" && count >= change_fields + 2 && cell[7] ~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/) {
 		if (!((owner, cell[2]) in entry_of))
 			entry_of[owner, cell[2]] = ++entries[owner]
 		at = entry_of[owner, cell[2]]
@@ -9253,7 +9256,7 @@ END {
 		if (length($3) > width && length($3) <= 32)
 			width = length($3)
 	}
-	print ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "\nSummary" : "\nSummary of the rollback"
+	print "\nSummary" (ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "" : " of the rollback")
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)

@@ -93,5 +93,5 @@ func TestStateOnANodeStaysBounded(t *testing.T) {
 	h.Sh(`cd /nix/var/waggle/v2/runs; set -- *; for n in $(seq 30); do cp -a "$1" "old$n"; done`)
 	f.Apply(0, "--force")
 	fixture.AssertEqual(t, "runs kept", len(strings.Fields(h.Sh("ls /nix/var/waggle/v2/runs"))), 10)
-	fixture.AssertEqual(t, "roots left", h.Sh("find /nix/var/nix/gcroots -name 'waggle*'"), "")
+	fixture.AssertEqual(t, "roots left", h.Sh("find /nix/var/nix/gcroots -path '*waggle*' -type l -printf '%l '"), h.Initial)
 }

@@ -126,6 +126,8 @@ func (a *actor) command(s step) *command {
 	case apply:
 		a.lastApply = a.apply(s, own)
 		return a.lastApply
+	case undoNewest, reboot, rolling, status:
+		return a.upkeep(s)
 	case uploadKeys:
 		s.goal = "keys"
 		return a.apply(s, own)

@@ -26,6 +26,8 @@ func (t *trial) judgeChange(e event) {
 			t.find(changeUnderLock, "command %s began to change %s while command %s held it", r.id, e.Host, holder.id)
 		}
 		t.judgeStart(r, e.Host, "drained")
+	case e.note == noteRolled:
+		t.judgeStart(t.runs[e.args[0]], e.Host, "ran its command on")
 	case h.isReplacedKey(e):
 		t.judgeKey(e.Host, strings.TrimSpace(e.Text))
 	case e.Kind == lab.ActivationStarted, e.Kind == lab.RebootRequested:
@@ -101,6 +103,8 @@ func (t *trial) judgeStart(r *run, name, did string) {
 func (t *trial) awaited(r *run, name string) []string {
 	var first []string
 	switch {
+	// Such a run has gone both ways, and only its rollback's claims are known.
+	case r.tookBack:
 	case !r.undo && name != gate:
 		first = []string{gate}
 	case r.undo && name == gate:

@@ -17,6 +17,7 @@ func (t *trial) judgeClaims(r *run) {
 		return
 	}
 	for _, name := range nodes {
+		t.judgeUpkeep(r, name)
 		if slices.Contains(r.selected, name) {
 			t.judgeClaim(r, name)
 			t.judgeExit(r, name)

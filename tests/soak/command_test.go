@@ -28,6 +28,8 @@ type command struct {
 	exit   int
 	output string
 	claims map[string]claim
+	// tookBack says that --rollback-on-failure has begun. The claims are then that rollback's.
+	tookBack bool
 	// damaged is the text of a report that it left, if that is not JSON.
 	damaged string
 }
@@ -73,8 +75,13 @@ func (c *command) readClaims() map[string]claim {
 		var e struct {
 			Event, Node, Step string
 			Result            claim
+			State             struct{ Running string }
 		}
 		switch _ = json.Unmarshal(line, &e); e.Event { // A line may be half written.
+		case "start":
+			clear(claims)
+		case "status":
+			claims[e.Node] = claim{System: e.State.Running}
 		case "step":
 			claims[e.Node] = claim{Step: e.Step}
 		case "end":
@@ -93,6 +100,9 @@ func (c *command) hasBegun(at moment) bool {
 func (c *command) readOutcome() {
 	result := c.process.Wait()
 	c.exit, c.output, c.claims = result.Exit, result.Output(), c.readClaims()
+	events, _ := os.ReadFile(c.eventsFile()) // A run that is refused writes none.
+	c.tookBack = bytes.Count(events, []byte(`"event":"start"`)) > 1
+	c.undo = c.undo || c.tookBack
 	if text, err := os.ReadFile(c.report); err == nil && !json.Valid(text) {
 		c.damaged = "«" + string(text) + "»"
 	}

@@ -51,7 +51,7 @@ func (s step) selected() []string {
 }
 
 func (s step) reboots() bool {
-	return slices.Contains(s.flags, "--reboot") || slices.Contains(s.flags, "--reboot-if-needed")
+	return s.verb == reboot || slices.Contains(s.flags, "--reboot") || slices.Contains(s.flags, "--reboot-if-needed")
 }
 
 type verb string
@@ -130,6 +130,7 @@ func draw(seed int) history {
 		f := d.fault(h.steps)
 		h.faults, h.copies = append(h.faults, f), h.copies || f.at.point == copying
 	}
+	h.addUpkeep(seed)
 	return h
 }
 
@@ -218,6 +219,10 @@ func (d dice) moment(s step, anyStep bool) moment {
 	switch {
 	case s.verb == uploadKeys:
 		at.point = pick(d, inLook, inCheck)
+	case s.verb == rolling:
+		at.point = inLook
+	case s.verb == reboot:
+		at.point = pick(d, inBefore, away, away, inLook, inAfter)
 	case reboots && d.chance(30):
 		at.point = away
 	case anyStep && d.chance(25):

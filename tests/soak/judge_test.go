@@ -146,7 +146,7 @@ func (t *trial) end(r *run) {
 		}
 		if c := r.claims[name]; c.leavesDoubt() {
 			t.doubted[name] = true
-		} else if c.done() && r.goal != "keys" && r.alone {
+		} else if c.done() && !r.paysNoHooks() && r.alone {
 			t.doubted[name] = false
 		}
 	}
@@ -157,7 +157,7 @@ func (t *trial) take(r *run, name, system string) {
 	s := r.saw[name]
 	t.holder[name], t.locked[name], t.undisturbed[name] = r, !t.outage, !t.outage
 	s.changed, s.done = true, false
-	if !r.undo {
+	if r.isForward(name, system) {
 		t.noteChange(r, name, system)
 	}
 }

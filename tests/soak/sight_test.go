@@ -37,6 +37,9 @@ func (s *sight) follow(e event, h *host, r *run) {
 		if h.isReplacedKey(e) && r.alone {
 			s.changed, s.rekeyed, s.done = true, true, false
 		}
+	case e.note == noteRolled:
+		clear(s.passed)
+		s.changed = true
 	case e.Kind == lab.RebootRequested:
 		s.rebooted = s.rebooted || r.alone
 	case e.note == notePassed:
@@ -61,12 +64,14 @@ func (t *trial) look(r *run, name string) {
 		return
 	}
 	s.shown = s.shown || t.lack(r, name) == ""
-	// An upload of keys runs no hooks, not even those that are owed.
-	s.done = s.done || s.shown && t.missingCheck(r, name) == "" && (!h.drained || r.goal == "keys")
+	s.done = s.done || s.shown && t.missingCheck(r, name) == "" && (!h.drained || r.paysNoHooks())
 }
 
 // lack names what a host lacks, as things stand, of what the run's goal requires.
 func (t *trial) lack(r *run, name string) string {
+	if r.verb == reboot || r.verb == rolling || r.goesByHistory() {
+		return t.lackInUpkeep(r, name)
+	}
 	h := t.world[name]
 	planned := func(system string) bool { return strings.HasSuffix(system, "-"+name+"-"+string(r.release)) }
 	if r.undo {
@@ -92,7 +97,8 @@ func (t *trial) lack(r *run, name string) string {
 func (t *trial) missingCheck(r *run, name string) string {
 	s := r.saw[name]
 	// In a rollback a failing check only warns, but for the members of a limit.
-	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && name == gate {
+	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && name == gate ||
+		r.goesByHistory() && t.world[name].running != r.claims[name].System {
 		return ""
 	}
 	for _, check := range t.world[name].checks() {
@@ -102,6 +108,9 @@ func (t *trial) missingCheck(r *run, name string) string {
 	}
 	return ""
 }
+
+// paysNoHooks says that the order runs none, not even those that are owed.
+func (o order) paysNoHooks() bool { return o.goal == "keys" || o.goal == string(rolling) }
 
 // onlyBoots says that the order leaves the running system alone.
 func (o order) onlyBoots() bool { return o.goal == "boot" && !o.reboots }

@@ -21,7 +21,7 @@ function add_entry(owner, line,    cell, count, at, k) {
 	count = split(line, cell, "\t")
 	if (cell[count] != "end")
 		return
-	if (cell[1] == "change" && count >= change_fields + 2) {
+	if (cell[1] == "change" && count >= change_fields + 2 && cell[7] ~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/) {
 		if (!((owner, cell[2]) in entry_of))
 			entry_of[owner, cell[2]] = ++entries[owner]
 		at = entry_of[owner, cell[2]]

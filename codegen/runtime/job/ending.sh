@@ -75,9 +75,8 @@ end_early() {
 end_job() {
 	case $pool:$1 in
 	deploy:done | deploy:unchanged)
-		hand_over_connection
-		# The connection is kept for the run's last look at the node.
-		if goal_has changes; then close_session; else leave_node; fi
+		# A deploy keeps the connection for its last look at the node.
+		if share_connection || goal_has changes; then close_session; else leave_node; fi
 		;;
 	*) leave_node ;;
 	esac

@@ -14,6 +14,7 @@ soak_node() {
 	flatten "$trouble"
 	sickness=$flat
 	say "$sickness" >"$job.soaked"
+	rm -f "$job.judged"
 	if [ -n "$was_changed" ]; then
 		! is_open "$node_login" || ask 20 root outcome "$run_id" failed
 		recall_old_system "$judged_system"
@@ -50,7 +51,7 @@ recheck_node() {
 		[ "${seen_change%.*}" != "$run_id" ] || forget_answer
 		warn "after this run had finished it, it was given $now_on by ${seen_author:-something other than Waggle}"
 	fi
-	leave_node
+	close_session
 }
 
 # see_links_again: the connection that was kept may have died since.

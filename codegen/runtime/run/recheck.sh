@@ -8,7 +8,7 @@ recheck_nodes() {
 	read_seconds
 	while read -r finished; do
 		! read -r finished_at <"$work/$finished.judged" || [ $((seconds - finished_at)) -lt 2 ] || say "$finished"
-	done <"$work/selected" >"$work/finished" || return 0
+	done 2>/dev/null <"$work/selected" >"$work/finished" || return 0
 	start_again
 	run_pool recheck "$work/finished"
-} 2>/dev/null
+}

@@ -25,7 +25,7 @@ END {
 		if (length($3) > width && length($3) <= 32)
 			width = length($3)
 	}
-	print ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "\nSummary" : "\nSummary of the rollback"
+	print "\nSummary" (ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "" : " of the rollback")
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)

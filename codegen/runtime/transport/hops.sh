@@ -61,19 +61,20 @@ await_turn() {
 	: >"$turn.over"
 }
 
-# hand_over_connection: gives the connection of a node that has ended to a hop, such
-# as a ProxyJump, that would log in to it in just the same way.
-hand_over_connection() {
-	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 0
+# share_connection: lets a hop, such as a ProxyJump, use the connection of a node that has
+# ended, if it would log in in just the same way. Fails if none does.
+share_connection() {
+	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 1
 	load_login "$node_login"
-	[ -z "$login_is_hop" ] || return 0
+	[ -z "$login_is_hop" ] || return 1
 	close_session
 	own=$work/$node_login own_way=''
 	while read -r twin; do
 		if [ ! -e "$work/$twin.login" ] || [ -e "$work/$twin.trust" ]; then continue; fi
 		own_way=${own_way:-$(describe_login "$node_login")}
-		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || break
+		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || return 0
 	done <"$job.also"
+	return 1
 }
 
 # describe_login LOGIN: prints all that decides where and how it logs in.
@@ -83,13 +84,13 @@ describe_login() {
 	print_ssh_config 2>/dev/null || say "$1"
 }
 
-# give_socket LOGIN: makes the node's master that login's, with the host key
+# give_socket LOGIN: makes the node's master that login's too, with the host key
 # that it was shown.
 give_socket() {
 	use_login "$1"
 	take_turn || return
-	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && mv "$own.ssh" "$login.ssh" &&
-		cat "$own.trust" >"$login.trust" && mv "$own.master" "$login.master"
+	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && ln "$own.ssh" "$login.ssh" &&
+		cat "$own.trust" >"$login.trust" && cat "$own.master" >"$login.master"
 	outcome=$?
 	: >"$turn.over"
 	return "$outcome"

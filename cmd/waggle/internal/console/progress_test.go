@@ -40,6 +40,34 @@ func TestTheLiveViewShowsACopy(t *testing.T) {
 	}
 }
 
+func TestTheLiveViewShowsWaves(t *testing.T) {
+	var p progress
+	start := time.Unix(0, 0)
+	ended := func(status string) events.Event {
+		e := events.Event{Event: "end", Node: "a"}
+		e.Result.Status = status
+		return e
+	}
+	p.take(events.Event{Event: "start", Layers: [][]string{{"a", "b"}}, Waves: [][]string{{"a"}, {"b"}}}, start)
+	for _, c := range []struct {
+		news []events.Event
+		want string
+	}{
+		{[]events.Event{{Event: "wave", Wave: 1}, {Event: "step", Node: "a"}}, "Wave 1/2  Layer 1/1  0 done, 0 failed, 0 skipped, 1 waiting  1m0s"},
+		{[]events.Event{ended("done"), {Event: "soak", Seconds: 600}}, "Wave 1/2  soaking, 9m0s left  1 done, 0 failed, 0 skipped, 1 waiting  1m0s"},
+		{[]events.Event{ended("failed")}, "Wave 1/2  soaking, 9m0s left  0 done, 1 failed, 0 skipped, 1 waiting  1m0s"},
+		{[]events.Event{{Event: "soaked"}}, ""},
+		{[]events.Event{{Event: "start", Layers: [][]string{{"a"}}, Rollback: true}, {Event: "step", Node: "a"}}, "Rollback  Layer 1/1  0 done, 0 failed, 0 skipped, 0 waiting  1m0s"},
+	} {
+		for _, e := range c.news {
+			p.take(e, start)
+		}
+		if got := append(p.lines(5, start.Add(time.Minute)), "")[0]; got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
 func TestTheLiveViewFitsFiveHundredNodes(t *testing.T) {
 	start, layers := time.Unix(0, 0), [][]string{{"router"}, {strings.Repeat("蜂", 60), "a\x1b[2Jb"}}
 	for i := range 497 {

@@ -19,13 +19,15 @@ is_in_ledger() {
 # listed is only never pruned, so this does not fail.
 add_to_ledger() {
 	case $1 in *[[:cntrl:]]*) return 0 ;; esac
-	need_folder "${ledger%/*}" && {
-		[ ! -r "$ledger" ] || while IFS= read -r listed; do
-			[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
-		done <"$ledger"
-		stat -c "$stamp_format %n" "$1"
-	} >"$ledger.$$" && mv -f "$ledger.$$" "$ledger" || rm -f "$ledger.$$" || :
+	{ need_folder "${ledger%/*}" && (umask 077 && list_with "$1" >"$ledger.$$") && mv -f "$ledger.$$" "$ledger"; } || rm -f "$ledger.$$" || :
 } 2>/dev/null
+
+list_with() {
+	[ ! -r "$ledger" ] || while IFS= read -r listed; do
+		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
+	done <"$ledger"
+	stat -c "$stamp_format %n" "$1"
+}
 
 # request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
 # the hive's keys any more. One file may go by two paths.

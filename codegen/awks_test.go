@@ -1,0 +1,48 @@
+package codegen
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"waggle/plan"
+)
+
+var awks = []string{"gawk", "mawk", "original-awk", "busybox awk"}
+
+func underAwk(awk string) string { return `awk() { command ` + awk + ` "$@"; }` + "\n" }
+
+// TestEveryAwkPrintsTheSame runs the programs that speak to people, whose failure would fail no node.
+func TestEveryAwkPrintsTheSame(t *testing.T) {
+	const givenAnswers = `connect() { :; }
+leave_node() { :; }
+insist() { cat facts >"$job.answer"; }
+`
+	facts := historyOf("1 /a>/b; 2 /b>/a run:1") + "waggle made 3 1700000000 /b\nwaggle failing-unit é.service\nwaggle leftover /run/\"\nwaggle staged yes\n"
+	for name, c := range map[string]struct {
+		plan                 plan.Plan
+		program, flags, want string
+	}{
+		"a dry run": {everyKindOfNode(plan.Settings{}), givenFacts, "--dry-run --waves 2", "Wave 2: "},
+		"a summary": {layered("a b:a"), actOut, "--waves 1", "Summary\n  a  done"},
+		"a status":  {layered("a"), givenAnswers, "status", `"undoes":"run 1111111111111111"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			files := map[string]string{"facts": facts}
+			maps.Copy(files, states)
+			var first string
+			for _, awk := range awks {
+				run := runAltered(t, "sh", c.plan, c.program+underAwk(awk), files, strings.Fields(c.flags)...)
+				if first == "" {
+					first = run.stdout + run.stderr
+				}
+				if diff := cmp.Diff(first, run.stdout+run.stderr); diff != "" || !strings.Contains(run.stdout, c.want) {
+					t.Errorf("%s (-gawk +it):\n%s\n%s%s", awk, diff, run.stdout, run.stderr)
+				}
+			}
+		})
+	}
+}
