@@ -23,6 +23,7 @@ var version string
 type cli struct {
 	globalFlags
 
+	Init       initCommand       `cmd:"" help:"Write a first flake, or show what an existing one needs."`
 	Apply      applyCommand      `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
 	Compile    compileCommand    `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
 	Plan       planCommand       `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
