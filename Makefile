@@ -3,6 +3,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
+RELEASE = -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 CASES = 1000
 SEED = 1
 AT_ONCE = 6
@@ -58,13 +59,16 @@ lint:
 	git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck -s sh
 
 dist:
+	mkdir -p $(DIST)
 	rm -f $(DIST)/waggle-*.tar.gz
+	CGO_ENABLED=0 go run $(RELEASE) ./cmd/waggle man >$(DIST)/waggle.1
 	set -e; for platform in $(PLATFORMS); do \
 		name=waggle-$(VERSION)-$$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
-			go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o $(DIST)/$$name/waggle ./cmd/waggle; \
-		cp LICENSE README.md $(DIST)/$$name; \
+			go build $(RELEASE) -o $(DIST)/$$name/waggle ./cmd/waggle; \
+		cp -R LICENSE README.md $(DIST)/waggle.1 cmd/waggle/completions $(DIST)/$$name; \
 		tar -czf $(DIST)/$$name.tar.gz -C $(DIST) $$name; \
 		rm -r $(DIST)/$$name; \
 	done
+	rm $(DIST)/waggle.1
 	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS

@@ -1,4 +1,9 @@
-{ lib, buildGoModule }:
+{
+  lib,
+  stdenv,
+  buildGoModule,
+  installShellFiles,
+}:
 let
   # Scripts name the same one: see codegen/header.go.
   version = "0.1.0";
@@ -29,6 +34,19 @@ buildGoModule {
     "-s"
     "-X main.version=${version}"
   ];
+
+  nativeBuildInputs = [ installShellFiles ];
+  postInstall = ''
+    installShellCompletion \
+      --bash cmd/waggle/completions/waggle.bash \
+      --zsh cmd/waggle/completions/_waggle \
+      --fish cmd/waggle/completions/waggle.fish
+  ''
+  # The binary writes its own man page, which a cross-compiled one cannot do here.
+  + lib.optionalString (stdenv.buildPlatform.canExecute stdenv.hostPlatform) ''
+    "$out/bin/waggle" man >waggle.1
+    installManPage waggle.1
+  '';
 
   # The tests need stores and namespaces of their own, which a build is denied.
   doCheck = false;

@@ -41,6 +41,7 @@ type cli struct {
 	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
 	Repl       replCommand       `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
 	Completion completionCommand `cmd:"" help:"Set up completion for bash, zsh or fish."`
+	Man        manCommand        `cmd:"" help:"Print the man page."`
 }
 
 const description = `Deploys a NixOS fleet in dependency order.

@@ -4,10 +4,13 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
 	"mvdan.cc/sh/v3/shell"
+
+	"waggle/cmd/waggle/internal/manpage"
 )
 
 func parserForTest(t *testing.T) *kong.Kong {
@@ -42,7 +45,16 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	words := regexp.MustCompile(`[\w-]+`).FindAllString(string(page), -1)
+	assertListsEverything(t, "docs/commands.md", string(page))
+}
+
+func TestTheManPageListsEveryCommandAndFlag(t *testing.T) {
+	assertListsEverything(t, "the man page", strings.ReplaceAll(manpage.Render(parserForTest(t).Model, "v1"), `\-`, "-"))
+}
+
+func assertListsEverything(t *testing.T, title, page string) {
+	t.Helper()
+	words := regexp.MustCompile(`[\w-]+`).FindAllString(page, -1)
 	model := parserForTest(t).Model
 	for _, command := range append(model.Children, model.Node) {
 		names := append([]string{command.Name}, command.Aliases...)
@@ -53,7 +65,7 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 		}
 		for _, name := range names {
 			if !slices.Contains(words, name) {
-				t.Errorf("docs/commands.md lacks %s", name)
+				t.Errorf("%s lacks %s", title, name)
 			}
 		}
 	}

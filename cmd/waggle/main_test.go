@@ -38,6 +38,7 @@ func TestCommands(t *testing.T) {
 			}
 			env.Setenv("SYSTEM", nixtest.System())
 			env.Setenv("PLAN", filepath.Join(nixtest.Checkout(), "plan", "testdata", "v1.json"))
+			env.Setenv("COMPLETIONS", filepath.Join(nixtest.Checkout(), "cmd", "waggle", "completions"))
 			env.Setenv("NODES", filepath.Join(nixtest.Checkout(), "cmd", "waggle", "testdata", "zones.nix"))
 			return nil
 		},

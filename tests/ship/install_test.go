@@ -15,7 +15,8 @@ func TestInstalledBinaries(t *testing.T) {
 	for name, install := range map[string]string{
 		"go install": `GOBIN="$0" go install -buildvcs=false ./cmd/waggle`,
 		"make dist": `make -s dist VERSION=v9 DIST="$0" PLATFORMS=` + platform + ` GOFLAGS=-buildvcs=false && cd "$0" && sha256sum -c SHA256SUMS &&
-			tar -xzf waggle-v9-*.tar.gz --strip-components 1 && test "$(./waggle --version)" = "waggle v9"`,
+			tar -xzf waggle-v9-*.tar.gz --strip-components 1 && test "$(./waggle --version)" = "waggle v9" &&
+			./waggle man | cmp - waggle.1 && ls completions/waggle.bash completions/_waggle completions/waggle.fish`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := fixture.New(t)
