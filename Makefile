@@ -13,7 +13,7 @@ AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-newest test-nix test-nix-2.26 test-vm soak bench demo lint dist
+.PHONY: build setup test test-newest test-nix test-nix-2.26 test-vm soak bench demo recording lint dist
 
 build:
 	go build ./cmd/waggle
@@ -51,6 +51,9 @@ bench: setup
 
 demo: setup
 	@go run $(AS_ROOT) ./tests/demo
+
+recording: setup
+	WAGGLE_RECORDING="$(CURDIR)/docs/live-view.svg" $(LAB_TEST) -run TestRecord ./tests/recording
 
 lint:
 	@tests/setup/packages.sh lint
