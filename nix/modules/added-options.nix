@@ -20,25 +20,25 @@ in
       "@routers"
       "db-*"
     ];
-    description = "Selectors. This node starts once every selected node that they match is done.";
+    description = "The nodes to deploy before this one, as names, globs or `@tags`. This node starts when all of them that are selected are done.";
   };
   jumpHost = {
     type = types.nullOr types.str;
     default = null;
     example = "zone-a-router";
-    description = "The hop before this node: a node of the hive, whose own route is reused, or else `[user@]host[:port]`.";
+    description = "The machine through which ssh reaches this node: `[user@]host[:port]`, or the name of another node. That node may have a jump host of its own, and is deployed first.";
   };
   hostKey = {
     type = types.nullOr types.str;
     default = null;
     example = "ssh-ed25519 AAAAC3Nza...";
-    description = "The node's public host key. When it is set, no other is accepted.";
+    description = "The node's public ssh host key, as in its `.pub` file. When it is set, no other key is accepted.";
   };
   optional = {
     type = types.bool;
     default = false;
     example = true;
-    description = "Whether the node may be offline, as a laptop may. Its absence then fails no command, and only its dependents wait for it.";
+    description = "Whether the node may be offline, as a laptop may. If the node cannot be reached, the run still succeeds. Only the nodes that depend on this node wait for it.";
   };
   reboot = {
     type = types.nullOr (
@@ -50,25 +50,25 @@ in
     );
     default = null;
     example = "if-needed";
-    description = "Whether a switch reboots the node. Null leaves it to the command line; `never` overrules the command line.";
+    description = "Whether a switch reboots the node. With null, the flags `--reboot` and `--reboot-if-needed` decide. With `never`, the node is not rebooted even with those flags.";
   };
   rebootTimeout = {
     type = types.ints.positive;
     default = 600;
     example = 1200;
-    description = "Seconds that the node has to come back from a reboot.";
+    description = "How many seconds the node has to come back from a reboot.";
   };
   activationTimeout = {
     type = types.ints.positive;
     default = 1800;
     example = 300;
-    description = "Seconds that an activation may take.";
+    description = "How many seconds `switch-to-configuration` may take. Each hook has the same time.";
   };
   healthTimeout = {
     type = types.ints.positive;
     default = 120;
     example = 300;
-    description = "Seconds within which all health checks have to pass.";
+    description = "How many seconds all the health checks together have to pass. After a reboot, systemd gets the same time again to finish the boot.";
   };
   # Each group is a submodule, which refuses a misspelt name even where the
   # evaluator has turned that check off for the system as a whole.
@@ -76,7 +76,7 @@ in
     type = types.submodule ./health-checks.nix;
     default = { };
     example.http = [ { port = 8080; } ];
-    description = "What has to succeed on the node before it counts as done.";
+    description = "Commands and HTTP requests that have to succeed on the node before the node counts as done.";
   };
   hooks = {
     type = types.submodule ./hooks.nix;
@@ -88,7 +88,7 @@ in
     type = types.attrsOf limit;
     default = { };
     example."@etcd" = 1;
-    description = "For each selector, the most matching nodes that may be down or changing at once. The lowest limit wins.";
+    description = "For each selector, how many of the nodes that it matches may be down or changing at a time. If several nodes or modules give a number for one selector, the lowest wins.";
   };
   copyVia = {
     type = types.submodule {
@@ -96,12 +96,12 @@ in
         node = {
           type = types.nullOr types.str;
           example = "zone-a-router";
-          description = "The node of the hive that is sent the store paths which this node lacks.";
+          description = "The node of the hive to which Waggle sends the store paths that this node lacks.";
         };
         store = {
           type = types.nullOr types.str;
           example = "ssh://nix-ssh@10.0.1.1";
-          description = "The address at which this node reads that node's Nix store.";
+          description = "The Nix store address at which this node fetches the paths from `copyVia.node`.";
         };
       };
     };
@@ -110,7 +110,7 @@ in
       node = "zone-a-router";
       store = "ssh://nix-ssh@10.0.1.1";
     };
-    description = "Has store paths cross the link to a site once, for all of the site's nodes.";
+    description = "Sends store paths across a slow link only once, to one node from which the other nodes of the site fetch them.";
   };
   rollback = {
     type = types.submodule {
@@ -118,17 +118,17 @@ in
         enable = {
           type = types.bool;
           example = true;
-          description = "Whether the node reverts a change by itself, unless a new login comes in time and the health checks then pass.";
+          description = "Whether the node goes back to its old system by itself if Waggle cannot log in again after the activation, or if the health checks then fail.";
         };
         timeout = {
           type = types.ints.positive;
           example = 120;
-          description = "Seconds from the end of the activation to that login.";
+          description = "How many seconds the node waits for Waggle to log in again, from the end of the activation.";
         };
       };
     };
     default = { };
     example.enable = true;
-    description = "Recovery from a change that breaks the node or locks the deployer out.";
+    description = "Automatic recovery from a change that breaks the node or its ssh access.";
   };
 }

@@ -9,17 +9,17 @@ let
     description = {
       type = types.str;
       example = "etcd answers";
-      description = "What the check is called when it fails.";
+      description = "The check's name in the message when it fails.";
     };
     period = {
       type = types.ints.positive;
       example = 10;
-      description = "Seconds between tries.";
+      description = "How many seconds to wait between tries.";
     };
     timeout = {
       type = types.ints.positive;
       example = 30;
-      description = "Seconds that one try may take.";
+      description = "How many seconds one try may take.";
     };
   };
 
@@ -36,7 +36,7 @@ in
             "endpoint"
             "health"
           ];
-          description = "The program and its arguments.";
+          description = "The program and its arguments. They do not pass through a shell.";
         };
       };
       example = [ { cmd = [ "true" ]; } ];
@@ -55,22 +55,22 @@ in
         host = {
           type = types.nullOr types.str;
           example = "www.example.org";
-          description = "The host to ask. Null is the node itself.";
+          description = "The host to ask. With null, the node asks itself.";
         };
         port = {
           type = types.nullOr types.port;
           example = 8080;
-          description = "The port. Null is the protocol's own.";
+          description = "The port. With null, 80 or 443, according to the scheme.";
         };
         path = {
           type = types.str;
           example = "/healthz";
-          description = "The path to ask for.";
+          description = "The path to ask for, which starts with a slash.";
         };
         headers = {
           type = types.attrsOf types.str;
           example.Host = "www.example.org";
-          description = "Headers to send. They are written into the script, so they must hold no secret.";
+          description = "Headers to send. They are written into the deploy script, so they must hold no secret.";
         };
         insecureSSL = {
           type = types.bool;
@@ -79,7 +79,7 @@ in
         };
       };
       example = [ { port = 8080; } ];
-      description = "Requests that the node makes, and that have to be answered with a status below 400.";
+      description = "HTTP requests that the node makes, and that have to be answered with a status below 400.";
     };
   };
 }

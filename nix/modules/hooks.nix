@@ -13,7 +13,7 @@ let
         "drain"
         "web-1"
       ];
-      description = "The program and its arguments.";
+      description = "The program and its arguments. They do not pass through a shell.";
     };
     on = {
       type = types.enum [
@@ -21,7 +21,7 @@ let
         "target"
       ];
       example = "target";
-      description = "Where the command runs.";
+      description = "Where the command runs: on the machine that runs Waggle (`deployer`), or as root on the node (`target`).";
     };
   };
 
@@ -33,9 +33,9 @@ let
 in
 {
   options = declare defaults.hooks {
-    before = moment "Run before the node is changed. A failure fails the node, untouched.";
-    after = moment "Run once the node is changed and healthy. A failure holds back its dependents.";
-    onFailure = moment "Run when the node's change has failed.";
-    duringReboot = moment "Run while the node reboots, as to unlock a disk. Only on the deployer.";
+    before = moment "Commands that run before the node is changed. If one fails, the node fails and is not changed.";
+    after = moment "Commands that run when the node is changed and healthy. If one fails, the nodes that depend on this node are not deployed.";
+    onFailure = moment "Commands that run when the node's change has failed.";
+    duringReboot = moment "Commands that run while the node reboots, for example to unlock its disk. They can run only on the machine that runs Waggle.";
   };
 }

@@ -26,7 +26,7 @@ in
       # As a string, a path is not copied to the store by whoever reads it.
       apply = lib.mapNullable toString;
       example = "/var/secrets/wireguard";
-      description = "A file on the deployer that holds the content.";
+      description = "A file that holds the content, on the machine that runs Waggle.";
     };
     keyCommand = {
       type = types.nullOr (types.nonEmptyListOf (import ./word.nix lib));
@@ -34,18 +34,18 @@ in
         "pass"
         "wireguard"
       ];
-      description = "A command, run on the deployer, that prints the content.";
+      description = "A command that prints the content. It runs on the machine that runs Waggle.";
     };
     destDir = {
       type = types.path;
       example = "/var/lib/keys";
-      description = "The folder on the node. The default one is emptied by a reboot.";
+      description = "The folder on the node. A reboot empties the default, `/run/keys`.";
     };
     path = {
       type = types.path;
       defaultText = lib.literalMD "`destDir`/`name`";
       example = "/var/lib/keys/wg0.key";
-      description = "The file on the node, for other options to refer to.";
+      description = "The file's whole path on the node, for other options to refer to.";
     };
     user = {
       type = types.str;
@@ -60,7 +60,7 @@ in
     permissions = {
       type = types.str;
       example = "0640";
-      description = "The file's mode.";
+      description = "The file's mode, as for `chmod`.";
     };
     uploadAt = {
       type = types.enum [

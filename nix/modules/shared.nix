@@ -14,17 +14,17 @@ in
       type = types.nullOr types.str;
       defaultText = lib.literalMD "the node's name";
       example = "192.0.2.7";
-      description = "The host name, address or ssh alias to connect to. A node with null is not deployed over ssh.";
+      description = "The host name, address or ssh alias to connect to. With null, the node is not deployed over ssh.";
     };
     targetPort = {
       type = types.nullOr types.port;
       example = 2222;
-      description = "The ssh port. Null leaves it to your ssh configuration.";
+      description = "The ssh port. With null, your ssh configuration decides.";
     };
     targetUser = {
       type = types.nullOr types.str;
       example = "deploy";
-      description = "The user to log in as. Null leaves it to your ssh configuration.";
+      description = "The user to log in as. With null, your ssh configuration decides.";
     };
     sshOptions = {
       type = types.listOf (import ./word.nix lib);
@@ -37,34 +37,34 @@ in
     privilegeEscalationCommand = {
       type = types.listOf types.str;
       example = [ "doas" ];
-      description = "What runs a command as root when `targetUser` is not `root`. It must not ask for a password.";
+      description = "How a `targetUser` other than `root` runs a command as root. It must be allowed to run `/bin/sh`, and must not ask for a password.";
     };
     tags = {
       type = types.listOf types.str;
       example = [ "routers" ];
-      description = "Groups that the node belongs to. A selector names one as `@tag`.";
+      description = "The groups that the node belongs to. In `--on` or `dependsOn`, `@web` matches the nodes that have the tag `web`.";
     };
     buildOnTarget = {
       type = types.bool;
       example = true;
-      description = "Whether the node builds its own system from the derivation.";
+      description = "Whether Waggle sends the node its derivation, so that the node builds its own system.";
     };
     replaceUnknownProfiles = {
       type = types.bool;
       example = false;
-      description = "Whether to replace a system that the deployer's store does not hold, such as one that a colleague deployed.";
+      description = "Whether Waggle may replace a system that is not in the Nix store of the machine that runs Waggle, such as one that a colleague deployed.";
     };
     allowLocalDeployment = {
       type = types.bool;
       example = true;
-      description = "Whether `apply-local` may deploy this node on the machine that it runs on.";
+      description = "Whether `waggle apply-local`, run on the node itself, may deploy it.";
     };
     keys = {
       type = types.attrsOf (types.submodule ./key.nix);
       example = {
         wireguard.keyFile = "/var/secrets/wireguard";
       };
-      description = "Secrets, which are sent to the node apart from its system.";
+      description = "Secret files, which Waggle sends to the node separately from its system.";
     };
   };
 }
