@@ -19,44 +19,37 @@ func pages(t *testing.T) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
 	for name := range strings.FieldsSeq(nixtest.Run(t, lab.Source(), "sh", "-c", "ls README.md docs/*.md examples/*/*.md")) {
-		text, err := os.ReadFile(filepath.Join(lab.Source(), name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		texts[name] = string(text)
+		texts[name] = page(t, name)
 	}
 	return texts
 }
 
 func blocks(text, language string) []string {
 	var found []string
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(text, -1) {
-		found = append(found, match[1])
+	for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+		if block[1] == language {
+			found = append(found, block[2])
+		}
 	}
 	return found
 }
 
-// TestSessions runs a page's commands in turn. Each must succeed, and print the
-// lines that the page shows for it.
+// ownFleet lists the pages that have a fleet and a test of their own.
+var ownFleet = []string{"README.md", "docs/walkthrough.md", "docs/recipes.md"}
+
+// TestSessions runs the commands of every other page on the zones fleet.
 func TestSessions(t *testing.T) {
 	t.Parallel()
 	for name, text := range pages(t) {
 		session := strings.Join(blocks(text, "console"), "")
-		if session == "" {
+		if session == "" || slices.Contains(ownFleet, name) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
 			f, _ := fixture.NewZones(t)
 			f.SetSystem(lab.System{Kernel: "6.12"}, "zone-a-router")
 			f.SetSystem(lab.System{Packages: []string{"nginx-1.28"}}, "zone-a-server")
-			var output string
-			for line := range strings.Lines(session) {
-				if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
-					output = "\n" + f.Deployer.Sh(`PATH=$PATH:${1%/*}; exec 2>&1; `+command, f.WagglePath()) + "\n"
-				} else if line != "...\n" {
-					fixture.AssertContains(t, output, "\n"+line)
-				}
-			}
+			reader{f, t}.run(session)
 		})
 	}
 }
@@ -74,6 +67,8 @@ func TestNixBlocks(t *testing.T) {
 		for _, block := range blocks(text, "nix") {
 			command := []string{"sh", "-c", `NIX_PATH=nixpkgs=$PWD/nixpkgs "$0" check`, l.WagglePath()}
 			switch {
+			case fileName.MatchString(block) && slices.Contains(ownFleet, name):
+				continue // The page's own test deploys it.
 			case strings.Contains(block, "\n  deployment"):
 				block = `{ meta.nixpkgs = import nixpkgs { overlays = [ (_: _: { etcd = "/etcd"; }) ]; };
 					node = { imports = [ (` + block + `) ]; }; router.deployment.tags = [ "routers" ]; zone-a-router = { }; }`
