@@ -26,16 +26,16 @@ type cli struct {
 	Init       initCommand       `cmd:"" help:"Write a first flake, or show what an existing one needs."`
 	Apply      applyCommand      `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
 	Compile    compileCommand    `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
-	Plan       planCommand       `cmd:"" help:"Build, look at the nodes, and show or save the steps."`
+	Plan       planCommand       `cmd:"" help:"Show or save the steps that apply would take. Changes no node."`
 	Explain    explainCommand    `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
 	Diff       diffCommand       `cmd:"" help:"Show what this tree changes against a git revision. Contacts no node."`
-	Graph      graphCommand      `cmd:"" help:"Show the layers."`
+	Graph      graphCommand      `cmd:"" help:"Show the order in which the nodes are deployed."`
 	Check      checkCommand      `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
 	Build      buildCommand      `cmd:"" help:"Build the systems, and print their store paths."`
-	UploadKeys uploadKeysCommand `cmd:"" help:"Upload keys only."`
+	UploadKeys uploadKeysCommand `cmd:"" help:"Upload deployment.keys, and no system."`
 	Exec       execCommand       `cmd:"" help:"Run a command as root on the nodes."`
-	SSH        sshCommand        `cmd:"" name:"ssh" help:"Open a shell on a node, by its route."`
+	SSH        sshCommand        `cmd:"" name:"ssh" help:"Open a shell on a node, through its jump hosts."`
 	upkeepCommands
 	ApplyLocal applyLocalCommand `cmd:"" help:"Deploy the machine that this runs on."`
 	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
@@ -46,11 +46,13 @@ type cli struct {
 
 const description = `Deploys a NixOS fleet in dependency order.
 
+The machines are called nodes, and the flake or hive.nix that lists them is the hive. To start, run waggle init.
+
 Example:
 
   waggle apply --reboot --on @routers,@servers
 
-Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed, 3 differences found, 130 or 143 interrupted.`
+Exit status: 0 if every node is done, 1 if some node is not, 2 if the run was refused and changed nothing, 3 if a comparison found differences, and 130 or 143 after an interrupt.`
 
 type completionCommand struct{ completion.Completion }
 
