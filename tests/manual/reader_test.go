@@ -128,12 +128,11 @@ func (r reader) assertRun(version string, hosts ...*lab.Host) {
 }
 
 // site starts a router at the address that the pages give it, and hosts behind it.
-func (r reader) site(names ...string) (router *lab.Host, behind []*lab.Host) {
+func (r reader) site(specs ...lab.Spec) (router *lab.Host, behind []*lab.Host) {
 	r.t.Helper()
 	router = r.Host(lab.Spec{Name: "router", Address: "192.0.2.1"})
-	var specs []lab.Spec
-	for _, name := range names {
-		specs = append(specs, lab.Spec{Name: name, Behind: router})
+	for index := range specs {
+		specs[index].Behind = router
 	}
 	return router, r.Hosts(specs...)
 }

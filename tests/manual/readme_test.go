@@ -17,7 +17,7 @@ func TestTheReadmesExampleWorksWhenPasted(t *testing.T) {
 	r.lockNixpkgs()
 	r.run(sessions[0])
 
-	router, behind := r.site("db", "web-1", "web-2")
+	router, behind := r.site(lab.Spec{Name: "db"}, lab.Spec{Name: "web-1"}, lab.Spec{Name: "web-2"})
 	r.configure(lab.System{Kernel: "6.12"}, router)
 	r.configure(lab.System{}, behind...)
 	d.WriteFile("flake.nix", strings.Replace(d.ReadFile("flake.nix"), "# defaults", "defaults", 1))
