@@ -1,0 +1,103 @@
+package manual
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"waggle/tests/fixture"
+	"waggle/tests/lab"
+)
+
+// etcd stands in for the package. Its etcdctl notes that it ran.
+const etcd = `derivation {
+	name = "etcd"; system = arguments.system; builder = "/bin/sh"; PATH = "/lab/sw/bin";
+	args = [ "-ec" "mkdir -p $out/bin; echo '#!/bin/sh\nexec lab-note healthy' >$out/bin/etcdctl; chmod +x $out/bin/etcdctl" ];
+}`
+
+// newCook gives a reader who has the flake that the recipes share, and the page.
+func newCook(t *testing.T) (reader, string) {
+	t.Helper()
+	r, text := newReader(t), page(t, "docs/recipes.md")
+	d := r.Deployer
+	d.Sh("mv /tmp/nixpkgs/default.nix /tmp/nixpkgs/plain.nix")
+	d.WriteFile("/tmp/nixpkgs/default.nix", "arguments: import ./plain.nix arguments // { etcd = "+etcd+"; }")
+	d.WriteFile("flake.nix", blocks(text, "nix")[0])
+	r.lockNixpkgs()
+	// A test cannot wait for as long as a reader should.
+	return r, strings.Replace(text, "--soak 10m", "--soak 1s", 1)
+}
+
+// TestRecipesForASite follows those recipes in turn, in one lab.
+func TestRecipesForASite(t *testing.T) {
+	r, text := newCook(t)
+	d := r.Deployer
+	follow := func(heading string) {
+		r.ClearEvents()
+		r.follow(section(t, text, heading))
+	}
+	// A host that deploys has BusyBox, which serves the health check.
+	router, webs := r.site(lab.Spec{Name: "web-1", Deploys: true}, lab.Spec{Name: "web-2", Deploys: true})
+	r.configure(lab.System{Kernel: "6.12"}, router)
+	r.configure(lab.System{}, webs...)
+	follow("A site behind a router")
+	r.assertRun("1", router, webs[0], webs[1])
+	r.AssertOrder(router.Did(lab.Booted), webs[0].Did(lab.LoggedIn))
+
+	for _, web := range webs {
+		web.WriteFile("/tmp/www/index.html", "up")
+		web.Start(lab.Cmd{Args: []string{"busybox", "httpd", "-f", "-h", "/tmp/www"}})
+	}
+	d.WriteFile("balancer.sh", `lab-note "$1" "$WAGGLE_NODE"`)
+	r.configure(lab.System{Version: "2"}, webs...)
+	follow("Draining a load balancer")
+	r.assertRun("2", webs...)
+	r.assertTurns(webs, func(h *lab.Host) []lab.Event {
+		return []lab.Event{{Text: "drain " + h.Name}, h.Did(lab.ActivationEnded), {Text: "ready " + h.Name}}
+	})
+
+	r.configure(lab.System{Version: "3"}, webs...)
+	follow("A canary")
+	r.assertRun("3", webs...)
+	r.AssertOrder(lab.Event{Text: "ready web-1"}, lab.Event{Text: "drain web-2"})
+
+	d.Commit()
+	d.Sh("git update-ref refs/remotes/origin/main HEAD")
+	r.configure(lab.System{Version: "4"}, webs[0])
+	follow("Review and deploy from CI")
+	r.assertRun("4", webs[0])
+	fixture.AssertContains(t, d.ReadFile("/tmp/comment.md"), "web-1")
+
+	months := blocks(section(t, text, "An air gap with monthly updates"), "console")
+	d.Sh("mkdir -p /mnt/stick")
+	r.run(months[0] + months[1])
+	r.configure(lab.System{Version: "5"}, webs[0])
+	r.run(strings.Join(months[2:], ""))
+	r.assertRun("5", webs[0])
+}
+
+func TestRecipeForAQuorum(t *testing.T) {
+	r, text := newCook(t)
+	members := r.Hosts(lab.Spec{Name: "etcd-1"}, lab.Spec{Name: "etcd-2"}, lab.Spec{Name: "etcd-3"})
+	r.configure(lab.System{Kernel: "6.12"}, members...)
+	r.follow(section(t, text, "A rolling kernel update of a quorum"))
+	r.assertRun("1", members...)
+	r.assertTurns(members, func(h *lab.Host) []lab.Event { return []lab.Event{h.Did(lab.RebootRequested), h.Did(lab.Booted)} })
+	events := r.Events()
+	for _, h := range members {
+		if later := events[max(0, events.Index(h.Did(lab.Booted))):]; later.Count(lab.Event{Host: h.Name, Text: "healthy"}) == 0 {
+			t.Errorf("%s was not checked after its reboot", h.Name)
+		}
+	}
+}
+
+// assertTurns fails the test unless each host's events come in order, and before or after all of every other's.
+func (r reader) assertTurns(hosts []*lab.Host, turn func(*lab.Host) []lab.Event) {
+	r.t.Helper()
+	events := r.Events()
+	var all []lab.Event
+	for _, h := range slices.SortedFunc(slices.Values(hosts), func(a, b *lab.Host) int { return events.Index(turn(a)[0]) - events.Index(turn(b)[0]) }) {
+		all = append(all, turn(h)...)
+	}
+	r.AssertOrder(all...)
+}
