@@ -172,6 +172,7 @@ func (d *data) tagged(n plan.Node) {
 
 func (d *data) node(n plan.Node) {
 	d.tagged(n)
+	d.args("password-command", n.SudoPasswordCommand)
 	d.text("site", n.CopyVia.Node)
 	d.text("site-store", n.CopyVia.Store)
 	for _, key := range n.Keys {

@@ -11,7 +11,7 @@ import (
 const givenHistories = `inspect_node() {
 	{ cat "$node_name" && say "${node_may_be_offline:+waggle excused yes}"; } >"$job.facts"
 }
-turn_round() { cut -f 1,3- "$work/undoing"; exit 0; }
+turn_round() { cut -f 1,3-5 "$work/undoing"; exit 0; }
 `
 
 // historyOf gives the facts of a node with those changes, such as "1 /a>/b boot". Each has the
@@ -48,7 +48,7 @@ func historyOf(changes string) string {
 				goal = word
 			}
 		}
-		fmt.Fprintf(&facts, "waggle entry change\t%s\t%s\t%s\t%s\t1\t2026-01-01T00:0%s:00.000Z\tops\t\t%s\t%s\t%[6]s\t\t%[8]s\t%s\t\tend\n",
+		fmt.Fprintf(&facts, "waggle entry change\t%s\t%s\t%s\t%s\t1\t2026-01-01T00:0%s:00.000Z\tops\t\t%s\t%s\t%[6]s\t\t%[8]s\t%s\t\t\t\tend\n",
 			run, system, running, profile, minute, goal, undoes, steps, keys)
 		if goal != "boot" {
 			running = system
@@ -56,7 +56,7 @@ func historyOf(changes string) string {
 		if goal != "test" {
 			profile = system
 		}
-		fmt.Fprintf(&facts, "waggle entry result\t%s\tdone\t%s\t%s\t2\tend\n", run, running, profile)
+		fmt.Fprintf(&facts, "waggle entry result\t%s\tdone\t%s\t%s\t2\t\tend\n", run, running, profile)
 	}
 	return fmt.Sprintf("%swaggle running %s\nwaggle profile %s\nwaggle end 0\n", &facts, running, profile)
 }

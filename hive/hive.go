@@ -42,11 +42,16 @@ type Node struct {
 	JumpHost                   string `option:"jumpHost" kind:"text"`
 	HostKey                    string
 	PrivilegeEscalationCommand []string `option:"privilegeEscalationCommand" kind:"texts"`
+	// SudoPasswordCommand prints the password for that command, on the deployer.
+	SudoPasswordCommand []Arg
 
 	CopyVia CopyVia
 
 	// Optional is set for a node that may be offline.
 	Optional bool `option:"optional" kind:"flag"`
+
+	// Specialisation is the one that a live activation chooses.
+	Specialisation string `option:"specialisation" kind:"text"`
 
 	Reboot Reboot
 
@@ -68,7 +73,7 @@ type Node struct {
 	// Keys is sorted by name.
 	Keys []Key
 
-	// SSHTools are the store paths that SSHOptions names.
+	// SSHTools are the store paths that SSHOptions and SudoPasswordCommand name.
 	SSHTools []StorePath
 	// OwnOptions names those of Waggle's options that the hive declares itself.
 	OwnOptions []string

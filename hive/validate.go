@@ -23,6 +23,10 @@ func (n Node) Validate() error {
 	v.withoutNUL("", n.Name)
 	v.tagged(n)
 	v.withoutNUL("sshOptions", slices.Concat(n.SSHOptions...)...)
+	v.withoutNUL("sudoPasswordCommand", slices.Concat(n.SudoPasswordCommand...)...)
+	if n.Specialisation != "" && !IsSpecialisation(n.Specialisation) {
+		v.report("specialisation", fmt.Sprintf("%q is not the name of one", n.Specialisation), "write a name from the node's specialisation.NAME, or null")
+	}
 	v.target(n)
 	v.hostKey(n.HostKey)
 	v.copyVia(n.CopyVia)
@@ -32,6 +36,11 @@ func (n Node) Validate() error {
 	v.keys(n.Keys)
 	v.rollout(n)
 	return errors.Join(v.problems...)
+}
+
+// IsSpecialisation reports whether a system could have a specialisation of that name.
+func IsSpecialisation(name string) bool {
+	return !slices.Contains([]string{"", ".", ".."}, name) && !strings.ContainsAny(name, "/ ") && !strings.ContainsFunc(name, unicode.IsControl)
 }
 
 // Destination gives the user and the host that ssh is to log in to. A user

@@ -119,6 +119,8 @@ func decodeOptions(name string, record gjson.Result, o origin, replaced map[stri
 		SSHOptions: o.args(f.texts("sshOptions")),
 		HostKey:    f.nonEmptyText("hostKey"),
 
+		SudoPasswordCommand: o.args(stringsOf(f.get("sudoPasswordCommand", "a list of one or more strings, or null", orNull(isCommand)))),
+
 		Reboot: hive.Reboot(f.choice("reboot",
 			string(hive.RebootNever), string(hive.RebootIfNeeded), string(hive.RebootAlways), string(hive.RebootUnset))),
 

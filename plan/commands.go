@@ -20,18 +20,29 @@ type script struct {
 	look        Look
 	sendsKeys   bool
 	root, login string
-	step        string
-	lines       []string
+	// activator starts the command line of the activation.
+	activator string
+	step      string
+	lines     []string
 }
 
 // commands lists what the node's steps run, and as whom.
 func (p Plan) commands(name string, n Node, l Look) []string {
 	s := &script{node: n, look: l, root: "root", login: "user", sendsKeys: !p.Settings.NoKeys}
+	if s.activator = n.System; p.Settings.specialisationOf(n) != "" {
+		s.activator += "/specialisation/" + p.Settings.specialisationOf(n)
+	}
+	if p.Settings.InstallBootloader {
+		s.activator = "NIXOS_INSTALL_BOOTLOADER=1 " + s.activator
+	}
 	if p.LoginsByID()[LoginID(name)].User == "root" {
 		s.login = "root"
 	}
 	if len(n.Escalate) > 0 {
 		s.lines = append(s.lines, "root is reached by: "+spellWords(n.Escalate...)+" /bin/sh")
+	}
+	if len(n.SudoPasswordCommand) > 0 {
+		s.lines = append(s.lines, "its password comes from: "+spell(n.SudoPasswordCommand))
 	}
 	taken := l.Steps
 	if l.Verdict == "undecided" {
@@ -119,7 +130,7 @@ func (s *script) addStep() {
 		if s.look.Reboots == "maybe" && action != "boot" {
 			action += " (or boot)"
 		}
-		s.add(s.root, n.System+"/bin/switch-to-configuration "+action+", detached")
+		s.add(s.root, s.activator+"/bin/switch-to-configuration "+action+", detached")
 	case "reboot":
 		s.add(s.root, "reboot")
 		s.addHooks("duringReboot")

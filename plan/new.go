@@ -130,6 +130,7 @@ func withAccess(from hive.Node, local bool) Node {
 	n.copyOptions(from)
 	if user, _ := from.Destination(); user != "root" || local {
 		n.Escalate = escalationOf(from.PrivilegeEscalationCommand)
+		n.SudoPasswordCommand = from.SudoPasswordCommand
 	}
 	return n
 }

@@ -57,6 +57,8 @@ type Node struct {
 	After []string `json:"after,omitempty" script:"after"`
 	// Escalate is the command that makes its login root.
 	Escalate []string `json:"escalate,omitempty" script:"escalate"`
+	// SudoPasswordCommand prints the password that Escalate asks for.
+	SudoPasswordCommand []hive.Arg `json:"sudoPasswordCommand,omitempty"`
 
 	System string `json:"system,omitempty" script:"system"`
 	// Derivation is set when the node builds its own system.
@@ -74,6 +76,8 @@ type Node struct {
 
 	// Optional is set for a node that may be offline.
 	Optional bool `json:"optional,omitempty" script:"optional" from:"hive"`
+
+	Specialisation string `json:"specialisation,omitempty" script:"specialisation" from:"hive"`
 
 	Reboot hive.Reboot `json:"reboot,omitempty" script:"reboot"`
 	// The timeouts are in seconds. RollbackTimeout is zero without rollback.
@@ -153,7 +157,7 @@ func (p Plan) oldestVersion() int {
 		version = max(version, 2)
 	}
 	for _, n := range slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)) {
-		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional {
+		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional || n.Specialisation != "" || n.SudoPasswordCommand != nil {
 			version = max(version, 2)
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -33,6 +34,10 @@ type Settings struct {
 	NoKeys                 bool   `json:"noKeys,omitempty"`
 	TakeOver               bool   `json:"takeOver,omitempty"`
 	PruneKeys              bool   `json:"pruneKeys,omitempty"`
+	InstallBootloader      bool   `json:"installBootloader,omitempty"`
+	// Specialisation takes the place of each node's own, and NoSpecialisation leaves them none.
+	Specialisation   string `json:"specialisation,omitempty"`
+	NoSpecialisation bool   `json:"noSpecialisation,omitempty"`
 
 	// Parallel is nil for the script's own default.
 	Parallel  *int   `json:"parallel,omitempty"`
@@ -49,7 +54,7 @@ type Settings struct {
 
 // oldestVersion gives the first version of a plan that has every setting in use.
 func (s Settings) oldestVersion() int {
-	if s.TakeOver || s.PruneKeys || s.inWaves() || s.RollbackOnFailure {
+	if s.TakeOver || s.PruneKeys || s.inWaves() || s.RollbackOnFailure || s.InstallBootloader || s.Specialisation != "" || s.NoSpecialisation {
 		return 2
 	}
 	return 1
@@ -89,6 +94,13 @@ func (s Settings) rebootPolicy(own hive.Reboot) rebootPolicy {
 	return rebootsIfNeeded
 }
 
+func (s Settings) specialisationOf(n Node) string {
+	if s.NoSpecialisation {
+		return ""
+	}
+	return cmp.Or(s.Specialisation, n.Specialisation)
+}
+
 // Args gives the settings as the script's arguments.
 func (s Settings) Args() []string {
 	var args []string
@@ -105,6 +117,9 @@ func (s Settings) Args() []string {
 	add(s.NoKeys, "--no-keys")
 	add(s.TakeOver, "--take-over")
 	add(s.PruneKeys, "--prune-keys")
+	add(s.InstallBootloader, "--install-bootloader")
+	add(s.Specialisation != "", "--specialisation", s.Specialisation)
+	add(s.NoSpecialisation, "--no-specialisation")
 	if s.Parallel != nil {
 		args = append(args, "--parallel", strconv.Itoa(*s.Parallel))
 	}
@@ -140,6 +155,12 @@ func (s Settings) Validate() error {
 	report(s.Halt != "" && !haltPolicy.MatchString(s.Halt), fmt.Sprintf("--halt: cannot use %q", s.Halt),
 		"write soon,fail=N, soon,fail=N% or never; a change under way is never cut short")
 	report(s.PruneKeys && (s.NoKeys || !goalHas(goal, "keys")), "--prune-keys goes only with a deploy that uploads keys", "")
+	report(s.InstallBootloader && !goalHas(goal, "reboots"), "--install-bootloader goes only with switch or boot", "")
+	if s.Specialisation != "" {
+		report(!hive.IsSpecialisation(s.Specialisation), fmt.Sprintf("--specialisation: %q is not the name of one", s.Specialisation), "")
+		report(goal == "boot" || s.Reboot == RebootAll || !goalHas(goal, "changes") && !goalHas(goal, "rehearses"),
+			"--specialisation goes only with switch, test or dry-activate, and not with --reboot", "a node boots its base system")
+	}
 	report(s.RollbackOnFailure && !goalHas(goal, "changes"), "--rollback-on-failure goes only with switch, boot or test", "")
 	report(s.inWaves() && !goalHas(goal, "keys"), "--waves and --canary go only with a goal that changes nodes", "")
 	report(s.Soak != "" && !s.inWaves(), "--soak is the time between two waves", "add --waves or --canary")

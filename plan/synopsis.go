@@ -66,6 +66,8 @@ func (s synopsis) node(name string, n Node) []string {
 		add("copies by way of", spellWord(via.Node)+" at "+spellWord(via.Store))
 	}
 	add("fails", hive.Printable(n.Failure))
+	add("password from", spell(n.SudoPasswordCommand))
+	add("specialisation", hive.Printable(s.settings.specialisationOf(n)))
 	add("reboots", string(policy))
 	for _, limit := range s.limits[name] {
 		add("limit", limit)

@@ -16,8 +16,8 @@ import (
 type applyCommand struct {
 	Goal     string  `arg:"" optional:"" help:"${goalsOrBuild}."`
 	Plan     oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
-	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish that run. Nodes that it finished are looked at, and not rebooted again."`
-	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Return the nodes that that run changed to their earlier systems."`
+	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish the run that wrote this report. Nodes that are already done are checked, but not rebooted again."`
+	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Undo the run that wrote this report: each node that it changed returns to its earlier system."`
 	messageFlag
 	deployFlags
 }
@@ -30,8 +30,8 @@ func (c applyCommand) Run(s *session.Session) error {
 	if err := c.checkTerminal(); err != nil {
 		return err
 	}
-	if c.Rollback != "" && (c.Waves != "" || c.Canary != nil || c.RollbackOnFailure || c.PruneKeys) {
-		return hive.Problem{Message: "--rollback does not go with --waves, --canary, --rollback-on-failure or --prune-keys"}
+	if c.Rollback != "" && (c.Waves != "" || c.Canary != nil || c.RollbackOnFailure || c.PruneKeys || c.InstallBootloader || c.Specialisation != "") {
+		return hive.Problem{Message: "--rollback does not go with --waves, --canary, --rollback-on-failure, --prune-keys, --install-bootloader or --specialisation"}
 	}
 	earlier, err := script.DecodeReport(s, string(c.Resume+c.Rollback))
 	if err != nil {
@@ -45,6 +45,9 @@ func (c applyCommand) Run(s *session.Session) error {
 	}
 	settings := c.settings(c.Goal)
 	if err := settings.Validate(); err != nil {
+		return err
+	}
+	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
 	options := script.OptionsFor(settings)
@@ -90,6 +93,9 @@ func (c applyCommand) purpose() fleet.Purpose {
 func (c applyCommand) applyPlan(s *session.Session, earlier string) error {
 	p, args, err := savedPlan(s, string(c.Plan), c.Goal, c.deployFlags)
 	if err != nil {
+		return err
+	}
+	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
 	return script.Run(s, script.Launch{Plan: p, Options: script.OptionsFor(p.Settings), Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView()})

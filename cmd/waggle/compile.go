@@ -16,10 +16,10 @@ import (
 type compileCommand struct {
 	Goal          string `arg:"" optional:"" help:"The script's default goal: ${scriptGoals}."`
 	Output        string `short:"o" placeholder:"FILE" help:"Write the script here, not to standard output."`
-	Runtime       string `placeholder:"FILE" help:"Write the part that is the same for every hive here, and keep the script short."`
+	Runtime       string `placeholder:"FILE" help:"Write the code that is the same for every hive to this file, so that the script stays short."`
 	Check         bool   `help:"Write nothing, and exit 3 with a diff if a file is out of date."`
-	IgnoreSystems bool   `help:"With --check, compare all but store paths."`
-	Plan          string `placeholder:"FILE" help:"Compile this saved plan, with its check that it is not stale."`
+	IgnoreSystems bool   `help:"With --check, do not count a script as out of date if only its store paths differ."`
+	Plan          string `placeholder:"FILE" help:"Compile this saved plan. The script refuses to run if the nodes no longer match the plan."`
 	deployFlags
 
 	// mkDeploy runs the compiler as a derivation's builder, on what Nix has evaluated.
@@ -80,7 +80,7 @@ func (c compileCommand) plan(s *session.Session) (plan.Plan, codegen.Options, er
 	if c.Plan != "" {
 		p, args, err := savedPlan(s, c.Plan, c.Goal, c.deployFlags)
 		options := script.OptionsFor(p.Settings)
-		options.Flags = args
+		options.Flags = args.Flag("--ask-sudo-password", c.AskSudoPassword)
 		return p, options, err
 	}
 	f, options, err := selectForScript(s, c.Goal, c.deployFlags, c.Evaluated)
@@ -105,6 +105,6 @@ func selectForScript(s *session.Session, goal string, flags deployFlags, evaluat
 	if err != nil {
 		return nil, codegen.Options{}, err
 	}
-	args, err := f.WithNodeFlags(flags.args())
+	args, err := f.WithNodeFlags(flags.compiledArgs())
 	return f, codegen.Options{Flags: args, NeedsSelector: flags.On == nil && !f.Meta().AllowApplyAll}, err
 }

@@ -16,13 +16,13 @@ import (
 type execCommand struct {
 	selectFlags
 	Ordered     bool     `help:"Go in dependency order, and skip the dependents of a failure."`
-	Rolling     bool     `help:"Treat the command as a change: go in order, under the lock, limits and health checks, and stop at a failure."`
-	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once: no limit, which is 0, or 1 with --rolling."`
+	Rolling     bool     `help:"Go in dependency order, lock each node, obey its limits, run its health checks, and stop at the first failure."`
+	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once; 0 means all. The default is all, or 1 with --rolling."`
 	Eager       bool     `help:"With --ordered, start a node once its own dependencies are done."`
-	Halt        string   `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
-	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"With --rolling, these nodes go although a limit is exceeded. For emergencies."`
+	Halt        string   `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
+	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"With --rolling, run on these nodes even if that exceeds deployment.maxUnavailable. For emergencies."`
 	messageFlag
-	offlineFlags
+	reachFlags
 	outputFlags
 	Command []string `arg:"" passthrough:"partial" help:"The command. As with ssh, a shell on the node reads its words."`
 }
@@ -39,13 +39,16 @@ func (c execCommand) Run(s *session.Session) error {
 	if !c.Rolling && (c.Message != "" || c.IgnoreLimit != nil) {
 		return hive.Problem{Message: "--message and --ignore-limit go only with --rolling"}
 	}
+	if err := s.AskPassword(c.AskSudoPassword); err != nil {
+		return err
+	}
 	// The retry command is these arguments, and the script adds the command again.
 	s.Args = s.Args[:max(0, len(s.Args)-len(c.Command))]
 	purpose := fleet.ToVisit
 	if c.Ordered || c.Rolling {
 		purpose = fleet.ToVisitInOrder
 	}
-	nodeFlags := turnFlags{offlineFlags: c.offlineFlags, IgnoreLimit: c.IgnoreLimit}.nodeFlags()
+	nodeFlags := turnFlags{reachFlags: c.reachFlags, IgnoreLimit: c.IgnoreLimit}.nodeFlags()
 	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags})
 	if err != nil {
 		return err

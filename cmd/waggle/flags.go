@@ -40,7 +40,7 @@ type flakeFlags struct {
 	AcceptFlakeConfig bool      `help:"Accept the settings in the flake's nixConfig."`
 	NoWriteLockFile   bool      `help:"Do not write flake.lock."`
 	NoUpdateLockFile  bool      `help:"Refuse a flake whose flake.lock is out of date."`
-	Refresh           bool      `help:"Take nothing that Nix has downloaded before as current."`
+	Refresh           bool      `help:"Treat everything that Nix has downloaded before as out of date."`
 }
 
 func (g globalFlags) nixOptions(log io.Writer) nixeval.Options {
@@ -69,15 +69,15 @@ func (g globalFlags) nixSettings() [][2]string {
 // selectFlags pick and order the nodes.
 type selectFlags struct {
 	On         []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
-	Transitive bool     `help:"Keep the order that passes through unselected nodes."`
-	WholeHive  bool     `help:"Read every node's deployment even when --on is one name, so that no limit is missed."`
+	Transitive bool     `help:"If c depends on b and b on a, make c wait for a even when b is not selected."`
+	WholeHive  bool     `help:"Read every node's deployment options even when --on names one node, so that no maxUnavailable limit is missed."`
 }
 
 func (f selectFlags) selection() fleet.Selection { return fleet.Selection(f) }
 
 // buildFlags say how systems are built.
 type buildFlags struct {
-	KeepGoing       bool `help:"Deploy what does build, and skip the dependents of what does not."`
+	KeepGoing       bool `help:"If some systems fail to build, deploy the other nodes, except those that depend on a failed one."`
 	KeepResult      bool `help:"Keep the systems from garbage collection, under .gcroots beside the hive."`
 	BuildOnTarget   bool `xor:"builder" help:"Have every node build its own system."`
 	NoBuildOnTarget bool `xor:"builder" help:"Have no node build its own system."`
@@ -87,24 +87,27 @@ func (f buildFlags) building() fleet.Building { return fleet.Building(f) }
 
 // stepFlags decide the steps, so a saved plan holds them.
 type stepFlags struct {
-	Reboot                      bool `xor:"reboot" help:"Reboot every node. Makes boot the default goal."`
-	RebootIfNeeded              bool `xor:"reboot" help:"Reboot the nodes that need it, and switch the rest."`
-	Force                       bool `help:"Activate even what is unchanged, or cannot be made live."`
-	ForceReplaceUnknownProfiles bool `help:"Replace systems that this machine's store lacks."`
-	NoKeys                      bool `help:"Upload no keys."`
-	TakeOver                    bool `help:"Deploy to a machine that belongs to another node of the hive."`
-	PruneKeys                   bool `help:"Remove the keys that the hive no longer has."`
+	Reboot                      bool               `xor:"reboot" help:"Reboot every node. Makes boot the default goal."`
+	RebootIfNeeded              bool               `xor:"reboot" help:"Reboot the nodes that need it, and switch the rest."`
+	Force                       bool               `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
+	ForceReplaceUnknownProfiles bool               `help:"Replace a node's system even if it is not in this machine's store, despite deployment.replaceUnknownProfiles = false."`
+	NoKeys                      bool               `help:"Upload no keys."`
+	TakeOver                    bool               `help:"Deploy to a machine that belongs to another node of the hive."`
+	PruneKeys                   bool               `help:"Remove the keys that the hive no longer has."`
+	Specialisation              specialisationName `xor:"specialisation" placeholder:"NAME" help:"Switch to, or test, this specialisation of each node's system."`
+	NoSpecialisation            bool               `xor:"specialisation" help:"Run the base system, whatever deployment.specialisation says."`
+	InstallBootloader           bool               `help:"Install the boot loader anew, even if nothing else changes."`
 }
 
 // paceFlags decide when each node starts.
 type paceFlags struct {
 	Parallel  *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	Eager     bool   `help:"Start a node once its own dependencies are done."`
-	Halt      string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	Halt      string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	PushFirst bool   `help:"Copy to every reachable node before any is changed."`
 	waveFlags
 	Soak              string `placeholder:"10m" help:"Keep checking each wave for this long before the next one starts."`
-	RollbackOnFailure bool   `help:"After a failure, stop, and take back every node that the run has changed."`
+	RollbackOnFailure bool   `help:"After a failure, stop, and roll back every node that the run has changed."`
 }
 
 // waveFlags part the nodes into batches.
@@ -115,18 +118,20 @@ type waveFlags struct {
 
 // messageFlag is for the commands that change nodes at once.
 type messageFlag struct {
-	Message note `short:"m" placeholder:"TEXT" help:"Why, for the history of each node that changes."`
+	Message note `short:"m" placeholder:"TEXT" help:"A note on why you do this, kept in the history of each node that changes."`
 }
 
 func (f messageFlag) withMessage(args script.Arguments) script.Arguments {
 	return args.Value("--message", string(f.Message))
 }
 
-type offlineFlags struct {
+// reachFlags are for every command that becomes root on several nodes.
+type reachFlags struct {
+	AskSudoPassword  bool     `help:"Ask once for the password of sudo or doas on the nodes."`
 	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
 }
 
-func (f offlineFlags) nodeFlags() []fleet.NodeFlag {
+func (f reachFlags) nodeFlags() []fleet.NodeFlag {
 	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}}
 }
 
@@ -134,17 +139,17 @@ func (f offlineFlags) nodeFlags() []fleet.NodeFlag {
 type turnFlags struct {
 	DryRun  bool `help:"Look at the nodes and show the steps. Change nothing."`
 	Confirm bool `help:"Show the steps, and ask before taking them."`
-	offlineFlags
-	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may change although a limit is exceeded. For emergencies."`
+	reachFlags
+	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"Change these nodes even if that exceeds deployment.maxUnavailable. For emergencies."`
 	KeysDir     string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	HiveDir     string   `placeholder:"DIR" help:"Where the hive's own files are."`
+	HiveDir     string   `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
 	outputFlags
 }
 
 // runFlags add those for a run that copies systems.
 type runFlags struct {
 	turnFlags
-	NoSubstitute bool `aliases:"no-substitutes" help:"Have the nodes ask no binary cache."`
+	NoSubstitute bool `aliases:"no-substitutes" help:"Use no binary cache while deploying, here or on the nodes. The build may still use one."`
 	NoGzip       bool `help:"Compress neither connections nor copies."`
 	NoDelta      bool `help:"Send whole store paths, and keep no systems here for later deltas."`
 }
@@ -173,7 +178,7 @@ func (f deployFlags) settings(goal string) plan.Settings {
 	s := plan.Settings{
 		Goal: goal, On: strings.Join(f.On, ","), Transitive: f.Transitive,
 		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys, TakeOver: f.TakeOver,
-		PruneKeys: f.PruneKeys,
+		PruneKeys: f.PruneKeys, Specialisation: string(f.Specialisation), NoSpecialisation: f.NoSpecialisation, InstallBootloader: f.InstallBootloader,
 	}
 	switch {
 	case f.Reboot:
@@ -189,7 +194,8 @@ func (f deployFlags) alteringSteps(goal string) []string {
 	return script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive).
 		Flag("--reboot", f.Reboot).Flag("--reboot-if-needed", f.RebootIfNeeded).Flag("--force", f.Force).
 		Flag("--force-replace-unknown-profiles", f.ForceReplaceUnknownProfiles).Flag("--no-keys", f.NoKeys).
-		Flag("--take-over", f.TakeOver).Flag("--prune-keys", f.PruneKeys).Flag("--whole-hive", f.WholeHive).
+		Flag("--take-over", f.TakeOver).Flag("--prune-keys", f.PruneKeys).Flag("--install-bootloader", f.InstallBootloader).
+		Flag("--specialisation", f.Specialisation != "").Flag("--no-specialisation", f.NoSpecialisation).Flag("--whole-hive", f.WholeHive).
 		Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
 		Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget)
 }
@@ -212,7 +218,7 @@ func (f paceFlags) pace(s plan.Settings) plan.Settings {
 }
 
 func (f turnFlags) nodeFlags() []fleet.NodeFlag {
-	return append(f.offlineFlags.nodeFlags(), fleet.NodeFlag{Name: "--ignore-limit", Selectors: f.IgnoreLimit})
+	return append(f.reachFlags.nodeFlags(), fleet.NodeFlag{Name: "--ignore-limit", Selectors: f.IgnoreLimit})
 }
 
 // args leaves out the nodeFlags, which are resolved against the hive.
@@ -221,6 +227,11 @@ func (f turnFlags) args() script.Arguments {
 }
 
 func (f runFlags) args() script.Arguments { return append(f.turnFlags.args(), f.copyArgs()...) }
+
+// compiledArgs are those for a script that is run later, and then has to ask by itself.
+func (f runFlags) compiledArgs() script.Arguments {
+	return f.args().Flag("--ask-sudo-password", f.AskSudoPassword)
+}
 
 func (f runFlags) copyArgs() script.Arguments {
 	return script.Arguments{}.Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip).Flag("--no-delta", f.NoDelta)

@@ -12,15 +12,17 @@ import (
 )
 
 type applyLocalCommand struct {
-	Goal      string `arg:"" optional:"" help:"${goalsOrBuild}."`
-	Node      string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
-	Sudo      bool   `help:"Become root with deployment.privilegeEscalationCommand."`
-	NoKeys    bool   `help:"Write no keys."`
-	Force     bool   `help:"Activate even what is unchanged, or cannot be made live."`
-	TakeOver  bool   `help:"Go on although this machine belongs to another node of the hive."`
-	DryRun    bool   `help:"Show the steps. Change nothing."`
-	KeysDir   string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	PruneKeys bool   `help:"Remove the keys that the hive no longer has."`
+	Goal              string             `arg:"" optional:"" help:"${goalsOrBuild}."`
+	Node              string             `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
+	Sudo              bool               `help:"Become root with deployment.privilegeEscalationCommand."`
+	NoKeys            bool               `help:"Write no keys."`
+	Force             bool               `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
+	TakeOver          bool               `help:"Go on although this machine belongs to another node of the hive."`
+	DryRun            bool               `help:"Show the steps. Change nothing."`
+	KeysDir           string             `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	PruneKeys         bool               `help:"Remove the keys that the hive no longer has."`
+	Specialisation    specialisationName `placeholder:"NAME" help:"Switch to, or test, this specialisation."`
+	InstallBootloader bool               `help:"Install the boot loader anew, even if nothing else changes."`
 	messageFlag
 	outputFlags
 }
@@ -29,6 +31,7 @@ func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-loca
 
 func (c applyLocalCommand) Run(s *session.Session) error {
 	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, PruneKeys: c.PruneKeys, ForceReplaceUnknownProfiles: true}}
+	flags.Specialisation, flags.InstallBootloader = c.Specialisation, c.InstallBootloader
 	settings := flags.settings(c.Goal)
 	if c.Goal != "build" {
 		if err := settings.Validate(); err != nil {

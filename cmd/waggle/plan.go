@@ -18,23 +18,26 @@ type planCommand struct {
 	OutputPlan string `short:"o" aliases:"output" placeholder:"FILE" help:"Save the plan, for apply --plan."`
 	JSON       bool   `help:"Print the plan as JSON."`
 	ExitCode   bool   `help:"Exit 3 unless every node is unchanged."`
-	Offline    bool   `help:"Look at no node: each is decided when it is reached."`
+	Offline    bool   `help:"Contact no node. Each node's steps are then chosen during the run."`
 	selectFlags
 	buildFlags
 	stepFlags
 	paceFlags
-	offlineFlags
-	HiveDir string `placeholder:"DIR" help:"Where the hive's own files are."`
+	reachFlags
+	HiveDir string `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
 	Verbose bool   `short:"v" help:"Also show logins."`
 }
 
 func (planCommand) Help() string {
-	return "Writes nothing on any node.\n\nExample:\n\n  waggle plan --reboot-if-needed -o plan.json"
+	return "Example:\n\n  waggle plan --reboot-if-needed -o plan.json"
 }
 
 func (c planCommand) Run(s *session.Session) error {
 	settings := deployFlags{selectFlags: c.selectFlags, stepFlags: c.stepFlags, paceFlags: c.paceFlags}.settings(c.Goal)
 	if err := settings.Validate(); err != nil {
+		return err
+	}
+	if err := s.AskPassword(c.AskSudoPassword && !c.Offline); err != nil {
 		return err
 	}
 	options := script.OptionsFor(settings)
@@ -108,7 +111,7 @@ func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.P
 type explainCommand struct {
 	File   string `arg:"" optional:"" help:"A plan that waggle plan -o saved."`
 	Plan   string `placeholder:"FILE" help:"The same, as a flag."`
-	Node   string `placeholder:"NAME" help:"Tell why this node is selected, its order, its route and its commands."`
+	Node   string `placeholder:"NAME" help:"Show one node in full: why it is selected, what it waits for, its route and its commands."`
 	Format string `enum:"text,markdown,json" default:"text" help:"text, markdown or json."`
 }
 

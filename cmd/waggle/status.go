@@ -17,8 +17,8 @@ type showFlags struct {
 	On       []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
 	JSON     bool     `help:"Print JSON, not a table."`
 	Parallel *int     `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
-	offlineFlags
-	HiveDir string `placeholder:"DIR" help:"Where the hive's own files are."`
+	reachFlags
+	HiveDir string `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
 	Verbose bool   `short:"v" help:"Also show logins."`
 }
 
@@ -32,6 +32,9 @@ type inspection struct {
 func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Event, error) {
 	settings := plan.Settings{Parallel: c.Parallel, NoKeys: !wanted.keys}
 	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return nil, err
 	}
 	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: c.On}, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: c.nodeFlags()})

@@ -11,7 +11,7 @@ import (
 
 // upkeepCommands work from what the nodes have recorded, and deploy nothing new.
 type upkeepCommands struct {
-	Status   statusCommand   `cmd:"" help:"Show how each node stands. Builds no system and changes nothing."`
+	Status   statusCommand   `cmd:"" help:"Show each node's state. Builds no system and changes nothing."`
 	History  historyCommand  `cmd:"" help:"Show the runs that have changed each node."`
 	Rollback rollbackCommand `cmd:"" help:"Undo the newest run, or go back to an earlier one."`
 	Reboot   rebootCommand   `cmd:"" help:"Reboot the nodes in dependency order. Deploys nothing."`
@@ -22,7 +22,7 @@ type upkeepFlags struct {
 	selectFlags
 	Parallel *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	Eager    bool   `help:"Start a node once the nodes that go before it are done."`
-	Halt     string `placeholder:"soon,fail=N" help:"Start nothing new after N failures, or N%."`
+	Halt     string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	NoKeys   bool   `help:"Restore no keys after a reboot."`
 	messageFlag
 	turnFlags
@@ -32,6 +32,9 @@ type upkeepFlags struct {
 func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.Arguments) error {
 	settings := plan.Settings{Transitive: c.Transitive, NoKeys: c.NoKeys, Parallel: c.Parallel, Eager: c.Eager, Halt: c.Halt}
 	if err := cmp.Or(settings.Validate(), c.checkTerminal()); err != nil {
+		return err
+	}
+	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
 	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: c.nodeFlags()})
@@ -51,11 +54,11 @@ func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.
 }
 
 type rollbackCommand struct {
-	To             runID `placeholder:"RUN" xor:"run" help:"Return the nodes to how this run left them."`
+	To             runID `placeholder:"RUN" xor:"run" help:"Return each node to the system that it had when this run ended. waggle history lists the runs."`
 	Undo           runID `name:"run" placeholder:"RUN" xor:"run" help:"Undo this run, and not the newest."`
-	RebootIfNeeded bool  `xor:"reboot" help:"Reboot any node that needs it. By default, only those that were rebooted on the way here."`
-	NoReboot       bool  `xor:"reboot" help:"Reboot no node because an undone run did."`
-	Force          bool  `help:"Go back even on a node that has been given another system since."`
+	RebootIfNeeded bool  `xor:"reboot" help:"Reboot every node that needs a reboot to go back. By default, a node reboots only if Waggle has rebooted it since, or if deployment.reboot says so."`
+	NoReboot       bool  `xor:"reboot" help:"Reboot a node only if its deployment.reboot says so."`
+	Force          bool  `help:"Roll a node back even if it has been given another system since the run."`
 	upkeepFlags
 }
 

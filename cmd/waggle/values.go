@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"waggle/hive"
 )
 
 // wordPairs is a flag that takes two words, and may be repeated.
@@ -78,5 +80,15 @@ func (r *runID) UnmarshalText(text []byte) error {
 		return errors.New("takes the id of one run, of which the first four digits will do; waggle history lists them")
 	}
 	*r = runID(text)
+	return nil
+}
+
+// specialisationName cannot be empty, which would pass for no flag at all.
+type specialisationName string
+
+func (n *specialisationName) UnmarshalText(text []byte) error {
+	if *n = specialisationName(text); !hive.IsSpecialisation(string(text)) {
+		return fmt.Errorf("%q is not the name of one", text)
+	}
 	return nil
 }

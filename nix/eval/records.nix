@@ -168,11 +168,14 @@ let
         inherit option;
         default = blank.${option};
       }) own;
-      sshTools = toolsIn (wordsIn "sshOptions" [ deployment ]);
+      sshTools = toolsIn (loginWords deployment);
     };
 
   items = list: if isList list then list else [ ];
   wordsIn = field: concatMap (set: items set.${field} or null);
+
+  # The words that are needed to get onto a node at all.
+  loginWords = deployment: wordsIn "sshOptions" [ deployment ] ++ wordsIn "sudoPasswordCommand" [ deployment ];
 
   # The words that name store paths, each with what it needs built.
   toolsIn =
@@ -189,7 +192,7 @@ let
     let
       values = set: if isAttrs set then builtins.attrValues set else [ ];
     in
-    wordsIn "sshOptions" [ deployment ]
+    loginWords deployment
     ++ wordsIn "keyCommand" (values deployment.keys or null)
     ++ wordsIn "cmd" (items deployment.healthChecks.cmd or null)
     ++ wordsIn "command" (concatMap items (values deployment.hooks or null));

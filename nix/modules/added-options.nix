@@ -40,6 +40,22 @@ in
     example = true;
     description = "Whether the node may be offline, as a laptop may. If the node cannot be reached, the run still succeeds. Only the nodes that depend on this node wait for it.";
   };
+  sudoPasswordCommand = {
+    type = types.nullOr (types.nonEmptyListOf types.str);
+    default = null;
+    example = [
+      "pass"
+      "show"
+      "fleet/sudo"
+    ];
+    description = "A command on the deployer whose first line of output is the password that sudo or doas asks for on the node.";
+  };
+  specialisation = {
+    type = types.nullOr types.str;
+    default = null;
+    example = "gpu";
+    description = "The specialisation that a switch or a test activates, as with `nixos-rebuild --specialisation`.";
+  };
   reboot = {
     type = types.nullOr (
       types.enum [

@@ -47,7 +47,13 @@ type Spec struct {
 	Deploys bool
 }
 
-// Sudo is what sudo does for a host's User.
+// Password is that of every host's User.
+const (
+	Password     = `it's $(a) pass\word `
+	passwordHash = "$6$lab$suPEijxt.j3ermoS04U524b5XlMQS2fWRbbvgH/d.WcHgPknm8Emzfdoqhks0vCBdPPAeaF3jHCJyWVCGtVLC/"
+)
+
+// Sudo is what sudo and doas do for a host's User.
 type Sudo int
 
 // The ways of sudo.
@@ -158,14 +164,15 @@ func (h *Host) configure() error {
 	user := h.spec.User
 	if user != "" {
 		passwd += fmt.Sprintf("%s:x:1000:100::/home/%[1]s:%s\n", user, inLab(shell))
-		// No password fits this hash, but sudo asks for one.
-		shadow += user + ":$6$lab$none:1::::::\n"
+		shadow += user + ":" + passwordHash + ":1::::::\n"
 		files["home/"+user] = folder(0o700)
 		switch h.spec.Sudo {
 		case SudoFreely:
 			sudoers += user + " ALL=(ALL:ALL) NOPASSWD:SETENV: ALL\n"
+			files["etc/doas.conf"] = text("permit nopass " + user + "\n")
 		case SudoWantsPassword:
 			sudoers += user + " ALL=(ALL:ALL) SETENV: ALL\n"
+			files["etc/doas.conf"] = text("permit " + user + "\n")
 		case SudoRefuses:
 		}
 		if !h.spec.Untrusted {
@@ -227,6 +234,7 @@ func (h *Host) startSystem(system string) error {
 		"/run/lock":              folder(0o755),
 		"/run/keys":              folder(0o750),
 		"/run/wrappers/bin/sudo": link(inLab("sudo")),
+		"/run/wrappers/bin/doas": link(inLab("doas")),
 	}
 	err := files.write(h.outside(""))
 	if err == nil && h.systemd {

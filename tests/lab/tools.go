@@ -30,7 +30,7 @@ var nixOSPrograms = strings.Fields(`
 	sha256sum sha512sum shuf sleep sort split stat stdbuf stty sync tac tail tee test timeout touch tr true truncate
 	tsort tty uname unexpand uniq unlink uptime wc who whoami yes
 	findmnt flock getopt hexdump logger lsblk mount mountpoint rev runuser script setpriv setsid su umount unshare
-	awk bash bzip2 cmp curl diff find free gawk getconf getent grep gunzip gzip ip pgrep ps scp sed ssh ssh-keygen sudo
+	awk bash bzip2 cmp curl diff doas find free gawk getconf getent grep gunzip gzip ip pgrep ps scp sed ssh ssh-keygen sudo
 	tar which xargs xz zstd`)
 
 // powerPrograms could stop or reconfigure the real machine, so no machine of the

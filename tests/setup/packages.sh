@@ -7,7 +7,7 @@ PATH=$PATH:/usr/sbin:/sbin
 # Each is PROGRAM:PACKAGE.
 needs='
 	nix-store:nix-bin ssh:openssh-client sshd:openssh-server ip:iproute2 nft:nftables nsenter:util-linux
-	pgrep:procps sudo:sudo git:git curl:curl xz:xz-utils bzip2:bzip2 jq:jq dot:graphviz shellcheck:shellcheck
+	pgrep:procps sudo:sudo doas:opendoas git:git curl:curl xz:xz-utils bzip2:bzip2 jq:jq dot:graphviz shellcheck:shellcheck
 	bash:bash dash:dash busybox:busybox mksh:mksh fish:fish gawk:gawk mawk:mawk original-awk:original-awk
 	zstd:zstd systemd-run:systemd inotifywait:inotify-tools'
 if [ "${1-}" = lint ]; then

@@ -9,8 +9,8 @@ take_environment() {
 	user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
-	revision=${WAGGLE_REVISION-}
-	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
+	revision=${WAGGLE_REVISION-} password_pipe=${WAGGLE_PASSWORD_PIPE-}
+	unset WAGGLE_PASSWORD_PIPE WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
 }
 
 # keep_user_variables COMMANDS: takes from environment.awk how to export them again.

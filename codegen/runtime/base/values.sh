@@ -11,7 +11,7 @@ load_node() {
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
-	node_site='' node_site_store='' node_goal='' node_policy=''
+	node_site='' node_site_store='' node_goal='' node_policy='' node_number='' node_password='' node_specialisation=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"

@@ -11,6 +11,9 @@ BEGIN {
 	goal = ENVIRON["WAGGLE_GOAL"]
 	target = ENVIRON["WAGGLE_SYSTEM"]
 	force = ENVIRON["WAGGLE_FORCE"] != ""
+	# A specialisation's name, "/" for none, or nothing for whichever the node runs.
+	wanted_variant = ENVIRON["WAGGLE_VARIANT"] ""
+	variant = wanted_variant == "/" ? "" : wanted_variant
 	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
 	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
 	while ((getline line < (job ".expected")) > 0)
@@ -147,13 +150,14 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		return
 	}
 
-	is_running = fact["running"] == target && !("unfinished-live" in fact)
+	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
 	obstacles = live_obstacles()
-	if (has_rebooted())
+	if (has_rebooted()) {
 		force = 0
-	else if (policy == "always")
+		delete has["loader"]
+	} else if (policy == "always")
 		will_reboot = !is_running || !is_profile || force || needed != ""
 	else
 		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
@@ -185,8 +189,15 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = "its last activation did not succeed"
+			reasons = wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
+	if (variant != "" && (will_reboot || action == "boot"))
+		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",
+			"boot that with --no-specialisation, and then deploy again")
+	if ("loader" in has && (activates = 1))
+		reasons = join(reasons, "; ", "installs the boot loader")
+	if (activates && (variant != "" || (fact["variant"] != "" && action != "boot")))
+		reasons = join(reasons, "; ", variant != "" ? "specialisation " variant : "leaves the specialisation " plain(fact["variant"]))
 	add_system_steps(activates || force, will_reboot)
 	if ((activates || force) && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = join(warning, "; ", earlier_rollback(target) != "" ? earlier_rollback(target) : earlier_generation())
@@ -259,6 +270,8 @@ function check_change(    foreign, undone) {
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("undescribed" in fact && variant != "")
+		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))

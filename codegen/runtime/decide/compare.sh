@@ -3,13 +3,13 @@
 
 reset_decision() {
 	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	owed='' disturbs='' own_reboot=''
+	owed='' disturbs='' own_reboot='' variant=''
 }
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras="${node_checks:+health} ${prune:+prune}"
+	extras="${node_checks:+health} ${prune:+prune} ${installs_loader:+loader}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -25,7 +25,8 @@ compare() {
 			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
-			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
+			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished" \
+			WAGGLE_VARIANT="${specialisation:-$node_specialisation}"
 		weigh_facts decision
 	) && eval "$decision"
 }
@@ -40,9 +41,9 @@ has_step() {
 	is_among "$1" "$steps"
 }
 
-# turn_back ACTION: has the next activation take the node back, by that action.
+# turn_back ACTION [VARIANT]: has the next activation take the node back, by that action.
 turn_back() {
-	action=$1 manner=back
+	action=$1 manner=back variant=${2-}
 }
 
 # is_repair STANDING OTHERS: whether a member that stands so may change although the limit is full.

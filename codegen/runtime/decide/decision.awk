@@ -8,7 +8,7 @@ END {
 	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
 		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
-		assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
+		assign("variant", goal_has(goal, "systems") ? variant : "") assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
 	if (ENVIRON["WAGGLE_POOL"] == "survey") {
 		save(job ".look", look() "\n")
 		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))

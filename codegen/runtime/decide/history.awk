@@ -9,8 +9,8 @@
 # reboot flag, and "generation" is the profile's highest before the change.
 
 BEGIN {
-	change_fields = split("run system from fromProfile generation time by revision goal undoes action policy steps keys message", change_field, " ")
-	result_fields = split("run result running profile lastGeneration", result_field, " ")
+	change_fields = split("run system from fromProfile generation time by revision goal undoes action policy steps keys message variant fromVariant", change_field, " ")
+	result_fields = split("run result running profile lastGeneration lastVariant", result_field, " ")
 }
 
 # add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. A change that
@@ -35,7 +35,8 @@ function add_entry(owner, line,    cell, count, at, k) {
 # gives_system(owner, at): whether that change set out to give the node another system.
 function gives_system(owner, at,    given) {
 	given = past[owner, at, "system"]
-	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"])
+	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"] ||
+		past[owner, at, "variant"] != past[owner, at, "fromVariant"])
 }
 
 # describe_run(owner, at): names a change's run for people.

@@ -32,10 +32,13 @@ step_activate() {
 		room=32768
 	fi
 	list_key_names
+	installs=$installs_loader
+	[ "$manner" != back ] || installs=''
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
+	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$installs" "$holder" \
+		"$node_system${variant:+/specialisation/$variant}" "$action" "$manner" $watch &&
 		[ -z "$seen_awaits" ]; do
 		count_said
 		lines_seen=$((lines_seen + said_lines))

@@ -39,7 +39,7 @@ look_at_node() {
 	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		look_here request_describe "$node_system" || return
+		look_here request_describe "$looked_for" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
@@ -50,6 +50,7 @@ look_at_node() {
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
+	[ -z "$node_system" ] || [ -z "$specialisation$node_specialisation" ] || looked_for=$node_system/specialisation/${specialisation:-$node_specialisation}
 	! goal_has keeps || looked_for=installed
 }
 

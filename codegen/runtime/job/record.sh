@@ -2,7 +2,7 @@
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' recorded='' continued='' owes=$node_owes
+	old_system='' old_profile='' old_variant='' recorded='' continued='' owes=$node_owes
 }
 
 # disown_record: the node's record is another deploy's now.
@@ -19,7 +19,8 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
+	found_from_variant=$seen_from_variant
+	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
 	is_hives_system || return 0
@@ -42,7 +43,7 @@ step_record() {
 	aim=$node_system
 	# A change that is taken up again keeps the system that it first started from.
 	if is_among system "$found_owed" && { ! goal_has changes || [ "$found_owed_for" = "$node_system" ]; }; then
-		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
+		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_variant=$found_from_variant
 		! goal_has changes || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
@@ -56,6 +57,10 @@ describe_run() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
 	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
+	# Only a live activation changes which specialisation runs.
+	new_variant=$old_variant
+	! has_step activate || [ "$action" = boot ] || new_variant=$variant
+	run_fields=$run_fields$tab$new_variant$tab$old_variant
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.

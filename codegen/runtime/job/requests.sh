@@ -40,7 +40,7 @@ reconnect() {
 	login_deadline=$deadline
 	until connect && keep_lock; do
 		login_trouble=$trouble
-		time_left "$login_deadline" || return 1
+		! is_password_refused && time_left "$login_deadline" || return 1
 		pause_between_logins 1
 	done
 }

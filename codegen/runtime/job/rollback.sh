@@ -73,7 +73,7 @@ roll_back() {
 take_back() {
 	aim_node_at "$fallback"
 	name_second_activation
-	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" ;; esac
+	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" "$old_variant" ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
 	reset_reboot

@@ -12,6 +12,9 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
+	case $rebooted:$action:${specialisation:-$node_specialisation} in
+	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
+	esac
 	note_judged
 	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
 }

@@ -10,6 +10,7 @@ read_settings() {
 	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	undo_report='' undo_choice='' waves='' canary='' soak='' undo_on_failure='' prune='' rolling='' message_text=''
+	asks_password='' specialisation='' installs_loader=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
@@ -33,7 +34,7 @@ settle_goal() {
 		undo=yes goal=switch push_first=''
 	elif [ -n "$undo_report" ]; then
 		undo=yes goal='' spelled_goal='' push_first=''
-		drop_compiled_pace
+		drop_compiled_extras
 	elif [ "$goal" = reboot ]; then
 		reboot=${reboot:-all}
 	elif [ "$goal" = exec ] && [ -n "$rolling" ]; then
@@ -57,11 +58,13 @@ drop_compiled_steps() {
 	[ -n "$reboot_seen" ] || reboot=''
 	was_given --force || force=''
 	was_given --confirm || [ "$goal" = rollback ] || [ "$goal" = reboot ] || confirm=''
-	drop_compiled_pace
+	drop_compiled_extras
 }
 
-drop_compiled_pace() {
+drop_compiled_extras() {
 	was_given --prune-keys || prune=''
+	was_given --install-bootloader || installs_loader=''
+	was_given --specialisation || was_given --no-specialisation || specialisation=''
 	was_given --waves || waves=''
 	was_given --canary || canary=''
 	was_given --soak || soak=''
@@ -71,7 +74,7 @@ drop_compiled_pace() {
 # turn_to_undoing RUN: from here on, the script takes back that run, which is its own.
 turn_to_undoing() {
 	undo=yes undo_choice="run $1" undo_on_failure='' resume='' plan_id='' confirm='' force='' prune='' push_first=''
-	waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
+	specialisation='' installs_loader='' waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
 	[ -z "$reboot" ] || reboot=if-needed
 }
 
@@ -99,7 +102,7 @@ parse_arguments() {
 		-p?*) set_value -p "${flag#-p}" ;;
 		-m?*) set_value -m "${flag#-m}" ;;
 		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback | \
-			--to | --run | --waves | --canary | --soak | -m | --message)
+			--to | --run | --waves | --canary | --soak | -m | --message | --specialisation)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -147,6 +150,11 @@ set_value() {
 	--canary) canary=${canary:+$canary,}$2 ;;
 	--soak) read_duration "$2" && soak=$2 ;;
 	-m | --message) message_text=$2 ;;
+	--specialisation)
+		alters_steps "$1"
+		case $2 in . | .. | */* | *[[:cntrl:]\ ]*) refuse "--specialisation: \"$2\" is not the name of one" ;; esac
+		specialisation=$2
+		;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -174,6 +182,9 @@ set_switch() {
 	--no-keys) alters_steps "$1" && send_keys='' ;;
 	--prune-keys) alters_steps "$1" && prune=yes ;;
 	--no-prune-keys) alters_steps "$1" && prune='' ;;
+	--no-specialisation) alters_steps "$1" && specialisation=/ ;;
+	--install-bootloader) alters_steps "$1" && installs_loader=yes ;;
+	--ask-sudo-password) asks_password=yes ;;
 	--no-waves) waves='' canary='' soak='' ;;
 	--rollback-on-failure) undo_on_failure=yes ;;
 	--no-rollback-on-failure) undo_on_failure='' ;;

@@ -115,7 +115,7 @@ function undo_node(vertex,    old, new) {
 function aim_back(vertex, old, known) {
 	needed[vertex] = ""
 	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", known) \
-		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
+		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "") assign("node_specialisation", "")
 }
 
 # read_undoing(): chooses just the nodes that have a line in "undoing", and turns the order round.
@@ -128,6 +128,6 @@ function read_undoing(    line, cell, vertex) {
 		split(line, cell, "\t")
 		chosen[vertex = member_of[cell[5]]] = 1
 		aim_back(vertex, cell[1], cell[2])
-		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4])
+		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4]) assign("node_specialisation", cell[6])
 	}
 }

@@ -77,8 +77,7 @@ function read_login_field(field, value) {
 			config[login] = decode_for_ssh(value)
 		last_option[login] = value
 		options[login] = options[login] " " quote(decode_for_ssh(value))
-		if (index(value, "/") && !is_ssh_word[value]++)
-			ssh_words = ssh_words value "\n"
+		note_login_word(value)
 	} else if (field == "via")
 		via[login] = value
 	else if (field == "is")
@@ -91,6 +90,12 @@ function read_login_field(field, value) {
 	} else
 		return 0
 	return 1
+}
+
+# note_login_word(value): a store path in such a word is needed to reach a node at all.
+function note_login_word(value) {
+	if (index(value, "/") && !is_ssh_word[value]++)
+		ssh_words = ssh_words value "\n"
 }
 
 # decode_for_ssh(value): ssh reads spaces, quotes, "%" and "${" in a file's name, each
@@ -106,7 +111,11 @@ function read_node_field(field, value) {
 		node_after[vertex, ++node_afters[vertex]] = value
 	else if (field == "escalate")
 		escalate[vertex] = escalate[vertex] " " quote(decode(value))
-	else if (field ~ /^check($|-)/)
+	else if (field == "password-command") {
+		password_command[vertex] = password_command[vertex] " " quote(decode(value))
+		source_of[password_command[vertex]] = NR
+		note_login_word(value)
+	} else if (field ~ /^check($|-)/)
 		read_check_field(field, value)
 	else if (field ~ /^(key|hook)($|-)/)
 		read_part_field(field, value)
@@ -296,12 +305,22 @@ function write_node(vertex, number,    kind) {
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
+function password_of(vertex,    command) {
+	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
+		return ""
+	if (!is_fetched[command]++)
+		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
+	return source_of[command]
 }
 
 # write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.

@@ -16,10 +16,12 @@ main() {
 	reset_messages
 	reset_pool
 	reset_results
+	reset_passwords
 	catch_signals
 	trap close_run EXIT
 	read_settings "$@"
 	reset_undoing
+	ask_for_password
 	open_run
 	watch_lifeline
 	know_self
@@ -34,6 +36,7 @@ main() {
 	check_hive_files
 	open_reports
 	secure_store
+	fetch_passwords
 	! goal_has shows || show_findings
 
 	if [ -n "$dry_run$confirm$plan_id" ] || [ "$spelled_goal" = rollback ]; then survey; fi
@@ -78,6 +81,7 @@ open_run() {
 
 # close_run: closes every connection and removes the workspace.
 close_run() {
+	restore_terminal
 	[ -n "$work" ] || return 0
 	ignore_signals
 	trap '' PIPE

@@ -25,6 +25,11 @@ check_settings() {
 	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
 	[ -z "$undo_report" ] || [ "$spelled_goal" != rollback ] || refuse "rollback takes no report" "write --rollback REPORT with no goal"
 	[ -z "$undo_choice" ] || [ "$spelled_goal" = rollback ] || refuse "--to and --run go only with rollback"
+	case $specialisation:$undo:$goal:$reboot in
+	:* | /::* | *::switch: | *::switch:if-needed | *::test: | *::dry-activate:) ;;
+	*) refuse "--specialisation goes only with switch, test or dry-activate, and not with --reboot" "a node boots its base system" ;;
+	esac
+	case $installs_loader:$undo:$goal in :* | *::switch | *::boot) ;; *) refuse "--install-bootloader goes only with switch or boot" ;; esac
 	check_waves
 	[ "${#message_text}" -le "$longest_note" ] || refuse "a message may have at most $longest_note bytes"
 	[ "${#revision}" -le "$longest_note" ] || refuse "WAGGLE_REVISION may have at most $longest_note bytes"

@@ -2,7 +2,7 @@
 #
 #   undoes    "run ID" or "to ID"
 #   undoing   for each node that goes back: its system, those that it may have now, its goal, its
-#             reboot flag and its name, parted by tabs
+#             reboot flag, its name and its specialisation, parted by tabs
 #   unread    the nodes that did not answer, and had to
 
 BEGIN {
@@ -154,11 +154,11 @@ function aim_node(vertex,    at, own) {
 	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
 	# What this rollback has begun, it finishes as it began.
 	if (at && past[vertex, at, "undoes"] == manner " " run)
-		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "")
+		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "", past[vertex, at, "variant"])
 	else if (manner == "to")
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
-		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own))
+		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own), past[vertex, own, "fromVariant"])
 }
 
 function systems_of(vertex, at) {
@@ -169,7 +169,7 @@ function systems_of(vertex, at) {
 function aim_at_end_of_run(vertex, own,    at, present) {
 	present = now[vertex, "running"] " " now[vertex, "profile"]
 	if (own && past[vertex, own, "result"] != "")
-		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present)
+		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present, past[vertex, own, "lastVariant"])
 	if (!own && !(run in holder_of))
 		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
 	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
@@ -177,12 +177,12 @@ function aim_at_end_of_run(vertex, own,    at, present) {
 	if (at == 1 && vertex in is_cut)
 		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
 	if (at <= entries[vertex])
-		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present)
+		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present, past[vertex, at, "fromVariant"])
 }
 
-# aim_at(vertex, first, running, profile, known): has the node return to those two systems, over its
+# aim_at(vertex, first, running, profile, known, variant): has the node return to those two systems, over its
 # changes from the first on. One activation cannot set two, so then the running one wins.
-function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was_live, was_installed) {
+function aim_at(vertex, first, running, profile, known, variant,    at, has_rebooted, was_live, was_installed) {
 	for (at = first; at <= entries[vertex]; at++) {
 		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
 		was_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
@@ -193,16 +193,19 @@ function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was
 	if (running == "")
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
-		return add_undoing(vertex, profile, known " " running, "boot", 0)
+		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
 	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
-		return add_undoing(vertex, running, known, "test", 0)
+		return add_undoing(vertex, running, known, "test", 0, variant)
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
-	add_undoing(vertex, running, known, "switch", has_rebooted)
+	if (has_rebooted && variant != "")
+		warn(vertex, "it goes back to its base system, and not to the specialisation " plain(variant) ", as it may have to reboot")
+	add_undoing(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
 }
 
-function add_undoing(vertex, old, known, own_goal, may_reboot) {
+function add_undoing(vertex, old, known, own_goal, may_reboot, variant) {
 	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
-	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] "\n"
+	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] \
+		"\t" (own_goal == "boot" ? "" : variant == "" || may_reboot ? "/" : variant) "\n"
 }

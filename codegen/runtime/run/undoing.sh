@@ -13,6 +13,7 @@ plan_rollback() {
 	select_nodes
 	load_node_programs
 	secure_store
+	fetch_passwords
 	choose_undoing "$work/selected"
 	retry_with "--${undoes% *}" "${undoes#* }"
 	turn_round
@@ -65,6 +66,7 @@ turn_round() {
 	for carried in undoing unread warnings; do
 		mv "$read_workspace/$carried" "$work" || { rm -rf "$read_workspace" && refuse "cannot write to $work"; }
 	done
+	[ ! -e "$read_workspace/refused" ] || mv "$read_workspace/refused" "$work"
 	rm -rf "$read_workspace"
 	adopt_goal switch "$reboot"
 	know_self

@@ -20,30 +20,35 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --reboot-if-needed   reboot the nodes that need it, and switch the rest
   -p, --parallel N         at most N nodes at once (10; 0 is no limit)
       --eager              start a node once its own dependencies are done
-      --halt soon,fail=N   start nothing new after N failures, or N%
+      --halt soon,fail=N   start no more nodes once N, or N%, have failed
       --push-first         copy to every reachable node before any is changed
       --waves 1,25%,100%   deploy in batches, and stop at a failure
       --canary SELECTOR    the first batch: these nodes, and those they wait for
       --soak 10m           keep checking each batch before the next one starts
       --rollback-on-failure
-                           after a failure, take back all that the run changed
-  -m, --message TEXT       why, for the nodes' history
+                           after a failure, roll back every changed node
+  -m, --message TEXT       a note for the nodes' history
       --allow-unreachable SELECTOR
                            these nodes may be offline without failing the run
       --ignore-limit SELECTOR
-                           change these nodes even if a limit is exceeded
-      --resume REPORT      finish that run; reboot no node again that it finished
-      --rollback REPORT    return the nodes that that run changed, dependents first
+                           change these nodes even beyond maxUnavailable
+      --resume REPORT      finish the report's run, without repeating reboots
+      --rollback REPORT    undo the report's run, dependents first
       --dry-run            look at the nodes and show the steps; change nothing
       --confirm            show the steps, and ask before taking them
-      --force              activate even what is unchanged or cannot be made live
+      --force              activate even if unchanged, or unsafe without a reboot
       --force-replace-unknown-profiles
-                           replace systems that this machine's store lacks
-      --take-over          replace the system of another node of the hive
+                           override deployment.replaceUnknownProfiles = false
+      --take-over          deploy to a machine that belongs to another node
+      --specialisation NAME
+                           switch to, or test, that specialisation of each system
+      --no-specialisation  run the base system, whatever the hive says
+      --install-bootloader install the boot loader anew, even if nothing else changes
+      --ask-sudo-password  ask once for the password of sudo or doas on the nodes
       --no-keys            upload no keys
       --prune-keys         remove the keys that the hive no longer has
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
-      --hive-dir DIR       where the hive's own files are (.)
+      --hive-dir DIR       the hive's folder, for keys, hooks and checks (.)
       --no-substitute      ask no binary cache, here or on the nodes
       --no-gzip            compress neither connections nor copies
       --no-delta           send whole paths, and keep no systems for later deltas

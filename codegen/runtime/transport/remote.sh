@@ -94,6 +94,7 @@ judge_silence() {
 	# The session may be alive after all, as when the workspace could not take its answer.
 	silent_session=$session
 	close_session
+	! is_password_refused || { reply=refused && return; }
 	wait "$silent_session"
 	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
 }
@@ -108,7 +109,8 @@ explain_reply() {
 		set_trouble "the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
 			set_trouble "cannot become root: $(last_words)"
-			set_advice "let this user run \"${escalation# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
+			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi
 		;;
 	esac

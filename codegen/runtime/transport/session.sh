@@ -70,13 +70,21 @@ converse() {
 # exchange: sends $request, and reads the answer. A new session becomes root first.
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$escalation" ]; then
-		# A shell may read ahead, so the next one's input waits until it is due.
-		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
-		read_greeting || return
+		become_root || return
 	fi
 	send "$request"
 	[ -z "$session_is_new" ] || read_greeting || return
 	read_answer
+}
+
+# become_root: a shell may read ahead, so the next one's input waits until it is due.
+become_root() {
+	if has_password; then
+		become_root_by_password
+	else
+		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
+		read_greeting
+	fi
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as

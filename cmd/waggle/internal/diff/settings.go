@@ -83,6 +83,9 @@ func settingsOf(n hive.Node) settings {
 		{option, "rollback.enable"}:  strconv.FormatBool(n.Rollback.Enable),
 		{option, "rollback.timeout"}: strconv.Itoa(n.Rollback.Timeout),
 	}
+	if n.SudoPasswordCommand != nil {
+		s[place{option, "sudoPasswordCommand"}] = spell(n.SudoPasswordCommand...)
+	}
 	if n.CopyVia.Node != "" {
 		s[place{route, "copyVia"}] = n.CopyVia.Node + ", from " + n.CopyVia.Store
 	}

@@ -43,18 +43,21 @@ type Generation struct {
 // State is how a node stands now.
 type State struct {
 	// System is the hive's, where that is known.
-	System        string     `json:"system,omitempty"`
-	Running       string     `json:"running,omitempty"`
-	Profile       string     `json:"profile,omitempty"`
-	Booted        string     `json:"booted,omitempty"`
-	RecordedAs    string     `json:"recordedAs,omitempty"`
-	RebootPending string     `json:"rebootPending,omitempty"`
-	Unfinished    string     `json:"unfinished,omitempty"`
-	LockedBy      string     `json:"lockedBy,omitempty"`
-	Keys          []KeyFault `json:"keys,omitempty"`
-	LeftoverKeys  []string   `json:"leftoverKeys,omitempty"`
-	FailingChecks []string   `json:"failingChecks,omitempty"`
-	FailingUnits  []string   `json:"failingUnits,omitempty"`
+	System  string `json:"system,omitempty"`
+	Running string `json:"running,omitempty"`
+	Profile string `json:"profile,omitempty"`
+	Booted  string `json:"booted,omitempty"`
+	// Specialisation is the one that runs, and HiveSpecialisation the one that should.
+	Specialisation     string     `json:"specialisation,omitempty"`
+	HiveSpecialisation string     `json:"hiveSpecialisation,omitempty"`
+	RecordedAs         string     `json:"recordedAs,omitempty"`
+	RebootPending      string     `json:"rebootPending,omitempty"`
+	Unfinished         string     `json:"unfinished,omitempty"`
+	LockedBy           string     `json:"lockedBy,omitempty"`
+	Keys               []KeyFault `json:"keys,omitempty"`
+	LeftoverKeys       []string   `json:"leftoverKeys,omitempty"`
+	FailingChecks      []string   `json:"failingChecks,omitempty"`
+	FailingUnits       []string   `json:"failingUnits,omitempty"`
 }
 
 // A KeyFault is a key that is "missing", "differs", or is "unread" on the deployer for some Reason.

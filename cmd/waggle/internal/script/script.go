@@ -53,8 +53,14 @@ func Run(s *session.Session, l Launch) error {
 }
 
 // RunAside runs a plan during a phase that goes on. It has said what went wrong, and
-// the caller must be able to do without its work.
+// the caller must be able to do without its work. It tries no password, as only one run may.
 func RunAside(s *session.Session, p plan.Plan, args Arguments) {
+	for _, nodes := range []map[string]plan.Node{p.Nodes, p.Peers} {
+		for name, n := range nodes {
+			n.SudoPasswordCommand = nil
+			nodes[name] = n
+		}
+	}
 	if script, err := codegen.Script(p, OptionsFor(p.Settings)); err == nil {
 		_ = RunShell(s, script, Launch{Args: args, quiet: true, aside: true})
 	}
@@ -85,6 +91,15 @@ func RunShell(s *session.Session, script []byte, l Launch) error {
 	cmd := exec.Command("/bin/sh", file)
 	cmd.ExtraFiles = []*os.File{lifeline}
 	cmd.Env = environmentFor(s, l)
+	if s.Password != "" && !l.aside {
+		password, err := pipeWith(s.Password + "\n")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = password.Close() }()
+		cmd.ExtraFiles, cmd.Env = append(cmd.ExtraFiles, password), append(cmd.Env, "WAGGLE_PASSWORD_PIPE=4")
+		cmd.Args = append(cmd.Args, "--ask-sudo-password")
+	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if l.quiet {
 		cmd.Stdout = io.Discard
@@ -107,6 +122,16 @@ func RunShell(s *session.Session, script []byte, l Launch) error {
 		return err
 	}
 	return await(s, cmd)
+}
+
+// pipeWith gives a pipe that holds a line, which is far shorter than a pipe's buffer.
+func pipeWith(line string) (*os.File, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	_, err = writer.WriteString(line)
+	return reader, errors.Join(err, writer.Close())
 }
 
 func environmentFor(s *session.Session, l Launch) []string {

@@ -22,6 +22,8 @@ type Session struct {
 	// Hive is the value of --config, and Nix says how to evaluate and build it.
 	Hive string
 	Nix  nixeval.Options
+	// Password is for sudo or doas on the nodes. It reaches a script only through a pipe.
+	Password string
 	// Signals holds those that have come, for a script to be told of.
 	Signals  chan os.Signal
 	cleanups []func() error

@@ -82,6 +82,9 @@ func (s Status) findings() []string {
 	add("locked by ", s.LockedBy)
 	add("the machine was deployed as ", s.RecordedAs)
 	add("", s.Unfinished)
+	if s.HiveSpecialisation != s.Specialisation {
+		add("it does not run the specialisation ", s.HiveSpecialisation)
+	}
 	add("failing checks: ", s.FailingChecks...)
 	add("failing units: ", s.FailingUnits...)
 	for _, key := range s.Keys {
@@ -107,6 +110,9 @@ func (s Status) row() []string {
 		} else if c.Action == "rollback" {
 			notes = append(notes, "that was a rollback")
 		}
+	}
+	if s.Specialisation != "" {
+		notes = append(notes, "it runs the specialisation "+s.Specialisation)
 	}
 	return printable(s.Name, s.Verdict, commit, by, when, strings.Join(notes, "; "))
 }

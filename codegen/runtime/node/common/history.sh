@@ -19,7 +19,7 @@ begin_entry() {
 request_outcome() {
 	find_systems
 	find_generation
-	printf '\nresult\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" >>"$history"
+	printf '\nresult\t%s\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" "$variant" >>"$history"
 }
 
 # disown_history: sets aside a history that came with a cloned image.

@@ -14,11 +14,11 @@ roots=${incoming%/*}
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	recorded_holder='' was_activated=''
+	recorded_holder='' recorded_from_variant='' was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
 		case $field in
-		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | from_variant | good) eval "recorded_$field=\$entry" ;;
 		esac
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
@@ -68,6 +68,7 @@ tell_record() {
 	fact owed-for "$recorded_system"
 	fact from "$recorded_from"
 	fact from-profile "$recorded_from_profile"
+	fact from-variant "$recorded_from_variant"
 	! is_moving || fact moving yes
 }
 
@@ -91,7 +92,7 @@ tell_checks() {
 
 # request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE RUN-FIELDS TOOLS [SYSTEM CHECKS]...: begins
 # the record of this session's change, and its entry in the history. Both are on the disk when
-# the answer comes.
+# the answer comes. The last of RUN-FIELDS is FROM's specialisation.
 request_record() {
 	need_folder "${record%/*}" || return
 	find_systems
@@ -104,7 +105,8 @@ request_record() {
 	umask 077
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
-		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
+		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
+		"phase ${first_phase:-ended}" >"$record.new" || return
 	tools=$8 checks_written=''
 	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
 	shift 8

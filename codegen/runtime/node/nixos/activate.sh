@@ -14,14 +14,18 @@ request_profile() {
 	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
 }
 
-# request_activate NAME SEEN ROOM KEYS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
 # gives its status. It ends early if the activation waits for the unit of one of KEYS.
-# If ROOM is set, it prints no more bytes than that.
+# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
+# SYSTEM may end in /specialisation/NAME.
 request_activate() {
 	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=''
 	for each in $4; do key_units="$key_units $each-key.service"; done
-	shift 4
+	installs=$5 activator=$6 chosen=$7
+	shift 7
+	resolve "$chosen"
+	set -- "$activator" "${resolved:-$chosen}" "$@"
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
@@ -117,6 +121,18 @@ start_activation() {
 	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
 		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
 	shift
+	[ -z "$installs" ] || : >"$run/install-bootloader" || return
+	find_systems
+	# The way back leads to the specialisation that is running.
+	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
+		resolve /run/current-system
+		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7"
+	fi
+	case $2:$chosen in
+	dry-activate:*) ;;
+	*/specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/specialised" || return ;;
+	*) [ ! -h "$state/specialised" ] || rm -f "$state/specialised" ;;
+	esac
 	mark_unfinished "$1" "$2" || return
 	# Through this link, a script of the first release sees that an activation is under way.
 	old_run=$old_state/runs/${run##*/}

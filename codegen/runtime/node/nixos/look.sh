@@ -2,13 +2,19 @@
 # Requests that only read.
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
-# the word "installed" for the profile's.
+# the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
+# "/", for none.
 request_look() {
 	request_state "$2"
+	described=${1%/specialisation//}
+	set -- "${1%%/specialisation/*}" "$1"
 	if [ "$1" = installed ]; then
-		set -- "$installed"
+		set -- "$installed" "$installed"
+		described=$1
 		tell_staging
 	fi
+	# A node stays in its specialisation until its system changes, or it is told otherwise.
+	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
 	resolve /run/booted-system
 	booted=$resolved
 	fact booted "$booted"
@@ -20,11 +26,12 @@ request_look() {
 	[ "$running" = "$1" ] || tell_history "$1" || :
 	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
-		[ "$running:$booted" != "$1:$1" ] || return 0
-		request_describe "$1"
+		# shellcheck disable=SC3013
+		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
+		request_describe "$described"
 	fi
 	[ -z "$booted" ] || tell_boot_parts booted "$booted"
-	[ -z "$running" ] || tell_live_parts running "$running"
+	[ -z "$running" ] || tell_live_parts running /run/current-system
 	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
@@ -78,6 +85,9 @@ tell_generations() {
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It
 # runs on the deployer when the node does not have the system yet.
 request_describe() {
+	resolve "${1%/specialisation//}"
+	[ -n "$resolved" ] || { fact undescribed yes && return; }
+	set -- "$resolved"
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"

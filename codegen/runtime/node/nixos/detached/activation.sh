@@ -83,6 +83,7 @@ explain_status() {
 
 activate() {
 	log=$run/log
+	[ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
 	switch_to "$system" "$action" "$manner"
 	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"

@@ -3,12 +3,22 @@
 
 profile=/nix/var/nix/profiles/system
 
-# find_systems: sets running and installed to the running system and the profile's.
+# find_systems: sets running and installed to the running system and the profile's. A node
+# that runs a specialisation counts as running the system which that belongs to, and variant
+# is then its name. $state/specialised leads to the system of the last one that was activated.
 find_systems() {
 	resolve /run/current-system
-	running=$resolved
+	running=$resolved variant=''
 	resolve "$profile"
 	installed=$resolved
+	[ "$running" != "$installed" ] || return 0
+	for special in "$state"/specialised/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
+		# shellcheck disable=SC3013
+		[ "$special" -ef /run/current-system ] || continue
+		resolve "${special%/*/*}"
+		running=$resolved variant=${special##*/}
+		break
+	done
 }
 
 # request_links: the boot id, those two, and whether units are still to be judged.
@@ -17,5 +27,6 @@ request_links() {
 	fact boot-id "$boot_id"
 	fact running "$running"
 	fact profile "$installed"
+	[ -z "$variant" ] || fact variant "$variant"
 	[ ! -e "$state/on-trial" ] || fact trial open
 }

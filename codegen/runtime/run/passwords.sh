@@ -1,0 +1,50 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Where the passwords for sudo and doas come from. All are read before any connection.
+
+reset_passwords() {
+	terminal_settings=''
+}
+
+# ask_for_password: for --ask-sudo-password. waggle has asked already, and hands it over on descriptor 4.
+ask_for_password() {
+	[ -n "$asks_password" ] || return 0
+	typed=''
+	if [ "$password_pipe" = 4 ]; then
+		IFS= read -r typed <&4
+		exec 4<&-
+	else
+		terminal_settings=$({ stty -g </dev/tty; } 2>/dev/null) && stty -echo </dev/tty ||
+			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
+		printf 'Password for sudo on the nodes: ' >/dev/tty
+		IFS= read -r typed </dev/tty
+		restore_terminal
+	fi
+	[ -n "$typed" ] || refuse "no password was given"
+	keep_password asked "$typed"
+}
+
+restore_terminal() {
+	[ -z "$terminal_settings" ] || { stty "$terminal_settings" </dev/tty && say '' >/dev/tty; }
+	terminal_settings=''
+}
+
+# fetch_passwords: runs each sudoPasswordCommand that this run may need, once.
+fetch_passwords() {
+	# shellcheck disable=SC1091
+	[ ! -s "$work/passwords" ] || . "$work/passwords"
+}
+
+# fetch_password NUMBER NODE COMMAND...: one line of that file. The password is the first line of the output.
+fetch_password() {
+	password_source=$1 password_node=$2
+	shift 2
+	recall password "$password_source"
+	[ -z "$recalled" ] || return 0
+	# shellcheck disable=SC2016
+	typed=$(restore_locale && as_user /bin/sh -c 'exec "$@"' sudoPasswordCommand "$@" </dev/null) ||
+		refuse "$password_node: deployment.sudoPasswordCommand exited $?"
+	typed=${typed%%"$newline"*}
+	typed=${typed%"$carriage_return"}
+	[ -n "$typed" ] || refuse "$password_node: deployment.sudoPasswordCommand printed no password" "it has to be the first line of the output"
+	keep_password "$password_source" "$typed"
+}
