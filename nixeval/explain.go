@@ -24,7 +24,7 @@ func (e *Evaluator) explain(ctx context.Context, node string, err error) error {
 		problem.Hint = "Nix was killed or ran out of memory: free some, or evaluate on a larger machine"
 	}
 	if problem.Hint == "" && e.flake != nil {
-		problem.Hint = e.flake.untrackedHint(ctx, failure.text)
+		problem.Hint = e.flake.fileHint(ctx, failure.text)
 	}
 	return problem
 }

@@ -97,9 +97,9 @@ func (f *flake) dir() string {
 // sourcePattern matches the ways in which Nix names a flake's source in an error.
 func (f *flake) sourcePattern() string { return `(?:` + regexp.QuoteMeta(f.source) + `|«[^»\n]*»)` }
 
-// untrackedHint explains an error that names a file of the flake which only
+// fileHint explains an error that names a file of the flake which is missing, or which only
 // the working tree has. It is empty for any other error.
-func (f *flake) untrackedHint(ctx context.Context, text string) string {
+func (f *flake) fileHint(ctx context.Context, text string) string {
 	if f.workTree == "" {
 		return ""
 	}
@@ -107,6 +107,8 @@ func (f *flake) untrackedHint(ctx context.Context, text string) string {
 	for _, found := range slices.Backward(mention.FindAllStringSubmatch(text, -1)) {
 		if isUntracked(ctx, f.workTree, found[1]) {
 			return trackHint(filepath.Join(f.workTree, found[1]))
+		} else if file := filepath.Join(f.workTree, found[1]); !exists(file) {
+			return hive.Printable(file) + " does not exist"
 		}
 	}
 	return ""

@@ -17,6 +17,7 @@ read_settings() {
 	verbose='' ordered='' wants_tty='' exec_command='' local_run='' local_sudo=''
 	push_first='' may_be_offline='' resume='' undo='' take_over='' unlimited=''
 	undo_report='' undo_choice='' waves='' canary='' soak='' undo_on_failure='' prune='' rolling='' message_text=''
+	asks_password='' specialisation='' installs_loader=''
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes
 
 	frozen=''
@@ -40,7 +41,7 @@ settle_goal() {
 		undo=yes goal=switch push_first=''
 	elif [ -n "$undo_report" ]; then
 		undo=yes goal='' spelled_goal='' push_first=''
-		drop_compiled_pace
+		drop_compiled_extras
 	elif [ "$goal" = reboot ]; then
 		reboot=${reboot:-all}
 	elif [ "$goal" = exec ] && [ -n "$rolling" ]; then
@@ -64,11 +65,13 @@ drop_compiled_steps() {
 	[ -n "$reboot_seen" ] || reboot=''
 	was_given --force || force=''
 	was_given --confirm || [ "$goal" = rollback ] || [ "$goal" = reboot ] || confirm=''
-	drop_compiled_pace
+	drop_compiled_extras
 }
 
-drop_compiled_pace() {
+drop_compiled_extras() {
 	was_given --prune-keys || prune=''
+	was_given --install-bootloader || installs_loader=''
+	was_given --specialisation || was_given --no-specialisation || specialisation=''
 	was_given --waves || waves=''
 	was_given --canary || canary=''
 	was_given --soak || soak=''
@@ -78,7 +81,7 @@ drop_compiled_pace() {
 # turn_to_undoing RUN: from here on, the script takes back that run, which is its own.
 turn_to_undoing() {
 	undo=yes undo_choice="run $1" undo_on_failure='' resume='' plan_id='' confirm='' force='' prune='' push_first=''
-	waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
+	specialisation='' installs_loader='' waves='' canary='' soak='' halt=never spelled_goal=rollback message_text="after a failure" retry_command='' retry_base=''
 	[ -z "$reboot" ] || reboot=if-needed
 }
 
@@ -106,7 +109,7 @@ parse_arguments() {
 		-p?*) set_value -p "${flag#-p}" ;;
 		-m?*) set_value -m "${flag#-m}" ;;
 		--on | -p | --parallel | --halt | --keys-dir | --hive-dir | --report | --joblog | --events | --allow-unreachable | --ignore-limit | --resume | --rollback | \
-			--to | --run | --waves | --canary | --soak | -m | --message)
+			--to | --run | --waves | --canary | --soak | -m | --message | --specialisation)
 			[ $# -gt 0 ] || refuse "$flag needs a value"
 			set_value "$flag" "$1"
 			shift
@@ -154,6 +157,11 @@ set_value() {
 	--canary) canary=${canary:+$canary,}$2 ;;
 	--soak) read_duration "$2" && soak=$2 ;;
 	-m | --message) message_text=$2 ;;
+	--specialisation)
+		alters_steps "$1"
+		case $2 in . | .. | */* | *[[:cntrl:]\ ]*) refuse "--specialisation: \"$2\" is not the name of one" ;; esac
+		specialisation=$2
+		;;
 	--keys-dir) keys_dir=$2 ;;
 	--hive-dir) hive_dir=$2 ;;
 	--report) report=$2 ;;
@@ -181,6 +189,9 @@ set_switch() {
 	--no-keys) alters_steps "$1" && send_keys='' ;;
 	--prune-keys) alters_steps "$1" && prune=yes ;;
 	--no-prune-keys) alters_steps "$1" && prune='' ;;
+	--no-specialisation) alters_steps "$1" && specialisation=/ ;;
+	--install-bootloader) alters_steps "$1" && installs_loader=yes ;;
+	--ask-sudo-password) asks_password=yes ;;
 	--no-waves) waves='' canary='' soak='' ;;
 	--rollback-on-failure) undo_on_failure=yes ;;
 	--no-rollback-on-failure) undo_on_failure='' ;;
@@ -439,7 +450,7 @@ show_findings() {
 
 # inspect_nodes FILE: gathers the facts of the nodes that it lists.
 inspect_nodes() {
-	say "Looking at the nodes" >&2
+	if [ "$goal" = history ]; then say "Reading the nodes' histories"; else say "Looking at the nodes"; fi >&2
 	run_pool inspect "$1"
 	[ -z "$stopping" ] || exit "${interrupted:-$refusal_status}"
 }
@@ -480,10 +491,12 @@ main() {
 	reset_messages
 	reset_pool
 	reset_results
+	reset_passwords
 	catch_signals
 	trap close_run EXIT
 	read_settings "$@"
 	reset_undoing
+	ask_for_password
 	open_run
 	watch_lifeline
 	know_self
@@ -498,6 +511,7 @@ main() {
 	check_hive_files
 	open_reports
 	secure_store
+	fetch_passwords
 	! goal_has shows || show_findings
 
 	if [ -n "$dry_run$confirm$plan_id" ] || [ "$spelled_goal" = rollback ]; then survey; fi
@@ -542,6 +556,7 @@ open_run() {
 
 # close_run: closes every connection and removes the workspace.
 close_run() {
+	restore_terminal
 	[ -n "$work" ] || return 0
 	ignore_signals
 	trap '' PIPE
@@ -577,6 +592,57 @@ show_outline() {
 	*) outline=$goal_outline ;;
 	esac
 	say "Steps, where a node needs them: $outline"
+}
+
+# ---- run/passwords.sh
+# Where the passwords for sudo and doas come from. All are read before any connection.
+
+reset_passwords() {
+	terminal_settings=''
+}
+
+# ask_for_password: for --ask-sudo-password. waggle has asked already, and hands it over on descriptor 4.
+ask_for_password() {
+	[ -n "$asks_password" ] || return 0
+	typed=''
+	if [ "$password_pipe" = 4 ]; then
+		IFS= read -r typed <&4
+		exec 4<&-
+	else
+		terminal_settings=$({ stty -g </dev/tty; } 2>/dev/null) && stty -echo </dev/tty ||
+			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
+		printf 'Password for sudo on the nodes: ' >/dev/tty
+		IFS= read -r typed </dev/tty
+		restore_terminal
+	fi
+	[ -n "$typed" ] || refuse "no password was given"
+	keep_password asked "$typed"
+}
+
+restore_terminal() {
+	[ -z "$terminal_settings" ] || { stty "$terminal_settings" </dev/tty && say '' >/dev/tty; }
+	terminal_settings=''
+}
+
+# fetch_passwords: runs each sudoPasswordCommand that this run may need, once.
+fetch_passwords() {
+	# shellcheck disable=SC1091
+	[ ! -s "$work/passwords" ] || . "$work/passwords"
+}
+
+# fetch_password NUMBER NODE COMMAND...: one line of that file. The password is the first line of the output.
+fetch_password() {
+	password_source=$1 password_node=$2
+	shift 2
+	recall password "$password_source"
+	[ -z "$recalled" ] || return 0
+	# shellcheck disable=SC2016
+	typed=$(restore_locale && as_user /bin/sh -c 'exec "$@"' sudoPasswordCommand "$@" </dev/null) ||
+		refuse "$password_node: deployment.sudoPasswordCommand exited $?"
+	typed=${typed%%"$newline"*}
+	typed=${typed%"$carriage_return"}
+	[ -n "$typed" ] || refuse "$password_node: deployment.sudoPasswordCommand printed no password" "it has to be the first line of the output"
+	keep_password "$password_source" "$typed"
 }
 
 # ---- run/recheck.sh
@@ -694,6 +760,11 @@ check_settings() {
 	[ -z "$resume" ] || goal_has systems || refuse "--resume goes only with a goal that moves systems"
 	[ -z "$undo_report" ] || [ "$spelled_goal" != rollback ] || refuse "rollback takes no report" "write --rollback REPORT with no goal"
 	[ -z "$undo_choice" ] || [ "$spelled_goal" = rollback ] || refuse "--to and --run go only with rollback"
+	case $specialisation:$undo:$goal:$reboot in
+	:* | /::* | *::switch: | *::switch:if-needed | *::test: | *::dry-activate:) ;;
+	*) refuse "--specialisation goes only with switch, test or dry-activate, and not with --reboot" "a node boots its base system" ;;
+	esac
+	case $installs_loader:$undo:$goal in :* | *::switch | *::boot) ;; *) refuse "--install-bootloader goes only with switch or boot" ;; esac
 	check_waves
 	[ "${#message_text}" -le "$longest_note" ] || refuse "a message may have at most $longest_note bytes"
 	[ "${#revision}" -le "$longest_note" ] || refuse "WAGGLE_REVISION may have at most $longest_note bytes"
@@ -804,6 +875,7 @@ summarise() {
 	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
 	print_journal | (
 		! is_to_be_undone || export WAGGLE_NO_RETRY=yes
+		[ "$failures" -eq 0 ] || [ -z "$begun_nodes" ] || [ -n "$undo_on_failure$local_run" ] || ! is_hives_system || export WAGGLE_MAY_UNDO=yes
 		export WAGGLE_FAILED_RUN="$failed_run"
 		run_awk text select summary --
 	)
@@ -912,6 +984,7 @@ plan_rollback() {
 	select_nodes
 	load_node_programs
 	secure_store
+	fetch_passwords
 	choose_undoing "$work/selected"
 	retry_with "--${undoes% *}" "${undoes#* }"
 	turn_round
@@ -964,6 +1037,7 @@ turn_round() {
 	for carried in undoing unread warnings; do
 		mv "$read_workspace/$carried" "$work" || { rm -rf "$read_workspace" && refuse "cannot write to $work"; }
 	done
+	[ ! -e "$read_workspace/refused" ] || mv "$read_workspace/refused" "$work"
 	rm -rf "$read_workspace"
 	adopt_goal switch "$reboot"
 	know_self
@@ -993,30 +1067,35 @@ Goals: switch (the default), boot, test, dry-activate, push, keys
       --reboot-if-needed   reboot the nodes that need it, and switch the rest
   -p, --parallel N         at most N nodes at once (10; 0 is no limit)
       --eager              start a node once its own dependencies are done
-      --halt soon,fail=N   start nothing new after N failures, or N%
+      --halt soon,fail=N   start no more nodes once N, or N%, have failed
       --push-first         copy to every reachable node before any is changed
       --waves 1,25%,100%   deploy in batches, and stop at a failure
       --canary SELECTOR    the first batch: these nodes, and those they wait for
       --soak 10m           keep checking each batch before the next one starts
       --rollback-on-failure
-                           after a failure, take back all that the run changed
-  -m, --message TEXT       why, for the nodes' history
+                           after a failure, roll back every changed node
+  -m, --message TEXT       a note for the nodes' history
       --allow-unreachable SELECTOR
                            these nodes may be offline without failing the run
       --ignore-limit SELECTOR
-                           change these nodes even if a limit is exceeded
-      --resume REPORT      finish that run; reboot no node again that it finished
-      --rollback REPORT    return the nodes that that run changed, dependents first
+                           change these nodes even beyond maxUnavailable
+      --resume REPORT      finish the report's run, without repeating reboots
+      --rollback REPORT    undo the report's run, dependents first
       --dry-run            look at the nodes and show the steps; change nothing
       --confirm            show the steps, and ask before taking them
-      --force              activate even what is unchanged or cannot be made live
+      --force              activate even if unchanged, or unsafe without a reboot
       --force-replace-unknown-profiles
-                           replace systems that this machine's store lacks
-      --take-over          replace the system of another node of the hive
+                           override deployment.replaceUnknownProfiles = false
+      --take-over          deploy to a machine that belongs to another node
+      --specialisation NAME
+                           switch to, or test, that specialisation of each system
+      --no-specialisation  run the base system, whatever the hive says
+      --install-bootloader install the boot loader anew, even if nothing else changes
+      --ask-sudo-password  ask once for the password of sudo or doas on the nodes
       --no-keys            upload no keys
       --prune-keys         remove the keys that the hive no longer has
       --keys-dir DIR       take keys from DIR/NODE/KEY where there is such a file
-      --hive-dir DIR       where the hive's own files are (.)
+      --hive-dir DIR       the hive's folder, for keys, hooks and checks (.)
       --no-substitute      ask no binary cache, here or on the nodes
       --no-gzip            compress neither connections nor copies
       --no-delta           send whole paths, and keep no systems for later deltas
@@ -1848,10 +1927,13 @@ step_activate() {
 		room=32768
 	fi
 	list_key_names
+	installs=$installs_loader
+	[ "$manner" != back ] || installs=''
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$holder" "$node_system" "$action" "$manner" $watch &&
+	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$installs" "$holder" \
+		"$node_system${variant:+/specialisation/$variant}" "$action" "$manner" $watch &&
 		[ -z "$seen_awaits" ]; do
 		count_said
 		lines_seen=$((lines_seen + said_lines))
@@ -2424,7 +2506,7 @@ inspect_node() {
 		tell_unread
 	fi
 	leave_node
-	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label"
+	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_VARIANT="$node_specialisation"
 	weigh_facts findings >"$job.found"
 }
 
@@ -2859,7 +2941,7 @@ look_at_node() {
 	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if [ -z "$seen_present$node_derivation" ]; then
-		look_here request_describe "$node_system" || return
+		look_here request_describe "$looked_for" || return
 	fi
 	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
@@ -2870,6 +2952,7 @@ look_at_node() {
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
+	[ -z "$node_system" ] || [ -z "$specialisation$node_specialisation" ] || looked_for=$node_system/specialisation/${specialisation:-$node_specialisation}
 	! goal_has keeps || looked_for=installed
 }
 
@@ -3050,7 +3133,7 @@ forget_old_connections() {
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' recorded='' continued='' owes=$node_owes
+	old_system='' old_profile='' old_variant='' recorded='' continued='' owes=$node_owes
 }
 
 # disown_record: the node's record is another deploy's now.
@@ -3067,7 +3150,8 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	old_system=$seen_running old_profile=$seen_profile outdated='' owes=''
+	found_from_variant=$seen_from_variant
+	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
 	is_hives_system || return 0
@@ -3090,7 +3174,7 @@ step_record() {
 	aim=$node_system
 	# A change that is taken up again keeps the system that it first started from.
 	if is_among system "$found_owed" && { ! goal_has changes || [ "$found_owed_for" = "$node_system" ]; }; then
-		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile
+		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_variant=$found_from_variant
 		! goal_has changes || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
@@ -3104,6 +3188,10 @@ describe_run() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
 	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
+	# Only a live activation changes which specialisation runs.
+	new_variant=$old_variant
+	! has_step activate || [ "$action" = boot ] || new_variant=$variant
+	run_fields=$run_fields$tab$new_variant$tab$old_variant
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.
@@ -3195,7 +3283,7 @@ reconnect() {
 	login_deadline=$deadline
 	until connect && keep_lock; do
 		login_trouble=$trouble
-		time_left "$login_deadline" || return 1
+		! is_password_refused && time_left "$login_deadline" || return 1
 		pause_between_logins 1
 	done
 }
@@ -3351,7 +3439,7 @@ roll_back() {
 take_back() {
 	aim_node_at "$fallback"
 	name_second_activation
-	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" ;; esac
+	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" "$old_variant" ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
 	reset_reboot
@@ -3690,6 +3778,9 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
+	case $rebooted:$action:${specialisation:-$node_specialisation} in
+	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
+	esac
 	note_judged
 	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
 }
@@ -3738,13 +3829,13 @@ see_links() {
 
 reset_decision() {
 	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	owed='' disturbs='' own_reboot=''
+	owed='' disturbs='' own_reboot='' variant=''
 }
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras="${node_checks:+health} ${prune:+prune}"
+	extras="${node_checks:+health} ${prune:+prune} ${installs_loader:+loader}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -3760,7 +3851,8 @@ compare() {
 			WAGGLE_PLATFORM="$node_platform" WAGGLE_BUILD="$node_derivation" WAGGLE_PLAN="$plan_id" \
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
-			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished"
+			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished" \
+			WAGGLE_VARIANT="${specialisation:-$node_specialisation}"
 		weigh_facts decision
 	) && eval "$decision"
 }
@@ -3775,9 +3867,9 @@ has_step() {
 	is_among "$1" "$steps"
 }
 
-# turn_back ACTION: has the next activation take the node back, by that action.
+# turn_back ACTION [VARIANT]: has the next activation take the node back, by that action.
 turn_back() {
-	action=$1 manner=back
+	action=$1 manner=back variant=${2-}
 }
 
 # is_repair STANDING OTHERS: whether a member that stands so may change although the limit is full.
@@ -4029,7 +4121,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0 seen_author='' seen_broken_units=''
+	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -4038,7 +4130,7 @@ read_facts() {
 	while read -r _ fact value; do
 		case $fact in
 		end | running | profile | exit | present | holder | busy | verdict | unpacks | account | advice | degraded | stage | awaits | trial | \
-			name | change | owed | from | moving | checked | closed | key | cut | author) eval "seen_$fact=\$value" ;;
+			name | change | owed | from | moving | checked | closed | key | cut | author | variant) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
 		broken-unit) seen_broken_units="$seen_broken_units $value" ;;
@@ -4046,6 +4138,7 @@ read_facts() {
 		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
 		owed-for) seen_owed_for=$value ;;
+		from-variant) seen_from_variant=$value ;;
 		from-profile) seen_from_profile=$value ;;
 		unfinished-live | on-trial) seen_unfinished=yes ;;
 		check) seen_checks=$seen_checks$value$newline ;;
@@ -4298,6 +4391,87 @@ run_master() {
 	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
 }
 
+# ---- transport/password.sh
+# Becoming root with a password. It is kept in a variable, and sent on the session only once
+# sudo or doas has asked for it. So it is in no argument list, environment or file, and a
+# shell never takes it for a command.
+
+# keep_password SOURCE TEXT: SOURCE is the number of a sudoPasswordCommand, or "asked".
+keep_password() {
+	remember password "$1" "$2"
+}
+
+# has_password: whether there is one for the loaded node, and a program that can take it.
+# Sets asker to that program, and asking_words to the command that makes it ask.
+has_password() {
+	recall password "${node_password:-asked}"
+	[ -n "$recalled" ] || return 1
+	asker='' asking_words=''
+	eval "set -- $escalation"
+	for escalation_word; do
+		quote "$escalation_word"
+		asking_words="$asking_words $quoted"
+		[ -z "$asker" ] || continue
+		case ${escalation_word##*/} in
+		sudo | sudo-rs) asker=sudo asking_words="$asking_words -S -p '$fact_mark end asks$newline'" ;;
+		doas) asker=doas ;;
+		esac
+	done
+	[ -n "$asker" ]
+}
+
+# become_root_by_password: starts the session's shell as root. To keep an account from being locked,
+# jobs take turns until the node has taken the password, and none repeats one that it has refused.
+become_root_by_password() {
+	if [ -e "$work/$node_number.accepted" ]; then offer_password; else in_turn "$node_number" offer_password; fi
+	has_ended_with 0
+}
+
+offer_password() {
+	if is_password_refused; then
+		: >"$job.answer"
+		say "its password has been refused, and is not tried again" >"$job.said"
+		return
+	fi
+	send "{ echo $fact_mark end 0; $("ask_by_$asker"); exit; }"
+	read_greeting && read_greeting || return
+	has_ended_with asks || return
+	recall password "${node_password:-asked}"
+	send "$recalled"
+	read_greeting || return
+	if has_ended_with 0; then
+		: >"$work/$node_number.accepted"
+	else
+		say "$node_number" >>"$work/refused"
+		[ -s "$job.said" ] || say "the password was refused" >"$job.said"
+	fi
+}
+
+is_password_refused() {
+	grep -qsx "$node_number" "$work/refused"
+}
+
+# has_ended_with WORD: whether that is the end of the node's last answer.
+has_ended_with() {
+	grep -qx "waggle end $1" "$job.answer"
+}
+
+# ask_by_sudo, ask_by_doas: print the node's command. It answers "asks" at a prompt, 0 from
+# root's shell, and "refused" if the program gives up.
+ask_by_sudo() {
+	say "$asking_words /bin/sh -c 'echo $fact_mark end 0; exec /bin/sh'; [ \$? != 1 ] || echo $fact_mark end refused"
+}
+
+# doas reads only a terminal, so script(1) gives it one, on which the first byte is the prompt.
+# Its input and output stay the session's, and root's shell leaves that terminal. doas
+# resets PATH, so setsid is looked up before.
+ask_by_doas() {
+	quote "exec $asking_words /bin/sh -c 'echo $fact_mark end 0; exec \"\$0\" -w /bin/sh' \"\$(command -v setsid)\" <&5 >&6 2>&6 5<&- 6>&- 7>&-"
+	say "keys=\$(mktemp -d) && mkfifo \"\$keys/typed\" && exec 5<&0 6>&1 7<>\"\$keys/typed\" && rm -r \"\$keys\" &&
+		{ SHELL=/bin/sh script -qec $quoted /dev/null <&7; [ \$? != 1 ] || echo $fact_mark end refused >&6; } |
+		{ [ -n \"\$(head -c 1)\" ] && echo $fact_mark end asks && IFS= read -r typed <&5 && printf '%s\\n' \"\$typed\" >&7; typed=; cat >/dev/null; }"
+}
+
 # ---- transport/payloads.sh
 # Payloads: what follows a request as data. A shell reads its commands byte by byte, and may
 # read ahead, so bulk is no part of a request, and is sent only once the node has asked for it.
@@ -4454,6 +4628,7 @@ judge_silence() {
 	# The session may be alive after all, as when the workspace could not take its answer.
 	silent_session=$session
 	close_session
+	! is_password_refused || { reply=refused && return; }
 	wait "$silent_session"
 	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
 }
@@ -4468,7 +4643,8 @@ explain_reply() {
 		set_trouble "the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
 			set_trouble "cannot become root: $(last_words)"
-			set_advice "let this user run \"${escalation# } /bin/sh\", a shell as root, without a password (security.sudo.wheelNeedsPassword = false), or set deployment.targetUser = \"root\""
+			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
+			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi
 		;;
 	esac
@@ -4650,13 +4826,21 @@ converse() {
 # exchange: sends $request, and reads the answer. A new session becomes root first.
 exchange() {
 	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$escalation" ]; then
-		# A shell may read ahead, so the next one's input waits until it is due.
-		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
-		read_greeting || return
+		become_root || return
 	fi
 	send "$request"
 	[ -z "$session_is_new" ] || read_greeting || return
 	read_answer
+}
+
+# become_root: a shell may read ahead, so the next one's input waits until it is due.
+become_root() {
+	if has_password; then
+		become_root_by_password
+	else
+		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
+		read_greeting
+	fi
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as
@@ -5161,8 +5345,8 @@ take_environment() {
 	user_locale=${LC_ALL-}
 	export LC_ALL=C
 	invocation=${WAGGLE_COMMAND-} text_keys=${WAGGLE_TEXT_KEYS-} decoded_report=${WAGGLE_EARLIER-} lifeline=${WAGGLE_LIFELINE-}
-	revision=${WAGGLE_REVISION-}
-	unset WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
+	revision=${WAGGLE_REVISION-} password_pipe=${WAGGLE_PASSWORD_PIPE-}
+	unset WAGGLE_PASSWORD_PIPE WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
 }
 
 # keep_user_variables COMMANDS: takes from environment.awk how to export them again.
@@ -5443,7 +5627,7 @@ load_node() {
 	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
-	node_site='' node_site_store='' node_goal='' node_policy=''
+	node_site='' node_site_store='' node_goal='' node_policy='' node_number='' node_password='' node_specialisation=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -5689,7 +5873,7 @@ begin_entry() {
 request_outcome() {
 	find_systems
 	find_generation
-	printf '\nresult\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" >>"$history"
+	printf '\nresult\t%s\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" "$variant" >>"$history"
 }
 
 # disown_history: sets aside a history that came with a cloned image.
@@ -6098,11 +6282,11 @@ roots=${incoming%/*}
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	recorded_holder='' was_activated=''
+	recorded_holder='' recorded_from_variant='' was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
 		case $field in
-		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | good) eval "recorded_$field=\$entry" ;;
+		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | from_variant | good) eval "recorded_$field=\$entry" ;;
 		esac
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
@@ -6152,6 +6336,7 @@ tell_record() {
 	fact owed-for "$recorded_system"
 	fact from "$recorded_from"
 	fact from-profile "$recorded_from_profile"
+	fact from-variant "$recorded_from_variant"
 	! is_moving || fact moving yes
 }
 
@@ -6175,7 +6360,7 @@ tell_checks() {
 
 # request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE RUN-FIELDS TOOLS [SYSTEM CHECKS]...: begins
 # the record of this session's change, and its entry in the history. Both are on the disk when
-# the answer comes.
+# the answer comes. The last of RUN-FIELDS is FROM's specialisation.
 request_record() {
 	need_folder "${record%/*}" || return
 	find_systems
@@ -6188,7 +6373,8 @@ request_record() {
 	umask 077
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
-		"system $4" "found $running" "from $5" "from_profile $6" "good $good" "phase ${first_phase:-ended}" >"$record.new" || return
+		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
+		"phase ${first_phase:-ended}" >"$record.new" || return
 	tools=$8 checks_written=''
 	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
 	shift 8
@@ -6376,12 +6562,22 @@ text_of_nixos_session() {
 
 profile=/nix/var/nix/profiles/system
 
-# find_systems: sets running and installed to the running system and the profile's.
+# find_systems: sets running and installed to the running system and the profile's. A node
+# that runs a specialisation counts as running the system which that belongs to, and variant
+# is then its name. $state/specialised leads to the system of the last one that was activated.
 find_systems() {
 	resolve /run/current-system
-	running=$resolved
+	running=$resolved variant=''
 	resolve "$profile"
 	installed=$resolved
+	[ "$running" != "$installed" ] || return 0
+	for special in "$state"/specialised/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
+		# shellcheck disable=SC3013
+		[ "$special" -ef /run/current-system ] || continue
+		resolve "${special%/*/*}"
+		running=$resolved variant=${special##*/}
+		break
+	done
 }
 
 # request_links: the boot id, those two, and whether units are still to be judged.
@@ -6390,6 +6586,7 @@ request_links() {
 	fact boot-id "$boot_id"
 	fact running "$running"
 	fact profile "$installed"
+	[ -z "$variant" ] || fact variant "$variant"
 	[ ! -e "$state/on-trial" ] || fact trial open
 }
 END-OF-PROGRAM
@@ -6412,14 +6609,18 @@ request_profile() {
 	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
 }
 
-# request_activate NAME SEEN ROOM KEYS HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
 # activation unless it has started, prints its log after the first SEEN lines, and
 # gives its status. It ends early if the activation waits for the unit of one of KEYS.
-# If ROOM is set, it prints no more bytes than that.
+# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
+# SYSTEM may end in /specialisation/NAME.
 request_activate() {
 	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=''
 	for each in $4; do key_units="$key_units $each-key.service"; done
-	shift 4
+	installs=$5 activator=$6 chosen=$7
+	shift 7
+	resolve "$chosen"
+	set -- "$activator" "${resolved:-$chosen}" "$@"
 	if [ ! -h "$run/owner" ]; then
 		start_activation "$@" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
@@ -6515,6 +6716,18 @@ start_activation() {
 	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
 		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
 	shift
+	[ -z "$installs" ] || : >"$run/install-bootloader" || return
+	find_systems
+	# The way back leads to the specialisation that is running.
+	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
+		resolve /run/current-system
+		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7"
+	fi
+	case $2:$chosen in
+	dry-activate:*) ;;
+	*/specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/specialised" || return ;;
+	*) [ ! -h "$state/specialised" ] || rm -f "$state/specialised" ;;
+	esac
 	mark_unfinished "$1" "$2" || return
 	# Through this link, a script of the first release sees that an activation is under way.
 	old_run=$old_state/runs/${run##*/}
@@ -6709,13 +6922,19 @@ list_folder() {
 # Requests that only read.
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
-# the word "installed" for the profile's.
+# the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
+# "/", for none.
 request_look() {
 	request_state "$2"
+	described=${1%/specialisation//}
+	set -- "${1%%/specialisation/*}" "$1"
 	if [ "$1" = installed ]; then
-		set -- "$installed"
+		set -- "$installed" "$installed"
+		described=$1
 		tell_staging
 	fi
+	# A node stays in its specialisation until its system changes, or it is told otherwise.
+	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
 	resolve /run/booted-system
 	booted=$resolved
 	fact booted "$booted"
@@ -6727,11 +6946,12 @@ request_look() {
 	[ "$running" = "$1" ] || tell_history "$1" || :
 	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
 		fact present yes
-		[ "$running:$booted" != "$1:$1" ] || return 0
-		request_describe "$1"
+		# shellcheck disable=SC3013
+		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
+		request_describe "$described"
 	fi
 	[ -z "$booted" ] || tell_boot_parts booted "$booted"
-	[ -z "$running" ] || tell_live_parts running "$running"
+	[ -z "$running" ] || tell_live_parts running /run/current-system
 	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
@@ -6785,6 +7005,9 @@ tell_generations() {
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It
 # runs on the deployer when the node does not have the system yet.
 request_describe() {
+	resolve "${1%/specialisation//}"
+	[ -n "$resolved" ] || { fact undescribed yes && return; }
+	set -- "$resolved"
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"
@@ -7039,6 +7262,7 @@ explain_status() {
 
 activate() {
 	log=$run/log
+	[ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
 	switch_to "$system" "$action" "$manner"
 	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
@@ -7290,6 +7514,9 @@ BEGIN {
 	goal = ENVIRON["WAGGLE_GOAL"]
 	target = ENVIRON["WAGGLE_SYSTEM"]
 	force = ENVIRON["WAGGLE_FORCE"] != ""
+	# A specialisation's name, "/" for none, or nothing for whichever the node runs.
+	wanted_variant = ENVIRON["WAGGLE_VARIANT"] ""
+	variant = wanted_variant == "/" ? "" : wanted_variant
 	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
 	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
 	while ((getline line < (job ".expected")) > 0)
@@ -7426,13 +7653,14 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		return
 	}
 
-	is_running = fact["running"] == target && !("unfinished-live" in fact)
+	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
 	obstacles = live_obstacles()
-	if (has_rebooted())
+	if (has_rebooted()) {
 		force = 0
-	else if (policy == "always")
+		delete has["loader"]
+	} else if (policy == "always")
 		will_reboot = !is_running || !is_profile || force || needed != ""
 	else
 		will_reboot = policy == "all" || (policy == "if-needed" && needed obstacles != "")
@@ -7464,8 +7692,15 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = "its last activation did not succeed"
+			reasons = wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
+	if (variant != "" && (will_reboot || action == "boot"))
+		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",
+			"boot that with --no-specialisation, and then deploy again")
+	if ("loader" in has && (activates = 1))
+		reasons = join(reasons, "; ", "installs the boot loader")
+	if (activates && (variant != "" || (fact["variant"] != "" && action != "boot")))
+		reasons = join(reasons, "; ", variant != "" ? "specialisation " variant : "leaves the specialisation " plain(fact["variant"]))
 	add_system_steps(activates || force, will_reboot)
 	if ((activates || force) && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = join(warning, "; ", earlier_rollback(target) != "" ? earlier_rollback(target) : earlier_generation())
@@ -7538,6 +7773,8 @@ function check_change(    foreign, undone) {
 		return
 	if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("undescribed" in fact && variant != "")
+		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
@@ -7598,7 +7835,7 @@ END {
 	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
 		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
 		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
-		assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
+		assign("variant", goal_has(goal, "systems") ? variant : "") assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
 	if (ENVIRON["WAGGLE_POOL"] == "survey") {
 		save(job ".look", look() "\n")
 		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
@@ -7760,6 +7997,7 @@ function list_state(    unfinished) {
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
 	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
+		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
 		json_member("recordedAs", fact["name"] == ENVIRON["WAGGLE_LABEL"] "" ? "" : decode(fact["name"])) \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
@@ -7813,8 +8051,8 @@ text_of_history_awk() {
 # reboot flag, and "generation" is the profile's highest before the change.
 
 BEGIN {
-	change_fields = split("run system from fromProfile generation time by revision goal undoes action policy steps keys message", change_field, " ")
-	result_fields = split("run result running profile lastGeneration", result_field, " ")
+	change_fields = split("run system from fromProfile generation time by revision goal undoes action policy steps keys message variant fromVariant", change_field, " ")
+	result_fields = split("run result running profile lastGeneration lastVariant", result_field, " ")
 }
 
 # add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. A change that
@@ -7839,7 +8077,8 @@ function add_entry(owner, line,    cell, count, at, k) {
 # gives_system(owner, at): whether that change set out to give the node another system.
 function gives_system(owner, at,    given) {
 	given = past[owner, at, "system"]
-	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"])
+	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"] ||
+		past[owner, at, "variant"] != past[owner, at, "fromVariant"])
 }
 
 # describe_run(owner, at): names a change's run for people.
@@ -8153,7 +8392,7 @@ function undo_node(vertex,    old, new) {
 function aim_back(vertex, old, known) {
 	needed[vertex] = ""
 	node_values[vertex] = node_values[vertex] assign("node_system", old) assign("node_undone", known) \
-		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "")
+		assign("node_derivation", "") assign("node_platform", "") assign("node_failure", "") assign("node_specialisation", "")
 }
 
 # read_undoing(): chooses just the nodes that have a line in "undoing", and turns the order round.
@@ -8166,7 +8405,7 @@ function read_undoing(    line, cell, vertex) {
 		split(line, cell, "\t")
 		chosen[vertex = member_of[cell[5]]] = 1
 		aim_back(vertex, cell[1], cell[2])
-		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4])
+		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4]) assign("node_specialisation", cell[6])
 	}
 }
 END-OF-PROGRAM
@@ -8253,8 +8492,7 @@ function read_login_field(field, value) {
 			config[login] = decode_for_ssh(value)
 		last_option[login] = value
 		options[login] = options[login] " " quote(decode_for_ssh(value))
-		if (index(value, "/") && !is_ssh_word[value]++)
-			ssh_words = ssh_words value "\n"
+		note_login_word(value)
 	} else if (field == "via")
 		via[login] = value
 	else if (field == "is")
@@ -8267,6 +8505,12 @@ function read_login_field(field, value) {
 	} else
 		return 0
 	return 1
+}
+
+# note_login_word(value): a store path in such a word is needed to reach a node at all.
+function note_login_word(value) {
+	if (index(value, "/") && !is_ssh_word[value]++)
+		ssh_words = ssh_words value "\n"
 }
 
 # decode_for_ssh(value): ssh reads spaces, quotes, "%" and "${" in a file's name, each
@@ -8282,7 +8526,11 @@ function read_node_field(field, value) {
 		node_after[vertex, ++node_afters[vertex]] = value
 	else if (field == "escalate")
 		escalate[vertex] = escalate[vertex] " " quote(decode(value))
-	else if (field ~ /^check($|-)/)
+	else if (field == "password-command") {
+		password_command[vertex] = password_command[vertex] " " quote(decode(value))
+		source_of[password_command[vertex]] = NR
+		note_login_word(value)
+	} else if (field ~ /^check($|-)/)
 		read_check_field(field, value)
 	else if (field ~ /^(key|hook)($|-)/)
 		read_part_field(field, value)
@@ -8472,12 +8720,22 @@ function write_node(vertex, number,    kind) {
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
+function password_of(vertex,    command) {
+	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
+		return ""
+	if (!is_fetched[command]++)
+		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
+	return source_of[command]
 }
 
 # write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
@@ -9272,6 +9530,8 @@ END {
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
+	if (ENVIRON["WAGGLE_MAY_UNDO"] != "")
+		print "hint: fix the cause and retry, or undo this run with the command rollback"
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)
@@ -9359,7 +9619,7 @@ text_of_undoing_awk() {
 #
 #   undoes    "run ID" or "to ID"
 #   undoing   for each node that goes back: its system, those that it may have now, its goal, its
-#             reboot flag and its name, parted by tabs
+#             reboot flag, its name and its specialisation, parted by tabs
 #   unread    the nodes that did not answer, and had to
 
 BEGIN {
@@ -9511,11 +9771,11 @@ function aim_node(vertex,    at, own) {
 	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
 	# What this rollback has begun, it finishes as it began.
 	if (at && past[vertex, at, "undoes"] == manner " " run)
-		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "")
+		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "", past[vertex, at, "variant"])
 	else if (manner == "to")
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
-		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own))
+		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own), past[vertex, own, "fromVariant"])
 }
 
 function systems_of(vertex, at) {
@@ -9526,7 +9786,7 @@ function systems_of(vertex, at) {
 function aim_at_end_of_run(vertex, own,    at, present) {
 	present = now[vertex, "running"] " " now[vertex, "profile"]
 	if (own && past[vertex, own, "result"] != "")
-		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present)
+		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present, past[vertex, own, "lastVariant"])
 	if (!own && !(run in holder_of))
 		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
 	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
@@ -9534,12 +9794,12 @@ function aim_at_end_of_run(vertex, own,    at, present) {
 	if (at == 1 && vertex in is_cut)
 		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
 	if (at <= entries[vertex])
-		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present)
+		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present, past[vertex, at, "fromVariant"])
 }
 
-# aim_at(vertex, first, running, profile, known): has the node return to those two systems, over its
+# aim_at(vertex, first, running, profile, known, variant): has the node return to those two systems, over its
 # changes from the first on. One activation cannot set two, so then the running one wins.
-function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was_live, was_installed) {
+function aim_at(vertex, first, running, profile, known, variant,    at, has_rebooted, was_live, was_installed) {
 	for (at = first; at <= entries[vertex]; at++) {
 		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
 		was_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
@@ -9550,18 +9810,21 @@ function aim_at(vertex, first, running, profile, known,    at, has_rebooted, was
 	if (running == "")
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
-		return add_undoing(vertex, profile, known " " running, "boot", 0)
+		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
 	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
-		return add_undoing(vertex, running, known, "test", 0)
+		return add_undoing(vertex, running, known, "test", 0, variant)
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
-	add_undoing(vertex, running, known, "switch", has_rebooted)
+	if (has_rebooted && variant != "")
+		warn(vertex, "it goes back to its base system, and not to the specialisation " plain(variant) ", as it may have to reboot")
+	add_undoing(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
 }
 
-function add_undoing(vertex, old, known, own_goal, may_reboot) {
+function add_undoing(vertex, old, known, own_goal, may_reboot, variant) {
 	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
-	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] "\n"
+	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] \
+		"\t" (own_goal == "boot" ? "" : variant == "" || may_reboot ? "/" : variant) "\n"
 }
 END-OF-PROGRAM
 }

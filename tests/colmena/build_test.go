@@ -95,7 +95,7 @@ func TestCommonFailuresGetTheirRemedy(t *testing.T) {
 	}
 	f.SetSystem(lab.System{Platform: "riscv64-linux"}, "foreign")
 	run := f.Apply(1).Says("the system is built for riscv64-linux")
-	for name, remedy := range map[string]string{"untrusted": "trusted-users", "password": "without a password", "foreign": "nixpkgs.hostPlatform"} {
+	for name, remedy := range map[string]string{"untrusted": "trusted-users", "password": "--ask-sudo-password", "foreign": "nixpkgs.hostPlatform"} {
 		fixture.AssertContains(t, run.Nodes[name].Hint, remedy)
 	}
 	f.AssertUntouched(hosts...)

@@ -30,7 +30,7 @@ func TestASoakSeesAFailedUnitAndABoot(t *testing.T) {
 	crashed := soak(func(*lab.Process) { canary.WriteFile("/tmp/crash", "") }, 1).Ends(stopped)
 	fixture.AssertEqual(t, "the cause", crashed.Nodes["a"].Cause, "units have failed: app.service")
 	f.AssertCount(1, fixture.Noted("failed at soak"))
-	fixture.AssertContains(t, f.Deployer.Waggle("status").Expect(0).Stdout, "failing units: app.service, old.service", "that deploy ended as failed")
+	fixture.AssertContains(t, f.Deployer.Waggle("status").Expect(0).Stdout, "failing units: app.service, old.service", "its last deploy ended as failed")
 	f.Apply(1, "--waves", "1", "--soak", "1s").Ends(stopped)
 
 	canary.Sh("rm /tmp/crash; systemctl restart app")

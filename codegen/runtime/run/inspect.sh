@@ -15,7 +15,7 @@ show_findings() {
 
 # inspect_nodes FILE: gathers the facts of the nodes that it lists.
 inspect_nodes() {
-	say "Looking at the nodes" >&2
+	if [ "$goal" = history ]; then say "Reading the nodes' histories"; else say "Looking at the nodes"; fi >&2
 	run_pool inspect "$1"
 	[ -z "$stopping" ] || exit "${interrupted:-$refusal_status}"
 }

@@ -41,6 +41,8 @@ END {
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
+	if (ENVIRON["WAGGLE_MAY_UNDO"] != "")
+		print "hint: fix the cause and retry, or undo this run with the command rollback"
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)

@@ -13,6 +13,7 @@ summarise() {
 	export WAGGLE_LOGS="$logs" WAGGLE_RETRY_WHOLE="$plan_id$local_run" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
 	print_journal | (
 		! is_to_be_undone || export WAGGLE_NO_RETRY=yes
+		[ "$failures" -eq 0 ] || [ -z "$begun_nodes" ] || [ -n "$undo_on_failure$local_run" ] || ! is_hives_system || export WAGGLE_MAY_UNDO=yes
 		export WAGGLE_FAILED_RUN="$failed_run"
 		run_awk text select summary --
 	)

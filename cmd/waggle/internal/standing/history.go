@@ -127,6 +127,10 @@ func (c Change) row() []string {
 	if c.Action == otherTool {
 		return printable("-", minuteOf(c.Time), "another tool", "-", fmt.Sprint("generation ", c.Generation), "-", path.Base(c.System))
 	}
+	return printable(short(c.Run), minuteOf(c.Time), c.By, c.revision(), c.action(), c.Result, c.Message)
+}
+
+func (c Change) action() string {
 	action := c.Action
 	switch {
 	case c.Undoes != "":
@@ -139,7 +143,7 @@ func (c Change) row() []string {
 	if c.Reboots && c.Action != "reboot" {
 		action += ", reboot"
 	}
-	return printable(short(c.Run), minuteOf(c.Time), c.By, c.revision(), action, c.Result, c.Message)
+	return action
 }
 
 // IsWhole reports whether every node has answered that had to.

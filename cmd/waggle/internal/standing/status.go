@@ -104,11 +104,11 @@ func (s Status) row() []string {
 	default:
 		commit, by, when = c.revision(), c.By, minuteOf(c.Time)
 		if c.Result != "done" && s.LockedBy == "" {
-			notes = append(notes, "that deploy ended as "+c.Result)
+			notes = append(notes, "its last deploy ended as "+c.Result)
 		} else if c.Result == "done" && s.Running != c.System && s.Profile != c.System {
-			notes = append(notes, "it has left the system of that deploy")
+			notes = append(notes, "it no longer has the system of its last deploy")
 		} else if c.Action == "rollback" {
-			notes = append(notes, "that was a rollback")
+			notes = append(notes, "its last deploy was a "+c.action())
 		}
 	}
 	if s.Specialisation != "" {

@@ -23,13 +23,14 @@ Then:
 `
 
 const addInput = `
-Add Waggle to the inputs in flake.nix, and "waggle" to the arguments of its outputs:
+To set addresses or an order, add Waggle to the inputs in flake.nix, and "waggle" to the
+arguments of its outputs:
 
   inputs.waggle.url = "git+file:///path/to/waggle";  # your clone of Waggle, or its URL
 `
 
 const addOrder = `
-In each node's configuration, set those of these options that it needs:
+In any module of each node, such as its configuration.nix, set the options that it needs:
 
   deployment.targetHost = "192.0.2.7";      # its address, if ssh does not know its name
   deployment.jumpHost = "OTHER-NODE";       # log in through that node, and deploy after it
@@ -73,7 +74,7 @@ func (s survey) withNodes() string {
 	if more := len(s.hive.Names) - len(shown); more > 0 {
 		fmt.Fprintf(&b, "  and %d more\n", more)
 	}
-	b.WriteString("\nNothing was changed. Waggle can read these nodes as they are.\n")
+	b.WriteString("\nNothing was changed. If those logins are right and no order is needed, you can deploy now.\n")
 	return b.String() + s.imports() + addOrder + nextCommands
 }
 
