@@ -13,7 +13,7 @@ AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-newest test-nix test-nix-2.26 test-vm soak bench demo recording lint dist
+.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-vm soak bench demo recording lint dist
 
 build:
 	go build ./cmd/waggle
@@ -33,12 +33,14 @@ test-newest: setup
 		WAGGLE_TEST_NIX=$$nix WAGGLE_TEST_SSH=$$ssh $(MAKE) test
 
 test-nix-2.26: setup
-	nix=$$(tests/setup/unpack.sh nix-2.26) && WAGGLE_TEST_NIX=$$nix $(MAKE) test-nix
+	nix=$$(tests/setup/unpack.sh nix-2.26) && WAGGLE_TEST_NIX=$$nix $(MAKE) test-evaluator
+
+test-evaluator: setup
+	go test -count=1 $(TESTFLAGS) ./nixeval ./nix ./cmd/...
 
 # The tests that depend most on the version of Nix. Those that vary the shell do not.
-test-nix: setup
-	go test -count=1 $(TESTFLAGS) ./nixeval ./nix ./cmd/...
-	$(LAB_TEST) -skip 'UnderEveryShell' ./tests/ship
+test-nix: test-evaluator
+	$(LAB_TEST) -skip 'UnderEveryShell' ./tests/ship ./tests/colmena
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm

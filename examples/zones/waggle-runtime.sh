@@ -346,7 +346,7 @@ check_bundle_base() {
 # ---- run/hive.sh
 # The hive: selecting and ordering its nodes.
 
-# select_nodes: has hive.awk write a file for each selected node, login and key,
+# select_nodes: has files.awk write a file for each selected node, login and key,
 # and sets selected_count and wave_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
@@ -364,7 +364,7 @@ select_nodes() {
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
 			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo_report" \
 			WAGGLE_UNLIMITED="${unlimited:+yes}" WAGGLE_UNDOES="$undoes" WAGGLE_WAVES="$waves" WAGGLE_CANARY="${canary:+yes}"
-		run_awk text goals select readjson earlier waves order hive --
+		run_awk text goals select readjson earlier waves order files hive --
 	) >&2 || exit "$refusal_status"
 	# A large hive's text would make every fork slower.
 	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
@@ -609,7 +609,7 @@ ask_for_password() {
 		IFS= read -r typed <&4
 		exec 4<&-
 	else
-		terminal_settings=$({ stty -g </dev/tty; } 2>/dev/null) && stty -echo </dev/tty ||
+		{ terminal_settings=$(stty -g </dev/tty) && stty -echo </dev/tty; } 2>/dev/null ||
 			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
 		printf 'Password for sudo on the nodes: ' >/dev/tty
 		IFS= read -r typed </dev/tty
@@ -1025,7 +1025,8 @@ choose_undoing() {
 	[ ! -s "$work/undoing" ] || return 0
 	say "No selected node that answers has anything to take back."
 	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2
-	[ ! -s "$work/unread" ] && [ "$refusal_status" = 2 ] && exit 0
+	[ -s "$work/unread" ] || [ -n "$under_way" ] || exit 0
+	[ -z "$under_way" ] || record_event finish '"exit":1'
 	exit 1
 }
 
@@ -3859,7 +3860,7 @@ compare() {
 
 # weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
 weigh_facts() {
-	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts upkeep compare "$1" -- "$job.facts"
+	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts keys upkeep objections compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.
@@ -5616,7 +5617,7 @@ warn() {
 
 # ---- base/values.sh
 # The values of the hive: one node, login, key, hook or limit at a time, from the files
-# that hive.awk has written. A list is held as quoted words.
+# that files.awk has written. A list is held as quoted words.
 
 # load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
 load_node() {
@@ -7571,26 +7572,6 @@ function is_another_nodes(    line, is_in_hive) {
 	return 0
 }
 
-# choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
-function choose_key_steps() {
-	add_step("keys", "keys" in has)
-	weigh_leftovers(1)
-	verdict = steps != "" ? "change" : "unchanged"
-	if (verdict == "unchanged" || !(new_keys || prunes || "keys" in found_owed))
-		return
-	add_step("health", has_checks(0))
-	disturbs = new_keys || prunes
-	note_owed(0)
-}
-
-# weigh_leftovers(may_prune): sets prunes, or warns of the keys that have left the hive.
-function weigh_leftovers(may_prune) {
-	prunes = add_step("prune-keys", leftovers != "" && may_prune && "prune" in has)
-	if (leftovers != "" && !prunes)
-		warning = join(warning, "; ", "the hive no longer has these keys, which stay on the node: " leftovers \
-			("prune" in has ? "; they are pruned only once it runs the hive's system" : "; --prune-keys removes them"))
-}
-
 # has_checks(runs_target): whether there may be checks for the system that will run.
 function has_checks(runs_target) {
 	return "health" in has || (runs_target ? (ENVIRON["WAGGLE_UNDONE"] != "" || goal_has(goal, "keeps")) && "target.check" in fact : "check" in fact)
@@ -7764,61 +7745,6 @@ function has_rebooted() {
 	if (expected["boot-id"] != "")
 		return expected["boot-id"] != fact["boot-id"]
 	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
-}
-
-# check_change(): turns a change that must not be made into a conflict.
-function check_change(    foreign, undone) {
-	undone = ENVIRON["WAGGLE_UNDONE"]
-	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
-		return
-	if ((foreign = foreign_platform()) != "" && !force)
-		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
-	else if ("undescribed" in fact && variant != "")
-		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
-	else if ("unswitchable" in fact && steps ~ /activate/)
-		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
-		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
-	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
-		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
-			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
-}
-
-# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
-# list. A report tells only of the link that its run set, and the node's history of both.
-function has_moved_on(known) {
-	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
-		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
-	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
-}
-
-# check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
-# that only look may be added.
-function check_expected(    count, list, at, link) {
-	count = split("running booted profile", list, " ")
-	for (at = 1; at <= count; at++) {
-		link = list[at]
-		if (link in expected && fact[link] != expected[link] && fact[link] != target)
-			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
-	}
-	if (reboots == "yes" && expected["reboots"] == "no")
-		return stale("expected no reboot, found that it needs one (" reasons ")")
-	if (expected["verdict"] == "undecided")
-		return
-	count = split(steps, list, " ")
-	for (at = 1; at <= count; at++)
-		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
-			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
-	if (steps ~ /activate/ && action != expected["action"])
-		stale("expected to activate for " expected["action"] ", found that it needs " action)
-}
-
-function shown(path) {
-	return path == "" ? "none" : path
-}
-
-function stale(what) {
-	refuse("stale", "the plan is stale: " what, "make a new plan")
 }
 END-OF-PROGRAM
 }
@@ -8097,6 +8023,93 @@ function earlier_rollback(wanted,    at, text) {
 		else if (past["", at, "undoes"] != "" && (past["", at, "from"] == wanted || past["", at, "fromProfile"] == wanted))
 			text = "this very system was rolled back by " describe_run("", at)
 	return text
+}
+END-OF-PROGRAM
+}
+
+text_of_keys_awk() {
+	cat <<'END-OF-PROGRAM'
+# The steps that concern keys alone.
+
+# choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
+function choose_key_steps() {
+	add_step("keys", "keys" in has)
+	weigh_leftovers(1)
+	verdict = steps != "" ? "change" : "unchanged"
+	if (verdict == "unchanged" || !(new_keys || prunes || "keys" in found_owed))
+		return
+	add_step("health", has_checks(0))
+	disturbs = new_keys || prunes
+	note_owed(0)
+}
+
+# weigh_leftovers(may_prune): sets prunes, or warns of the keys that have left the hive.
+function weigh_leftovers(may_prune) {
+	prunes = add_step("prune-keys", leftovers != "" && may_prune && "prune" in has)
+	if (leftovers != "" && !prunes)
+		warning = join(warning, "; ", "the hive no longer has these keys, which stay on the node: " leftovers \
+			("prune" in has ? "; they are pruned only once it runs the hive's system" : "; --prune-keys removes them"))
+}
+END-OF-PROGRAM
+}
+
+text_of_objections_awk() {
+	cat <<'END-OF-PROGRAM'
+# Objections: why the steps that compare.awk has chosen must not be taken.
+
+# check_change(): turns a change that must not be made into a conflict.
+function check_change(    foreign, undone) {
+	undone = ENVIRON["WAGGLE_UNDONE"]
+	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
+		return
+	if ((foreign = foreign_platform()) != "" && !force)
+		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
+	else if ("undescribed" in fact && variant != "")
+		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
+	else if ("unswitchable" in fact && steps ~ /activate/)
+		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
+	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
+		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
+	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
+		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
+			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
+}
+
+# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
+# list. A report tells only of the link that its run set, and the node's history of both.
+function has_moved_on(known) {
+	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
+		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
+	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
+}
+
+# check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
+# that only look may be added.
+function check_expected(    count, list, at, link) {
+	count = split("running booted profile", list, " ")
+	for (at = 1; at <= count; at++) {
+		link = list[at]
+		if (link in expected && fact[link] != expected[link] && fact[link] != target)
+			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
+	}
+	if (reboots == "yes" && expected["reboots"] == "no")
+		return stale("expected no reboot, found that it needs one (" reasons ")")
+	if (expected["verdict"] == "undecided")
+		return
+	count = split(steps, list, " ")
+	for (at = 1; at <= count; at++)
+		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
+			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
+	if (steps ~ /activate/ && action != expected["action"])
+		stale("expected to activate for " expected["action"] ", found that it needs " action)
+}
+
+function shown(path) {
+	return path == "" ? "none" : path
+}
+
+function stale(what) {
+	refuse("stale", "the plan is stale: " what, "make a new plan")
 }
 END-OF-PROGRAM
 }
@@ -8411,10 +8424,135 @@ function read_undoing(    line, cell, vertex) {
 END-OF-PROGRAM
 }
 
+text_of_files_awk() {
+	cat <<'END-OF-PROGRAM'
+# Writes what the shell needs to know of each node, login and limit that hive.awk has read.
+# base/workspace.md lists the files.
+
+# write_limits(): writes each limit, and those of its members that are not chosen.
+function write_limits(    limit, k, vertex, list) {
+	for (limit = 1; limit <= limits; limit++) {
+		list = ""
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			list = list " " file_of(vertex)
+			write_unchosen(vertex)
+		}
+		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
+	}
+}
+
+function file_of(vertex) {
+	return vertex in chosen ? number_of[vertex] : "m" vertex
+}
+
+function write_unchosen(vertex) {
+	if (!(vertex in chosen) && !is_written[vertex]++)
+		write_node(vertex, file_of(vertex))
+}
+
+function write_nodes(    vertex, number, also, login) {
+	for (login in machine)
+		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
+			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
+	printf "" > (work "/needs")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		if (!(vertex in chosen))
+			continue
+		write_node(vertex, number = number_of[vertex])
+		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in site)
+			write_site(member_of[site[vertex]])
+		if (vertex in also)
+			save(work "/" number ".also", also[vertex])
+		if (vertex in hive_files)
+			printf "%s", hive_files[vertex] > (work "/hive-files")
+		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
+			save(work "/" number ".expected", expected[vertex])
+		if (parts_of[vertex, "key"] != "")
+			print number > (work "/keyed")
+		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
+			print number > (work "/awaited-reboots")
+		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
+	}
+}
+
+# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
+# those that ssh is given.
+function needed_tools(vertex,    at, lines) {
+	for (at = 1; at <= tools[vertex]; at++)
+		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
+			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
+	return lines
+}
+
+function write_node(vertex, number,    kind) {
+	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
+		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
+	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	if (!is_used_kind[kind]++)
+		print kind > (work "/kinds")
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
+		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
+		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
+	use_route(own_login[vertex])
+}
+
+# password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
+function password_of(vertex,    command) {
+	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
+		return ""
+	if (!is_fetched[command]++)
+		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
+	return source_of[command]
+}
+
+# write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
+function write_site(vertex) {
+	write_unchosen(vertex)
+	is_site[own_login[vertex]] = 1
+}
+
+# write_parts(vertex, kind): writes a node's keys or hooks, and gives the
+# line that lists them.
+function write_parts(vertex, kind,    count, list, at, part) {
+	count = split(parts_of[vertex, kind], list, " ")
+	for (at = 1; at <= count; at++) {
+		part = list[at] "." kind
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+	}
+	return assign("node_" kind "s", parts_of[vertex, kind])
+}
+
+# use_route(login): marks a login as used, and those before it as hops.
+function use_route(login) {
+	used[login] = 1
+	while (login in via && !(login_of[via[login]] in is_hop)) {
+		login = login_of[via[login]]
+		used[login] = is_hop[login] = 1
+	}
+}
+
+function write_login(login,    file) {
+	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
+	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
+		assign("login_options", options[login]) assign("login_config", file) \
+		assign("login_via", login in via ? login_of[via[login]] : "") \
+		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
+		assign("login_is_node", login in machine ? "yes" : ""))
+}
+END-OF-PROGRAM
+}
+
 text_of_hive_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads the hive, selects nodes, and writes what the shell needs to know of each
-# into the workspace. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
+# Reads the hive, and selects nodes. A block is a line "KIND NAME" and indented "FIELD VALUE" lines.
 
 BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
@@ -8652,125 +8790,6 @@ function find_limits(    limit, k, vertex) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
 		}
-}
-
-# write_limits(): writes each limit, and those of its members that are not chosen.
-function write_limits(    limit, k, vertex, list) {
-	for (limit = 1; limit <= limits; limit++) {
-		list = ""
-		for (k = 1; k <= limit_members[limit]; k++) {
-			vertex = limit_member[limit, k]
-			list = list " " file_of(vertex)
-			write_unchosen(vertex)
-		}
-		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
-	}
-}
-
-function file_of(vertex) {
-	return vertex in chosen ? number_of[vertex] : "m" vertex
-}
-
-function write_unchosen(vertex) {
-	if (!(vertex in chosen) && !is_written[vertex]++)
-		write_node(vertex, file_of(vertex))
-}
-
-function write_nodes(    vertex, number, also, login) {
-	for (login in machine)
-		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
-			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
-	printf "" > (work "/needs")
-	for (vertex = 1; vertex <= nodes; vertex++) {
-		if (!(vertex in chosen))
-			continue
-		write_node(vertex, number = number_of[vertex])
-		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
-		if (vertex in site)
-			write_site(member_of[site[vertex]])
-		if (vertex in also)
-			save(work "/" number ".also", also[vertex])
-		if (vertex in hive_files)
-			printf "%s", hive_files[vertex] > (work "/hive-files")
-		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
-			save(work "/" number ".expected", expected[vertex])
-		if (parts_of[vertex, "key"] != "")
-			print number > (work "/keyed")
-		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
-			print number > (work "/awaited-reboots")
-		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
-	}
-}
-
-# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
-# those that ssh is given.
-function needed_tools(vertex,    at, lines) {
-	for (at = 1; at <= tools[vertex]; at++)
-		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
-			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
-	return lines
-}
-
-function write_node(vertex, number,    kind) {
-	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
-		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
-	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
-	if (!is_used_kind[kind]++)
-		print kind > (work "/kinds")
-	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
-		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
-		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
-		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
-		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
-		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
-		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
-		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
-		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
-	use_route(own_login[vertex])
-}
-
-# password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
-function password_of(vertex,    command) {
-	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
-		return ""
-	if (!is_fetched[command]++)
-		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
-	return source_of[command]
-}
-
-# write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
-function write_site(vertex) {
-	write_unchosen(vertex)
-	is_site[own_login[vertex]] = 1
-}
-
-# write_parts(vertex, kind): writes a node's keys or hooks, and gives the
-# line that lists them.
-function write_parts(vertex, kind,    count, list, at, part) {
-	count = split(parts_of[vertex, kind], list, " ")
-	for (at = 1; at <= count; at++) {
-		part = list[at] "." kind
-		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
-	}
-	return assign("node_" kind "s", parts_of[vertex, kind])
-}
-
-# use_route(login): marks a login as used, and those before it as hops.
-function use_route(login) {
-	used[login] = 1
-	while (login in via && !(login_of[via[login]] in is_hop)) {
-		login = login_of[via[login]]
-		used[login] = is_hop[login] = 1
-	}
-}
-
-function write_login(login,    file) {
-	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
-	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
-		assign("login_options", options[login]) assign("login_config", file) \
-		assign("login_via", login in via ? login_of[via[login]] : "") \
-		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
-		assign("login_is_node", login in machine ? "yes" : ""))
 }
 END-OF-PROGRAM
 }
@@ -9811,8 +9830,11 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
 		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
-	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
+	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted) {
+		if (running != profile)
+			warn(vertex, "it will still boot " profile " next, as it would have then; --to with an earlier run changes that too")
 		return add_undoing(vertex, running, known, "test", 0, variant)
+	}
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
 	if (has_rebooted && variant != "")
@@ -10545,11 +10567,14 @@ unpack_programs() {
 		text_of_findings_awk >"$1/findings.awk" &&
 		text_of_goals_awk >"$1/goals.awk" &&
 		text_of_history_awk >"$1/history.awk" &&
+		text_of_keys_awk >"$1/keys.awk" &&
+		text_of_objections_awk >"$1/objections.awk" &&
 		text_of_packages_awk >"$1/packages.awk" &&
 		text_of_upkeep_awk >"$1/upkeep.awk" &&
 		text_of_absent_awk >"$1/absent.awk" &&
 		text_of_bases_awk >"$1/bases.awk" &&
 		text_of_earlier_awk >"$1/earlier.awk" &&
+		text_of_files_awk >"$1/files.awk" &&
 		text_of_hive_awk >"$1/hive.awk" &&
 		text_of_order_awk >"$1/order.awk" &&
 		text_of_preview_awk >"$1/preview.awk" &&

@@ -30,7 +30,9 @@ func TestAPasswordServesSudoAndDoasAcrossAReboot(t *testing.T) {
 	f := fixture.New(t)
 	d := f.Deployer
 	// These look for the password wherever a command on the deployer, or on a node, could find it.
-	const search = `! cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ 2>/dev/null | grep -aq 'a) p[a]ss' && ! grep -rqsD skip 'a) p[a]ss' /tmp /root /run /nix/var /home`
+	// The checkout, which has it too, is a mount of its own.
+	const search = `! { cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ; find . /tmp /root /run /nix/var /home -xdev -type f -size -2M -exec cat {} +; } 2>/dev/null |
+		grep -aq 'a) p[a]ss'`
 	spies := fixture.Hook("before", "deployer", search) + fixture.Hook("after", "target", search) + `keys.token.text = "sesame";`
 	hosts := []*lab.Host{
 		guarded(f, "sudo", spies), guarded(f, "doas", spies+byDoas),
@@ -46,6 +48,8 @@ func TestAPasswordServesSudoAndDoasAcrossAReboot(t *testing.T) {
 	f.AssertDeployed(hosts...)
 	fixture.AssertEqual(t, "the output shows it", strings.Contains(run.Output(), "pass\\word"), false)
 	d.Sh(search)
+	d.WriteFile("/tmp/planted", lab.Password)
+	d.Run("sh", "-c", search).Expect(1)
 
 	script := f.Compile("--ask-sudo-password")
 	for name, shell := range lab.Shells {

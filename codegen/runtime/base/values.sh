@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The values of the hive: one node, login, key, hook or limit at a time, from the files
-# that hive.awk has written. A list is held as quoted words.
+# that files.awk has written. A list is held as quoted words.
 
 # load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
 load_node() {

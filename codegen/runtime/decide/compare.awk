@@ -68,26 +68,6 @@ function is_another_nodes(    line, is_in_hive) {
 	return 0
 }
 
-# choose_key_steps(): for the goal keys. It finishes an earlier upload, but no other change.
-function choose_key_steps() {
-	add_step("keys", "keys" in has)
-	weigh_leftovers(1)
-	verdict = steps != "" ? "change" : "unchanged"
-	if (verdict == "unchanged" || !(new_keys || prunes || "keys" in found_owed))
-		return
-	add_step("health", has_checks(0))
-	disturbs = new_keys || prunes
-	note_owed(0)
-}
-
-# weigh_leftovers(may_prune): sets prunes, or warns of the keys that have left the hive.
-function weigh_leftovers(may_prune) {
-	prunes = add_step("prune-keys", leftovers != "" && may_prune && "prune" in has)
-	if (leftovers != "" && !prunes)
-		warning = join(warning, "; ", "the hive no longer has these keys, which stay on the node: " leftovers \
-			("prune" in has ? "; they are pruned only once it runs the hive's system" : "; --prune-keys removes them"))
-}
-
 # has_checks(runs_target): whether there may be checks for the system that will run.
 function has_checks(runs_target) {
 	return "health" in has || (runs_target ? (ENVIRON["WAGGLE_UNDONE"] != "" || goal_has(goal, "keeps")) && "target.check" in fact : "check" in fact)
@@ -261,59 +241,4 @@ function has_rebooted() {
 	if (expected["boot-id"] != "")
 		return expected["boot-id"] != fact["boot-id"]
 	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
-}
-
-# check_change(): turns a change that must not be made into a conflict.
-function check_change(    foreign, undone) {
-	undone = ENVIRON["WAGGLE_UNDONE"]
-	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
-		return
-	if ((foreign = foreign_platform()) != "" && !force)
-		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
-	else if ("undescribed" in fact && variant != "")
-		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
-	else if ("unswitchable" in fact && steps ~ /activate/)
-		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
-		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
-	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
-		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
-			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
-}
-
-# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
-# list. A report tells only of the link that its run set, and the node's history of both.
-function has_moved_on(known) {
-	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
-		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
-	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
-}
-
-# check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
-# that only look may be added.
-function check_expected(    count, list, at, link) {
-	count = split("running booted profile", list, " ")
-	for (at = 1; at <= count; at++) {
-		link = list[at]
-		if (link in expected && fact[link] != expected[link] && fact[link] != target)
-			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
-	}
-	if (reboots == "yes" && expected["reboots"] == "no")
-		return stale("expected no reboot, found that it needs one (" reasons ")")
-	if (expected["verdict"] == "undecided")
-		return
-	count = split(steps, list, " ")
-	for (at = 1; at <= count; at++)
-		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
-			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
-	if (steps ~ /activate/ && action != expected["action"])
-		stale("expected to activate for " expected["action"] ", found that it needs " action)
-}
-
-function shown(path) {
-	return path == "" ? "none" : path
-}
-
-function stale(what) {
-	refuse("stale", "the plan is stale: " what, "make a new plan")
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The hive: selecting and ordering its nodes.
 
-# select_nodes: has hive.awk write a file for each selected node, login and key,
+# select_nodes: has files.awk write a file for each selected node, login and key,
 # and sets selected_count and wave_count. For --rollback, the report also sets goal and reboot.
 select_nodes() {
 	order=layers
@@ -19,7 +19,7 @@ select_nodes() {
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
 			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo_report" \
 			WAGGLE_UNLIMITED="${unlimited:+yes}" WAGGLE_UNDOES="$undoes" WAGGLE_WAVES="$waves" WAGGLE_CANARY="${canary:+yes}"
-		run_awk text goals select readjson earlier waves order hive --
+		run_awk text goals select readjson earlier waves order files hive --
 	) >&2 || exit "$refusal_status"
 	# A large hive's text would make every fork slower.
 	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive

@@ -13,7 +13,7 @@ ask_for_password() {
 		IFS= read -r typed <&4
 		exec 4<&-
 	else
-		terminal_settings=$({ stty -g </dev/tty; } 2>/dev/null) && stty -echo </dev/tty ||
+		{ terminal_settings=$(stty -g </dev/tty) && stty -echo </dev/tty; } 2>/dev/null ||
 			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
 		printf 'Password for sudo on the nodes: ' >/dev/tty
 		IFS= read -r typed </dev/tty

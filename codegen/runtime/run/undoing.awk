@@ -194,8 +194,11 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
 		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
-	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted)
+	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted) {
+		if (running != profile)
+			warn(vertex, "it will still boot " profile " next, as it would have then; --to with an earlier run changes that too")
 		return add_undoing(vertex, running, known, "test", 0, variant)
+	}
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
 	if (has_rebooted && variant != "")

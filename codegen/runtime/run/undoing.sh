@@ -54,7 +54,8 @@ choose_undoing() {
 	[ ! -s "$work/undoing" ] || return 0
 	say "No selected node that answers has anything to take back."
 	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2
-	[ ! -s "$work/unread" ] && [ "$refusal_status" = 2 ] && exit 0
+	[ -s "$work/unread" ] || [ -n "$under_way" ] || exit 0
+	[ -z "$under_way" ] || record_event finish '"exit":1'
 	exit 1
 }
 

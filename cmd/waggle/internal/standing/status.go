@@ -25,7 +25,7 @@ type Status struct {
 const (
 	current     = "current"
 	staged      = "staged"
-	testing     = "testing"
+	tested      = "testing"
 	differs     = "differs"
 	notCompared = "not-compared"
 	offline     = "offline"
@@ -65,7 +65,7 @@ func verdictOf(f events.Findings) string {
 	case s.Profile == s.System:
 		return staged
 	case s.Running == s.System:
-		return testing
+		return tested
 	}
 	return differs
 }

@@ -1,0 +1,79 @@
+package standing
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"waggle/cmd/waggle/internal/events"
+)
+
+func deploy(id, from, to string, generation int) events.Run {
+	return events.Run{
+		Run: strings.Repeat(id, 16), By: "ops@desk", Revision: strings.Repeat(id, 40), Time: time.Unix(int64(generation)*60, 0), Goal: "switch",
+		System: to, From: from, FromProfile: from, Result: "done", Generation: generation, LastGeneration: generation + 1,
+	}
+}
+
+func TestTheGenerationsOfOtherTools(t *testing.T) {
+	takenBack, unseen := deploy("2", "/b", "/c", 2), deploy("2", "/b", "/c", 2)
+	takenBack.LastGeneration, unseen.LastGeneration, unseen.Result = 4, 0, ""
+	for name, c := range map[string]struct {
+		second events.Run
+		cut    bool
+		// systems are those of the generations from 1 on, and want lists the changes, newest first.
+		systems, want string
+	}{
+		"only the installation":       {second: deploy("2", "/b", "/c", 2), systems: "/a /b /c", want: "2 1 g1"},
+		"between two runs":            {second: deploy("2", "/x", "/c", 3), systems: "/a /b /x /c", want: "2 g3 1 g1"},
+		"a system that a run had too": {second: deploy("2", "/b", "/c", 2), systems: "/a /b /c /b", want: "g4 2 1 g1"},
+		"an automatic rollback":       {second: takenBack, systems: "/a /b /c /b", want: "2 1 g1"},
+		"a run whose end was unseen":  {second: unseen, systems: "/a /b /c /x", want: "g4 2 1 g1"},
+		"older than the history":      {second: deploy("2", "/b", "/c", 2), cut: true, systems: "/a /b /c", want: "2 1"},
+	} {
+		h := events.History{Runs: []events.Run{deploy("1", "/a", "/b", 1), c.second}, Cut: c.cut}
+		for at, system := range strings.Fields(c.systems) {
+			h.Generations = append(h.Generations, events.Generation{Number: at + 1, System: system})
+		}
+		var got []string
+		for _, change := range changesIn(h) {
+			if got = append(got, fmt.Sprint("g", change.Generation)); change.Run != "" {
+				got[len(got)-1] = change.Run[:1]
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestTheStatusTable(t *testing.T) {
+	back := deploy("3", "/c", "/b", 3)
+	back.Undoes, back.Revision = "run "+strings.Repeat("2", 16), ""
+	status := func(node, running, profile string, runs ...events.Run) events.Event {
+		return events.Event{Event: "status", Node: node, Findings: events.Findings{
+			State: events.State{System: "/c", Running: running, Profile: profile}, History: events.History{Runs: runs},
+		}}
+	}
+	first, second := deploy("1", "/a", "/b", 1), deploy("2", "/b", "/c", 2)
+	second.Revision += "-dirty"
+	want := `NODE         SYSTEM   COMMIT          BY        DEPLOYED (UTC)    NOTES
+蜂           current  22222222-dirty  ops@desk  1970-01-01 00:02
+back         differs  11111111        ops@desk  1970-01-01 00:03  its last deploy was a rollback of 22222222
+by-hand      differs  22222222-dirty  ops@desk  1970-01-01 00:02  it no longer has the system of its last deploy
+"new\x1b[J"  testing  -               -         -
+laptop       offline  -               -         -                 no answer
+5 nodes; 3 need attention.
+`
+	got := StatusesIn([]events.Event{
+		{Event: "start"}, status("蜂", "/c", "/c", first, second), status("back", "/b", "/b", first, second, back),
+		status("by-hand", "/b", "/b", first, second), status("new\x1b[J", "/c", "/a"),
+		{Event: "status", Node: "laptop", Findings: events.Findings{Problem: "no answer", Offline: true}},
+	}).Text()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

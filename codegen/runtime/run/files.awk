@@ -1,0 +1,121 @@
+# Writes what the shell needs to know of each node, login and limit that hive.awk has read.
+# base/workspace.md lists the files.
+
+# write_limits(): writes each limit, and those of its members that are not chosen.
+function write_limits(    limit, k, vertex, list) {
+	for (limit = 1; limit <= limits; limit++) {
+		list = ""
+		for (k = 1; k <= limit_members[limit]; k++) {
+			vertex = limit_member[limit, k]
+			list = list " " file_of(vertex)
+			write_unchosen(vertex)
+		}
+		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
+	}
+}
+
+function file_of(vertex) {
+	return vertex in chosen ? number_of[vertex] : "m" vertex
+}
+
+function write_unchosen(vertex) {
+	if (!(vertex in chosen) && !is_written[vertex]++)
+		write_node(vertex, file_of(vertex))
+}
+
+function write_nodes(    vertex, number, also, login) {
+	for (login in machine)
+		if (machine[login] in vertex_of && own_login[vertex_of[machine[login]]] != login)
+			also[vertex_of[machine[login]]] = also[vertex_of[machine[login]]] login "\n"
+	printf "" > (work "/needs")
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		if (!(vertex in chosen))
+			continue
+		write_node(vertex, number = number_of[vertex])
+		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
+		if (vertex in site)
+			write_site(member_of[site[vertex]])
+		if (vertex in also)
+			save(work "/" number ".also", also[vertex])
+		if (vertex in hive_files)
+			printf "%s", hive_files[vertex] > (work "/hive-files")
+		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
+			save(work "/" number ".expected", expected[vertex])
+		if (parts_of[vertex, "key"] != "")
+			print number > (work "/keyed")
+		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
+			print number > (work "/awaited-reboots")
+		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
+	}
+}
+
+# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
+# those that ssh is given.
+function needed_tools(vertex,    at, lines) {
+	for (at = 1; at <= tools[vertex]; at++)
+		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
+			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
+	return lines
+}
+
+function write_node(vertex, number,    kind) {
+	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
+		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
+	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	if (!is_used_kind[kind]++)
+		print kind > (work "/kinds")
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
+		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
+		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
+	use_route(own_login[vertex])
+}
+
+# password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
+function password_of(vertex,    command) {
+	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
+		return ""
+	if (!is_fetched[command]++)
+		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
+	return source_of[command]
+}
+
+# write_site(vertex): writes a node that others copy by way of. They share its login, as they do a hop's.
+function write_site(vertex) {
+	write_unchosen(vertex)
+	is_site[own_login[vertex]] = 1
+}
+
+# write_parts(vertex, kind): writes a node's keys or hooks, and gives the
+# line that lists them.
+function write_parts(vertex, kind,    count, list, at, part) {
+	count = split(parts_of[vertex, kind], list, " ")
+	for (at = 1; at <= count; at++) {
+		part = list[at] "." kind
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+	}
+	return assign("node_" kind "s", parts_of[vertex, kind])
+}
+
+# use_route(login): marks a login as used, and those before it as hops.
+function use_route(login) {
+	used[login] = 1
+	while (login in via && !(login_of[via[login]] in is_hop)) {
+		login = login_of[via[login]]
+		used[login] = is_hop[login] = 1
+	}
+}
+
+function write_login(login,    file) {
+	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
+	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
+		assign("login_options", options[login]) assign("login_config", file) \
+		assign("login_via", login in via ? login_of[via[login]] : "") \
+		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
+		assign("login_is_node", login in machine ? "yes" : ""))
+}
