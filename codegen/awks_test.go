@@ -27,6 +27,7 @@ insist() { cat facts >"$job.answer"; }
 	}{
 		"a dry run": {everyKindOfNode(plan.Settings{}), givenFacts, "--dry-run --waves 2", "Wave 2: "},
 		"a summary": {layered("a b:a"), actOut, "--waves 1", "Summary\n  a  done"},
+		"a hint":    {layered("a"), "", "histroy", `did you mean "history"?`},
 		"a status":  {layered("a"), givenAnswers, "status", `"undoes":"run 1111111111111111"`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -39,7 +40,7 @@ insist() { cat facts >"$job.answer"; }
 				if first == "" {
 					first = run.stdout + run.stderr
 				}
-				if diff := cmp.Diff(first, run.stdout+run.stderr); diff != "" || !strings.Contains(run.stdout, c.want) {
+				if diff := cmp.Diff(first, run.stdout+run.stderr); diff != "" || !strings.Contains(first, c.want) {
 					t.Errorf("%s (-gawk +it):\n%s\n%s%s", awk, diff, run.stdout, run.stderr)
 				}
 			}

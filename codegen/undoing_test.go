@@ -11,11 +11,11 @@ import (
 const givenHistories = `inspect_node() {
 	{ cat "$node_name" && say "${node_may_be_offline:+waggle excused yes}"; } >"$job.facts"
 }
-turn_round() { cut -f 1,3-5 "$work/undoing"; exit 0; }
+turn_round() { cut -f 1,3-5 "$work/undoing"; sed -n 's/\(has failed in run [0-9]*\).*/\1/p' "$work/warnings"; exit 0; }
 `
 
 // historyOf gives the facts of a node with those changes, such as "1 /a>/b boot". Each has the
-// digit that its run's id repeats, the systems, and any of a goal, "reboots", "keys", "at:MINUTE",
+// digit that its run's id repeats, the systems, and any of a goal, "reboots", "keys", "failed", "at:MINUTE",
 // and "run:DIGIT" or "to:DIGIT" for a rollback. A run begins in the minute of its digit.
 func historyOf(changes string) string {
 	if changes == "away" {
@@ -34,12 +34,15 @@ func historyOf(changes string) string {
 			running, profile = from, from
 		}
 		run, minute, goal, steps, undoes, keys := strings.Repeat(words[0], 16), words[0], "switch", "activate", "", ""
+		result := "done"
 		for _, word := range words[2:] {
 			switch name, value, _ := strings.Cut(word, ":"); name {
 			case "run", "to":
 				undoes = name + " " + strings.Repeat(value, 16)
 			case "at":
 				minute = value
+			case "failed":
+				result = word
 			case "keys":
 				keys = "yes"
 			case "reboots":
@@ -56,7 +59,7 @@ func historyOf(changes string) string {
 		if goal != "test" {
 			profile = system
 		}
-		fmt.Fprintf(&facts, "waggle entry result\t%s\tdone\t%s\t%s\t2\t\tend\n", run, running, profile)
+		fmt.Fprintf(&facts, "waggle entry result\t%s\t%s\t%s\t%s\t2\t\tend\n", run, result, running, profile)
 	}
 	return fmt.Sprintf("%swaggle running %s\nwaggle profile %s\nwaggle end 0\n", &facts, running, profile)
 }
@@ -76,6 +79,8 @@ func TestTheChoiceOfARollback(t *testing.T) {
 		"one that was booted since":    {x: "1 /a>/b boot; 2 /a>/b reboot reboots", y: "1 /a>/b boot", want: "/a switch if-needed x /a boot y"},
 		"without a reboot":             {x: "1 /a>/b reboots", y: "1 /a>/a", flags: "--no-reboot", want: "/a switch x"},
 		"what was staged stays gone":   {x: "1 /a>/b boot; 2 /a>/c; 3 /c>/a run:2", y: "1 /a>/a", want: "/a switch x"},
+		"staged, and then switched to": {x: "1 /a>/b boot; 2 /a>/b", y: "1 /a>/a", want: "/a switch x"},
+		"to a system that has failed":  {x: "1 /a>/b failed; 2 /b>/c", y: "1 /a>/a", want: "/b switch x x: the system that it goes back to has failed in run 11111111"},
 		"a run by name":                {x: "1 /a>/b; 2 /b>/b keys", y: "away", flags: "--run 1111", want: "/a switch x"},
 		"a node that may be away":      {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y", want: "/a switch x"},
 

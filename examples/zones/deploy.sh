@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 4ee0d2decf24).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 4052f381675d).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 4ee0d2decf241ee617e4eca7a6539d71dd6d96ee7c11f74f3fbe4c68d3a61e7c) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 4052f381675df845774d9580baab6f78eed95a4b73ec9e466d0e737f12a38f66) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -370,7 +370,7 @@ select_nodes() {
 	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
 	read -r selected_count wave_count settled_goal settled_reboot <"$work/settings" || exit "$refusal_status"
 	adopt_goal "$settled_goal" "$settled_reboot"
-	[ "$selected_count" -gt 0 ] || { say "That run changed no node, so there is nothing to roll back." && exit 0; }
+	[ "$selected_count" -gt 0 ] || { say "That run has left no node changed, so there is nothing to roll back." && exit 0; }
 }
 
 # read_earlier_report: copies the report of --resume or --rollback to the workspace.
@@ -1541,7 +1541,7 @@ dispatch() {
 launch() {
 	choose_place "$1"
 	running=$((running + 1))
-	forget "$1" told
+	[ "$pool" != deploy ] || forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
 	remember process "$1" "$!"
 }
@@ -1898,7 +1898,7 @@ relay_note() {
 # Activation: it runs detached on the node, and the job only follows it.
 
 reset_activation() {
-	activation=$change restored='' unread_log=''
+	activation=$change restored='' unread_log='' target_words="the new system"
 }
 
 # name_second_activation: the one that takes a node back has a folder of its own there.
@@ -1928,8 +1928,8 @@ step_activate() {
 		room=32768
 	fi
 	list_key_names
-	installs=$installs_loader
-	[ "$manner" != back ] || installs=''
+	installs=$installs_loader target_words="the new system" left_words="its old system"
+	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
@@ -1944,7 +1944,7 @@ step_activate() {
 	[ -z "$seen_cut" ] || { count_said && unread_log=$((lines_seen + said_lines)); }
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
-	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac
+	case $action in switch | boot) note_next_boot "is $target_words" ;; test) note_next_boot "is as before" ;; esac
 	# What is activated only for boot has changed nothing that could lock anyone out.
 	[ "$action" != boot ] || { note_watcher '' && read_rest_of_log; }
 }
@@ -1993,17 +1993,17 @@ fail_activation() {
 	if [ "$seen_stage" = refused ]; then
 		restored=yes
 		reset_rollback
-		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
+		fail "$trouble; the node runs $left_words, and its profile and its next boot are as before"
 	elif [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
 		warn "back on its earlier system: $seen_degraded"
 		return 0
 	fi
 	# A node that is rolling back is on the move, so its links would mislead.
 	[ -z "$watched" ] || fail "$trouble"
-	running_now="its old system"
-	[ "$seen_running" != "$node_system" ] || running_now="the new system"
+	running_now=$left_words
+	[ "$seen_running" != "$node_system" ] || running_now=$target_words
 	case $seen_stage:$action in
-	installed:switch | installed:boot) note_next_boot "is the new system" ;;
+	installed:switch | installed:boot) note_next_boot "is $target_words" ;;
 	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;
 	*) note_next_boot "is as before" ;;
 	esac
@@ -3080,7 +3080,7 @@ step_reboot() {
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
 			allow_for_login
 			rebooted=yes
-			[ "$seen_running" != "$node_system" ] || note_next_boot "is the new system"
+			[ "$seen_running" != "$node_system" ] || note_next_boot "is $target_words"
 			forget_old_connections
 			return 0
 		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then
@@ -8069,7 +8069,8 @@ function check_change(    foreign, undone) {
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
-		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
+		refuse("conflict", "it has been given another system since that run", ENVIRON["WAGGLE_OWN_GOAL"] == "" ? "roll back the later run first, or add --force" : \
+			"history shows what has happened since; choose a run with --to, or add --force to undo this one all the same")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
@@ -9487,13 +9488,18 @@ END-OF-PROGRAM
 
 text_of_suggest_awk() {
 	cat <<'END-OF-PROGRAM'
-# Reads the help, and prints a hint that names the flag or goal nearest to
+# Reads the help, and prints a hint that names the flag, goal or command nearest to
 # $WAGGLE_TEXT.
 
 /^Goals: / {
 	gsub(/^Goals: |\(the default\)|,/, "")
 	for (field = 1; field <= NF; field++)
 		goals[++goal_count] = $field
+}
+/^ +deploy [a-z]/ {
+	for (field = 1; field < NF; field++)
+		if ($field == "deploy")
+			goals[++goal_count] = substr($(field + 1), 1, index($(field + 1) ",", ",") - 1)
 }
 /^ +(-., )?--/ { flags[++flag_count] = $1 ~ /,$/ ? $2 : $1 }
 
@@ -9830,11 +9836,8 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
 		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
-	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted) {
-		if (running != profile)
-			warn(vertex, "it will still boot " profile " next, as it would have then; --to with an earlier run changes that too")
+	if (now[vertex, "profile"] == profile && !was_installed && !has_rebooted)
 		return add_undoing(vertex, running, known, "test", 0, variant)
-	}
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
 	if (has_rebooted && variant != "")
@@ -9842,7 +9845,11 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 	add_undoing(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
 }
 
-function add_undoing(vertex, old, known, own_goal, may_reboot, variant) {
+function add_undoing(vertex, old, known, own_goal, may_reboot, variant,    at) {
+	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at)); )
+		at--
+	if (at && past[vertex, at, "result"] ~ /^(failed|rolled-back)$/ && old != now[vertex, "running"])
+		warn(vertex, "the system that it goes back to has failed in " describe_run(vertex, at) "; --to RUN goes further back")
 	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
 	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] \

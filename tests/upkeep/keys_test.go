@@ -32,4 +32,7 @@ func TestOnlyWagglesOwnLeftoverKeysArePruned(t *testing.T) {
 	f.Declare("web", "")
 	f.Apply(0, "keys", "--prune-keys").Ends(fixture.Statuses{"web": "done"})
 	fixture.AssertEqual(t, "the keys", keys(), "adopted, foreign")
+	f.Declare("web", `keys.foreign.text = "ours";`)
+	f.Apply(0)
+	fixture.AssertContains(t, outline(ask(t, d, 0, "history")["web"]), "keys done, keys done, switch done")
 }

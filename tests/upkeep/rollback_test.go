@@ -23,7 +23,7 @@ func TestARollbackIsFinishedByRepeatingIt(t *testing.T) {
 	f.AssertNone(lab.Event{Kind: lab.ActivationStarted})
 
 	db.OnActivate(lab.Activation{Early: true, Exit: 1, Once: true})
-	failed := run(f, 1, "rollback").Ends(fixture.Statuses{"app": "done", "db": "failed"})
+	failed := run(f, 1, "rollback").Ends(fixture.Statuses{"app": "done", "db": "failed"}).Says("the node runs the system that it was to leave")
 	fixture.AssertContains(t, printedRetry(t, failed), "--run "+bad, "--on 'db'")
 	f.AssertOrder(app.Did(lab.ActivationEnded), db.Did(lab.ActivationStarted))
 	run(f, 0, "rollback").Ends(fixture.Statuses{"app": "unchanged", "db": "done"}).Says("a rollback, so this finishes it")

@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"fmt"
 	"syscall"
 	"testing"
 
@@ -29,6 +30,8 @@ func TestASoakSeesAFailedUnitAndABoot(t *testing.T) {
 
 	crashed := soak(func(*lab.Process) { canary.WriteFile("/tmp/crash", "") }, 1).Ends(stopped)
 	fixture.AssertEqual(t, "the cause", crashed.Nodes["a"].Cause, "units have failed: app.service")
+	fixture.AssertEqual(t, "what --rollback needs of the report", fmt.Sprint(crashed.Nodes["a"].Steps, crashed.Nodes["a"].PreviousSystem),
+		"[copy profile activate verify]"+canary.Initial)
 	f.AssertCount(1, fixture.Noted("failed at soak"))
 	fixture.AssertContains(t, f.Deployer.Waggle("status").Expect(0).Stdout, "failing units: app.service, old.service", "its last deploy ended as failed")
 	f.Apply(1, "--waves", "1", "--soak", "1s").Ends(stopped)

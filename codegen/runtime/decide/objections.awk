@@ -12,7 +12,8 @@ function check_change(    foreign, undone) {
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
-		refuse("conflict", "it has been given another system since that run", "roll back the later run first, or add --force")
+		refuse("conflict", "it has been given another system since that run", ENVIRON["WAGGLE_OWN_GOAL"] == "" ? "roll back the later run first, or add --force" : \
+			"history shows what has happened since; choose a run with --to, or add --force to undo this one all the same")
 	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")

@@ -2,7 +2,7 @@
 # Activation: it runs detached on the node, and the job only follows it.
 
 reset_activation() {
-	activation=$change restored='' unread_log=''
+	activation=$change restored='' unread_log='' target_words="the new system"
 }
 
 # name_second_activation: the one that takes a node back has a folder of its own there.
@@ -32,8 +32,8 @@ step_activate() {
 		room=32768
 	fi
 	list_key_names
-	installs=$installs_loader
-	[ "$manner" != back ] || installs=''
+	installs=$installs_loader target_words="the new system" left_words="its old system"
+	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	# shellcheck disable=SC2086 # numbers and store paths
@@ -48,7 +48,7 @@ step_activate() {
 	[ -z "$seen_cut" ] || { count_said && unread_log=$((lines_seen + said_lines)); }
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
-	case $action in switch | boot) note_next_boot "is the new system" ;; test) note_next_boot "is as before" ;; esac
+	case $action in switch | boot) note_next_boot "is $target_words" ;; test) note_next_boot "is as before" ;; esac
 	# What is activated only for boot has changed nothing that could lock anyone out.
 	[ "$action" != boot ] || { note_watcher '' && read_rest_of_log; }
 }
@@ -97,17 +97,17 @@ fail_activation() {
 	if [ "$seen_stage" = refused ]; then
 		restored=yes
 		reset_rollback
-		fail "$trouble; the node runs its old system, and its profile and its next boot are as before"
+		fail "$trouble; the node runs $left_words, and its profile and its next boot are as before"
 	elif [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
 		warn "back on its earlier system: $seen_degraded"
 		return 0
 	fi
 	# A node that is rolling back is on the move, so its links would mislead.
 	[ -z "$watched" ] || fail "$trouble"
-	running_now="its old system"
-	[ "$seen_running" != "$node_system" ] || running_now="the new system"
+	running_now=$left_words
+	[ "$seen_running" != "$node_system" ] || running_now=$target_words
 	case $seen_stage:$action in
-	installed:switch | installed:boot) note_next_boot "is the new system" ;;
+	installed:switch | installed:boot) note_next_boot "is $target_words" ;;
 	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;
 	*) note_next_boot "is as before" ;;
 	esac

@@ -39,7 +39,7 @@ step_reboot() {
 		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
 			allow_for_login
 			rebooted=yes
-			[ "$seen_running" != "$node_system" ] || note_next_boot "is the new system"
+			[ "$seen_running" != "$node_system" ] || note_next_boot "is $target_words"
 			forget_old_connections
 			return 0
 		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then

@@ -194,11 +194,8 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
 		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
-	if ((running != profile || !was_installed) && now[vertex, "profile"] == profile && !has_rebooted) {
-		if (running != profile)
-			warn(vertex, "it will still boot " profile " next, as it would have then; --to with an earlier run changes that too")
+	if (now[vertex, "profile"] == profile && !was_installed && !has_rebooted)
 		return add_undoing(vertex, running, known, "test", 0, variant)
-	}
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
 	if (has_rebooted && variant != "")
@@ -206,7 +203,11 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 	add_undoing(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
 }
 
-function add_undoing(vertex, old, known, own_goal, may_reboot, variant) {
+function add_undoing(vertex, old, known, own_goal, may_reboot, variant,    at) {
+	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at)); )
+		at--
+	if (at && past[vertex, at, "result"] ~ /^(failed|rolled-back)$/ && old != now[vertex, "running"])
+		warn(vertex, "the system that it goes back to has failed in " describe_run(vertex, at) "; --to RUN goes further back")
 	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
 	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] \

@@ -78,7 +78,7 @@ dispatch() {
 launch() {
 	choose_place "$1"
 	running=$((running + 1))
-	forget "$1" told
+	[ "$pool" != deploy ] || forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
 	remember process "$1" "$!"
 }

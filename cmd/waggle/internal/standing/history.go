@@ -101,6 +101,8 @@ func changeOf(r events.Run, earlier []events.Run) Change {
 		c.Action = "rollback"
 	case r.Goal == "rolling":
 		c.Action = "exec"
+	case r.ChangesKeys && r.System == r.From && r.System == r.FromProfile:
+		c.Action = "keys"
 	}
 	for _, before := range earlier {
 		if c.Action == "rollback" && before.System == r.System && before.Revision != "" && (Change{Action: before.Goal}).isDeploy() {
