@@ -19,8 +19,16 @@
     {
       lib.mkDeploy = import ./nix/deploy self.packages;
 
+      lib.homeManager = configuration: {
+        type = "home-manager";
+        path = configuration.activationPackage;
+        user = configuration.config.home.username;
+      };
+
       nixosModules.default = ./nix/modules/default.nix;
       nixosModules.colmena = ./nix/modules/added.nix;
+      darwinModules.default = ./nix/modules/portable.nix;
+      homeModules.default = ./nix/modules/portable.nix;
 
       overlays.default = final: _prev: { waggle = final.callPackage ./nix/package.nix { }; };
       packages = eachSystem (pkgs: {

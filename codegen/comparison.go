@@ -19,11 +19,11 @@ var (
 func Comparison() (string, error) {
 	var r runtime
 	awk := ""
-	for _, file := range []string{"base/text.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "node/nixos/contents.awk"} {
+	for _, file := range []string{"base/text.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "decide/contents.awk"} {
 		awk += r.read("runtime/" + file)
 	}
 	r.program("comparison.awk", awk+comparisonAwk)
-	for _, file := range []string{"common/session/serve.sh", "nixos/look.sh", "nixos/contents.sh"} {
+	for _, file := range []string{"common/session/serve.sh", "common/session/links.sh", "common/shared/wrapper.sh", "common/contents.sh", "nixos/look.sh", "nixos/contents.sh"} {
 		r.WriteString(r.read("runtime/node/" + file))
 	}
 	r.WriteString(strings.TrimPrefix(comparisonShell, lintDirective+"\n"))

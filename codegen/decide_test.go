@@ -65,7 +65,7 @@ func TestTheChoiceOfSteps(t *testing.T) {
 		"an inhibitor":         {facts: copied + inhibited, want: "conflict []: the change cannot be made live: switch inhibitor dbus a -> b"},
 		"past it by force":     {flags: "--force", facts: copied + inhibited, want: switched},
 		"past it by a reboot":  {flags: "--reboot-if-needed", facts: copied + inhibited, want: rebooted},
-		"another platform":     {facts: copied + "; machine aarch64; target.platform x86_64-linux", want: "conflict []: the system is built for x86_64-linux, but the node is aarch64"},
+		"another platform":     {facts: copied + "; machine Linux aarch64; target.platform x86_64-linux", want: "conflict []: the system is built for x86_64-linux, but the node is aarch64"},
 		"another deploy":       {facts: copied + "; holder someone", want: "conflict []: another deploy holds this node: someone"},
 		"another's machine":    {facts: copied + "; name db", want: "conflict []: this machine is the node db of the hive"},
 		"taking it over":       {flags: "--take-over", facts: copied + "; name db", want: switched},

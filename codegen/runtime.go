@@ -22,12 +22,6 @@ const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 // floors are the folders of the deployer's side. Each calls only those after it.
 var floors = []string{"run", "schedule", "job", "decide", "transport", "base"}
 
-// nodePrograms gives the subfolder, of node/common and of a kind's, for each program that
-// a node is sent. runtime/node/README.md describes them.
-var nodePrograms = []struct{ name, folder string }{
-	{"session", "session"}, {"requests", "."}, {"shared", "shared"}, {"detached", "detached"},
-}
-
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {
 	var r runtime
@@ -38,14 +32,9 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	}
 
 	r.WriteString("\n# ---- The programs that run on the nodes\n")
-	for _, session := range r.glob("runtime/node/*/session") {
-		kind := path.Dir(session)
-		for _, program := range nodePrograms {
-			r.shellProgram(path.Base(kind)+"_"+program.name, r.readAll(path.Join(kind, program.folder, "*.sh")))
-		}
-	}
+	r.nodeSide()
 
-	r.WriteString("\n# ---- The awk programs, and the tables of goals and steps\n")
+	r.WriteString("\n# ---- The awk programs, and the tables of goals, steps and kinds\n")
 	var unpack []string
 	pack := func(name, text string) {
 		r.program(name, text)
@@ -60,6 +49,7 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	goals, steps := plan.Tables()
 	pack("goals.txt", goals)
 	pack("steps.txt", steps)
+	pack("kinds.txt", r.read(kindsTable))
 	r.WriteString("\n# unpack_programs FOLDER: writes those there.\nunpack_programs() {\n\t")
 	r.WriteString(strings.Join(unpack, " &&\n\t\t") + "\n}\n")
 

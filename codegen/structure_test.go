@@ -24,33 +24,36 @@ func deployer(t *testing.T) process {
 	return processOf(t, func(file string) bool { return !strings.HasPrefix(file, "node/") })
 }
 
-// kinds are the folders beside node/common.
-func kinds(t *testing.T) (names []string) {
-	for _, file := range runtimeSources(t, ".sh") {
-		if part := strings.Split(file, "/"); part[0] == "node" && part[1] != "common" {
-			names = append(names, part[1])
+// A target is a kind on one of its platforms: the folders of node that it is sent.
+type target []string
+
+func targets(t *testing.T) (all []target) {
+	for _, k := range kindsIn(runtimeSource(t, "node/kinds.txt")) {
+		for _, platform := range k.platforms {
+			all = append(all, slices.Concat([]string{"common", platform}, k.folders))
 		}
 	}
-	return slices.Compact(names)
+	return all
 }
 
-func isSentTo(kind, file string) bool {
-	return strings.HasPrefix(file, "node/common/") || strings.HasPrefix(file, "node/"+kind+"/")
+func (folders target) isSent(file string) bool {
+	part := strings.Split(file, "/")
+	return part[0] == "node" && slices.Contains(folders, part[1])
 }
 
-func nodeSession(t *testing.T, kind string) process {
-	return processOf(t, func(file string) bool { return isSentTo(kind, file) && !strings.Contains(file, "/detached/") })
+func nodeSession(t *testing.T, kind target) process {
+	return processOf(t, func(file string) bool { return kind.isSent(file) && !strings.Contains(file, "/detached/") })
 }
 
-func nodeActivation(t *testing.T, kind string) process {
+func nodeActivation(t *testing.T, kind target) process {
 	return processOf(t, func(file string) bool {
-		return isSentTo(kind, file) && (strings.Contains(file, "/detached/") || strings.Contains(file, "/shared/"))
+		return kind.isSent(file) && (strings.Contains(file, "/detached/") || strings.Contains(file, "/shared/"))
 	})
 }
 
 func allProcesses(t *testing.T) []process {
 	all := []process{deployer(t)}
-	for _, kind := range kinds(t) {
+	for _, kind := range targets(t) {
 		all = append(all, nodeSession(t, kind), nodeActivation(t, kind))
 	}
 	return all
@@ -108,13 +111,13 @@ func listedIn(t *testing.T, page string, column int) nameSet {
 }
 
 func TestAKindIsUsedOnlyThroughItsInterface(t *testing.T) {
-	for _, kind := range kinds(t) {
-		t.Run(kind, func(t *testing.T) { checkInterface(t, kind) })
+	for _, kind := range targets(t) {
+		t.Run(strings.Join(kind, " "), func(t *testing.T) { checkInterface(t, kind) })
 	}
 }
 
-func checkInterface(t *testing.T, kind string) {
-	p, promised := nodeSession(t, kind), listedIn(t, "node/README.md", 2)
+func checkInterface(t *testing.T, kind target) {
+	p, promised := slices.Concat(nodeSession(t, kind), nodeActivation(t, kind)), listedIn(t, "node/README.md", 2)
 	homes := p.filesBy(defined)
 	users := deployer(t).filesBy(func(f *shellFacts) nameSet { return f.requests })
 	for name := range users {
@@ -133,6 +136,21 @@ func checkInterface(t *testing.T, kind string) {
 	for name := range promised {
 		if len(homes[name]) == 0 {
 			t.Errorf("the interface has %s, which the kind does not define", name)
+		}
+	}
+}
+
+// notOnAMac matches what macOS lacks, or has only with other options.
+var notOnAMac = regexp.MustCompile(`/proc|/sys/|\b(flock|setsid|timeout|stdbuf|getent|sha256sum|systemctl|systemd-run|perl)\b|head -c|stat -c|-printf|--pid|\s-[a-z]*T\b`)
+
+func TestAMacIsSentNothingOfLinux(t *testing.T) {
+	for _, kind := range slices.DeleteFunc(targets(t), func(kind target) bool { return kind[1] != "macos" }) {
+		for _, file := range slices.DeleteFunc(runtimeSources(t, ".sh"), func(file string) bool { return !kind.isSent(file) }) {
+			for line := range strings.Lines(runtimeSource(t, file)) {
+				if found := notOnAMac.FindString(line); found != "" && !strings.HasPrefix(line, "#") {
+					t.Errorf("%s has %q", file, found)
+				}
+			}
 		}
 	}
 }
@@ -172,11 +190,8 @@ func TestEveryVariableIsResetBeforeUse(t *testing.T) {
 var readInAwksShell = regexp.MustCompile(`\\"\$([a-z_]+)\\"`)
 
 func TestEveryVariableIsRead(t *testing.T) {
-	sides := []process{deployer(t)}
-	for _, kind := range kinds(t) {
-		sides = append(sides, slices.Concat(nodeSession(t, kind), nodeActivation(t, kind)))
-	}
-	for _, p := range sides {
+	nodes := processOf(t, func(file string) bool { return strings.HasPrefix(file, "node/") })
+	for _, p := range []process{deployer(t), nodes} {
 		readers := p.filesBy(read)
 		for _, file := range runtimeSources(t, ".awk") {
 			for _, match := range readInAwksShell.FindAllStringSubmatch(runtimeSource(t, file), -1) {

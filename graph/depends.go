@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,15 +16,29 @@ type grouper struct {
 	// groups holds the vertex for each rule with its exclusions.
 	groups map[string]int
 	// excepted holds the groups that one member already waits for.
-	excepted map[int]bool
+	excepted map[int]exception
+	// writtenOn holds, for each node, the name of the one that it is a part of.
+	writtenOn []string
+}
+
+// An exception is a copy of a group without the parts of one node.
+type exception struct {
+	node  string
+	group int
 }
 
 func (g *Graph) addDependencies(h hive.Hive, x *index) []error {
-	r := grouper{graph: g, index: x, whole: h.Whole(), groups: map[string]int{}, excepted: map[int]bool{}}
+	r := grouper{graph: g, index: x, whole: h.Whole(), groups: map[string]int{}, excepted: map[int]exception{}}
+	for _, name := range h.Names {
+		r.writtenOn = append(r.writtenOn, cmp.Or(h.Nodes[name].WrittenOn(), name))
+	}
 	var problems []error
 	for node, name := range h.Names {
 		for _, err := range r.addNode(node, h.Nodes[name].DependsOn) {
 			problems = append(problems, placed(err, name, "dependsOn"))
+		}
+		if earlier, follows := g.node(h.Nodes[name].Follows); follows {
+			g.needs[node] = append(g.needs[node], g.addGroup(h.Nodes[h.Names[earlier]].ExactName(), []int{earlier}))
 		}
 	}
 	return problems
@@ -78,17 +93,19 @@ func (r *grouper) group(include rule, excludes []rule) int {
 	return r.groups[name]
 }
 
-// without gives the group that node waits for in place of one that holds it.
+// without gives the group that node waits for in place of one that holds it, with its other parts.
 // Only the first such node gets a copy. A second one and the first wait for
 // each other, which is refused as a cycle, and copies would be quadratic.
 func (r *grouper) without(group, node int) int {
-	members := r.graph.needs[group]
-	at, member := slices.BinarySearch(members, node)
-	if !member || r.excepted[group] {
-		return group
+	members, own := r.graph.needs[group], r.writtenOn[node]
+	if _, made := r.excepted[group]; !made && holds(members, node) {
+		others := slices.DeleteFunc(slices.Clone(members), func(member int) bool { return r.writtenOn[member] == own })
+		r.excepted[group] = exception{own, r.graph.addGroup(r.graph.labels[group]+" except "+own, others)}
 	}
-	r.excepted[group] = true
-	return r.graph.addGroup(r.graph.labels[group]+" except "+r.graph.names[node], slices.Concat(members[:at], members[at+1:]))
+	if copied := r.excepted[group]; copied.node == own {
+		return copied.group
+	}
+	return group
 }
 
 func overlap(a, b []int) bool {

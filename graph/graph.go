@@ -28,6 +28,8 @@ type Graph struct {
 	logins map[string]Login
 	// sites holds the node that each one's paths are copied by way of, if any.
 	sites map[string]string
+	// places holds the hive.Node.Place of each node that is not a system.
+	places map[string]string
 	// limits holds those that can bind, sorted by name.
 	limits []Limit
 	// declared holds the limits that each node's own options set.
@@ -39,9 +41,13 @@ type Graph struct {
 // unread node waits for nothing, and may hold any tag.
 func Resolve(h hive.Hive) (*Graph, error) {
 	g := &Graph{names: h.Names, labels: slices.Clone(h.Names), needs: make([][]int, len(h.Names))}
+	g.places = map[string]string{}
 	var problems []error
 	for _, name := range h.Names {
 		if n, read := h.Nodes[name]; read {
+			if place := n.Place(); place != "" {
+				g.places[name] = place
+			}
 			problems = append(problems, n.Validate())
 		}
 	}

@@ -12,11 +12,15 @@ import (
 // An index answers which nodes a rule matches, working each answer out once.
 // A node is known by its position in the hive's sorted names.
 type index struct {
-	names   []string
-	tags    []string
-	tagged  map[string][]int
-	matched map[string][]int
-	hints   map[string]string
+	names  []string
+	tags   []string
+	tagged map[string][]int
+	// seconds holds, sorted, the second names, and seconded the nodes that have each.
+	seconds  []string
+	seconded map[string][]int
+	aside    []string
+	matched  map[string][]int
+	hints    map[string]string
 }
 
 // maxHints bounds the search for near names, which reads the whole hive for each.
@@ -24,12 +28,17 @@ const maxHints = 20
 
 func newIndex(h hive.Hive) *index {
 	x := &index{names: h.Names, tagged: map[string][]int{}, matched: map[string][]int{}, hints: map[string]string{}}
+	x.seconded, x.aside = map[string][]int{}, h.Aside
 	for node, name := range h.Names {
-		for _, tag := range h.Nodes[name].Tags {
+		n := h.Nodes[name]
+		for _, tag := range n.Tags {
 			x.tagged[tag] = append(x.tagged[tag], node)
 		}
+		if second := n.Target.SecondName; second != "" {
+			x.seconded[second] = append(x.seconded[second], node)
+		}
 	}
-	x.tags = slices.Sorted(maps.Keys(x.tagged))
+	x.tags, x.seconds = slices.Sorted(maps.Keys(x.tagged)), slices.Sorted(maps.Keys(x.seconded))
 	return x
 }
 
@@ -43,10 +52,16 @@ func (x *index) match(r rule) []int {
 		for _, tag := range r.search(x.tags) {
 			nodes = append(nodes, x.tagged[x.tags[tag]]...)
 		}
-		slices.Sort(nodes)
-		nodes = slices.Compact(nodes)
 	} else {
 		nodes = r.search(x.names)
+		for _, second := range r.search(x.seconds) {
+			nodes = append(nodes, x.seconded[x.seconds[second]]...)
+		}
+	}
+	slices.Sort(nodes)
+	nodes = slices.Compact(nodes)
+	if !r.isName() {
+		nodes = slices.DeleteFunc(nodes, func(node int) bool { return slices.Contains(x.aside, x.names[node]) })
 	}
 	x.matched[r.text] = nodes
 	return nodes
@@ -107,6 +122,9 @@ func (x *index) noMatch(r rule) hive.Problem {
 func (x *index) candidatesFor(r rule) []string {
 	var candidates []string
 	for _, name := range x.names {
+		candidates = append(candidates, Literal(name))
+	}
+	for _, name := range x.seconds {
 		candidates = append(candidates, Literal(name))
 	}
 	for _, tag := range x.tags {

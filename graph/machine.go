@@ -16,29 +16,37 @@ const steeringFlags = "BbFP"
 var steeringKeywords = []string{"bindaddress", "bindinterface", "hostname", "proxycommand", "tag"}
 
 // SharedMachines gives a hive.Problem for each set of these nodes that have one
-// host, port and route. Who logs in makes no difference: a machine has one system.
+// host, port, route and profile. Who logs in makes no difference: a machine has one system.
 func (g *Graph) SharedMachines(nodes []string) []error {
 	var ways []string
 	nodesOn := map[string][]string{}
 	for _, name := range nodes {
-		var way string
-		for _, login := range g.Route(name) {
-			way += destinationOf(login)
-		}
-		if nodesOn[way] = append(nodesOn[way], name); way != "" && len(nodesOn[way]) == 2 {
+		way := g.Machine(name) + g.places[name]
+		if nodesOn[way] = append(nodesOn[way], name); way != g.places[name] && len(nodesOn[way]) == 2 {
 			ways = append(ways, way)
 		}
 	}
 	var problems []error
 	for _, way := range ways {
-		names := nodesOn[way]
+		names, replaced := nodesOn[way], "system"
+		if g.places[names[0]] != "" {
+			replaced = "profile"
+		}
 		problems = append(problems, hive.Problem{
-			Message: fmt.Sprintf("%s have the same targetHost (%s), port and route, so each would replace the other's system",
-				listed(names), hive.Printable(g.logins[nodeID(names[0])].Host)),
+			Message: fmt.Sprintf("%s have the same targetHost (%s), port and route, so each would replace the other's %s",
+				listed(names), hive.Printable(g.logins[nodeID(names[0])].Host), replaced),
 			Hint: "correct deployment.targetHost, or pick one of them with --on; if they are different machines, give each an alias in your ssh config",
 		})
 	}
 	return problems
+}
+
+// Machine gives a text that is the same for nodes with one host, port and route.
+func (g *Graph) Machine(node string) (way string) {
+	for _, login := range g.Route(node) {
+		way += destinationOf(login)
+	}
+	return way
 }
 
 // destinationOf is the same for two logins that, from one place, reach one machine.

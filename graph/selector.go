@@ -117,6 +117,16 @@ func (s Selector) SingleName() (string, bool) {
 	return s.includes[0].prefix, true
 }
 
+// Names gives the names that rules spell out in full.
+func (s Selector) Names() (names []string) {
+	for _, r := range slices.Concat(s.includes, s.excludes) {
+		if r.isName() {
+			names = append(names, r.prefix)
+		}
+	}
+	return names
+}
+
 // NeedsTags reports whether a rule goes by tags, which only reading the nodes gives.
 func (s Selector) NeedsTags() bool {
 	return slices.ContainsFunc(slices.Concat(s.includes, s.excludes), func(r rule) bool { return r.tag })
@@ -177,7 +187,7 @@ func (r rule) matchesNode(n hive.Node) bool {
 	if r.tag {
 		return slices.ContainsFunc(n.Tags, r.matches)
 	}
-	return r.matches(n.Name)
+	return r.matches(n.Name) || n.Target.SecondName != "" && r.matches(n.Target.SecondName)
 }
 
 func (r rule) matches(text string) bool {

@@ -2,15 +2,17 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"waggle/hive"
 )
 
 // Unread gives the sorted nodes that must be read for the sake of those that
 // have been: the nodes that their routes and copyVia name or, when one sets a limit, all of
-// them, since any may be a member. Reading them may bring up more.
+// them, since any may be a member. All are needed too when a dependency is none of the known
+// names, since it may be a profile. Reading them may bring up more.
 func Unread(h hive.Hive) []string {
-	needed, limited := map[string]bool{}, false
+	needed, limited := map[string]bool{}, !h.Whole() && len(unmatchedDependencies(h)) > 0
 	for name, n := range h.Nodes {
 		limited = limited || len(n.MaxUnavailable) > 0
 		// Resolve reports what is wrong with an approach.
@@ -25,4 +27,35 @@ func Unread(h hive.Hive) []string {
 		_, broken := slices.BinarySearch(h.Broken, name)
 		return read || broken || !limited && !needed[name]
 	})
+}
+
+// UnknownDependencies gives the sorted names in any dependsOn that no node has.
+func UnknownDependencies(h hive.Hive) (names []string) {
+	for _, r := range unmatchedDependencies(h) {
+		if r.exact {
+			names = append(names, r.prefix)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// unmatchedDependencies gives the names and globs that match no node.
+func unmatchedDependencies(h hive.Hive) (rules []rule) {
+	x, seen := newIndex(h), map[string]bool{}
+	for _, n := range h.Nodes {
+		list := strings.Join(n.DependsOn, ",")
+		if seen[list] {
+			continue
+		}
+		seen[list] = true
+		// Resolve reports what is wrong with a list.
+		s, _ := ParseSelector(list)
+		for _, r := range slices.Concat(s.includes, s.excludes) {
+			if !r.tag && len(x.match(r)) == 0 {
+				rules = append(rules, r)
+			}
+		}
+	}
+	return rules
 }

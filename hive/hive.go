@@ -12,6 +12,8 @@ type Hive struct {
 	Nodes map[string]Node
 	// Broken lists, sorted, the nodes whose options could not be read.
 	Broken []string
+	// Aside lists, sorted, those of Names that only their exact names select.
+	Aside []string
 }
 
 // Whole reports whether every node has been read.
@@ -22,6 +24,8 @@ type Meta struct {
 	AllowApplyAll bool
 	// MachinesFile is an absolute path, or empty.
 	MachinesFile string
+	// PassesOverDeploy is set if the flake has the output of deploy-rs, and another was read.
+	PassesOverDeploy bool
 }
 
 // Node is one node's deployment options, with defaults filled in. An empty
@@ -34,6 +38,12 @@ type Node struct {
 	Name      string
 	Tags      []string `option:"tags" kind:"texts"`
 	DependsOn []string `option:"dependsOn" kind:"texts"`
+
+	Target Target
+	// Follows is the part of the same node that is deployed before this one.
+	Follows string
+	// NamesOwnerLast is set if PrivilegeEscalationCommand takes Target.Owner as its last word, not after -u.
+	NamesOwnerLast bool
 
 	TargetHost                 string
 	TargetPort                 int
@@ -79,6 +89,8 @@ type Node struct {
 	OwnOptions []string
 	// Ignored says why some of those hold their defaults here, not the hive's values.
 	Ignored []Problem
+	// Unknown has a warning for each attribute that neither deploy-rs nor Waggle reads.
+	Unknown []Problem
 }
 
 // CopyVia names the node that is sent store paths for this one, and the store at which

@@ -28,6 +28,7 @@ func (n Node) Validate() error {
 		v.report("specialisation", fmt.Sprintf("%q is not the name of one", n.Specialisation), "write a name from the node's specialisation.NAME, or null")
 	}
 	v.target(n)
+	v.part(n)
 	v.hostKey(n.HostKey)
 	v.copyVia(n.CopyVia)
 	if !slices.Contains([]Reboot{RebootUnset, RebootNever, RebootIfNeeded, RebootAlways}, n.Reboot) {

@@ -60,6 +60,16 @@
     store = null;
   };
 
+  # `path` has no default.
+  profile = {
+    type = "plain";
+    user = null;
+    activate = null;
+    profilePath = null;
+    healthChecks = null;
+    hooks = null;
+  };
+
   rollback = {
     enable = false;
     timeout = 60;
@@ -84,6 +94,7 @@
     description = "";
     nixpkgs = null;
     nodeNixpkgs = { };
+    nix-darwin = null;
     specialArgs = { };
     nodeSpecialArgs = { };
     machinesFile = null;

@@ -20,6 +20,8 @@ func decodeOutline(record gjson.Result) (hive.Hive, error) {
 		Meta: hive.Meta{
 			AllowApplyAll: f.flag("allowApplyAll"),
 			MachinesFile:  f.get("machinesFile", "an absolute path or null", orNull(isAbsolutePath)).Str,
+
+			PassesOverDeploy: record.Get("passesOverDeploy").Bool(),
 		},
 		Names: stringsOf(record.Get("names")),
 		Nodes: map[string]hive.Node{},
@@ -27,7 +29,7 @@ func decodeOutline(record gjson.Result) (hive.Hive, error) {
 	// The rest has done its work in Nix.
 	f.text("name")
 	f.text("description")
-	f.asked = append(f.asked, "nixpkgs")
+	f.asked = append(f.asked, "nixpkgs", "nix-darwin")
 	for _, name := range []string{"nodeNixpkgs", "specialArgs", "nodeSpecialArgs"} {
 		f.get(name, "a set", isHidden("set"))
 	}
@@ -45,7 +47,7 @@ func decodeOutline(record gjson.Result) (hive.Hive, error) {
 // others, those that Nix failed on among them, in the order of their names.
 func decodeNodes(records map[string]gjson.Result, failed map[string]error, o origin) (map[string]hive.Node, error) {
 	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(records)), maps.Keys(failed))))
-	decoded, faults := make([]hive.Node, len(names)), make([][]error, len(names))
+	decoded, faults := make([][]hive.Node, len(names)), make([][]error, len(names))
 	// This is most of the work of compiling a large hive from the cache.
 	var decoders sync.WaitGroup
 	for first, stride := 0, runtime.GOMAXPROCS(0); first < stride; first++ {
@@ -54,16 +56,18 @@ func decodeNodes(records map[string]gjson.Result, failed map[string]error, o ori
 				if err := failed[names[at]]; err != nil {
 					faults[at] = []error{err}
 				} else {
-					decoded[at], faults[at] = decodeNode(names[at], records[names[at]], o)
+					decoded[at], faults[at] = decodeParts(names[at], records[names[at]], o)
 				}
 			}
 		})
 	}
 	decoders.Wait()
 	nodes := make(map[string]hive.Node, len(records))
-	for at, name := range names {
-		if len(faults[at]) == 0 {
-			nodes[name] = decoded[at]
+	for at := range names {
+		for _, part := range decoded[at] {
+			if len(faults[at]) == 0 {
+				nodes[part.Name] = part
+			}
 		}
 	}
 	problems := slices.Concat(faults...)
@@ -137,7 +141,11 @@ func decodeOptions(name string, record gjson.Result, o origin, replaced map[stri
 	for _, key := range keys.names() {
 		node.Keys = append(node.Keys, decodeKey(key, keys.group(key), o))
 	}
+	checkParts(f)
 	f.finish()
+	if len(problems) == 0 {
+		decodeTarget(&node, record.Get("target"), &problems)
+	}
 
 	for _, stray := range stringsOf(record.Get("strays")) {
 		if slices.Contains(f.asked, stray) {

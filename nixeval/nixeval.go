@@ -40,6 +40,7 @@ type Source interface {
 	Outline(ctx context.Context) (hive.Hive, error)
 	// Nodes reads the deployment options of just these nodes. The error joins
 	// all their problems, and the nodes that have none are given all the same.
+	// A node that has several parts brings the extra ones, under their own names.
 	Nodes(ctx context.Context, names []string) (map[string]hive.Node, error)
 	// Systems evaluates just these nodes. Each is in systems or in failed,
 	// unless err says that the hive as a whole cannot be read.

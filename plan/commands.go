@@ -9,17 +9,13 @@ import (
 	"waggle/hive"
 )
 
-const (
-	systemProfile = "/nix/var/nix/profiles/system"
-	recordFile    = "/nix/var/waggle/v2/record"
-)
-
 // A script collects the commands of one node, for people.
 type script struct {
 	node        Node
 	look        Look
 	sendsKeys   bool
 	root, login string
+	places
 	// activator starts the command line of the activation.
 	activator string
 	step      string
@@ -28,18 +24,20 @@ type script struct {
 
 // commands lists what the node's steps run, and as whom.
 func (p Plan) commands(name string, n Node, l Look) []string {
-	s := &script{node: n, look: l, root: "root", login: "user", sendsKeys: !p.Settings.NoKeys}
-	if s.activator = n.System; p.Settings.specialisationOf(n) != "" {
+	s := &script{node: n, look: l, login: "user", sendsKeys: !p.Settings.NoKeys}
+	s.places = placesOf(n, p.LoginsByID()[LoginID(name)].User)
+	s.root = s.owner
+	if s.activator = n.System; n.Kind == hive.NixOS && p.Settings.specialisationOf(n) != "" {
 		s.activator += "/specialisation/" + p.Settings.specialisationOf(n)
 	}
-	if p.Settings.InstallBootloader {
+	if n.Kind == hive.NixOS && p.Settings.InstallBootloader {
 		s.activator = "NIXOS_INSTALL_BOOTLOADER=1 " + s.activator
 	}
 	if p.LoginsByID()[LoginID(name)].User == "root" {
 		s.login = "root"
 	}
 	if len(n.Escalate) > 0 {
-		s.lines = append(s.lines, "root is reached by: "+spellWords(n.Escalate...)+" /bin/sh")
+		s.lines = append(s.lines, hive.Printable(s.owner)+" is reached by: "+spellWords(n.Escalate...)+" /bin/sh")
 	}
 	if len(n.SudoPasswordCommand) > 0 {
 		s.lines = append(s.lines, "its password comes from: "+spell(n.SudoPasswordCommand))
@@ -50,7 +48,11 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 		taken = possibleSteps(n, l, p.Settings.PruneKeys)
 	}
 	s.step = "look"
-	s.add(s.root, "readlink /run/current-system /run/booted-system "+systemProfile+", and other reads")
+	links := s.links()
+	if n.Kind == hive.NixOS {
+		links = s.running + " /run/booted-system " + s.profile
+	}
+	s.add(s.root, "readlink "+links+", and other reads")
 	locks, locked := goalHas(l.Action, "keys") && l.Verdict != "unchanged", false
 	for _, step := range taken {
 		if locks && !locked && step != "build" && step != "copy" {
@@ -65,7 +67,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {
 		s.step = "on failure"
 		if n.RollbackTimeout > 0 {
-			s.add(s.root, "nix-env --profile "+systemProfile+" --set OLD, and OLD/bin/switch-to-configuration")
+			s.add(s.root, "nix-env --profile "+s.profile+" --set OLD, and "+strings.TrimSpace(n.activation("OLD", "")))
 		}
 		s.addHooks("onFailure")
 	}
@@ -88,8 +90,10 @@ func possibleSteps(n Node, l Look, prunes bool) []string {
 	})
 }
 
+func (p places) links() string { return strings.TrimSpace(p.running + " " + p.profile) }
+
 func (s *script) add(who, command string) {
-	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+who+"]", hive.Printable(command)))
+	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+hive.Printable(who)+"]", hive.Printable(command)))
 }
 
 func (s *script) addSteps(names ...string) {
@@ -103,13 +107,17 @@ func (s *script) addStep() {
 	n := s.node
 	switch s.step {
 	case "lock":
-		s.add(s.root, "flock /run/waggle.lock")
+		s.add(s.root, s.lock)
 	case "record":
-		s.add(s.root, "write the node's name and the coming change to "+recordFile+", and to the history beside it")
+		s.add(s.root, "write the node's name and the coming change to "+s.record+", and to the history beside it")
 	case "close":
-		s.add(s.root, "look once more, and mark the change as finished in "+recordFile)
+		s.add(s.root, "look once more, and mark the change as finished in "+s.record)
 	case "build", "copy":
-		s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
+		if n.Kind.IsSystem() {
+			s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
+		} else {
+			s.add(s.root, "make a garbage-collector root for "+n.System)
+		}
 		if via := n.CopyVia; via.Node != "" {
 			s.add(s.login, "nix-store --store "+spellWord(via.Store)+" --serve, for what was sent to "+spellWord(via.Node))
 		}
@@ -124,18 +132,22 @@ func (s *script) addStep() {
 	case "prune-keys":
 		s.add(s.root, "rm each key that Waggle has put there, and that the hive no longer has")
 	case "profile":
-		s.add(s.root, "nix-env --profile "+systemProfile+" --set "+n.System)
+		s.add(s.root, "nix-env --profile "+s.profile+" --set "+n.System)
 	case "activate":
 		action := s.look.Action
 		if s.look.Reboots == "maybe" && action != "boot" {
 			action += " (or boot)"
 		}
-		s.add(s.root, s.activator+"/bin/switch-to-configuration "+action+", detached")
+		s.add(s.root, n.activation(s.activator, action)+", detached")
 	case "reboot":
 		s.add(s.root, "reboot")
 		s.addHooks("duringReboot")
 	case "verify":
-		s.add(s.login, "readlink /run/current-system "+systemProfile+", over a new login")
+		reader := s.login
+		if !n.Kind.IsSystem() {
+			reader = s.root
+		}
+		s.add(reader, "readlink "+s.links()+", over a new login")
 	case "health":
 		for _, check := range n.Checks {
 			s.add(s.root, spell(check.Command))

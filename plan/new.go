@@ -89,7 +89,28 @@ func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 		n.CopyVia = in.Hive.Nodes[name].CopyVia
 		p.Nodes[name] = n
 	}
+	p.markSharedMachines(in.Graph, selected)
 	p.Logins = loginsOf(in.Graph, slices.AppendSeq(selected, maps.Keys(p.Peers)))
+}
+
+// markSharedMachines sets Machine, by which the profiles of one machine take turns.
+func (p *Plan) markSharedMachines(g *graph.Graph, selected []string) {
+	if !slices.ContainsFunc(selected, func(name string) bool { return !p.Nodes[name].Kind.IsSystem() }) {
+		return
+	}
+	nodesOn := map[string][]string{}
+	for _, name := range selected {
+		way := g.Machine(name)
+		nodesOn[way] = append(nodesOn[way], name)
+	}
+	for _, names := range nodesOn {
+		for _, name := range names {
+			if n := p.Nodes[name]; len(names) > 1 {
+				n.Machine = names[0]
+				p.Nodes[name] = n
+			}
+		}
+	}
 }
 
 func newNode(in Input, name string) Node {
@@ -126,13 +147,37 @@ func newPeer(from hive.Node, tools []string) Node {
 
 // withAccess holds what it takes to tell whether a node is well.
 func withAccess(from hive.Node, local bool) Node {
-	n := Node{Checks: checksOf(from.HealthChecks)}
+	n := Node{Checks: checksOf(from.HealthChecks), Target: from.Target}
 	n.copyOptions(from)
-	if user, _ := from.Destination(); user != "root" || local {
-		n.Escalate = escalationOf(from.PrivilegeEscalationCommand)
-		n.SudoPasswordCommand = from.SudoPasswordCommand
+	user, _ := from.Destination()
+	if local {
+		user = ""
 	}
+	if n.Owner == "" && !n.Kind.IsSystem() || user == cmp.Or(n.Owner, "root") {
+		n.AsksPassword = false
+		return n
+	}
+	n.Escalate = towardsOwner(escalationOf(from.PrivilegeEscalationCommand), from)
+	n.SudoPasswordCommand = from.SudoPasswordCommand
+	// sudo asks root for no password.
+	n.AsksPassword = n.AsksPassword && n.SudoPasswordCommand == nil && user != "root"
 	return n
+}
+
+// towardsOwner has a command that becomes root become the profile's owner. sudo, doas, run0 and
+// runuser all take -u.
+func towardsOwner(words []string, n hive.Node) []string {
+	owner := cmp.Or(n.Target.Owner, "root")
+	program := slices.IndexFunc(words, func(word string) bool { return word != "env" && !assignment.MatchString(word) })
+	switch {
+	case program < 0:
+		return words
+	case n.NamesOwnerLast:
+		return append(words, owner)
+	case owner == "root":
+		return words
+	}
+	return slices.Insert(words, program+1, "-u", owner)
 }
 
 var (
@@ -158,7 +203,7 @@ func escalationOf(written []string) (words []string) {
 }
 
 func (n Node) toolsOnNode(tools []string) []string {
-	var text []string
+	text := []string{n.Activate}
 	for _, check := range n.Checks {
 		text = append(text, slices.Concat(check.Command...)...)
 	}

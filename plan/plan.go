@@ -55,10 +55,14 @@ type Node struct {
 	Tags       []string `json:"tags,omitempty" script:"tag"`
 	// After names the groups that it waits for.
 	After []string `json:"after,omitempty" script:"after"`
-	// Escalate is the command that makes its login root.
+	// Escalate is the command that makes its login root, or the owner of its profile.
 	Escalate []string `json:"escalate,omitempty" script:"escalate"`
 	// SudoPasswordCommand prints the password that Escalate asks for.
 	SudoPasswordCommand []hive.Arg `json:"sudoPasswordCommand,omitempty"`
+
+	hive.Target `json:"target,omitzero"`
+	// Machine is set if other selected nodes are on the same machine. It names the first of them all.
+	Machine string `json:"machine,omitempty" script:"machine"`
 
 	System string `json:"system,omitempty" script:"system"`
 	// Derivation is set when the node builds its own system.
@@ -157,7 +161,8 @@ func (p Plan) oldestVersion() int {
 		version = max(version, 2)
 	}
 	for _, n := range slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)) {
-		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional || n.Specialisation != "" || n.SudoPasswordCommand != nil {
+		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional || n.Specialisation != "" || n.SudoPasswordCommand != nil ||
+			n.Target != (hive.Target{}) || n.Machine != "" {
 			version = max(version, 2)
 		}
 	}
@@ -170,7 +175,7 @@ func (p Plan) lookOf(n Node) Look {
 		return *n.Look
 	}
 	l := Look{Verdict: "undecided", Action: p.Settings.EffectiveGoal(), Reboots: "no", Steps: []string{}, Reason: "decided when reached: not looked at"}
-	if p.Settings.rebootPolicy(n.Reboot) != rebootsNever {
+	if n.Kind == hive.NixOS && p.Settings.rebootPolicy(n.Reboot) != rebootsNever {
 		l.Reboots, l.Reason = "maybe", "decided when reached, may reboot: not looked at"
 	}
 	return l
@@ -210,4 +215,9 @@ func (p Plan) LoginsByID() map[string]graph.Login {
 		logins[login.ID] = login
 	}
 	return logins
+}
+
+// AsksPassword reports whether a node's settings want a password to be asked for.
+func (p Plan) AsksPassword() bool {
+	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)), func(n Node) bool { return n.AsksPassword })
 }

@@ -56,6 +56,9 @@ func (c applyCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
+	if err := f.AskPassword(); err != nil {
+		return err
+	}
 	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
 	args, err := f.WithNodeFlags(c.args())
 	if err != nil {

@@ -99,7 +99,7 @@ func runOnNodes(s *session.Session, f *fleet.Fleet, settings plan.Settings, args
 	if err := f.PrepareLogins(fleet.Building{}); err != nil {
 		return err
 	}
-	return script.Run(s, script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: withCommand(f, args, command)})
+	return script.Run(s, script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: withCommand(f, args, command), NeedsNoRoot: args[0] == "ssh"})
 }
 
 // withCommand adds a command as kong has passed it through.

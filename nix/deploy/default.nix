@@ -38,9 +38,8 @@ let
   records = import ../eval/records.nix (import ../eval/hive.nix { inherit hive; });
   inherit (records.outline) names;
   nodes = genAttrs names records.node;
-  systems = genAttrs names records.system;
 
-  selection = import ./selection.nix nodes;
+  selection = import ./selection.nix nodes records.nodeOf;
   origin = import ./origin.nix {
     inherit hiveDir;
     caller = (builtins.unsafeGetAttrPos "hive" arguments).file or null;
@@ -85,10 +84,10 @@ let
   # Text whose context is what the deployer needs for this node. The script
   # names all of it, which is how Nix comes to keep it in the closure.
   inputsOf =
-    sources: name:
+    sources: system:
     let
-      inherit (systems.${name}) path derivation tools;
-      onTarget = nodes.${name}.deployment.buildOnTarget or false == true && derivation != null;
+      inherit (system) path derivation tools;
+      onTarget = system.node.deployment.buildOnTarget or false == true && derivation != null;
     in
     [ (if onTarget then builtins.unsafeDiscardOutputDependency derivation else path) ]
     ++ concatMap (needsOf sources) tools;
@@ -102,6 +101,7 @@ let
     rules:
     let
       inherit (selection.select rules) selected read selector;
+      systems = genAttrs selected records.system;
       text = builtins.toJSON {
         version = 1;
         inherit (origin) root subfolder;
@@ -135,7 +135,7 @@ let
       ++ [ "--derivation" ];
 
       inputs = concatStringsSep "\n" (
-        concatMap (inputsOf sources) selected
+        concatMap (inputsOf sources) (attrValues systems)
         ++ concatMap (node: concatMap (needsOf sources) node.sshTools) (attrValues read)
       );
       # A large hive's would not fit in the environment.

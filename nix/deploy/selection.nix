@@ -1,6 +1,6 @@
 # Which nodes mkDeploy has to evaluate. A rule is { name } or { tag }, and is
 # exact: globs, and judging a rule that matches nothing, are the compiler's work.
-nodes:
+nodes: nodeOf:
 let
   inherit (builtins)
     any
@@ -15,12 +15,17 @@ let
   names = attrNames nodes;
 
   # An option of the wrong type is for the compiler to report.
-  strings =
-    name: option:
+  stringsIn =
+    record: option:
     let
-      value = nodes.${name}.deployment.${option} or null;
+      value = record.deployment.${option} or null;
     in
     filter isString (if builtins.isList value then value else [ value ]);
+
+  # Those of a node and of its profiles.
+  strings =
+    name: option:
+    concatMap (record: stringsIn record option) ([ nodes.${name} ] ++ builtins.attrValues nodes.${name}.extras or { });
 
   # The inverse of the selector's grammar, like graph.Literal.
   literal =
@@ -47,7 +52,23 @@ let
     builtins.concatStringsSep "" (builtins.genList escape (last + 1));
 
   matches =
-    name: rule: if rule ? tag then elem rule.tag (strings name "tags") else rule.name == name;
+    name: rule: if rule ? tag then elem rule.tag (strings name "tags") else nodeOf rule.name == name;
+
+  # The names of those of a node's parts that the rules select.
+  partsIn =
+    rules: name:
+    let
+      parts = nodes.${name}.extras or { } // {
+        ${name} = nodes.${name};
+      };
+      selects =
+        part: rule:
+        if rule ? tag then
+          elem rule.tag (stringsIn parts.${part} "tags")
+        else
+          rule.name == part || rule.name == parts.${part}.target.secondName or null;
+    in
+    filter (part: rules == null || any (selects part) rules) (attrNames parts);
 
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
 
@@ -103,13 +124,18 @@ in
       needed = aroundOne one;
       # Whom a limit counts is known only from every node's tags.
       hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
-      isNarrow = nodes ? ${one} && literal one == one && !any hasLimits needed;
+      # Which profiles there are is known only from the nodes that have them.
+      mayNameProfile = rule: !nodes ? ${rule} && builtins.match ".*[./].*" rule != null;
+      needsAll = name: hasLimits name || any mayNameProfile (strings name "dependsOn");
+      isNarrow = nodes ? ${one} && literal one == one && !any needsAll needed;
 
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
       hasSystem =
         name: nodes.${name}.strays == [ ] && nodes.${name}.deployment.targetHost or null != null;
-      selected = filter (name: (rules == null || any (matches name) rules) && hasSystem name) names;
+      selected = concatMap (partsIn rules) (
+        filter (name: (rules == null || any (matches name) rules) && hasSystem name) names
+      );
 
       # When names alone select, the compiler does without a neighbour that throws.
       byNames = rules != null && !any (rule: rule ? tag) rules;

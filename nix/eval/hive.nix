@@ -11,10 +11,15 @@
 #   deployment  name -> its deployment options
 #   toplevel    name -> its system
 #
+# The nodes of deploy-rs have no options of their own. In their place stand:
+#
+#   parts       name -> its profiles, as parts.nix describes them
+#   unknown     name -> the attributes that neither deploy-rs nor Waggle reads
+#
 # No node is forced until it is asked for, so a broken one harms only itself.
 {
   hive,
-  # True when the value is known to be `nixosConfigurations`.
+  # True when the value is known to be a set of evaluated configurations.
   configurations ? false,
 }:
 let
@@ -22,6 +27,10 @@ let
 
   defaults = import ../defaults.nix;
   value = if isFunction hive || hive ? __functor then hive { } else hive;
+
+  isDeployRs =
+    isAttrs (value.nodes or null)
+    && builtins.any (node: node ? hostname || node ? profiles && !value ? meta) (builtins.attrValues value.nodes);
 
   withoutChecks = node: node.extendModules { modules = [ ./unchecked.nix ]; };
 
@@ -48,5 +57,7 @@ else if configurations then
   ofNodes value
 else if value ? __schema then
   import ./colmena.nix value ofNodes
+else if isDeployRs then
+  import ./deploy-rs.nix value
 else
   import ./raw.nix { inherit value withoutChecks; }

@@ -11,6 +11,16 @@ let
     "nixosConfigurations"
   ];
 
+  hasDeployRs = top ? deploy.nodes;
+
+  # The outputs whose configurations join a hive only when they are named.
+  besides = [
+    "darwinConfigurations"
+    "homeConfigurations"
+  ];
+  isUsual = isFlake && (attribute == null || attribute == [ "nixosConfigurations" ]) && path != [ "deploy" ];
+  beside = if isUsual then top.homeConfigurations or { } // top.darwinConfigurations or { } else { };
+
   path =
     if attribute != null then
       attribute
@@ -18,9 +28,13 @@ let
       [ ]
     else if usual != [ ] then
       [ (builtins.head usual) ]
+    else if hasDeployRs then
+      [ "deploy" ]
+    else if builtins.any (name: top ? ${name}) besides then
+      null
     else
       throw ''
-        no hive: the flake has none of the outputs colmenaHive, colmena and nixosConfigurations
+        no hive: the flake has none of the outputs colmenaHive, colmena, nixosConfigurations and deploy
         hint: add one, or name another output, as in -f '.#fleet' '';
 
   descend =
@@ -33,11 +47,21 @@ let
       hint: in place of ${toJSON name} there is: ${concatStringsSep ", " (builtins.attrNames set)}'');
 
   hive = import ./hive.nix {
-    hive = builtins.foldl' descend top path;
-    configurations = path == [ "nixosConfigurations" ];
+    hive = if path == null then { } else builtins.foldl' descend top path;
+    configurations = builtins.any (name: path == [ name ]) ([ "nixosConfigurations" ] ++ besides);
   };
-
   records = import ./records.nix hive;
+
+  besideHive = import ./hive.nix {
+    hive = removeAttrs beside hive.names;
+    configurations = true;
+  };
+  besideRecords = import ./records.nix besideHive;
+
+  # The hive's own nodes never force those beside it.
+  recordOf =
+    kind: name:
+    (if records.nodeOf name == name || besideRecords.nodeOf name == null then records else besideRecords).${kind} name;
 
   # `store` lists what must still exist for a cached record to hold.
   envelope =
@@ -57,9 +81,17 @@ in
 
   derivationsIn = import ./derivations.nix;
 
-  outline = envelope records.outline;
+  outline = envelope (
+    records.outline
+    // {
+      # Its value is not looked at, since a hive has to work whatever that is.
+      passesOverDeploy = isUsual && top ? deploy;
+    }
+  );
 
-  keyTexts = names: map records.keyTexts (builtins.fromJSON names);
+  beside = besideHive.names;
+
+  keyTexts = names: map (recordOf "keyTexts") (builtins.fromJSON names);
 
   # Prints each node's record as soon as it is known. Nix cannot catch most
   # errors, nor give their text, so the one that ends the process belongs to the
@@ -80,9 +112,9 @@ in
         if spent >= limit then
           spent
         else
-          emit (envelope (records.${kind} name)) (
-            if hive ? toplevel || hive.node name ? extendModules then spent + 1 else spent
-          );
+          emit (envelope (recordOf kind name)) (if isLight name then spent else spent + 1);
+      isLight =
+        name: records.nodeOf name == name && !(hive ? toplevel || hive ? parts || hive.node name ? extendModules);
     in
     builtins.seq hive.names (emit "ready" (builtins.foldl' step 0 names));
 }

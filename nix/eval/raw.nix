@@ -4,7 +4,12 @@ let
   inherit (builtins) attrNames filter isList;
 
   isEvaluated = node: node ? extendModules;
-  isNode = node: isEvaluated node || node ? config.system.build.toplevel;
+  isNode =
+    node:
+    isEvaluated node
+    || node ? config.system.build.toplevel
+    || node ? config.deployment.profiles
+    || node ? activationPackage;
 
   # mkDeploy is not told that it was given nixosConfigurations, where these
   # names are free for systems to use.
@@ -35,9 +40,21 @@ let
   toPkgs = import ./nixpkgs.nix;
   hivePkgs = toPkgs "meta.nixpkgs" (givenMeta.nixpkgs or null);
   hiveNixos = import ./nixos.nix hivePkgs;
-  nodeNixos = builtins.mapAttrs (
-    name: nixpkgs: import ./nixos.nix (toPkgs "meta.nodeNixpkgs.${name}" nixpkgs)
-  ) meta.nodeNixpkgs;
+  nodePkgs = builtins.mapAttrs (name: toPkgs "meta.nodeNixpkgs.${name}") meta.nodeNixpkgs;
+  nodeNixos = builtins.mapAttrs (_: import ./nixos.nix) nodePkgs;
+
+  evaluatorFor =
+    name: arguments:
+    let
+      darwin = import ./darwin.nix {
+        inherit (meta) nix-darwin;
+        pkgs = nodePkgs.${name} or hivePkgs;
+      };
+    in
+    if meta.nix-darwin != null && darwin.isMac arguments then
+      darwin.evaluate arguments
+    else
+      (nodeNixos.${name} or hiveNixos) arguments;
 
   # A set with `config.system.build.toplevel` is also a valid module. It is
   # taken as one wherever the hive says anything about modules.
@@ -47,7 +64,7 @@ let
   evaluate = extra: name: import ./yielding.nix (evaluateWith name) extra;
   evaluateWith =
     name: extra:
-    (nodeNixos.${name} or hiveNixos) {
+    evaluatorFor name {
       # The order of modules is the order of merged lists, and so decides the
       # derivation: it has to be Colmena's.
       modules =

@@ -74,6 +74,15 @@ let
       maxUnavailable = plainValues;
       copyVia = set defaults.copyVia { };
       rollback = set defaults.rollback { };
+      # Checks and hooks are read with the profile's own record, and `path` with its system.
+      profiles = readValues (
+        _:
+        set (defaults.profile // { path = null; }) {
+          path = _: null;
+          healthChecks = _: null;
+          hooks = _: null;
+        }
+      );
     };
 
   isModular = node: node ? extendModules && node ? options;
@@ -93,6 +102,7 @@ let
       unchecked = hive.unchecked name;
       canProbe =
         isModular node
+        && !unchecked ? options.launchd
         && unchecked ? _module.specialArgs
         && unchecked._module.args ? baseModules
         && declaresEach unchecked;
@@ -136,7 +146,11 @@ let
     else
       [ ];
 
-  nodeRecord =
+  nameSet = builtins.groupBy (name: name) hive.names;
+  naming = import ./naming.nix (name: nameSet ? ${name});
+
+  # A node's record, and its parts, each with the options and the record that it has.
+  describe =
     name:
     {
       node,
@@ -146,29 +160,67 @@ let
     let
       options = node.options.deployment or { };
       own = ownOptions node;
-      # See `name` in modules/shared.nix. 1500 is the priority of a default.
-      guessedHost =
-        !hive ? deployment
-        && options.targetHost.highestPrio or 0 == 1500
-        && !node ? _module.specialArgs.name;
+      # 1500 is the priority of a default.
+      isUnset = option: !given ? ${option} || options.${option}.highestPrio or 0 == 1500;
+      # See `name` in modules/shared.nix.
+      guessedHost = !hive ? deployment && isUnset "targetHost" && !node ? _module.specialArgs.name;
       unset =
-        filter (option: !options.${option}.isDefined or true) own
-        ++ (if guessedHost then [ "targetHost" ] else [ ]);
-      deployment = readDeployment name (declaresEach node || hive ? deployment) (
-        if unset == [ ] then given else removeAttrs given unset
-      );
+        # An option of the hive's own that is called `profiles` may mean anything.
+        filter (option: option == "profiles" || !options.${option}.isDefined or true) own
+        ++ (if guessedHost && options ? targetHost then [ "targetHost" ] else [ ]);
+      usable = if unset == [ ] then given else removeAttrs given unset;
       blank = readDeployment name true { };
+
+      recordOf = given: rec {
+        inherit strays;
+        deployment = readDeployment name (declaresEach node || hive ? deployment) given;
+        modular = isModular node || hive ? toplevel || hive ? parts;
+        declaresShared = options ? targetHost;
+        # Each with the default that takes its place, should Go have no use for its value.
+        own = map (option: {
+          inherit option;
+          default = blank.${option};
+        }) (ownOptions node);
+        sshTools = toolsIn (loginWords deployment);
+      };
+
+      found =
+        if hive ? parts then
+          hive.parts name
+        else if isAttrs usable then
+          import ./parts.nix {
+            inherit name node isUnset;
+            given = usable;
+          }
+        else
+          [ ];
+      withRecord =
+        part:
+        part
+        // rec {
+          given = usable // part.options;
+          record = recordOf given // {
+            target = mapAttrs (_: plain) part.target;
+          };
+        };
+      parts = builtins.listToAttrs (
+        map (part: {
+          inherit (part) name;
+          value = withRecord part;
+        }) (naming.name name usable found)
+      );
     in
     {
-      inherit deployment strays;
-      modular = isModular node || hive ? toplevel;
-      declaresShared = options ? targetHost;
-      # Each with the default that takes its place, should Go have no use for its value.
-      own = map (option: {
-        inherit option;
-        default = blank.${option};
-      }) own;
-      sshTools = toolsIn (loginWords deployment);
+      inherit parts;
+      record =
+        if found == [ ] then
+          recordOf usable
+        else
+          parts.${name}.record
+          // {
+            extras = mapAttrs (_: part: part.record) (removeAttrs parts [ name ]);
+            unknown = if hive ? unknown then hive.unknown name else [ ];
+          };
     };
 
   items = list: if isList list then list else [ ];
@@ -204,24 +256,35 @@ rec {
       # Reading it would load nixpkgs; nixpkgs.nix judges it when it is used.
       nixpkgs = _: null;
       nodeNixpkgs = opaque;
+      nix-darwin = _: null;
       specialArgs = opaque;
       nodeSpecialArgs = opaque;
     } hive.meta;
   };
 
-  node = name: nodeRecord name (quick name);
+  inherit (naming) nodeOf;
+
+  node = name: (describe name (quick name)).record;
 
   system =
     name:
     let
-      node = hive.node name;
+      owner = naming.nodeOf name;
+      node = hive.node owner;
+      # A node's checks would force its system, which a profile beside it does not need.
+      described = describe owner (if owner == name then checked name node else quick owner);
+      part = described.parts.${name} or { path = null; };
+      options = if owner == name then described.record else part.record;
       toplevel =
-        if hive ? toplevel then
+        if part.path != null then
+          part.path
+        else if hive ? toplevel then
           hive.toplevel name
+        else if part.target.kind or null == "darwin" && isModular node && !node ? options.launchd then
+          throw "deployment.systemType is \"darwin\", but the node was evaluated as NixOS\nhint: set meta.nix-darwin to the nix-darwin flake"
         else
           node.config.system.build.toplevel
             or (throw "this is not a node: it has no `config.system.build.toplevel`");
-      options = nodeRecord name (checked name node);
     in
     {
       # The node's own record comes at no cost here, and saves evaluating it again.
@@ -230,9 +293,10 @@ rec {
       derivation = toplevel.drvPath or null;
       # A cross-compiled system's `system` is that of its builder.
       platform =
-        toplevel.stdenv.hostPlatform.system or node.pkgs.stdenv.hostPlatform.system or toplevel.system
-          or null;
-      tools = toolsIn (toolWords options.deployment);
+        toplevel.stdenv.hostPlatform.system
+          or (if part.path == null then node else { }).pkgs.stdenv.hostPlatform.system or toplevel.system
+            or null;
+      tools = toolsIn (toolWords options.deployment ++ [ options.target.activate or null ]);
     };
 
   # A node without a host is left out of a deploy, so its system is not wanted.
@@ -246,7 +310,8 @@ rec {
   keyTexts =
     name:
     let
-      keys = (quick name).given.keys or { };
+      owner = naming.nodeOf name;
+      keys = ((describe owner (quick owner)).parts.${name} or (quick name)).given.keys or { };
       withoutText = filter (key: keys.${key}.text or null == null) (builtins.attrNames keys);
     in
     mapAttrs (_: key: key.text) (removeAttrs keys withoutText);

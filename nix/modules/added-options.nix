@@ -50,6 +50,28 @@ in
     ];
     description = "A command on the deployer whose first line of output is the password that sudo or doas asks for on the node.";
   };
+  systemType = {
+    type = types.nullOr (
+      types.enum [
+        "nixos"
+        "darwin"
+        "none"
+      ]
+    );
+    default = null;
+    example = "darwin";
+    description = "The kind of system that the node has. With `none`, it has only its profiles. With null, a module of a hive is NixOS, and an evaluated configuration is what it was evaluated as.";
+  };
+  profiles = {
+    type = types.attrsOf (types.submodule ./profile.nix);
+    default = { };
+    example.app = {
+      path = lib.literalExpression "pkgs.hello";
+      user = "app";
+      activate = "$PROFILE/bin/hello";
+    };
+    description = "Nix profiles to deploy after the node's system, in the order of their names.";
+  };
   specialisation = {
     type = types.nullOr types.str;
     default = null;

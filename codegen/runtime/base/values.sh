@@ -12,6 +12,8 @@ load_node() {
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
 	node_site='' node_site_store='' node_goal='' node_policy='' node_number='' node_password='' node_specialisation=''
+	node_family='' node_profile='' node_profile_path='' node_activate='' node_wrapped='' node_owner='' node_reader=''
+	node_second_name='' node_no_substitutes='' node_rolls_back_on='' node_turn=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"

@@ -54,7 +54,7 @@ function compare() {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    line, is_in_hive) {
-	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "")
+	if (has_own_name())
 		return 0
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rolls") && !(goal_has(goal, "keys") && ("keys" in has || "prune" in has)))
 		return 0
@@ -66,6 +66,12 @@ function is_another_nodes(    line, is_in_hive) {
 	if (is_in_hive)
 		split("", found_owed)
 	return 0
+}
+
+# has_own_name(): whether the record has no name, or this node's. A profile's two names change
+# places when its node gains or loses a system.
+function has_own_name() {
+	return fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || fact["name"] == ENVIRON["WAGGLE_SECOND_NAME"] ""
 }
 
 # has_checks(runs_target): whether there may be checks for the system that will run.
@@ -122,7 +128,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, other_command) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -131,6 +137,10 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 
 	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
+	if (is_running && "other-command" in fact && manner != "back") {
+		is_running = 0
+		other_command = "its activate command has changed"
+	}
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
 	obstacles = live_obstacles()
@@ -169,7 +179,7 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
+			reasons = other_command != "" ? other_command : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
 	if (variant != "" && (will_reboot || action == "boot"))
 		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",

@@ -3,13 +3,19 @@
 
 reset_decision() {
 	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	owed='' disturbs='' own_reboot='' variant=''
+	owed='' disturbs='' own_reboot='' variant='' wanted_variant='' wants_loader=''
+	! has_boots || wanted_variant=${specialisation:-$node_specialisation} wants_loader=$installs_loader
+}
+
+# has_boots: whether the node is of a kind that has boots, and with them a boot loader and specialisations.
+has_boots() {
+	[ "$node_family" = nixos ]
 }
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras="${node_checks:+health} ${prune:+prune} ${installs_loader:+loader}"
+	extras="${node_checks:+health} ${prune:+prune} ${wants_loader:+loader}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -26,14 +32,14 @@ compare() {
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished" \
-			WAGGLE_VARIANT="${specialisation:-$node_specialisation}"
+			WAGGLE_VARIANT="$wanted_variant" WAGGLE_SECOND_NAME="$node_second_name"
 		weigh_facts decision
 	) && eval "$decision"
 }
 
 # weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
 weigh_facts() {
-	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts keys upkeep objections compare "$1" -- "$job.facts"
+	run_awk text goals "$node_family-reasons" contents packages history facts keys upkeep objections compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.

@@ -22,6 +22,10 @@ $2 ~ /\.fstab$/ {
 }
 { fact[$2] = after($0, 2) "" }
 
+function generation_of(link) {
+	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
+}
+
 function add_words(set, text,    list, at) {
 	for (at = split(text, list, " "); at > 0; at--)
 		set[list[at]] = 1

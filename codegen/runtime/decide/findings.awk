@@ -38,9 +38,11 @@ function list_state(    unfinished) {
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
+	else if ("other-command" in fact)
+		unfinished = join("its activate command has changed", "; ", unfinished)
 	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
 		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
-		json_member("recordedAs", fact["name"] == ENVIRON["WAGGLE_LABEL"] "" ? "" : decode(fact["name"])) \
+		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"])) \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }

@@ -5,7 +5,9 @@ function check_change(    foreign, undone) {
 	undone = ENVIRON["WAGGLE_UNDONE"]
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
-	if ((foreign = foreign_platform()) != "" && !force)
+	if ("unfit" in fact)
+		refuse("conflict", fact["unfit"], "check this node's deployment.targetHost")
+	else if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")
 		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
@@ -54,4 +56,36 @@ function shown(path) {
 
 function stale(what) {
 	refuse("stale", "the plan is stale: " what, "make a new plan")
+}
+
+# foreign_platform(): why the node cannot run the system, where that is certain. The fact is "KERNEL MACHINE".
+function foreign_platform(    platform, found, pair) {
+	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
+	split(fact["machine"], found, " ")
+	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
+		return "the system is built for " platform ", but the node runs " found[1]
+	if (family_of(platform) == "" || family_of(found[2]) == "" || family_of(platform) == family_of(found[2]))
+		return ""
+	pair = family_of(platform) " " family_of(found[2])
+	if (pair == "x86 x86_64" || pair == "arm aarch64" || (pair == "x86_64 aarch64" && found[1] == "Darwin"))
+		return ""
+	return "the system is built for " platform ", but the node is " found[2]
+}
+
+function family_of(machine) {
+	if (machine ~ /^i.86/)
+		return "x86"
+	if (machine == "arm64")
+		return "aarch64"
+	if (machine ~ /^armv/)
+		return "arm"
+	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
+}
+
+# earlier_generation(): a warning, when the node has had the system before.
+function earlier_generation(    current) {
+	current = generation_of(fact["generation"])
+	if (!held_by || held_by >= current || fact["profile"] == target)
+		return ""
+	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
 }

@@ -23,16 +23,16 @@ step_activate() {
 	note_touch
 	note_next_boot ''
 	reset_requests
-	if [ -n "$may_roll_back" ]; then
+	if [ -n "$may_roll_back" ] && [ "$node_rolls_back_on" != failure ]; then
 		trial=$node_rollback_timeout
 		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
-		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}"
+		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system} $node_rolls_back_on"
 		note_watcher yes
 		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
 		room=32768
 	fi
 	list_key_names
-	installs=$installs_loader target_words="the new system" left_words="its old system"
+	installs=$wants_loader target_words="the new system" left_words="its old system"
 	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
@@ -56,7 +56,7 @@ step_activate() {
 # read_rest_of_log: prints what the node held back of the log, once it waits no more.
 read_rest_of_log() {
 	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
-		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
+		say "the rest of the log is in $found_runs/$activation on the node"
 	unread_log=''
 }
 
@@ -70,7 +70,7 @@ regain_activation() {
 		fail "$trouble"
 		;;
 	esac
-	set_advice "its log is in /nix/var/waggle/v2/runs/$activation on the node"
+	set_advice "its log is in $found_runs/$activation on the node"
 	[ "$reply" != late ] ||
 		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
 	say "the connection was lost; the activation goes on, connecting again"
@@ -94,6 +94,7 @@ pass_on_warnings() {
 fail_activation() {
 	set_trouble "$seen_account"
 	[ -z "$seen_advice" ] || set_advice "$seen_advice"
+	[ "$node_rolls_back_on" != lock-out ] || reset_rollback
 	if [ "$seen_stage" = refused ]; then
 		restored=yes
 		reset_rollback
@@ -104,6 +105,7 @@ fail_activation() {
 	fi
 	# A node that is rolling back is on the move, so its links would mislead.
 	[ -z "$watched" ] || fail "$trouble"
+	has_boots || fail "$trouble"
 	running_now=$left_words
 	[ "$seen_running" != "$node_system" ] || running_now=$target_words
 	case $seen_stage:$action in

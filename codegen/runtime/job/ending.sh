@@ -24,7 +24,7 @@ note_change_begun() {
 
 # note_next_boot TEXT: says what the node would boot now, where that is known.
 note_next_boot() {
-	next_boot=$1
+	! has_boots || next_boot=$1
 }
 
 # fail TEXT: ends the job as failed in the current step, unless the node was free to leave.
@@ -43,7 +43,8 @@ give_up() {
 		first_cause=$2 failed_step=$step
 		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
 			roll_back
-			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before"
+			ending=rolled-back account="$2; it is back on its earlier system"
+			! has_boots || account="$account, and its next boot is as before"
 			set_advice ''
 		elif [ -n "$watched" ]; then
 			account="$2; unconfirmed, it returns to its earlier system by itself"

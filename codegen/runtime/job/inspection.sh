@@ -10,7 +10,7 @@ inspect_node() {
 		tell_unread
 	fi
 	leave_node
-	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_VARIANT="$node_specialisation"
+	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_SECOND_NAME="$node_second_name" WAGGLE_VARIANT="$node_specialisation"
 	weigh_facts findings >"$job.found"
 }
 

@@ -27,7 +27,7 @@ decide() {
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
 	looks_as=root
-	! goal_has unprivileged || looks_as=user
+	! goal_has unprivileged || looks_as=$node_reader
 	if [ -z "${1-}" ]; then
 		! wants_leftovers || find_leftovers || return
 		name_target
@@ -50,14 +50,14 @@ look_at_node() {
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
-	[ -z "$node_system" ] || [ -z "$specialisation$node_specialisation" ] || looked_for=$node_system/specialisation/${specialisation:-$node_specialisation}
+	[ -z "$node_system" ] || [ -z "$wanted_variant" ] || looked_for=$node_system/specialisation/$wanted_variant
 	! goal_has keeps || looked_for=installed
 }
 
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
 # gives of a system that only the deployer has.
 look_here() {
-	(eval "$serve_program$newline$requests_program" && begin_session waggle && "$@") >>"$job.facts"
+	(eval "$serve_program${newline}begin_session waggle$target_description$newline$requests_program" && "$@") >>"$job.facts"
 }
 
 # survey_node: the worker of a survey. compare.awk leaves its findings in files.
@@ -103,7 +103,7 @@ list_closures() {
 		new_closure=$(nix-store --query --requisites "$node_system") || return
 		look_here tell_contents target "$node_system" || return
 	fi
-	insist 300 user closures "$node_system" "$new_closure" || return
+	insist 300 "$node_reader" closures "$node_system" "$new_closure" || return
 	cat "$job.answer" >>"$job.facts"
 	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
 	[ -s "$job.lacks" ] || return 0

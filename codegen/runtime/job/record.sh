@@ -19,7 +19,7 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_variant=$seen_from_variant
+	found_from_variant=$seen_from_variant found_runs=$seen_runs
 	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes

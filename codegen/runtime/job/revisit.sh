@@ -56,6 +56,6 @@ recheck_node() {
 
 # see_links_again: the connection that was kept may have died since.
 see_links_again() {
-	connect 5 && just_ask 10 user links && return
-	[ -n "$session_user" ] && disconnect && connect 5 && just_ask 10 user links
+	connect 5 && just_ask 10 "$node_reader" links && return
+	[ -n "$session_user" ] && disconnect && connect 5 && just_ask 10 "$node_reader" links
 }

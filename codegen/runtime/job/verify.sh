@@ -12,7 +12,7 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
-	case $rebooted:$action:${specialisation:-$node_specialisation} in
+	case $rebooted:$action:$wanted_variant in
 	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
 	esac
 	note_judged
@@ -47,7 +47,7 @@ see_links() {
 	# Taking the lock again has just shown the links.
 	if [ -n "$rebooted$watched$local_run" ]; then
 		tell_watcher reached
-		insist 120 user links || fail "$trouble"
+		insist 120 "$node_reader" links || fail "$trouble"
 	fi
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
 		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"

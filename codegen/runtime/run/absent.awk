@@ -9,7 +9,7 @@ $1 in absent {
 	node = after($0, 2)
 	print "error: " node ": its " $2 " " $1 " is not in this machine's store"
 	if (!(node in listed))
-		rules = join(rules, ",", literal(decode(node)))
+		rules = join(rules, ",", rule_for(node))
 	listed[node] = 1
 	on_target += $2 == "derivation"
 }

@@ -61,16 +61,19 @@ function needed_tools(vertex,    at, lines) {
 function write_node(vertex, number,    kind) {
 	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
 		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
-	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	kind = kind_of(vertex)
+	if ((vertex, "asks-password") in own && !goal_has(goal, "login") && !asks_password++)
+		print "ask_for_password interactiveSudo" > (work "/passwords")
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
-	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind]) assign("node_turn", turn_of[vertex]) \
+		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
-		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])

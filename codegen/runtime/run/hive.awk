@@ -3,6 +3,7 @@
 BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
 	split("", is_optional)
+	split("", second_name)
 }
 
 /^[a-z]/ {
@@ -53,6 +54,7 @@ END {
 	choose()
 	read_earlier_run()
 	read_undoing()
+	weigh_kinds()
 	find_limits()
 	order_nodes()
 	write_nodes()
@@ -126,7 +128,12 @@ function read_node_field(field, value) {
 		site[vertex] = value
 	else if (field == "optional")
 		is_optional[vertex] = 1
-	else if (field == "tool")
+	else if (field ~ /^(extra|machine|asks-password)$/)
+		own[vertex, field] = value
+	else if (field == "second-name") {
+		second_name[vertex] = decode(own[vertex, field] = value)
+		node_values[vertex] = node_values[vertex] assign("node_second_name", value)
+	} else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
 		if (field == "system" || field == "derivation")

@@ -21,7 +21,7 @@ main() {
 	trap close_run EXIT
 	read_settings "$@"
 	reset_undoing
-	ask_for_password
+	[ -z "$asks_password" ] || ask_for_password --ask-sudo-password
 	open_run
 	watch_lifeline
 	know_self

@@ -5,16 +5,17 @@ reset_passwords() {
 	terminal_settings=''
 }
 
-# ask_for_password: for --ask-sudo-password. waggle has asked already, and hands it over on descriptor 4.
+# ask_for_password CAUSE: asks once. waggle has asked already, and hands it over on descriptor 4.
 ask_for_password() {
-	[ -n "$asks_password" ] || return 0
+	recall password asked
+	[ -z "$recalled" ] || return 0
 	typed=''
 	if [ "$password_pipe" = 4 ]; then
 		IFS= read -r typed <&4
 		exec 4<&-
 	else
 		{ terminal_settings=$(stty -g </dev/tty) && stty -echo </dev/tty; } 2>/dev/null ||
-			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
+			refuse "$1 needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
 		printf 'Password for sudo on the nodes: ' >/dev/tty
 		IFS= read -r typed </dev/tty
 		restore_terminal
@@ -28,7 +29,7 @@ restore_terminal() {
 	terminal_settings=''
 }
 
-# fetch_passwords: runs each sudoPasswordCommand that this run may need, once.
+# fetch_passwords: runs each sudoPasswordCommand that this run may need, once, and asks for interactiveSudo.
 fetch_passwords() {
 	# shellcheck disable=SC1091
 	[ ! -s "$work/passwords" ] || . "$work/passwords"

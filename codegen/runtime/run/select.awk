@@ -1,5 +1,5 @@
 # Selectors, read as the compiler reads them (graph/selector.go). The caller fills
-# nodes, name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
+# nodes, name[NODE], second_name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
 
 # select_nodes(text): sets chosen[NODE] for each selected node. Gives "", or the
 # first thing that is wrong.
@@ -8,6 +8,8 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 		return problem
 	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
 		sel_enter("=" name[node], node)
+		if (node in second_name)
+			sel_enter("=" second_name[node], node)
 		for (k = 1; k <= tags[node]; k++)
 			sel_enter("@" tag[node, k], node)
 	}
@@ -34,6 +36,15 @@ function literal(text) {
 	# "[!]" would open a negated class, so an empty range goes first.
 	sub(/^!/, "[z-a!]", text)
 	return text
+}
+
+# rule_for(text): a rule that matches the node with this label, and no other part of it.
+function rule_for(text,    file, first, second) {
+	file = ENVIRON["WAGGLE_WORK"] "/exact-names"
+	while (!sel_knows_names && (getline first < file) > 0 && (getline second < file) > 0)
+		sel_exact_name[first] = second
+	sel_knows_names = 1
+	return literal(decode(text in sel_exact_name ? sel_exact_name[text] : text))
 }
 
 # sel_hint(word, list, size): names the first of the entries nearest to word.

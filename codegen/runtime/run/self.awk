@@ -10,8 +10,8 @@ FILENAME == ARGV[1] {
 }
 
 $1 == self { own_label = $3 }
-$1 in depends { later = join(later, ",", literal(decode($3))) }
-!($1 in depends) { first = join(first, ",", literal(decode($3))) }
+$1 in depends { later = join(later, ",", rule_for($3)) }
+!($1 in depends) { first = join(first, ",", rule_for($3)) }
 
 END {
 	print "error: " own_label " is this machine, which is never rebooted under a run, but selected nodes wait for its reboot"

@@ -46,7 +46,7 @@ END {
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)
-		rest = join(rest, ",", literal(decode(line)))
+		rest = join(rest, ",", rule_for(line))
 	if (rest != "" && ENVIRON["WAGGLE_FAILED_RUN"] != "")
 		print "Finish it with the command rollback, and these flags:\n  --run " ENVIRON["WAGGLE_FAILED_RUN"] on_flag(rest)
 	else if (rest != "" && ENVIRON["WAGGLE_NO_RETRY"] == "")
@@ -60,7 +60,7 @@ function show_row(at,    line) {
 	sub(/ +$/, "", line)
 	print line
 	if (status[at] !~ /^(done|unchanged)$/)
-		rest = join(rest, ",", literal(decode(label[at])))
+		rest = join(rest, ",", rule_for(label[at]))
 	if (blocker[at] != "")
 		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
 }

@@ -71,5 +71,5 @@ END-OF-USAGE
 
 # nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
 nearest_in_usage() {
-	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+	usage | WAGGLE_TEXT=$1 awk "$(text_of_text_awk && text_of_select_awk && text_of_suggest_awk)"
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Limits (deployment.maxUnavailable), in the scheduler: members take turns, and each job
 # is told what the run knows of the others. standing.sh then weighs the limit.
+# The profiles of one machine take turns as if they had a limit of one, which no job weighs.
 
 # open_limits: sets the lists of members that have asked for their turn and not ended,
 # that have failed, and that have failed after their change began.
@@ -39,10 +40,10 @@ give_turn() {
 # was deferred: it gets another turn once some other member has ended, which may have
 # been the repair that it needs.
 leave_places() {
-	[ -n "$node_limits" ] || return 0
+	[ -n "$node_limits$node_turn" ] || return 0
 	without "$1" "$turn_takers"
 	turn_takers=$remaining
-	for place in $node_limits; do
+	for place in $node_limits $node_turn; do
 		count_place "$place" -1
 		recall waiting "$place"
 		forget "$place" waiting

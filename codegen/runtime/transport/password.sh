@@ -40,7 +40,7 @@ offer_password() {
 		say "its password has been refused, and is not tried again" >"$job.said"
 		return
 	fi
-	send "{ echo $fact_mark end 0; $("ask_by_$asker"); exit; }"
+	send "{ echo $fact_mark end 0; $(unless_owner "echo $fact_mark end 0") $("ask_by_$asker"); exit; }"
 	read_greeting && read_greeting || return
 	has_ended_with asks || return
 	recall password "${node_password:-asked}"

@@ -13,7 +13,8 @@ forget_answer() {
 	reset_facts
 }
 
-# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO: user, which is the login, or
+# root, which for a user's profile stands for that user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
 #   ok, failed   the request ran
 #   lost, late   the session broke, or the time ran out: it may have run
@@ -59,7 +60,7 @@ write_request() {
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		request=$requests_program$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	[ -z "$session_is_new" ] || request="$serve_program${newline}$session_opening$newline$request"
 	request="{ $request; }"
 }
 
@@ -80,11 +81,13 @@ pick_programs() {
 	requests_program=$recalled
 	recall session "$node_kind"
 	serve_program=$recalled
+	quote_all "$node_profile" "$node_profile_path" "$node_activate" "$node_wrapped"
+	session_opening="begin_session $fact_mark$words" target_description=$words
 }
 
 # text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
 text_for() {
-	{ "text_of_common_$2" && "text_of_$1_$2"; } | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
+	"text_for_$1_$2" | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
 }
 
 # judge_silence: sets reply for a session that ended without an answer.
@@ -108,7 +111,7 @@ explain_reply() {
 	refused)
 		set_trouble "the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
-			set_trouble "cannot become root: $(last_words)"
+			set_trouble "cannot become ${node_owner:-root}: $(last_words)"
 			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
 			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi

@@ -82,9 +82,17 @@ become_root() {
 	if has_password; then
 		become_root_by_password
 	else
-		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
+		send "{ echo $fact_mark end 0; $(unless_owner :)$escalation /bin/sh; exit; }"
 		read_greeting
 	fi
+}
+
+# unless_owner COMMAND: where ssh's config chooses the login, that may be the profile's owner
+# already. This prints the words that then run COMMAND and a shell, with no escalation.
+unless_owner() {
+	[ -n "$node_owner" ] || return 0
+	quote "$node_owner"
+	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; };"
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as

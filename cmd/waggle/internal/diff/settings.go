@@ -86,6 +86,11 @@ func settingsOf(n hive.Node) settings {
 	if n.SudoPasswordCommand != nil {
 		s[place{option, "sudoPasswordCommand"}] = spell(n.SudoPasswordCommand...)
 	}
+	for name, value := range map[string]string{"kind": string(n.Target.Kind), "user": n.Target.Owner, "profilePath": n.Target.ProfilePath, "activate": n.Target.Activate} {
+		if value != "" {
+			s[place{option, name}] = value
+		}
+	}
 	if n.CopyVia.Node != "" {
 		s[place{route, "copyVia"}] = n.CopyVia.Node + ", from " + n.CopyVia.Store
 	}

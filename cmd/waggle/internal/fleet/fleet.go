@@ -29,6 +29,9 @@ type Fleet struct {
 	nodeFlags []NodeFlag
 	// canary names the selected nodes among those of --canary.
 	canary string
+	// besideNames are the flake's Macs and homes, once knowsBeside is set.
+	besideNames []string
+	knowsBeside bool
 	// local is set when the one selected node is this machine.
 	local bool
 
@@ -62,8 +65,8 @@ func open(s *session.Session, r Request) (*Fleet, error) {
 	if f.hive, err = f.source.Outline(s.Ctx); err != nil {
 		return nil, err
 	}
-	if len(f.hive.Names) == 0 {
-		return nil, hive.Problem{Message: "the hive has no nodes", Hint: "add one, or name another hive with -f"}
+	if f.hive.Meta.PassesOverDeploy && r.Revision == "" {
+		s.Console.Note("the flake's output deploy is not used; to take the nodes and settings of deploy-rs from it, add -f '.#deploy'")
 	}
 	if len(f.hive.Names) > maxNodes {
 		return nil, hive.Problem{

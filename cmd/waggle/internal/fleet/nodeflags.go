@@ -43,7 +43,7 @@ func (f *Fleet) selectedAmong(flag NodeFlag) ([]string, error) {
 	var rules []string
 	for _, name := range names {
 		if _, isSelected := slices.BinarySearch(f.selected, name); isSelected {
-			rules = append(rules, graph.Literal(name))
+			rules = append(rules, graph.Literal(f.hive.Nodes[name].ExactName()))
 		}
 	}
 	return rules, problems.Placed(flag.Name, err)

@@ -83,7 +83,7 @@ func (f *Fleet) builtOf(names []string) []string {
 func (f *Fleet) push(p plan.Plan, names []string) {
 	rules := make([]string, len(names))
 	for at, name := range names {
-		rules[at] = graph.Literal(name)
+		rules[at] = graph.Literal(f.hive.Nodes[name].ExactName())
 	}
 	f.session.Console.Note("copying to " + console.Count(len(names), "node") + " while other systems build")
 	script.RunAside(f.session, p, append(slices.Clone(f.earlyPush.args), "--on="+strings.Join(rules, ",")))

@@ -3,7 +3,6 @@ package fleet
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,19 +16,28 @@ import (
 // node with one is noted as broken.
 func (f *Fleet) read(names, needed []string) error {
 	var faults []error
-	for ; len(names) > 0; names = graph.Unread(f.hive) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, isRead := f.hive.Nodes[name]
+		return isRead || slices.Contains(f.hive.Broken, name)
+	})
+	for len(names) > 0 {
 		nodes, err := f.source.Nodes(f.session.Ctx, names)
 		if err != nil && (needed == nil || f.session.Ctx.Err() != nil) {
 			return err
 		}
 		faults = append(faults, problems.In(err)...)
-		maps.Copy(f.hive.Nodes, nodes)
+		f.keep(nodes)
 		for _, name := range names {
 			if _, isRead := nodes[name]; !isRead {
 				f.hive.Broken = append(f.hive.Broken, name)
 			}
 		}
 		slices.Sort(f.hive.Broken)
+		if names = graph.Unread(f.hive); len(names) == 0 {
+			if names, err = f.admit(graph.UnknownDependencies(f.hive)); err != nil {
+				return err
+			}
+		}
 	}
 	if len(faults) == 0 {
 		return nil
@@ -73,8 +81,8 @@ func (f *Fleet) withRoutes(names []string) map[string]bool {
 	for ; len(names) > 0; names = graph.Unread(part) {
 		for _, name := range names {
 			n := f.hive.Nodes[name]
-			// A limit would bring up every node.
-			n.MaxUnavailable = nil
+			// These would bring up every node.
+			n.MaxUnavailable, n.DependsOn = nil, nil
 			found[name], part.Nodes[name] = true, n
 		}
 	}
@@ -100,6 +108,12 @@ func (f *Fleet) resolve() (err error) {
 			// A module in the defaults gives every node the same.
 			if !warned[problem.Option] {
 				problem.Hint = "the hive declares this option itself, and Waggle goes on without it on every node where it cannot use the value"
+				f.session.Console.Warn(problem.Error())
+			}
+			warned[problem.Option] = true
+		}
+		for _, problem := range f.hive.Nodes[name].Unknown {
+			if !warned[problem.Option] {
 				f.session.Console.Warn(problem.Error())
 			}
 			warned[problem.Option] = true

@@ -25,14 +25,26 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	if r.Purpose == ToDeploy && r.On == nil && !f.hive.Meta.AllowApplyAll {
 		return nil, hive.Problem{Message: "this hive sets meta.allowApplyAll = false", Hint: "pick the nodes with --on"}
 	}
+	named, err := f.admit(selector.Names())
+	if err != nil {
+		return nil, err
+	}
+	if len(f.hive.Names) == 0 {
+		return nil, f.withoutNodes()
+	}
+	if err := f.read(named, named); err != nil {
+		return nil, err
+	}
 	if r.Needs == Systems {
 		if err := f.readAhead(selector, !r.Purpose.reachesNodes()); err != nil {
 			return nil, err
 		}
 	}
 	wanted := f.hive.Names
-	if name, single := selector.SingleName(); single && !r.readsEveryNode() && slices.Contains(wanted, name) {
-		wanted = []string{name}
+	if name, single := selector.SingleName(); single && !r.readsEveryNode() {
+		if node, found := nodeAmong(wanted, name); found {
+			wanted = []string{node}
+		}
 	}
 	// Without a node's options, nobody can tell its tags, or the order that runs through it.
 	var needed []string
@@ -44,7 +56,8 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	}
 
 	var unmatched error
-	if f.selected = slices.Clone(f.hive.Names); r.On != nil {
+	f.selected = slices.DeleteFunc(slices.Clone(f.hive.Names), func(name string) bool { return slices.Contains(f.hive.Aside, name) })
+	if r.On != nil {
 		f.selected, unmatched = selector.Select(f.hive)
 	}
 	if err := errors.Join(f.resolve(), problems.Placed("--on", unmatched)); err != nil {

@@ -18,6 +18,9 @@ func SelectSelf(s *session.Session, name string) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(f.hive.Names) == 0 {
+		return nil, f.withoutNodes()
+	}
 	if name == "" {
 		if name, err = os.Hostname(); err != nil {
 			return nil, err
@@ -36,7 +39,10 @@ func SelectSelf(s *session.Session, name string) (*Fleet, error) {
 	if !nodes[name].AllowLocalDeployment {
 		return nil, hive.Problem{Node: name, Option: "deployment.allowLocalDeployment", Message: "is false", Hint: "set it to true to deploy the node from itself"}
 	}
+	if len(nodes) > 1 {
+		s.Console.Note(fmt.Sprintf("only %s is deployed; its other profiles need waggle apply", hive.Printable(nodes[name].ExactName())))
+	}
 	f.local = true
-	f.hive.Nodes, f.selected, f.order = nodes, []string{name}, graph.Order{Layers: [][]string{{name}}}
+	f.hive.Nodes, f.selected, f.order = map[string]hive.Node{name: nodes[name]}, []string{name}, graph.Order{Layers: [][]string{{name}}}
 	return f, nodes[name].Validate()
 }

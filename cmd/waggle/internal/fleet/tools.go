@@ -53,7 +53,7 @@ func (f *Fleet) PrepareToCompare() error {
 }
 
 func namesStorePath(n hive.Node) bool {
-	var words []hive.Arg
+	words := []hive.Arg{{n.Target.Activate}}
 	for _, key := range n.Keys {
 		words = append(append(words, key.File), key.Command...)
 	}

@@ -36,6 +36,8 @@ type Launch struct {
 	RetryFlags Arguments
 	// Live shows the run's progress, if there is a terminal.
 	Live bool
+	// NeedsNoRoot spares the user the password that interactiveSudo would ask for.
+	NeedsNoRoot bool
 	// quiet drops the script's results, for a caller that reads its events.
 	quiet bool
 	// aside sends its log through the console, whose status stays in view.
@@ -45,6 +47,11 @@ type Launch struct {
 // Run compiles a plan and runs it. A script that does not exit 0 gives its exit code.
 func Run(s *session.Session, l Launch) error {
 	s.Console.End()
+	if !l.NeedsNoRoot {
+		if err := s.AskPasswordFor(l.Plan); err != nil {
+			return err
+		}
+	}
 	script, err := codegen.Script(l.Plan, l.Options)
 	if err != nil {
 		return err
@@ -57,7 +64,7 @@ func Run(s *session.Session, l Launch) error {
 func RunAside(s *session.Session, p plan.Plan, args Arguments) {
 	for _, nodes := range []map[string]plan.Node{p.Nodes, p.Peers} {
 		for name, n := range nodes {
-			n.SudoPasswordCommand = nil
+			n.SudoPasswordCommand, n.AsksPassword = nil, false
 			nodes[name] = n
 		}
 	}

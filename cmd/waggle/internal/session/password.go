@@ -10,16 +10,30 @@ import (
 	"golang.org/x/term"
 
 	"waggle/hive"
+	"waggle/plan"
 )
+
+// AskPasswordFor is AskPassword for a plan whose nodes may want one, unless it is known.
+func (s *Session) AskPasswordFor(p plan.Plan) error {
+	if s.Password != "" || !p.AsksPassword() {
+		return nil
+	}
+	s.Console.End()
+	return s.ask("interactiveSudo")
+}
 
 // AskPassword sets Password to what the user types on the terminal, if it is wanted.
 func (s *Session) AskPassword(wanted bool) error {
 	if !wanted {
 		return nil
 	}
+	return s.ask("--ask-sudo-password")
+}
+
+func (s *Session) ask(cause string) error {
 	terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil {
-		return hive.Problem{Message: "--ask-sudo-password needs a terminal to ask on", Hint: "without one, set deployment.sudoPasswordCommand"}
+		return hive.Problem{Message: cause + " needs a terminal to ask on", Hint: "without one, set deployment.sudoPasswordCommand"}
 	}
 	defer func() { _ = terminal.Close() }()
 	// In raw mode nothing is echoed from before the prompt on, and Ctrl-C ends the input.

@@ -4,7 +4,7 @@
 # request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
 # could read past a NUL.
 request_run() {
-	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | stdbuf -o0 tr -d '\000' >&2; } 5>&1)"
+	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | drop_nuls >&2; } 5>&1)"
 }
 
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
@@ -17,7 +17,7 @@ request_try() {
 
 # request_check SECONDS COMMAND...: runs a command for that long.
 request_check() {
-	timeout -k 2 "$@" >&2
+	run_for "$@" >&2
 	outcome_of_command=$?
 	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2
 	return "$outcome_of_command"

@@ -73,35 +73,29 @@ find_owner() {
 # session ends: the shell must never take them for commands.
 take_key() {
 	case "$wanted " in *" $6 "*) ;; *) return 0 ;; esac
-	{ head -c "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
+	{ take_bytes "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
 }
 
 place_key() {
 	find_owner "$2" "$3" </dev/null
 	overwrite=-f
 	[ "$manner" != restore ] || overwrite=-n
-	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
-	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
-	outcome=$?
-	[ ! -e "$draft" ] || rm -f "$draft"
-	[ "$outcome" = 0 ] && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
-}
-
-# fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
-# put a link in the place of the draft's name, so that name is not used again.
-fill_draft() {
-	cat >&5 || return
-	has_digest /proc/self/fd/5 "$2" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
-	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+	mkdir -p "${1%/*}/" && write_key "$1" "$4" "$5" "$overwrite" && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 
 # is_in_place PATH MODE DIGEST: whether the file has that content, owner and mode.
 is_in_place() {
-	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
+	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(ownership_of "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
 }
 
 has_digest() {
-	[ "$(sha256sum <"$1")" = "$2  -" ]
+	digest_line=$(print_digest <"$1")
+	[ "${digest_line%% *}" = "$2" ]
+}
+
+# is_whole DRAFT DIGEST
+is_whole() {
+	has_digest "$@" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
 }
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
@@ -109,7 +103,7 @@ spell_mode() {
 	case $1 in
 	*[!0-7]*)
 		sample=$(mktemp) || return
-		chmod -- "$1" "$sample" && stat -c %a "$sample"
+		chmod -- "$1" "$sample" && ownership_of "$sample" | cut -d ' ' -f 3
 		rm -f "$sample"
 		;;
 	*) printf %o "0$1" ;;
@@ -119,8 +113,5 @@ spell_mode() {
 # find_id passwd|group NAME: sets id to the number of a user or group.
 find_id() {
 	id=$2
-	case $2 in *[!0-9]*) ;; *) return 0 ;; esac
-	id=$(getent -- "$1" "$2") || return
-	id=${id#*:*:}
-	id=${id%%:*}
+	case $2 in *[!0-9]*) id=$(look_up_id "$1" "$2") && [ -n "$id" ] ;; esac
 }

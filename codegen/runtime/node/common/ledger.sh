@@ -3,8 +3,7 @@
 # The stamp tells the file from one that something else has put there since, and, unlike a
 # digest, says nothing of a secret.
 
-ledger=${own_folder:-$state}/keys
-stamp_format=%i:%s:%.9Y
+ledger=$books/keys
 
 # is_in_ledger PATH
 is_in_ledger() {
@@ -26,7 +25,7 @@ list_with() {
 	[ ! -r "$ledger" ] || while IFS= read -r listed; do
 		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
 	done <"$ledger"
-	stat -c "$stamp_format %n" "$1"
+	stamp=$(stamp_of "$1") && printf '%s %s\n' "$stamp" "$1"
 }
 
 # request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
@@ -41,7 +40,7 @@ request_leftovers() {
 			# shellcheck disable=SC3013
 			[ ! "$key_path" -ef "$leftover" ] || continue 2
 		done
-		[ "$(stat -c "$stamp_format" "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
+		[ "$(stamp_of "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
 		if [ "$treatment" = tell ]; then
 			fact leftover "$leftover"
 		else

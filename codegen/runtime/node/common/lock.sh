@@ -2,7 +2,7 @@
 # Requests about who is deploying the node. The lock's file holds the holder's change
 # (RUN.NODE) and process on one line, and its description on the next.
 
-lock=/run/waggle.lock
+lock=$boot_folder/waggle.lock
 [ -z "$own_folder" ] || lock=$own_folder/lock
 silence=40 watchdog='' change=''
 
@@ -10,16 +10,15 @@ silence=40 watchdog='' change=''
 # it for as long as beats keep coming. If LOOK is set, the answer is a whole look towards SYSTEM.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
-	exec 9<"$lock"
-	if ! flock -n 9; then
+	if ! seize_lock 0; then
 		# After a silent link, the job's own earlier session may not have noticed yet.
 		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
-		if ! flock -w 2 9; then
+		if ! seize_lock 2; then
 			fact holder "$(sed -n 2p "$lock")"
 			return 1
 		fi
 	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { drop_lock; return 1; }
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
 	note_lock_held
@@ -43,7 +42,7 @@ beat() {
 		trap 'kill -KILL "$!"; exit' ALRM
 		[ -z "$dismissed" ] || kill -KILL "$!"
 		# If the shell was killed, its process id may be another's by now.
-		wait "$!" && read -r _ _ _ own_parent _ </proc/self/stat && [ "$own_parent" = "$$" ] && kill -KILL "$$"
+		wait "$!" && find_own_id && is_child "$own_id" "$$" && kill -KILL "$$"
 	) &
 	watchdog=$!
 }
@@ -51,19 +50,9 @@ beat() {
 # tell_holder RUN: names another run that holds the lock, or whose activation
 # is still under way. A holder that has just ended gets a moment to let go.
 tell_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! await_free_lock 2; then
 		fact holder "$(sed -n 2p "$lock")"
 	else
 		tell_activations "$1"
 	fi
-}
-
-# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
-# holder comes first, so that a change which has just ended is seen in the rest.
-request_state() {
-	tell_holder "$1"
-	request_links
-	tell_marks
-	tell_record
-	tell_checks '' "$running"
 }

@@ -3,14 +3,14 @@
 
 # begin_progress TOTAL: starts to count towards so many bytes.
 begin_progress() {
-	IFS=. read -r copy_began _ </proc/uptime
-	copy_total=$1 arrived=0 last_fact=0 last_line=0 line_interval=30
+	read_clock
+	copy_began=$clock copy_total=$1 arrived=0 last_fact=0 last_line=0 line_interval=30
 }
 
 # tell_progress BYTES: so many more have arrived.
 tell_progress() {
-	IFS=. read -r copy_age _ </proc/uptime
-	arrived=$((arrived + $1)) copy_age=$((copy_age - copy_began))
+	read_clock
+	arrived=$((arrived + $1)) copy_age=$((clock - copy_began))
 	[ "$copy_age" -gt "$last_fact" ] || return 0
 	last_fact=$copy_age
 	fact progress "$arrived $copy_total $copy_age"

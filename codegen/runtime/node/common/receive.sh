@@ -20,7 +20,7 @@ request_receive() {
 		fact unpacks zstd
 	fi
 	fact end 0
-	{ [ "$(take_stream "$5" 7>&1)" = "$expected" ]; } 4>&1 && return
+	{ [ "$(take_stream "$5" 7>&1 | tr -d ' ')" = "$expected" ]; } 4>&1 && return
 	# What is left of the stream must not be read as commands.
 	fact end 1
 	exit
@@ -46,7 +46,7 @@ take_stream() {
 	set -f
 	read -r base_query && read -r site_patience site_query || return
 	{ with_archives "$base_query" unpack_slices nix-store || echo "it is not whole" >&7; } |
-		with_archives "$site_query" interleave env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" timeout "$site_patience" nix-store --store "$1" |
+		with_archives "$site_query" interleave run_for "$site_patience" env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" nix-store --store "$1" |
 		nix-store --serve --write | wc -c
 }
 
@@ -61,22 +61,21 @@ with_archives() {
 	# shellcheck disable=SC2059 # a format is how a shell writes any byte
 	mkfifo "$scratch/archives" && {
 		{ for format in $query; do printf "$format"; done 2>/dev/null | "$@" --serve; } >"$scratch/archives" 4>&- 7>&- &
-		{ head -c 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
+		{ take_bytes 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
 	}
 	was_read=$?
 	rm -rf "$scratch"
 	return "$was_read"
 }
 
-# unpack_slices: prints what the slices stand for. This and interleave take a head that
-# reads no further than it was told, as GNU's does.
+# unpack_slices: prints what the slices stand for.
 unpack_slices() {
 	while read -r base_bytes packed && [ "$base_bytes" != end ]; do
 		case $codec:$base_bytes in
-		:*) head -c "$packed" ;;
-		*:0) head -c "$packed" | zstd -q -d -c ;;
-		*:-*) head -c "${base_bytes#-}" <&6 >/dev/null && head -c "$packed" | zstd -q -d -c ;;
-		*) head -c "$base_bytes" <&6 >"$scratch/base" && head -c "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
+		:*) take_bytes "$packed" ;;
+		*:0) take_bytes "$packed" | zstd -q -d -c ;;
+		*:-*) take_bytes "${base_bytes#-}" <&6 >/dev/null && take_bytes "$packed" | zstd -q -d -c ;;
+		*) take_bytes "$base_bytes" <&6 >"$scratch/base" && take_bytes "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
 		esac || break
 	done
 	[ "$base_bytes" = end ]
@@ -86,7 +85,7 @@ unpack_slices() {
 # with its archive. None is held in memory.
 # shellcheck disable=SC2059 # a format is how a shell writes any byte
 interleave() {
-	read -r size total && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	read -r size total && manifest=$(take_bytes "$size") && take_bytes 16 >/dev/null || return
 	begin_progress "$total"
 	for command in $manifest; do
 		size=${command%%:*}
@@ -103,7 +102,7 @@ pass_archive() {
 	unpassed=$1
 	while [ "$unpassed" -gt 0 ]; do
 		piece=$((unpassed < 2097152 ? unpassed : 2097152)) unpassed=$((unpassed - piece))
-		if [ -n "$2" ]; then head -c "$piece" <&6; else head -c "$piece"; fi || return
+		if [ -n "$2" ]; then take_bytes "$piece" <&6; else take_bytes "$piece"; fi || return
 		tell_progress "$piece" >&4
 	done
 }

@@ -7,8 +7,7 @@
 # drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
 # of that system, and then the line "end".
 
-record=${own_folder:-$state}/record
-roots=${incoming%/*}
+record=$books/record
 
 # read_record: sets the recorded_ values.
 read_record() {
@@ -23,17 +22,6 @@ read_record() {
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
 }
-
-# read_identity: sets machine, host_key and hardware to what tells machines apart.
-read_identity() {
-	machine='' host_key='' hardware=''
-	read -r machine </etc/machine-id
-	read -r hardware </sys/class/dmi/id/product_uuid
-	for found_file in /etc/ssh/ssh_host_*_key.pub; do
-		read -r _ host_key _ <"$found_file"
-		break
-	done
-} 2>/dev/null
 
 # is_own_record: whether the record was written on this machine, and did not come with
 # a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
@@ -76,9 +64,9 @@ tell_record() {
 # go of it for the second login, and for a reboot.
 is_moving() {
 	[ "$recorded_phase" != ended ] || return 1
-	IFS=. read -r age _ </proc/uptime
-	if [ "$recorded_phase" = rebooting ] && [ "$age" -lt "$silence" ]; then return 0; fi
-	age=$(($(date +%s) - $(stat -c %Y "$record")))
+	read_clock
+	if [ "$recorded_phase" = rebooting ] && [ "$clock" -lt "$silence" ]; then return 0; fi
+	age=$(($(date +%s) - $(modified_at "$record")))
 	[ "${age#-}" -lt "$silence" ]
 }
 
@@ -107,16 +95,18 @@ request_record() {
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
 		"phase ${first_phase:-ended}" >"$record.new" || return
-	tools=$8 checks_written=''
+	tools=$8
 	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
 	shift 8
-	while [ $# -gt 0 ]; do
+	unrecorded=$#
+	while [ "$unrecorded" -gt 0 ]; do
 		record_checks "$1" "$2" || return
+		set -- "$@" "$state/checks.${1##*/}"
 		shift 2
+		unrecorded=$((unrecorded - 2))
 	done
 	forget_checks "${running%/*}"
-	# shellcheck disable=SC2086 # plain paths
-	sync "$record.new" ${first_phase:+"$history"} $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync "$record.new" ${first_phase:+"$history"} "$@" && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
@@ -128,16 +118,16 @@ keep_systems() {
 	[ -n "$kept" ] || return 0
 	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
 	# shellcheck disable=SC2086 # store paths
-	mkdir -p "$roots/waggle-earlier" && ln -s $kept "$roots/waggle-earlier"
+	add_roots "$roots/waggle-earlier" $kept
 }
 
 # record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
 record_checks() {
 	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
-	checks_written="$checks_written $state/checks.${1##*/}" tools_root=$roots/waggle-checks/${1##*/}
+	tools_root=$roots/waggle-checks/${1##*/}
 	[ ! -d "$tools_root" ] || rm -rf "$tools_root"
-	[ -n "$2" ] && [ -n "$tools" ] || return 0
-	mkdir -p "$tools_root" && eval "ln -sf $tools \"\$tools_root\""
+	[ -n "$2$hives_command" ] && [ -n "$tools" ] || return 0
+	eval "add_roots \"\$tools_root\" $tools"
 }
 
 # forget_checks STORE: removes the checks of systems that the store has lost.
@@ -145,7 +135,7 @@ forget_checks() {
 	[ -n "$1" ] || return 0
 	for found_file in "$state"/checks.*; do
 		system_name=${found_file#"$state"/checks.}
-		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$roots/waggle-checks/$system_name"
+		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$state/command.$system_name" "$roots/waggle-checks/$system_name"
 	done
 }
 

@@ -4,15 +4,30 @@
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_hold() {
-	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
+	need_folder "$roots" && announce_root "$incoming" && ln -sfn "$1" "$incoming"
+}
+
+# add_roots FOLDER PATH...: roots the paths there, whether or not the store has them yet.
+add_roots() {
+	roots_folder=$1
+	shift
+	mkdir -p "$roots_folder" || return
+	for rooted; do announce_root "$roots_folder/${rooted##*/}" || return; done
+	[ $# -eq 0 ] || ln -sfn "$@" "$roots_folder/"
+}
+
+# announce_root LINK: tells Nix of a root outside its own folder, as a user's are. Nix takes
+# only a valid path for that, so the link first leads to an empty file.
+announce_root() {
+	case $1 in /nix/var/nix/gcroots/*) return 0 ;; esac
+	: >"$state/empty" && nix-store --realise "$(nix-store --add "$state/empty")" --add-root "$1" --indirect >/dev/null
 }
 
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {
-	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
+	rm -rf "$roots/waggle-tools" && add_roots "$roots/waggle-tools" "$@" || return
 	for tool; do
-		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
 		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
 	done
 }
@@ -20,9 +35,9 @@ request_tools() {
 # request_stock RUN ROOTS PATHS: roots the paths that are about to arrive for other nodes, and
 # names those of PATHS that are lacking. Roots that a killed run has left go after a day.
 request_stock() {
-	stock=${incoming%/*}/waggle-site
+	stock=$roots/waggle-site
 	# shellcheck disable=SC2086 # store paths
-	mkdir -p "$stock/$1" && ln -sf $2 "$stock/$1" || return
+	add_roots "$stock/$1" $2 || return
 	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
 	request_links
 	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
@@ -30,7 +45,7 @@ request_stock() {
 
 # request_unstock RUN: removes those roots.
 request_unstock() {
-	rm -rf "${incoming%/*}/waggle-site/$1"
+	rm -rf "$roots/waggle-site/$1"
 }
 
 # request_build DERIVATION SUBSTITUTE: builds the system here.

@@ -1,208 +1,32 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Requests that start the detached program, follow it, and speak to it. Each activation has
-# a folder under $state/runs.
+# What NixOS adds to the start of an activation, and to following it.
 
-# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
-take_programs() {
-	shared_program=$1 detached_program=$2
-	eval "$shared_program"
+# prepare_activation SYSTEM ACTION MANNER...: a system holds all that its activation needs.
+prepare_activation() {
+	:
 }
 
-# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
-# that has installed it, the boot loader does not agree with it.
-request_profile() {
-	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
+# start_apart WORD...: starts the command as a unit of its own.
+start_apart() {
+	has_systemd || { detach "$@" && return; }
+	systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
+		--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2
 }
 
-# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
-# activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status. It ends early if the activation waits for the unit of one of KEYS.
-# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
-# SYSTEM may end in /specialisation/NAME.
-request_activate() {
-	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=''
-	for each in $4; do key_units="$key_units $each-key.service"; done
-	installs=$5 activator=$6 chosen=$7
-	shift 7
-	resolve "$chosen"
-	set -- "$activator" "${resolved:-$chosen}" "$@"
-	if [ ! -h "$run/owner" ]; then
-		start_activation "$@" || return
-	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
-		await_file "$run/alarm" 30 "$run/switcher"
-	fi
-	if [ -z "$room" ]; then
-		show_log "$2"
-	else
-		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(wc -c)" = 0 ] || fact cut yes; }
-	fi
-	if [ -n "$key_units" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
-		fact awaits "$awaited_unit"
-		return 0
-	fi
-	request_links
-	if [ ! -s "$run/status" ]; then
-		fact exit lost
-		echo "the activation was cut short, and left no exit status" >&2
-		return 1
-	fi
-	tell_facts "$run/status"
-}
-
-# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
-# it names the key's unit in $run/awaits.
-show_log() {
-	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
-		tail -n "$unseen" "$run/log"
-		return
-	fi
-	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" &
-	follower=$! lookout=''
-	if [ -n "$key_units" ] && has_systemd; then
-		{ find_awaited_key "$1" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
-		lookout=$!
-	fi
-	wait "$follower" 2>/dev/null
-	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
-}
-
-# request_log NAME LINE: prints an activation's log from that line on.
-request_log() {
-	tail -n "+$2" "$state/runs/$1/log"
-}
-
-# find_awaited_key SYSTEM: prints the first key's unit that stays in its start for a
+# find_awaited_key SYSTEM KEYS: prints the first key's unit that stays in its start for a
 # second after SYSTEM's activation script has run, and has made the key's owner.
 find_awaited_key() {
-	starting=''
+	has_systemd || return
+	starting='' key_units=''
+	for key_name in $2; do key_units="$key_units $key_name-key.service"; done
+	find_base "$1"
 	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
 		resolve /run/current-system
-		[ "$resolved" = "$1" ] || continue
+		[ "$resolved" = "$base" ] || continue
 		was_starting=$starting
 		# shellcheck disable=SC2086 # plain names
 		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
 		[ -z "$starting" ] || [ "$starting" != "$was_starting" ] || { printf '%s\n' "$starting" && return; }
 	done
 	return 1
-}
-
-# tell_facts FILE: prints the facts that an activation has left there.
-tell_facts() {
-	while read -r _ name value; do fact "$name" "$value"; done <"$1"
-}
-
-# is_running RUN: whether that activation, or its wait for a verdict, is under way.
-# Sets owner to its process id and boot id.
-is_running() {
-	owner=''
-	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
-		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
-}
-
-# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
-# notes the profile's link, its generations, and the marks that are not set.
-prepare_run() {
-	run=$state/runs/$1
-	[ ! -s "$run/before" ] || return 0
-	forget_old_runs "$state"/runs/*
-	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
-	unset_marks=''
-	for each in unfinished-boot unfinished-live on-trial; do
-		has_mark "$each" || unset_marks="$unset_marks $each"
-	done
-	set -- "$profile"-*-link
-	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
-}
-
-# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
-# login, which the activation may end by restarting sshd or the network.
-start_activation() {
-	[ "$3" = dry-activate ] || note_phase activating || return
-	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
-		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
-	shift
-	[ -z "$installs" ] || : >"$run/install-bootloader" || return
-	find_systems
-	# The way back leads to the specialisation that is running.
-	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
-		resolve /run/current-system
-		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7"
-	fi
-	case $2:$chosen in
-	dry-activate:*) ;;
-	*/specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/specialised" || return ;;
-	*) [ ! -h "$state/specialised" ] || rm -f "$state/specialised" ;;
-	esac
-	mark_unfinished "$1" "$2" || return
-	# Through this link, a script of the first release sees that an activation is under way.
-	old_run=$old_state/runs/${run##*/}
-	{ need_folder "$old_state/runs" && ln -sT "$run" "$old_run"; } 2>/dev/null
-
-	set -- /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@"
-	if has_systemd; then
-		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
-			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
-	else
-		setsid "$@" >/dev/null 2>&1 &
-	fi
-	await_file "$run/alarm" 30 "$run/switcher"
-	[ -h "$run/owner" ] && return
-	echo "the activation did not start" >&2
-	return 1
-}
-
-# forget_old_runs RUN...: keeps the logs of the last ten activations.
-forget_old_runs() {
-	[ $# -ge 10 ] || return 0
-	# shellcheck disable=SC2012
-	ls -t "$state/runs" | tail -n +10 | while read -r old; do
-		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
-	done
-}
-
-# request_settle NAME reached|keep: tells a waiting activation of a new login, or
-# to keep the change. Gives the verdict, which is whichever came first.
-request_settle() {
-	run=$state/runs/$1
-	if [ "$2" = reached ]; then
-		echo yes >"$run/reached" || return
-	else
-		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
-	fi
-	wake_watcher
-	fact verdict "$(readlink "$run/verdict")"
-}
-
-# wake_watcher: has a waiting activation see what it was told.
-wake_watcher() {
-	ring "$run/login-alarm"
-	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
-}
-
-# request_revert NAME: has a waiting activation revert, and gives how that ended.
-request_revert() {
-	run=$state/runs/$1
-	ln -sT revert "$run/verdict" 2>/dev/null
-	wake_watcher
-	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
-	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
-	request_links
-	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
-}
-
-# tell_activations RUN: names the holder of each activation of another run that is under way.
-tell_activations() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		case $run in */runs/"$1".*) continue ;; esac
-		is_running "$run" || continue
-		fact busy unlocked
-		fact holder "$(cat "$run/holder")"
-	done
-}
-
-# request_await SECONDS: waits that long for activations to end.
-request_await() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
-	done
 }

@@ -1,21 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Contents: a system's units and the files of its /etc, which contents.awk compares.
+# A system's units and the files of its /etc.
 
-# tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".
-tell_contents() {
-	{
-		list_folder "$2/etc" /etc
-		list_folder "$2/etc/systemd/system" unit
-	} | sed "s/^/$mark $1.contents /"
-}
-
-# list_folder FOLDER NAME: nearly all are links into the store, which need not be followed.
-# The units stand behind one link, and are listed by themselves. This runs on the deployer
-# too, whose find may be BSD's.
-list_folder() {
-	(
-		cd "$1" 2>/dev/null || exit 0
-		QUOTING_STYLE=literal find . -path ./systemd/system -prune -o -type l -exec ls -dn {} + | sed -n "s|^l[^/]* \./|$2/|p"
-		find . -path ./systemd/system -prune -o -type f -exec cksum {} + | sed -n "s|^\([0-9]* [0-9]*\) \./\(.*\)|$2/\2 -> \1|p"
-	)
+list_contents() {
+	list_folder "$1/etc" /etc
+	list_folder "$1/etc/systemd/system" unit
 }

@@ -17,15 +17,11 @@ request_look() {
 	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
 	resolve /run/booted-system
 	booted=$resolved
-	fact booted "$booted"
+	name_wrapper /run/booted-system
+	fact booted "$resolved"
 	[ -n "$1" ] || return 0
 
-	fact machine "$(uname -m)"
-	tell_checks target. "$1"
-	tell_generation "$1"
-	[ "$running" = "$1" ] || tell_history "$1" || :
-	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
-		fact present yes
+	if tell_presence "$1"; then
 		# shellcheck disable=SC3013
 		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
 		request_describe "$described"
@@ -35,51 +31,10 @@ request_look() {
 	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
-# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
-tell_marks() {
-	! has_mark unfinished-boot || fact unfinished-boot yes
-	! is_on_trial || fact on-trial yes
-	for folder in "$old_state" "$state"; do
-		# A boot activates afresh, so this mark counts only in the boot that wrote it.
-		if [ -e "$folder/unfinished-live" ]; then
-			read -r written_in <"$folder/unfinished-live"
-			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
-		fi
-		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
-			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
-		fi
-	done
-}
-
-# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
-tell_generation() {
-	fact generation "$(readlink "$profile")"
-	for link in "$profile"-*-link; do
-		# shellcheck disable=SC3013
-		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
-	done
-}
-
 # tell_staging: whether the profile has been set since the running system was activated.
 # If it was the other way round, the node is running a test.
 tell_staging() {
 	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
-}
-
-# find_generation: sets generation to the highest number that the profile has.
-find_generation() {
-	generation=0
-	for link in "$profile"-*-link; do
-		link=${link##*/"${profile##*/}"-}
-		link=${link%-link}
-		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
-	done
-}
-
-# tell_generations: the number of each, when it was made, and its system.
-tell_generations() {
-	find "${profile%/*}/" -maxdepth 1 -name "${profile##*/}-*-link" -printf '%f %Ts %l\n' |
-		sed -n "s/^[^ ]*-\([0-9][0-9]*\)-link /$mark made \1 /p"
 }
 
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It
@@ -87,7 +42,8 @@ tell_generations() {
 request_describe() {
 	resolve "${1%/specialisation//}"
 	[ -n "$resolved" ] || { fact undescribed yes && return; }
-	set -- "$resolved"
+	find_base "$resolved"
+	set -- "$base"
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"

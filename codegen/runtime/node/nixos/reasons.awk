@@ -95,33 +95,3 @@ function changed_mounts(    at, point, list) {
 function is_needed_to_run(point) {
 	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
 }
-
-# foreign_platform(): why the node cannot run the system, where that is certain.
-function foreign_platform(    platform, wanted, found) {
-	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
-	wanted = family_of(platform)
-	found = family_of(fact["machine"])
-	if (wanted == "" || found == "" || wanted == found || (wanted found) ~ /^(x86x86_64|armaarch64)$/)
-		return ""
-	return "the system is built for " platform ", but the node is " fact["machine"]
-}
-
-function family_of(machine) {
-	if (machine ~ /^i.86/)
-		return "x86"
-	if (machine ~ /^armv/)
-		return "arm"
-	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
-}
-
-# earlier_generation(): a warning, when the node has had the system before.
-function earlier_generation(    current) {
-	current = generation_of(fact["generation"])
-	if (!held_by || held_by >= current || fact["profile"] == target)
-		return ""
-	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
-}
-
-function generation_of(link) {
-	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
-}

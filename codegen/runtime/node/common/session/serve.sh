@@ -3,22 +3,34 @@
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
-state=/nix/var/waggle/v2
-incoming=/nix/var/nix/gcroots/waggle-incoming
-# A login that cannot become root may still upload keys, under a lock and a record of its own.
-own_folder=''
-[ -w /run ] || own_folder=${HOME:+$HOME/.local/state/waggle}
-
-# begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
+# begin_session MARK PROFILE LINK COMMAND WRAPPED: prepares for requests, whose facts will carry
+# MARK, and answers. The rest is what the hive says of a profile: its name, where it is, how it
+# is activated, and whether deploy-rs has wrapped it.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
 	umask 022
 	# The shell would tell of each timer that is killed.
 	exec 2>/dev/null
-	mark=$1 holds_lock='' boot_id=''
-	read -r boot_id </proc/sys/kernel/random/boot_id
+	mark=$1 profile_name=$2 profile_link=$3 hives_command=$4 is_wrapped=$5 holds_lock=''
+	read_boot_id
+	settle_in
 	fact end 0
+}
+
+# choose_state [KEY]: sets where the session keeps things. With KEY they are one profile's, and
+# else the system's. A user other than root has a folder for the lock and the books, which are
+# the record, the history and the ledger. With those, such a login may still upload keys.
+choose_state() {
+	state=/nix/var/waggle/v2 roots=/nix/var/nix/gcroots own_folder=''
+	[ -w "$boot_folder" ] || own_folder=${HOME:+$HOME/.local/state/waggle}
+	books=${own_folder:-$state}
+	if [ $# -gt 0 ]; then
+		state=$books/profiles/$1 roots=$roots/waggle-profiles/$1
+		books=$state
+		[ -z "$own_folder" ] || roots=$state/roots
+	fi
+	incoming=$roots/waggle-incoming
 }
 
 note_lock_held() {
@@ -57,15 +69,4 @@ serve() {
 run_request() {
 	("$request" "$@") </dev/null
 	fact end "$?"
-}
-
-# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
-# takes no process.
-resolve() {
-	resolved=''
-	if cd -P "$1" 2>/dev/null; then
-		resolved=$PWD
-	elif [ -e "$1" ]; then
-		resolved=$(readlink -f "$1")
-	fi
 }

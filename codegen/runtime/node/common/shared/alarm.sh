@@ -10,7 +10,7 @@ await_file() {
 	sleeper=$!
 	shift 2
 	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
+	find_own_id && echo "$sleeper $own_id $boot_id" >"$alarm"
 	! is_any_there "$@" || kill -KILL "$sleeper"
 	wait "$sleeper"
 	printf '' >"$alarm"
@@ -28,6 +28,6 @@ is_any_there() {
 ring() {
 	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
 	# A waiter that was killed leaves an id that may be another process's by now.
-	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
+	is_child "$sleeper" "$waiter" || return 0
 	kill -KILL "$sleeper" 2>/dev/null || :
 }

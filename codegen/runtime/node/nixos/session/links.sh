@@ -1,32 +1,25 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The links of a NixOS node. Every session is sent this, as many ask for nothing else.
 
-profile=/nix/var/nix/profiles/system
+settle_in() {
+	profile=/nix/var/nix/profiles/system old_state=/var/lib/waggle/v1
+	choose_state
+}
 
 # find_systems: sets running and installed to the running system and the profile's. A node
 # that runs a specialisation counts as running the system which that belongs to, and variant
-# is then its name. $state/specialised leads to the system of the last one that was activated.
+# is then its name. $state/activated leads to the system of the last one that was activated.
 find_systems() {
-	resolve /run/current-system
+	name_wrapper /run/current-system
 	running=$resolved variant=''
 	resolve "$profile"
 	installed=$resolved
 	[ "$running" != "$installed" ] || return 0
-	for special in "$state"/specialised/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
+	for special in "$state"/activated/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
 		# shellcheck disable=SC3013
 		[ "$special" -ef /run/current-system ] || continue
 		resolve "${special%/*/*}"
 		running=$resolved variant=${special##*/}
 		break
 	done
-}
-
-# request_links: the boot id, those two, and whether units are still to be judged.
-request_links() {
-	find_systems
-	fact boot-id "$boot_id"
-	fact running "$running"
-	fact profile "$installed"
-	[ -z "$variant" ] || fact variant "$variant"
-	[ ! -e "$state/on-trial" ] || fact trial open
 }

@@ -30,6 +30,8 @@ is_on_trial() {
 open_trial() {
 	has_systemd || return 0
 	need_folder "$state" || return
+	find_base "$1"
+	set -- "$base"
 	if ! is_on_trial; then
 		origin=$(readlink -f /run/current-system) units=''
 		for unit in $(list_failing); do
@@ -54,8 +56,9 @@ was_broken_by_old_script() {
 find_excused() {
 	excused=' '
 	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
+	find_base "$1"
 	while read -r left units; do
-		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
+		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$base" ]; then excused="$excused$units "; fi
 	done <"$state/failing"
 }
 

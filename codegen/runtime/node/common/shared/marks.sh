@@ -1,25 +1,24 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Marks: files that tell a later run what this one has left unfinished.
 #
-# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
+# Root's are under /nix/var, which outlasts a reboot and has room whenever a deploy is
 # possible at all. Scripts of the first release keep theirs in $old_state, so each
 # mark is also read from there, and written and cleared there where that is possible.
-
-old_state=/var/lib/waggle/v1
+# For a kind that those scripts do not have, the two folders are one.
 
 # set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
 set_marks() {
 	need_folder "$state" || return
 	need_folder "$old_state" 2>/dev/null
-	written=''
-	while [ $# -gt 0 ]; do
+	unwritten=$#
+	while [ "$unwritten" -gt 0 ]; do
 		printf '%s\n' "$2" >"$state/$1" || return
 		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
-		written="$written $state/$1 $old_state/$1"
+		set -- "$@" "$state/$1" "$old_state/$1"
 		shift 2
+		unwritten=$((unwritten - 2))
 	done
-	# shellcheck disable=SC2086 # plain paths
-	sync $written "$state" "$old_state" 2>/dev/null || :
+	sync "$@" "$state" "$old_state" 2>/dev/null || :
 }
 
 # clear_marks NAME...: removes them.

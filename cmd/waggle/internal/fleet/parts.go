@@ -1,0 +1,89 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"waggle/graph"
+	"waggle/hive"
+	"waggle/plan"
+)
+
+// keep adds nodes that have been read. Reading a node is what brings up its extra parts.
+func (f *Fleet) keep(nodes map[string]hive.Node) {
+	for name, n := range nodes {
+		f.hive.Nodes[name] = n
+		if n.Target.IsExtra {
+			f.hive.Names = withName(f.hive.Names, name)
+			if slices.Contains(f.hive.Aside, n.WrittenOn()) {
+				f.hive.Aside = withName(f.hive.Aside, name)
+			}
+		}
+	}
+}
+
+func withName(sorted []string, name string) []string {
+	at, found := slices.BinarySearch(sorted, name)
+	if found {
+		return sorted
+	}
+	return slices.Insert(slices.Clone(sorted), at, name)
+}
+
+// nodeAmong gives the one of the sorted nodes that has this name, or that may have a profile which does.
+func nodeAmong(sorted []string, name string) (string, bool) {
+	for _, node := range []string{name, name[:max(0, strings.LastIndex(name, "/"))], name[:max(0, strings.LastIndex(name, "."))]} {
+		if _, found := slices.BinarySearch(sorted, node); found {
+			return node, true
+		}
+	}
+	return "", false
+}
+
+// admit gives the nodes that have to be read to know what these names mean. A Mac or a
+// home beside the flake's hive joins it, if one of the names is its own.
+func (f *Fleet) admit(names []string) (nodes []string, err error) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(f.hive.Names, name) })
+	if len(names) == 0 {
+		return nil, nil
+	}
+	beside, err := f.beside()
+	for _, name := range names {
+		node, found := nodeAmong(beside, name)
+		if found {
+			f.hive.Names, f.hive.Aside = withName(f.hive.Names, node), withName(f.hive.Aside, node)
+		} else {
+			node, found = nodeAmong(f.hive.Names, name)
+		}
+		if _, isRead := f.hive.Nodes[node]; found && !isRead && !slices.Contains(f.hive.Broken, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, err
+}
+
+func (f *Fleet) beside() (_ []string, err error) {
+	if f.evaluator != nil && !f.knowsBeside {
+		f.besideNames, err = f.evaluator.Beside(f.session.Ctx)
+		f.knowsBeside = true
+	}
+	return f.besideNames, err
+}
+
+// withoutNodes is the error for a hive that is empty.
+func (f *Fleet) withoutNodes() error {
+	problem := hive.Problem{Message: "the hive has no nodes", Hint: "add one, or name another hive with -f"}
+	if beside, err := f.beside(); err == nil && len(beside) > 0 {
+		problem.Hint = fmt.Sprintf("name a Mac or a home, as in --on %q, or take all of them with -f '.#darwinConfigurations' or -f '.#homeConfigurations'", graph.Literal(beside[0]))
+	}
+	return problem
+}
+
+// AskPassword asks for the password that a selected node's interactiveSudo wants.
+func (f *Fleet) AskPassword() error {
+	if !slices.ContainsFunc(f.selected, func(name string) bool { return f.hive.Nodes[name].Target.AsksPassword }) {
+		return nil
+	}
+	return f.session.AskPasswordFor(f.Plan(plan.Settings{}))
+}

@@ -1,0 +1,186 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Requests that start the detached program, follow it, and speak to it. Each activation has
+# a folder under $state/runs.
+
+# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
+take_programs() {
+	shared_program=$1 detached_program=$2
+	eval "$shared_program"
+}
+
+# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
+# that has installed it, the boot loader does not agree with it.
+request_profile() {
+	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && install_system "$2" >&2
+}
+
+# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# activation unless it has started, prints its log after the first SEEN lines, and
+# gives its status. It ends early if the activation waits for the unit of one of KEYS.
+# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
+# SYSTEM may end in /specialisation/NAME.
+request_activate() {
+	name=$1 run=$state/runs/$1 unseen=$(($2 + 1)) room=$3 key_names=$4
+	installs=$5 activator=$6 chosen=$7
+	shift 7
+	resolve "$chosen"
+	set -- "$activator" "${resolved:-$chosen}" "$@"
+	if [ ! -h "$run/owner" ]; then
+		start_activation "$@" || return
+	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
+		await_file "$run/alarm" 30 "$run/switcher"
+	fi
+	if [ -z "$room" ]; then
+		show_log "$2"
+	else
+		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(($(wc -c)))" = 0 ] || fact cut yes; }
+	fi
+	if [ -n "$key_names" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
+		fact awaits "$awaited_unit"
+		return 0
+	fi
+	request_links
+	if [ ! -s "$run/status" ]; then
+		fact exit lost
+		echo "the activation was cut short, and left no exit status" >&2
+		return 1
+	fi
+	tell_facts "$run/status"
+}
+
+# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
+# it names the key's unit in $run/awaits.
+show_log() {
+	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
+		tail -n "+$unseen" "$run/log"
+		return
+	fi
+	exec_follower "$run/log" "$unseen" "$switcher" &
+	follower=$! lookout=''
+	if [ -n "$key_names" ]; then
+		{ find_awaited_key "$1" "$key_names" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
+		lookout=$!
+	fi
+	wait "$follower" 2>/dev/null
+	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
+}
+
+# request_log NAME LINE: prints an activation's log from that line on.
+request_log() {
+	tail -n "+$2" "$state/runs/$1/log"
+}
+
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
+}
+
+# is_running RUN: whether that activation, or its wait for a verdict, is under way.
+# Sets owner to its process id and boot id.
+is_running() {
+	owner=''
+	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
+		[ "${owner#* }" = "$boot_id" ] && has_argument "${owner% *}" "$1"
+}
+
+# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
+# notes the profile's link, its generations, and the marks that are not set.
+prepare_run() {
+	run=$state/runs/$1
+	[ ! -s "$run/before" ] || return 0
+	forget_old_runs "$state"/runs/*
+	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	unset_marks=''
+	for each in unfinished-boot unfinished-live on-trial; do
+		has_mark "$each" || unset_marks="$unset_marks $each"
+	done
+	set -- "$profile"-*-link
+	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
+}
+
+# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
+# login, which the activation may end by restarting sshd or the network.
+start_activation() {
+	[ "$3" = dry-activate ] || note_phase activating || return
+	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
+		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
+	shift
+	[ -z "$installs" ] || : >"$run/install-bootloader" || return
+	find_systems
+	# The way back leads to the specialisation that is running.
+	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
+		resolve /run/current-system
+		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7" "${8-}"
+	fi
+	case $2:$is_wrapped:$chosen in
+	dry-activate:*) ;;
+	*:yes:* | */specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return ;;
+	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
+	esac
+	prepare_activation "$@" && mark_unfinished "$1" "$2" || return
+	# Through this link, a script of the first release sees that an activation is under way.
+	old_run=$old_state/runs/${run##*/}
+	[ -e "$old_run" ] || { need_folder "$old_state/runs" && ln -sn "$run" "$old_run"; } 2>/dev/null
+
+	start_apart /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@" || return
+	await_file "$run/alarm" 30 "$run/switcher"
+	[ -h "$run/owner" ] && return
+	echo "the activation did not start" >&2
+	return 1
+}
+
+# forget_old_runs RUN...: keeps the logs of the last ten activations.
+forget_old_runs() {
+	[ $# -ge 10 ] || return 0
+	# shellcheck disable=SC2012
+	ls -t "$state/runs" | tail -n +10 | while read -r old; do
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
+	done
+}
+
+# request_settle NAME reached|keep: tells a waiting activation of a new login, or
+# to keep the change. Gives the verdict, which is whichever came first.
+request_settle() {
+	run=$state/runs/$1
+	if [ "$2" = reached ]; then
+		echo yes >"$run/reached" || return
+	else
+		[ -h "$run/verdict" ] || ln -sn keep "$run/verdict" || [ -h "$run/verdict" ] || return
+	fi
+	wake_watcher
+	fact verdict "$(readlink "$run/verdict")"
+}
+
+# wake_watcher: has a waiting activation see what it was told.
+wake_watcher() {
+	ring "$run/login-alarm"
+	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
+}
+
+# request_revert NAME: has a waiting activation revert, and gives how that ended.
+request_revert() {
+	run=$state/runs/$1
+	ln -sn revert "$run/verdict" 2>/dev/null
+	wake_watcher
+	! is_running "$run" || await_process "${owner% *}" 0
+	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
+	request_links
+	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
+}
+
+# tell_activations RUN: names the holder of each activation of another run that is under way.
+tell_activations() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		case $run in */runs/"$1".*) continue ;; esac
+		is_running "$run" || continue
+		fact busy unlocked
+		fact holder "$(cat "$run/holder")"
+	done
+}
+
+# request_await SECONDS: waits that long for activations to end.
+request_await() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		! is_running "$run" || await_process "${owner% *}" "$1" || :
+	done
+}

@@ -1,0 +1,104 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The activation, which runs on the node apart from any login.
+#
+# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE [lock-out]]
+#
+# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
+# With the last four it reverts a change that fails or is not confirmed: PATIENCE
+# seconds are allowed for a new login, and then TRIAL for the health checks. With "lock-out"
+# it leaves a failed activation as it is.
+# OLD-RUN has to stand in the command line, where a script of the first release looks for it.
+
+run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
+patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-} reverts_on=${13-}
+state=${run%/runs/*} old_state=${2%/runs/*}
+
+# try_switch SYSTEM ACTION MANNER: has the kind activate SYSTEM, and clears the marks if that succeeds.
+try_switch() {
+	switch_to "$@" || return
+	mark_finished "$2"
+	[ "$2" = dry-activate ] || rm -f "$incoming"
+}
+
+activate() {
+	log=$run/log
+	try_switch "$system" "$action" "$manner"
+	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || set_stage ''
+	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
+	# This tells other deploys that the second login is due.
+	[ "$action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
+	tell_outcome "$run/status"
+	return "$status"
+}
+
+# undo_preparations: after a refusal, puts the profile and the marks back as they were.
+# Only the real action's pre-switch checks count, and NixOS runs those after the
+# profile is set: the action "check" would hold a switch inhibitor against a boot too.
+undo_preparations() {
+	{ read -r before && read -r generations && read -r marks; } <"$run/before" || return
+	now=$(readlink "$profile")
+	if [ "$now" != "$before" ]; then
+		nix-env --profile "$profile" --switch-generation "$(generation_of "$before")" || return
+		case "$generations " in
+		*"/${now##*/} "*) ;;
+		*) nix-env --profile "$profile" --delete-generations "$(generation_of "$now")" ;;
+		esac
+	fi
+	# shellcheck disable=SC2086 # names of marks
+	clear_marks $marks
+	: >"$run/refused"
+}
+
+generation_of() {
+	set -- "${1%-link}"
+	printf '%s\n' "${1##*-}"
+}
+
+# go_back SYSTEM ACTION: switches to a system that has run here before.
+go_back() {
+	mark_unfinished "$1" "$2"
+	try_switch "$1" "$2" back || is_back
+}
+
+revert() {
+	log=$run/revert-log
+	set_status 1
+	if [ "$action" = test ]; then
+		go_back "$old_system" test
+	elif ! install_system "$old_profile"; then
+		# Even with a full disk, a node that is locked out can be let in again.
+		[ "$action" = boot ] || go_back "$old_system" test
+		set_status 1
+	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
+		go_back "$old_profile" "$action"
+	else
+		go_back "$old_system" test && go_back "$old_profile" boot
+	fi
+}
+
+# This is the last part of the program, so all that it calls has been defined.
+set -f
+# Making this link works only once, so of two that were started one runs.
+if ! ln -sn "$$ $boot_id" "$run/owner"; then
+	[ -h "$run/owner" ] || ring "$run/alarm"
+	exit 1
+fi
+activate &
+echo "$!" >"$run/switcher"
+ring "$run/alarm"
+wait "$!"
+outcome=$?
+
+[ "$outcome" = 0 ] || [ "$reverts_on" != lock-out ] || patience=''
+if [ -n "$patience" ] && [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
+	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
+		await_file "$run/verdict-alarm" "$trial" "$run/verdict"
+	fi
+	# The verdict is a link too, so the deployer's and the clock's cannot both win.
+	ln -sn revert "$run/verdict"
+	if [ "$(readlink "$run/verdict")" != keep ]; then
+		revert >>"$run/revert-log" 2>&1
+		tell_outcome "$run/reverted"
+	fi
+fi
+: >"$run/ended"

@@ -1,0 +1,29 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The generations of the profile.
+
+# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
+tell_generation() {
+	fact generation "$(readlink "$profile")"
+	for link in "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
+	done
+}
+
+# find_generation: sets generation to the highest number that the profile has.
+find_generation() {
+	generation=0
+	for link in "$profile"-*-link; do
+		link=${link##*/"${profile##*/}"-}
+		link=${link%-link}
+		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
+	done
+}
+
+# tell_generations: the number of each, when it was made, and its system.
+tell_generations() {
+	for link in "$profile"-[0-9]*-link; do
+		[ ! -h "$link" ] || set -- "$@" "$link"
+	done
+	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/$mark made \1 \2/p"
+}

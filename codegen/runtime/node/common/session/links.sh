@@ -1,0 +1,33 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Links: which systems a node has in place.
+
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
+}
+
+# name_wrapper LINK: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
+# inside it. Sets resolved to that wrapper, or else to the package.
+name_wrapper() {
+	[ -z "$is_wrapped" ] || for wrapper in "$state/activated" "$profile" "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$wrapper/activate" -ef "$1/activate" ] || { resolve "$wrapper" && return; }
+	done
+	resolve "$1"
+}
+
+# request_links: the boot id, the running system and the installed one, and whether units are still to be judged.
+request_links() {
+	find_systems
+	fact boot-id "$boot_id"
+	fact running "$running"
+	fact profile "$installed"
+	[ -z "$variant" ] || fact variant "$variant"
+	[ ! -e "$state/on-trial" ] || fact trial open
+}

@@ -1,0 +1,39 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# What every look at a node tells, whatever its kind.
+
+# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
+# holder comes first, so that a change which has just ended is seen in the rest.
+request_state() {
+	tell_holder "$1"
+	request_links
+	fact runs "$state/runs"
+	tell_marks
+	tell_record
+	tell_checks '' "$running"
+}
+
+# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
+tell_marks() {
+	! has_mark unfinished-boot || fact unfinished-boot yes
+	! is_on_trial || fact on-trial yes
+	for folder in "$old_state" "$state"; do
+		# A boot activates afresh, so this mark counts only in the boot that wrote it.
+		if [ -e "$folder/unfinished-live" ]; then
+			read -r written_in <"$folder/unfinished-live"
+			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+		fi
+		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
+			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+		fi
+	done
+}
+
+# tell_presence SYSTEM: what the node knows of a system that it is to get. Fails if it lacks that.
+tell_presence() {
+	fact machine "$(uname -sm)"
+	tell_checks target. "$1"
+	tell_generation "$1"
+	[ "$running" = "$1" ] || tell_history "$1" || :
+	[ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; } || return
+	fact present yes
+}

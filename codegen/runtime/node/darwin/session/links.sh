@@ -1,0 +1,14 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The links of a Mac with nix-darwin.
+
+settle_in() {
+	enter_home
+	settle_as '' /nix/var/nix/profiles/system
+}
+
+find_systems() {
+	name_wrapper /run/current-system
+	running=$resolved variant=''
+	resolve "$profile"
+	installed=$resolved
+}

@@ -1,0 +1,6 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Setting the profile.
+
+install_system() {
+	set_profile "$1"
+}

@@ -1,0 +1,16 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# What is particular to a nix-darwin system, before its activation.
+
+tell_needs() {
+	[ "$(uname -s)" = Darwin ] || fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+}
+
+list_contents() {
+	list_folder "$1/etc" /etc
+	list_folder "$1/Library/LaunchDaemons" /Library/LaunchDaemons
+	list_folder "$1/Library/LaunchAgents" /Library/LaunchAgents
+}
+
+prepare_activation() {
+	:
+}

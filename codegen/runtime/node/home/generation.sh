@@ -1,0 +1,14 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# What is particular to a home-manager generation, before its activation.
+
+tell_needs() {
+	:
+}
+
+list_contents() {
+	list_folder "$1/home-files" '~'
+}
+
+prepare_activation() {
+	:
+}

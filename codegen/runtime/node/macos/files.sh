@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Files and users on macOS. linux/files.sh describes the functions.
+
+modified_at() {
+	/usr/bin/stat -f %m "$1"
+}
+
+stamp_of() {
+	/usr/bin/stat -f %i:%z:%Fm "$1"
+}
+
+ownership_of() {
+	ownership=$(/usr/bin/stat -f '%u %g %p' "$1") && printf '%s %o\n' "${ownership% *}" "$((0${ownership##* } & 07777))"
+}
+
+describe_links() {
+	/usr/bin/stat -f '%N %m %Y' "$@"
+}
+
+print_digest() {
+	openssl dgst -sha256 | sed 's/.* //'
+}
+
+look_up_id() {
+	if [ "$1" = passwd ]; then id -u -- "$2" 2>/dev/null; else dscacheutil -q group -a name "$2" | sed -n 's/^gid: //p' | head -n 1; fi
+}
+
+# Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its
+# own, which is entered first and then checked.
+write_key() {
+	[ ! -d "$1" ] || [ -h "$1" ] || { printf '%s is a folder\n' "$1" >&2 && return 1; }
+	drafts=$(mktemp -d "${1%/*}/.waggle.XXXXXXXXXXXX") || return
+	(
+		cd "$drafts" && [ "$(ownership_of . | cut -d ' ' -f 1,3)" = "$(id -u) 700" ] || exit
+		(umask 077 && set -C && cat >key) && is_whole key "$3" && chown "$uid:$gid" key && chmod -- "$2" key && sync && /bin/mv "$4" -h key "$1"
+		outcome=$?
+		rm -f key
+		exit "$outcome"
+	)
+	outcome=$?
+	rmdir "$drafts"
+	return "$outcome"
+}
+
+read_identity() {
+	machine=$(/usr/sbin/ioreg -rd1 -c IOPlatformExpertDevice | sed -n 's/.*"IOPlatformUUID" = "\(.*\)"/\1/p')
+	hardware=$machine host_key=''
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The lock on macOS, where no utility can lock a descriptor. Its holder is the process that the
+# link $lock.NUMBER with the highest number names, for as long as that lives. Nobody removes
+# that link: the next holder makes the next one, which only one process can do.
+
+# name_process ID: the boot and the start time tell it from a later one with the same id.
+name_process() {
+	printf '%s %s %s\n' "$1" "$boot_id" "$(LC_ALL=C TZ=UTC ps -o lstart= -p "$1")"
+}
+
+# find_ticket: sets ticket to the highest number.
+find_ticket() {
+	ticket=0
+	for ticket_link in "$lock".[0-9]*; do
+		[ ! -h "$ticket_link" ] || [ "${ticket_link##*.}" -le "$ticket" ] || ticket=${ticket_link##*.}
+	done
+}
+
+# is_lock_free: whether no process holds it but this session's. Sets ticket.
+is_lock_free() {
+	find_ticket
+	ticket_holder=$(readlink "$lock.$ticket") || return 0
+	[ "${ticket_holder%% *}" = "$$" ] || [ "$ticket_holder" != "$(name_process "${ticket_holder%% *}")" ]
+}
+
+await_free_lock() {
+	pauses=0
+	until is_lock_free; do
+		[ "$pauses" -lt $(($1 * 5)) ] || return 1
+		sleep 0.2
+		pauses=$((pauses + 1))
+	done
+}
+
+# A slow process may make a link that has been made and removed since, so it looks again.
+seize_lock() {
+	await_free_lock "$1" || return
+	own_ticket=$((ticket + 1))
+	ln -sn "$(name_process "$$")" "$lock.$own_ticket" 2>/dev/null || return
+	find_ticket
+	[ "$ticket" = "$own_ticket" ] || return
+	rm -f "$lock.$((own_ticket - 1))"
+}
+
+drop_lock() {
+	find_ticket
+	ln -sn "$$ dropped" "$lock.$((ticket + 1))"
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Running switch-to-configuration, and reading what it says.
+
+# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
+# status, which is 0 if nothing failed but units that are excused, and what read_log sets.
+switch_to() {
+	switch_action=$2 switch_manner=$3
+	find_excused "$1" "$3"
+	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
+	[ "$3" = back ] || [ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
+	if [ "$2" = switch ] && [ -e "$1/deploy-rs-activate" ]; then
+		run_wrapper "$1" 0
+	else
+		"$1/bin/switch-to-configuration" "$2"
+	fi </dev/null >>"$log" 2>&1
+	status=$?
+	read_log
+	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
+	return "$status"
+}
+
+# read_log: sets old_units, new_units, faults (what else failed) and stage, which is
+# "refused" before any change and "installed" after the boot loader. The exit status
+# cannot tell these apart: a failed unit's 4 hides whatever else went wrong.
+read_log() {
+	faults='' stage=''
+	sort_units
+	[ "$status" != 0 ] || return 0
+	case $status in 2 | 3 | 4 | 100) stage=installed ;; esac
+	# shellcheck disable=SC2046 # names of units
+	sort_units $(sed -n 's/^warning: the following units failed: //p' "$log" | tr -d ,)
+	while IFS= read -r line; do
+		case $stage:$line in
+		":Pre-switch checks failed" | ":Could not acquire lock" | ":This is not a NixOS installation!") stage=refused faults=$line ;;
+		*:"activating the configuration..." | *:"stopping the following units: "*) stage=installed faults='' ;;
+		*:"warning: the following units failed: "*) break ;;
+		*:"Failed to "* | *:"Job for "*" failed"* | *:"warning: user activation for "* | *:"Activation script snippet "*" failed"*)
+			is_about_failed_unit "$line" || [ "${#faults}" -gt 300 ] || faults="${faults:+$faults; }${line#warning: }"
+			;;
+		esac
+	done <"$log"
+}
+
+# is_about_failed_unit LINE: whether LINE only says that one of those did not start.
+is_about_failed_unit() {
+	for failed_unit in $old_units $new_units; do
+		case "$1 " in "Failed to start $failed_unit"[:\ ]* | "Failed to restart $failed_unit"[:\ ]* | "Job for $failed_unit "*) return 0 ;; esac
+	done
+	return 1
+}
+
+# tell_outcome FILE: leaves the facts of the last switch there.
+tell_outcome() {
+	{
+		[ "$switch_manner" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
+		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
+		[ "$status" = 0 ] || explain_status
+		printf 'waggle %s\n' "stage $stage" "exit $status"
+	} >"$1"
+}
+
+# explain_status: prints the facts that say what the last switch's status means.
+explain_status() {
+	meaning=${new_units:+units failed:$new_units}
+	[ -z "$faults" ] || meaning="${meaning:+$meaning; }$faults"
+	case $status in
+	2) meaning="the activation script failed" ;;
+	3) meaning="a reload failed" ;;
+	4) printf 'waggle degraded %s\n' "${meaning:-units failed}" ;;
+	100) meaning="the new init cannot take over" && echo "waggle advice deploy with --reboot" ;;
+	101) meaning="it crashed" ;;
+	esac
+	printf 'waggle account %s\n' "switch-to-configuration $switch_action exited $status (${meaning:-it failed})"
+}
+
+# is_back: whether a switch to an earlier system has brought the node back. Failed units do not keep it from that.
+is_back() {
+	[ "$status" = 0 ] || [ "$status" = 4 ]
+}
+
+set_status() {
+	status=$1
+}
+
+set_stage() {
+	stage=$1
+}

@@ -1,0 +1,27 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The parts of the interface that are about boots and systemd's units. These kinds have neither.
+
+request_reboot() {
+	echo "Waggle reboots only NixOS" >&2
+	return 1
+}
+
+request_units() {
+	:
+}
+
+request_failing() {
+	:
+}
+
+find_awaited_key() {
+	false
+}
+
+is_on_trial() {
+	false
+}
+
+start_apart() {
+	detach "$@"
+}

@@ -1,0 +1,37 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Running an activation whose exit status tells all that can be known.
+
+# switch_to SYSTEM ACTION MANNER: sets status. The way back may hold the actions "test", to activate a
+# system that the profile does not hold, and "boot", to set the profile alone.
+switch_to() {
+	is_dry=0 stage=''
+	[ "$2" != dry-activate ] || is_dry=1
+	if [ "$2" = boot ]; then
+		set_profile "$1"
+	elif [ -e "$1/deploy-rs-activate" ]; then
+		run_wrapper "$1" "$is_dry"
+	else
+		run_activation "$1" "$2"
+	fi </dev/null >>"$log" 2>&1
+	status=$?
+	return "$status"
+}
+
+tell_outcome() {
+	{
+		[ "$status" = 0 ] || echo "waggle account the activation exited $status"
+		echo "waggle exit $status"
+	} >"$1"
+}
+
+is_back() {
+	[ "$status" = 0 ]
+}
+
+set_status() {
+	status=$1
+}
+
+set_stage() {
+	stage=$1
+}

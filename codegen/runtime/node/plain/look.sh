@@ -1,0 +1,16 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Looking at a target that no boot bears on.
+
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be the word
+# "installed" for the profile's.
+request_look() {
+	request_state "$2"
+	[ "$1" != installed ] || set -- "$installed"
+	tell_needs
+	[ -z "$1" ] || ! tell_presence "$1" || request_describe "$1"
+}
+
+# request_describe SYSTEM: nothing in it could call for a reboot.
+request_describe() {
+	fact described yes
+}

@@ -1,0 +1,11 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# What both a request and an activation do to a plain target.
+
+# open_trial SYSTEM: there are no units to judge.
+open_trial() {
+	:
+}
+
+set_profile() {
+	need_folder "${profile%/*}/" && nix-env --profile "$profile" --set "$1"
+}
