@@ -3,6 +3,10 @@ package lab
 // Activation says how switch-to-configuration goes on a host. Its parts happen
 // in the order of the fields, after the system's pre-switch checks and the event
 // ActivationStarted. The zero value is an activation that works.
+//
+// It also governs the activations of a Darwin, a Home and a Package. There, Script
+// runs as the caller, in the caller's environment with Path at the front of PATH,
+// and an Exit keeps the last link from moving: the running system, or current-home.
 type Activation struct {
 	// Gate holds it, with nothing changed yet.
 	Gate *Gate `json:"-"`

@@ -49,7 +49,6 @@ func (m *Machine) format() error {
 		"dev/shm":            folder(0o777 | os.ModeSticky),
 		"var/lib":            folder(0o755),
 		"var/log":            folder(0o755),
-		"root/.ssh":          folder(0o700),
 		"var/run":            link("../run"),
 		"dev/ptmx":           link("pts/ptmx"),
 		"dev/fd":             link("/proc/self/fd"),
@@ -59,13 +58,16 @@ func (m *Machine) format() error {
 		"etc/mtab":           link("/proc/mounts"),
 		"lib":                link("usr/lib"),
 		"lib64":              link("usr/lib64"),
-		"lab/activate":       helperScript(roleActivate),
 		"etc/nsswitch.conf":  text("passwd: files\ngroup: files\nshadow: files\nhosts: files\n"),
 		"etc/passwd":         text("root:x:0:0::/root:/bin/sh\n"),
 		"etc/group":          text("root:x:0:\n"),
 		"etc/nix/nix.conf":   text(nixConf),
 		"etc/gitconfig":      text("[user]\nname = Lab\nemail = lab@example.org\n[safe]\ndirectory = *\n[init]\ndefaultBranch = main\n"),
 		"etc/ssh/ssh_config": text(""),
+	}
+	files[m.kind.customs().rootHome+"/.ssh"] = folder(0o700)
+	for _, role := range []string{roleActivate, roleDarwin, roleDarwinUser, roleHome, rolePackage} {
+		files["lab/"+role] = helperScript(role)
 	}
 	for _, name := range []string{"lib", "lib64", "libexec", "share"} {
 		files["usr/"+name] = link(realUsr + "/" + name)
@@ -80,7 +82,7 @@ func (m *Machine) format() error {
 		}
 		files["root/.ssh/id_ed25519"] = entry{0o600, string(key)}
 		files["bin"], files["usr/bin"] = link(Path), link(Path)
-	} else {
+	} else if m.kind == NixOS {
 		files["bin/sh"], files["usr/bin/env"] = link(Path+"/sh"), link(Path+"/env")
 	}
 	return files.write(m.outside(""))
@@ -94,9 +96,13 @@ func (m *Machine) mounts(self string) []mount {
 	} else if m.systemd {
 		tools = systemdTools
 	}
+	proc, others := "/proc", substitutes
+	if m.kind == Mac {
+		proc, others = hiddenProc, append([]substitute{macSubstitute}, substitutes...)
+	}
 	mounts := []mount{
-		{Type: "proc", Target: "/proc"},
-		{Type: "bind-ro", Source: m.home() + "/control/boot_id", Target: "/proc/sys/kernel/random/boot_id"},
+		{Type: "proc", Target: proc},
+		{Type: "bind-ro", Source: m.home() + "/control/boot_id", Target: proc + "/sys/kernel/random/boot_id"},
 		{Type: "bind", Source: m.home() + "/control", Target: controlDir},
 		{Type: "bind-ro", Source: "/usr", Target: realUsr},
 		{Type: "bind-ro", Source: tools, Target: Path},
@@ -111,7 +117,7 @@ func (m *Machine) mounts(self string) []mount {
 			mounts = append(mounts, mount{Type: "bind", Source: "/dev/null", Target: inLab(name)})
 		}
 	}
-	for _, s := range substitutes {
+	for _, s := range others {
 		if bin, _ := s.bin(); bin != "" {
 			mounts = append(mounts, mount{Type: "bind-ro", Source: filepath.Dir(bin), Target: s.folder})
 		}

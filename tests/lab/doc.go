@@ -27,6 +27,15 @@
 // A deployer's [Machine.Dir] has the same path inside and outside the lab, so a
 // test can use package os on it.
 //
+// # Other kinds of host
+//
+// [Spec.Kind] makes a host a [Mac] or a [PlainLinux]. [Darwin], [Home], [Package]
+// and [DeployRS] stand in for what is deployed there, after [Deployer.WriteStandIns]:
+//
+//	mac := l.Host(lab.Spec{Name: "mac", Kind: lab.Mac, User: "ops", Darwin: &lab.Darwin{}})
+//	d.WriteStandIns()
+//	d.WriteFlakeWith(nil, "", "darwinConfigurations.mac = "+lab.Darwin{Version: "2"}.Expr("mac")+";")
+//
 // # Events
 //
 // Logins, activations and reboots of all hosts go into one ordered log: see
@@ -50,6 +59,8 @@
 // WAGGLE_TEST_NIX and WAGGLE_TEST_SSH name the bin folders of another Nix and
 // another OpenSSH for all machines, such as tests/setup/unpack.sh prints.
 // WAGGLE_TEST_BINARY names a waggle to use in place of the checkout's.
+// WAGGLE_TEST_MAC names a bin folder whose programs take the place of a Mac's sh and
+// utilities of the same names, such as a real bash 3.2. The host sees the folder above it.
 //
 // The lab's inits and helper commands are the test's own executable run again,
 // which this package takes over while it is initialised.

@@ -31,15 +31,15 @@ const (
 type Event struct {
 	Host string
 	Kind Kind
-	// Action is an activation's: switch, boot, test or dry-activate. For
-	// Changed, it is what has changed.
+	// Action is an activation's: switch, boot, test or dry-activate, or start
+	// for a Package and activate-user for a Darwin. For Changed, it is what has changed.
 	Action string
 	// System is the store path that was activated or booted.
 	System string
 	// Exit is the code with which an activation ended.
 	Exit int
-	// Text is the user who logged in, the words given to lab-note, or what
-	// something has changed to.
+	// Text is the user who logged in, the user who ran an activation other than
+	// NixOS's, the words given to lab-note, or what something has changed to.
 	Text string
 }
 

@@ -20,6 +20,12 @@ const (
 	roleReboot   = "reboot"
 	roleNote     = "note"
 	roleLink     = "link"
+
+	// The files in standins name these, as programs in /lab.
+	roleDarwin     = "activate-darwin"
+	roleDarwinUser = "activate-darwin-user"
+	roleHome       = "activate-home"
+	rolePackage    = "start-package"
 )
 
 // Doing this at initialisation serves programs, such as the demo, as well as tests.
@@ -44,6 +50,14 @@ func playRole(role string, args []string) (exit int, err error) {
 	case role == roleNote:
 		_, err = tell(Event{Kind: Noted, Text: strings.Join(args, " ")})
 		return 0, err
+	case role == roleDarwin:
+		return activateDarwin(args[0])
+	case role == roleDarwinUser:
+		return activateDarwinUser(args[0])
+	case role == roleHome:
+		return activateHome(args[0], args[1], args[2], args[3:])
+	case role == rolePackage:
+		return startPackage(args[0])
 	case os.Geteuid() != 0:
 		return 0, errors.New("must be run as root")
 	case role == roleReboot:

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path"
 	"strings"
@@ -14,6 +13,8 @@ import (
 type Spec struct {
 	// Name resolves on the host's own network, and on its router.
 	Name string
+	// Kind is NixOS by default.
+	Kind HostKind
 	// Behind is the router from which alone the host can be reached. Without
 	// one, the host is on the deployers' network.
 	Behind *Host
@@ -29,11 +30,17 @@ type Spec struct {
 	Sudo Sudo
 	// Untrusted leaves User out of Nix's trusted-users.
 	Untrusted bool
-	// Shell is the login shell of root and User, such as "fish". It is bash by default.
+	// OtherUsers are more accounts, which have homes, take the deployers' key and can
+	// use the nix-daemon. They have no sudo, and Nix does not trust them.
+	OtherUsers []string
+	// Shell is the login shell of all accounts, such as "fish". It is bash by
+	// default, and /bin/sh on a Mac.
 	Shell string
 
-	// System is what the host starts on. It is built there, so no deployer has it.
+	// System is what NixOS starts on. It is built there, so no deployer has it.
 	System System
+	// Darwin is the same for a Mac, which otherwise starts without nix-darwin.
+	Darwin *Darwin
 	// BootDelay is how long each reboot keeps the host down.
 	BootDelay time.Duration
 	// SSHDConfig and NixConf hold lines that override the lab's. sshd's limits
@@ -47,30 +54,14 @@ type Spec struct {
 	Deploys bool
 }
 
-// Password is that of every host's User.
-const (
-	Password     = `it's $(a) pass\word `
-	passwordHash = "$6$lab$suPEijxt.j3ermoS04U524b5XlMQS2fWRbbvgH/d.WcHgPknm8Emzfdoqhks0vCBdPPAeaF3jHCJyWVCGtVLC/"
-)
-
-// Sudo is what sudo and doas do for a host's User.
-type Sudo int
-
-// The ways of sudo.
-const (
-	SudoFreely Sudo = iota
-	SudoWantsPassword
-	SudoRefuses
-)
-
-// Host is a machine to deploy to. It has sshd, Nix, bash as /bin/sh and the
-// programs that every NixOS has, and systemd only if its Spec says so.
+// Host is a machine to deploy to. It has sshd, Nix and the programs of its
+// HostKind, and systemd only if its Spec says so.
 type Host struct {
 	*Machine
 	Port int
 	// PublicKey is the host key, as deployment.hostKey takes it.
 	PublicKey string
-	// Initial is the store path of the system that the host started on.
+	// Initial is the store path of the system that the host started on, if any.
 	Initial string
 
 	spec Spec
@@ -100,19 +91,33 @@ const (
 )
 
 // Running is the store path of the running system, or empty while the host is down.
-func (h *Host) Running() string { return h.system(runningLink) }
+func (h *Host) Running() string { return h.StorePath(runningLink) }
 
 // Booted is the store path of the booted system, or empty while the host is down.
-func (h *Host) Booted() string { return h.system(bootedLink) }
+func (h *Host) Booted() string { return h.StorePath(bootedLink) }
 
 // Profile is the store path that the system profile holds.
-func (h *Host) Profile() string { return h.system(profileLink) }
+func (h *Host) Profile() string { return h.StorePath(profileLink) }
 
 // BootDefault is the store path of the system that the host would boot next.
-func (h *Host) BootDefault() string { return h.system(defaultLink) }
+// On a Mac that is the one which the profile names, even through a wrapper.
+func (h *Host) BootDefault() string {
+	if h.kind != Mac {
+		return h.StorePath(defaultLink)
+	}
+	if h.Profile() == "" {
+		return ""
+	}
+	name := h.Profile() + "/systemConfig"
+	if base, err := os.Readlink(h.outside(name)); err == nil {
+		name = base
+	}
+	return contentOf(h.outside(name))
+}
 
-// system follows a link until it leads into the store.
-func (h *Host) system(name string) string {
+// StorePath follows a link, such as a profile, until it leads into the store. It is
+// empty if the link does not. No folder on the way may be a link.
+func (h *Host) StorePath(name string) string {
 	for !strings.HasPrefix(name, "/nix/store/") {
 		target, err := os.Readlink(h.outside(name))
 		if err != nil {
@@ -127,7 +132,11 @@ func (h *Host) system(name string) string {
 }
 
 func (l *Lab) newHost(spec Spec) (*Host, error) {
-	h := &Host{Machine: &Machine{Name: spec.Name, Dir: "/root", systemd: spec.Systemd}, Port: cmp.Or(spec.Port, 22), spec: spec}
+	if err := spec.check(); err != nil {
+		return nil, err
+	}
+	m := &Machine{Name: spec.Name, Dir: spec.Kind.customs().rootHome, kind: spec.Kind, systemd: spec.Systemd}
+	h := &Host{Machine: m, Port: cmp.Or(spec.Port, 22), spec: spec}
 	if spec.Deploys {
 		h.deploys, h.Dir, h.shared = true, l.Deployer.Dir, l.Deployer.shared
 	}
@@ -138,7 +147,7 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 	if err := l.add(h.Machine, router, spec.Address); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{h.configure, h.configureSSH, h.startInit, h.install, h.installSystemd} {
+	for _, step := range []func() error{h.furnish, h.addAccounts, h.grantRights, h.configureSSH, h.startInit, h.install, h.installSystemd} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -152,95 +161,13 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 	return h, h.startSSHD()
 }
 
-// configure writes the host's accounts, and what sudo and Nix allow them.
-func (h *Host) configure() error {
-	shell := cmp.Or(h.spec.Shell, "bash")
-	if realPrograms()[shell] == "" {
-		return fmt.Errorf("%s is not installed: run tests/setup/packages.sh", shell)
-	}
-	passwd := "root:x:0:0::/root:" + inLab(shell) + "\nsshd:x:100:65534::/run/sshd:/bin/false\nnobody:x:65534:65534::/:/bin/false\n"
-	shadow, sudoers, trusted := "root:*:1::::::\n", "Defaults !fqdn\nroot ALL=(ALL:ALL) ALL\n", "root"
-	files := tree{"boot": folder(0o755)}
-	user := h.spec.User
-	if user != "" {
-		passwd += fmt.Sprintf("%s:x:1000:100::/home/%[1]s:%s\n", user, inLab(shell))
-		shadow += user + ":" + passwordHash + ":1::::::\n"
-		files["home/"+user] = folder(0o700)
-		switch h.spec.Sudo {
-		case SudoFreely:
-			sudoers += user + " ALL=(ALL:ALL) NOPASSWD:SETENV: ALL\n"
-			files["etc/doas.conf"] = text("permit nopass " + user + "\n")
-		case SudoWantsPassword:
-			sudoers += user + " ALL=(ALL:ALL) SETENV: ALL\n"
-			files["etc/doas.conf"] = text("permit " + user + "\n")
-		case SudoRefuses:
-		}
-		if !h.spec.Untrusted {
-			trusted += " " + user
-		}
-	}
-	files["etc/passwd"] = text(passwd)
-	files["etc/shadow"] = entry{0o600, shadow}
-	files["etc/group"] = text("root:x:0:\nkeys:x:96:\nusers:x:100:\nnogroup:x:65534:\n")
-	files["etc/sudoers"] = entry{0o440, sudoers}
-	files["etc/pam.d/other"] = text("auth required pam_unix.so nodelay\naccount required pam_permit.so\nsession required pam_permit.so\n")
-	files["etc/nix/nix.conf"] = text(nixConf + "trusted-users = " + trusted + "\n" + h.spec.NixConf + "\n")
-	files["etc/NIXOS"] = text("")
-	files["etc/os-release"] = text("NAME=NixOS\nID=nixos\n")
-	if err := files.write(h.outside("")); err != nil || user == "" {
-		return err
-	}
-	return os.Chown(h.outside("/home/"+user), 1000, 100)
-}
-
-// installations holds a tar archive of /nix for each initial system, since
-// unpacking one takes a fraction of the time that building it does.
-var installations sync.Map
-
-// install gives the host its initial system, as profile and boot default.
-func (h *Host) install() error {
-	system := h.spec.System
-	system.Version = cmp.Or(system.Version, "0")
-	expression := fmt.Sprintf("(%s) %s", systemNix, system.Nix("initial"))
-	type installation struct {
-		sync.Mutex
-		archive string
-	}
-	stored, _ := installations.LoadOrStore(expression, &installation{})
-	cached := stored.(*installation)
-	cached.Lock()
-	archive := cached.archive
-	var err error
-	if archive == "" {
-		cached.archive, err = h.output(expression, "sh", "-ec",
-			`system=$(nix-build --no-out-link -); nix-env --profile "$0" --set "$system"; tar -c -C / nix`, profileLink)
-	}
-	cached.Unlock()
-	if archive != "" {
-		_, err = h.output(archive, "tar", "-x", "-C", "/")
-	}
-	if err != nil {
-		return err
-	}
-	h.Initial = h.Profile()
-	return os.Symlink(h.Initial, h.outside(defaultLink))
-}
-
 // startSystem does what a boot does between the init and sshd.
 func (h *Host) startSystem(system string) error {
-	files := tree{
-		runningLink:              link(system),
-		bootedLink:               link(system),
-		"/run/lock":              folder(0o755),
-		"/run/keys":              folder(0o750),
-		"/run/wrappers/bin/sudo": link(inLab("sudo")),
-		"/run/wrappers/bin/doas": link(inLab("doas")),
-	}
-	err := files.write(h.outside(""))
+	err := h.runFiles(system).write(h.outside(""))
 	if err == nil && h.systemd {
 		err = h.startSystemd()
 	}
-	if err != nil || h.spec.User == "" {
+	if err != nil || h.kind == NixOS && len(h.spec.users()) == 0 {
 		return err
 	}
 	socket := h.outside("/nix/var/nix/daemon-socket/socket")
@@ -256,10 +183,30 @@ func (h *Host) startSystem(system string) error {
 	})
 }
 
+// runFiles is what a boot puts into /run.
+func (h *Host) runFiles(system string) tree {
+	switch {
+	case h.kind == NixOS:
+		return tree{
+			runningLink:              link(system),
+			bootedLink:               link(system),
+			"/run/lock":              folder(0o755),
+			"/run/keys":              folder(0o750),
+			"/run/wrappers/bin/sudo": link(inLab("sudo")),
+			"/run/wrappers/bin/doas": link(inLab("doas")),
+		}
+	case h.kind == PlainLinux:
+		return tree{"/run/lock": folder(0o777 | os.ModeSticky)}
+	case system != "":
+		return tree{runningLink: link(system)}
+	}
+	return nil
+}
+
 func (h *Host) startDaemon(args ...string) (*job, error) {
 	a, err := h.agent()
 	if err != nil {
 		return nil, err
 	}
-	return a.start(request{Args: args, Env: environment()}, [3]*os.File{})
+	return a.start(request{Args: args, Env: h.environment()}, [3]*os.File{})
 }

@@ -24,6 +24,8 @@ type Machine struct {
 
 	lab    *Lab
 	number int
+	// kind is NixOS for a deployer too.
+	kind HostKind
 	// deploys gives the machine all of the real machine's tools and the SSH key.
 	deploys bool
 	shared  []string
@@ -71,7 +73,7 @@ func (m *Machine) Start(c Cmd) *Process {
 	m.lab.t.Helper()
 	a, err := m.agent()
 	m.lab.must(err)
-	c.Env, c.Dir = environment(c.Env...), m.Path(c.Dir)
+	c.Env, c.Dir = m.environment(c.Env...), m.Path(c.Dir)
 	p, err := a.launch(c, m.outside("/dev/pts"))
 	m.lab.must(err)
 	p.lab = m.lab
@@ -110,7 +112,7 @@ func (m *Machine) Exists(name string) bool {
 func (m *Machine) Processes() []string {
 	m.lab.t.Helper()
 	// pgrep leaves itself out.
-	lines := strings.Split(strings.TrimSpace(m.Run("pgrep", "--list-full", "").Expect(0).Stdout), "\n")
+	lines := strings.Split(strings.TrimSpace(m.Run(m.withProc("pgrep", "--list-full", "")...).Expect(0).Stdout), "\n")
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "1 ") })
 }
 
@@ -120,6 +122,10 @@ func (m *Machine) BootID() string {
 	id, err := os.ReadFile(m.control("boot_id"))
 	m.lab.must(err)
 	return strings.TrimSpace(string(id))
+}
+
+func (m *Machine) environment(extra ...string) []string {
+	return environment(append([]string{"HOME=" + m.kind.customs().rootHome}, extra...)...)
 }
 
 func environment(extra ...string) []string {
@@ -146,7 +152,7 @@ func (m *Machine) output(stdin string, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return a.output(environment(), stdin, args...)
+	return a.output(m.environment(), stdin, args...)
 }
 
 // add gives a machine its number, its disk and its place on a network.
@@ -171,10 +177,7 @@ func (m *Machine) startInit() error {
 	if err != nil {
 		return err
 	}
-	var id [16]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	line := fmt.Sprintf("%x-%x-%x-%x-%x\n", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	if err := text(line).write(m.control("boot_id")); err != nil {
+	if err := text(newUUID() + "\n").write(m.control("boot_id")); err != nil {
 		return err
 	}
 	a, theirs, err := newAgent()
@@ -199,6 +202,12 @@ func (m *Machine) startInit() error {
 	}
 	m.boot.Store(&boot{a, process})
 	return nil
+}
+
+func newUUID() string {
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
 // halt kills every process of the machine, and forgets what was in memory.

@@ -16,7 +16,7 @@ type Reboot struct {
 	Until *Gate
 	// Never keeps the host away for good, or until Host.PowerOn.
 	Never bool
-	// OldSystem brings it back on the system that it booted last time.
+	// OldSystem brings NixOS back on the system that it booted last time.
 	OldSystem bool
 
 	// Once makes the reboots after this one work again.
@@ -137,7 +137,7 @@ func (h *Host) goDown(absence Absence) error {
 }
 
 func (h *Host) comeUp(system string) error {
-	if system == "" {
+	if system == "" && h.kind == NixOS {
 		return &os.PathError{Op: "booting " + h.Name, Path: defaultLink, Err: os.ErrNotExist}
 	}
 	if err := h.halt(); err != nil {

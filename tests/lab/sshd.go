@@ -36,7 +36,7 @@ func (h *Host) configureSSH() error {
 	}
 	err = tree{
 		"etc/ssh/authorized_keys": text(string(authorized)),
-		"etc/ssh/sshd_config":     text(h.spec.SSHDConfig + "\n" + fmt.Sprintf(sshdConfig, h.Port, Path)),
+		"etc/ssh/sshd_config":     text(h.spec.SSHDConfig + "\n" + fmt.Sprintf(sshdConfig, h.Port, h.kind.customs().sessionPath)),
 		"../control/sshd.log":     text(""),
 	}.write(h.outside(""))
 	if err != nil {
@@ -102,7 +102,7 @@ func (h *Host) onSSHD(script string) error {
 	if closed(h.sshd.done) {
 		return nil
 	}
-	_, err := h.output("", "sh", "-ec", script, "sh", strconv.Itoa(h.sshd.pid))
+	_, err := h.output("", h.withProc("sh", "-ec", script, "sh", strconv.Itoa(h.sshd.pid))...)
 	return err
 }
 

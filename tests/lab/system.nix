@@ -29,7 +29,8 @@ let
         inherit name;
         system = buildPlatform;
         builder = "/bin/sh";
-        args = [ "-ec" commands ];
+        # Without the exit, bash becomes the last command, and Nix kills one that closes its output before it ends.
+        args = [ "-ec" "${commands}\nexit" ];
         PATH = "/lab/sw/bin:/usr/bin:/bin";
       }
     );
@@ -77,7 +78,8 @@ build "nixos-system-${name}-${version}" (settings // (if container then { } else
   printf %s "$inhibitors" >switch-inhibitors
   echo "$packages" >packages
   printf %s "$preSwitchCheck" >pre-switch-check
-  printf %s "$activate" >activate
+  printf '#!/bin/sh\nsystemConfig=%s\n%s\n' "'$out'" "$activate" >activate
+  chmod +x activate
   cd etc/systemd/system
   ${builtins.concatStringsSep "" (map writeUnit (builtins.attrNames units))}
   cd "$out"

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -15,7 +16,7 @@ import (
 // Folders that every machine has.
 const (
 	// Path is the PATH of every machine. Neither waggle nor Go is on it. On a
-	// host it holds only what every NixOS has.
+	// host it holds only what every NixOS has. Only on NixOS do SSH sessions get it.
 	Path = "/lab/sw/bin"
 	// realUsr is the real machine's /usr, into which Path links.
 	realUsr = "/lab/usr"
@@ -52,14 +53,15 @@ var realPrograms = sync.OnceValue(func() map[string]string {
 	return programs
 })
 
-// A substitute is another version of a package than the real machine's, for all machines.
+// A substitute is another version of a package than the real machine's.
 type substitute struct {
-	// variable names its bin folder, which has to hold program.
+	// variable names its bin folder, which has to hold program, if that is set.
 	variable, program string
 	// folder is where machines have the folder above that one.
 	folder string
 }
 
+// substitutes are for all machines.
 var substitutes = []substitute{{"WAGGLE_TEST_NIX", "nix-store", "/lab/nix"}, {"WAGGLE_TEST_SSH", "sshd", "/lab/ssh"}}
 
 // bin is its bin folder with links followed, or empty if none is asked for.
@@ -69,7 +71,7 @@ func (s substitute) bin() (string, error) {
 		return "", nil
 	}
 	if _, err := os.Stat(filepath.Join(dir, s.program)); err != nil || !filepath.IsAbs(dir) {
-		return "", fmt.Errorf("%s=%s is not the absolute path of a folder that holds %s", s.variable, dir, s.program)
+		return "", fmt.Errorf("%s=%s is not the absolute path of a folder that holds %s", s.variable, dir, cmp.Or(s.program, "programs"))
 	}
 	return filepath.EvalSymlinks(dir)
 }
@@ -98,6 +100,8 @@ func inLab(program string) string {
 	return realUsr + strings.TrimPrefix(realPrograms()[program], "/usr")
 }
 
+func isNix(program string) bool { return program == "nix" || strings.HasPrefix(program, "nix-") }
+
 // linkTools fills the folders that machines have as Path.
 func (l *Lab) linkTools() error {
 	if _, err := substituted(); err != nil {
@@ -113,9 +117,9 @@ func (l *Lab) linkTools() error {
 		if slices.Contains(powerPrograms, name) || slices.Contains([]string{"go", "gofmt", "waggle"}, name) {
 			continue
 		}
-		program, isNix := link(inLab(name)), name == "nix" || strings.HasPrefix(name, "nix-")
+		program := link(inLab(name))
 		deployer[name] = program
-		if isNix || slices.Contains(nixOSPrograms, name) {
+		if isNix(name) || slices.Contains(nixOSPrograms, name) {
 			node[name] = program
 		}
 	}
