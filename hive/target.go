@@ -34,6 +34,7 @@ type Target struct {
 	// SecondName selects it too: NODE.PROFILE for the main part, and NODE for an extra one.
 	SecondName string `json:"secondName,omitempty" script:"second-name"`
 	IsExtra    bool   `json:"isExtra,omitempty" script:"extra"`
+	HasExtras  bool   `json:"hasExtras,omitempty" script:"has-extras"`
 
 	// Owner is the user whose profile it is. Without one, a system is root's and any other the login's.
 	Owner string `json:"owner,omitempty" script:"owner"`
@@ -61,10 +62,10 @@ func (n Node) WrittenOn() string {
 
 // ExactName gives a name that selects n, and no other part of its node.
 func (n Node) ExactName() string {
-	if n.Target.IsExtra {
-		return n.Name
+	if n.Target.HasExtras {
+		return n.Target.SecondName
 	}
-	return cmp.Or(n.Target.SecondName, n.Name)
+	return n.Name
 }
 
 // Place is the same for two targets that would replace each other on one machine.

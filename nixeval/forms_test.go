@@ -20,7 +20,7 @@ func TestOutputsAreTriedInOrder(t *testing.T) {
 	for index, want := range []string{"first", "second", "third"} {
 		equal(t, []string{want}, f.outline(f.flake(strings.Join(outputs[index:], "\n"))).Names)
 	}
-	says(t, f.refusal(f.flake(`packages = { };`)), "no hive", "colmenaHive, colmena and nixosConfigurations")
+	says(t, f.refusal(f.flake(`packages = { };`)), "no hive", "colmenaHive, colmena, nixosConfigurations and deploy")
 }
 
 func TestAttributePicksTheHive(t *testing.T) {

@@ -73,7 +73,7 @@ func decodeTarget(n *hive.Node, record gjson.Result, problems *[]error) {
 	}
 	f := readFields(n.Name, "profiles."+hive.Printable(record.Get("profile").Str), record, problems)
 	n.Target = hive.Target{
-		Kind: hive.Kind(f.text("kind")), Profile: f.text("profile"), SecondName: f.text("secondName"), IsExtra: f.flag("isExtra"),
+		Kind: hive.Kind(f.text("kind")), Profile: f.text("profile"), SecondName: f.text("secondName"), IsExtra: f.flag("isExtra"), HasExtras: f.flag("hasExtras"),
 		Owner: f.nonEmptyText("user"), ProfilePath: f.nonEmptyText("profilePath"), Activate: f.optionalText("activate"),
 		IsWrapped: f.flag("isWrapped"), AsksPassword: f.flag("asksPassword"), NoSubstitutes: f.flag("noSubstitutes"),
 		RollsBackOn: f.optionalText("rollsBackOn"),

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 4052f381675d).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime e554bb2de64c).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 4052f381675df845774d9580baab6f78eed95a4b73ec9e466d0e737f12a38f66) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh e554bb2de64cb75e0573e671d2f662a7d11ac1d2c10c843302012e930c5bc19a) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

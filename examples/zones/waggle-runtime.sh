@@ -364,7 +364,7 @@ select_nodes() {
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_ORDER="$order" \
 			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_GOAL="$goal" WAGGLE_REBOOT="$reboot" WAGGLE_RESUME="$resume" WAGGLE_UNDO="$undo_report" \
 			WAGGLE_UNLIMITED="${unlimited:+yes}" WAGGLE_UNDOES="$undoes" WAGGLE_WAVES="$waves" WAGGLE_CANARY="${canary:+yes}"
-		run_awk text goals select readjson earlier waves order files hive --
+		run_awk text goals select readjson earlier waves order kinds files hive --
 	) >&2 || exit "$refusal_status"
 	# A large hive's text would make every fork slower.
 	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
@@ -496,7 +496,7 @@ main() {
 	trap close_run EXIT
 	read_settings "$@"
 	reset_undoing
-	ask_for_password
+	[ -z "$asks_password" ] || ask_for_password --ask-sudo-password
 	open_run
 	watch_lifeline
 	know_self
@@ -601,16 +601,17 @@ reset_passwords() {
 	terminal_settings=''
 }
 
-# ask_for_password: for --ask-sudo-password. waggle has asked already, and hands it over on descriptor 4.
+# ask_for_password CAUSE: asks once. waggle has asked already, and hands it over on descriptor 4.
 ask_for_password() {
-	[ -n "$asks_password" ] || return 0
+	recall password asked
+	[ -z "$recalled" ] || return 0
 	typed=''
 	if [ "$password_pipe" = 4 ]; then
 		IFS= read -r typed <&4
 		exec 4<&-
 	else
 		{ terminal_settings=$(stty -g </dev/tty) && stty -echo </dev/tty; } 2>/dev/null ||
-			refuse "--ask-sudo-password needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
+			refuse "$1 needs a terminal to ask on" "without one, set deployment.sudoPasswordCommand"
 		printf 'Password for sudo on the nodes: ' >/dev/tty
 		IFS= read -r typed </dev/tty
 		restore_terminal
@@ -624,7 +625,7 @@ restore_terminal() {
 	terminal_settings=''
 }
 
-# fetch_passwords: runs each sudoPasswordCommand that this run may need, once.
+# fetch_passwords: runs each sudoPasswordCommand that this run may need, once, and asks for interactiveSudo.
 fetch_passwords() {
 	# shellcheck disable=SC1091
 	[ ! -s "$work/passwords" ] || . "$work/passwords"
@@ -1119,7 +1120,7 @@ END-OF-USAGE
 
 # nearest_in_usage WORD: prints a hint that names the nearest flag or goal.
 nearest_in_usage() {
-	usage | WAGGLE_TEXT=$1 awk "$(text_of_select_awk && text_of_suggest_awk)"
+	usage | WAGGLE_TEXT=$1 awk "$(text_of_text_awk && text_of_select_awk && text_of_suggest_awk)"
 }
 
 # ---- run/waves.sh
@@ -1302,6 +1303,7 @@ log_job() {
 # ---- schedule/limits.sh
 # Limits (deployment.maxUnavailable), in the scheduler: members take turns, and each job
 # is told what the run knows of the others. standing.sh then weighs the limit.
+# The profiles of one machine take turns as if they had a limit of one, which no job weighs.
 
 # open_limits: sets the lists of members that have asked for their turn and not ended,
 # that have failed, and that have failed after their change began.
@@ -1340,10 +1342,10 @@ give_turn() {
 # was deferred: it gets another turn once some other member has ended, which may have
 # been the repair that it needs.
 leave_places() {
-	[ -n "$node_limits" ] || return 0
+	[ -n "$node_limits$node_turn" ] || return 0
 	without "$1" "$turn_takers"
 	turn_takers=$remaining
-	for place in $node_limits; do
+	for place in $node_limits $node_turn; do
 		count_place "$place" -1
 		recall waiting "$place"
 		forget "$place" waiting
@@ -1919,16 +1921,16 @@ step_activate() {
 	note_touch
 	note_next_boot ''
 	reset_requests
-	if [ -n "$may_roll_back" ]; then
+	if [ -n "$may_roll_back" ] && [ "$node_rolls_back_on" != failure ]; then
 		trial=$node_rollback_timeout
 		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
-		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system}"
+		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system} $node_rolls_back_on"
 		note_watcher yes
 		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
 		room=32768
 	fi
 	list_key_names
-	installs=$installs_loader target_words="the new system" left_words="its old system"
+	installs=$wants_loader target_words="the new system" left_words="its old system"
 	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
@@ -1952,7 +1954,7 @@ step_activate() {
 # read_rest_of_log: prints what the node held back of the log, once it waits no more.
 read_rest_of_log() {
 	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
-		say "the rest of the log is in /nix/var/waggle/v2/runs/$activation on the node"
+		say "the rest of the log is in $found_runs/$activation on the node"
 	unread_log=''
 }
 
@@ -1966,7 +1968,7 @@ regain_activation() {
 		fail "$trouble"
 		;;
 	esac
-	set_advice "its log is in /nix/var/waggle/v2/runs/$activation on the node"
+	set_advice "its log is in $found_runs/$activation on the node"
 	[ "$reply" != late ] ||
 		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
 	say "the connection was lost; the activation goes on, connecting again"
@@ -1990,6 +1992,7 @@ pass_on_warnings() {
 fail_activation() {
 	set_trouble "$seen_account"
 	[ -z "$seen_advice" ] || set_advice "$seen_advice"
+	[ "$node_rolls_back_on" != lock-out ] || reset_rollback
 	if [ "$seen_stage" = refused ]; then
 		restored=yes
 		reset_rollback
@@ -2000,6 +2003,7 @@ fail_activation() {
 	fi
 	# A node that is rolling back is on the move, so its links would mislead.
 	[ -z "$watched" ] || fail "$trouble"
+	has_boots || fail "$trouble"
 	running_now=$left_words
 	[ "$seen_running" != "$node_system" ] || running_now=$target_words
 	case $seen_stage:$action in
@@ -2121,7 +2125,8 @@ recall_judged() {
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
-	base_systems='' unheld='' may_economise=yes
+	base_systems='' unheld='' may_economise=yes substitutes=$substitute
+	[ -z "$node_no_substitutes" ] || substitutes=''
 }
 
 # note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
@@ -2152,7 +2157,7 @@ copy_closure() {
 # offer_closure: one try at sending the node what it lacks of $closure. Sets reply.
 offer_closure() {
 	bases='' nearby='' sharing=''
-	ask "$forever" user receive "$substitute" "$compressor" "$closure" "$unheld" "$node_site_store" || return
+	ask "$forever" user receive "$substitutes" "$compressor" "$closure" "$unheld" "$node_site_store" || return
 	[ -n "$seen_lacks" ] || return 0
 	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
 	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
@@ -2248,7 +2253,7 @@ note_change_begun() {
 
 # note_next_boot TEXT: says what the node would boot now, where that is known.
 note_next_boot() {
-	next_boot=$1
+	! has_boots || next_boot=$1
 }
 
 # fail TEXT: ends the job as failed in the current step, unless the node was free to leave.
@@ -2267,7 +2272,8 @@ give_up() {
 		first_cause=$2 failed_step=$step
 		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
 			roll_back
-			ending=rolled-back account="$2; it is back on its earlier system, and its next boot is as before"
+			ending=rolled-back account="$2; it is back on its earlier system"
+			! has_boots || account="$account, and its next boot is as before"
 			set_advice ''
 		elif [ -n "$watched" ]; then
 			account="$2; unconfirmed, it returns to its earlier system by itself"
@@ -2507,7 +2513,7 @@ inspect_node() {
 		tell_unread
 	fi
 	leave_node
-	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_VARIANT="$node_specialisation"
+	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_SECOND_NAME="$node_second_name" WAGGLE_VARIANT="$node_specialisation"
 	weigh_facts findings >"$job.found"
 }
 
@@ -2930,7 +2936,7 @@ decide() {
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
 	looks_as=root
-	! goal_has unprivileged || looks_as=user
+	! goal_has unprivileged || looks_as=$node_reader
 	if [ -z "${1-}" ]; then
 		! wants_leftovers || find_leftovers || return
 		name_target
@@ -2953,14 +2959,14 @@ look_at_node() {
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
-	[ -z "$node_system" ] || [ -z "$specialisation$node_specialisation" ] || looked_for=$node_system/specialisation/${specialisation:-$node_specialisation}
+	[ -z "$node_system" ] || [ -z "$wanted_variant" ] || looked_for=$node_system/specialisation/$wanted_variant
 	! goal_has keeps || looked_for=installed
 }
 
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
 # gives of a system that only the deployer has.
 look_here() {
-	(eval "$serve_program$newline$requests_program" && begin_session waggle && "$@") >>"$job.facts"
+	(eval "$serve_program${newline}begin_session waggle$target_description$newline$requests_program" && "$@") >>"$job.facts"
 }
 
 # survey_node: the worker of a survey. compare.awk leaves its findings in files.
@@ -3006,7 +3012,7 @@ list_closures() {
 		new_closure=$(nix-store --query --requisites "$node_system") || return
 		look_here tell_contents target "$node_system" || return
 	fi
-	insist 300 user closures "$node_system" "$new_closure" || return
+	insist 300 "$node_reader" closures "$node_system" "$new_closure" || return
 	cat "$job.answer" >>"$job.facts"
 	sed -n 's/^waggle lacks //p' "$job.answer" >"$job.lacks"
 	[ -s "$job.lacks" ] || return 0
@@ -3151,7 +3157,7 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_variant=$seen_from_variant
+	found_from_variant=$seen_from_variant found_runs=$seen_runs
 	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
@@ -3361,8 +3367,8 @@ recheck_node() {
 
 # see_links_again: the connection that was kept may have died since.
 see_links_again() {
-	connect 5 && just_ask 10 user links && return
-	[ -n "$session_user" ] && disconnect && connect 5 && just_ask 10 user links
+	connect 5 && just_ask 10 "$node_reader" links && return
+	[ -n "$session_user" ] && disconnect && connect 5 && just_ask 10 "$node_reader" links
 }
 
 # ---- job/rollback.sh
@@ -3779,7 +3785,7 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
-	case $rebooted:$action:${specialisation:-$node_specialisation} in
+	case $rebooted:$action:$wanted_variant in
 	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
 	esac
 	note_judged
@@ -3814,7 +3820,7 @@ see_links() {
 	# Taking the lock again has just shown the links.
 	if [ -n "$rebooted$watched$local_run" ]; then
 		tell_watcher reached
-		insist 120 user links || fail "$trouble"
+		insist 120 "$node_reader" links || fail "$trouble"
 	fi
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
 		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
@@ -3830,13 +3836,19 @@ see_links() {
 
 reset_decision() {
 	verdict='' steps='' action='' manner='' headline='' achievement='' pending='' warning='' problem='' remedy=''
-	owed='' disturbs='' own_reboot='' variant=''
+	owed='' disturbs='' own_reboot='' variant='' wanted_variant='' wants_loader=''
+	! has_boots || wanted_variant=${specialisation:-$node_specialisation} wants_loader=$installs_loader
+}
+
+# has_boots: whether the node is of a kind that has boots, and with them a boot loader and specialisations.
+has_boots() {
+	[ "$node_family" = nixos ]
 }
 
 # compare: has compare.awk set verdict, steps and the rest from $job.facts.
 compare() {
 	reset_decision
-	extras="${node_checks:+health} ${prune:+prune} ${installs_loader:+loader}"
+	extras="${node_checks:+health} ${prune:+prune} ${wants_loader:+loader}"
 	[ -n "$undo" ] || for each_key in ${send_keys:+$node_keys}; do
 		load_key "$each_key"
 		extras="$extras keys $key_upload"
@@ -3853,14 +3865,14 @@ compare() {
 			WAGGLE_EXTRAS="$extras" WAGGLE_LOCAL="$local_run" WAGGLE_OWN_BOOT="$own_boot" WAGGLE_AWAITED="$node_awaited" \
 			WAGGLE_UNDONE="$node_undone" WAGGLE_POOL="$pool" WAGGLE_BINDING="$confirm" WAGGLE_LABEL="$node_label" \
 			WAGGLE_TAKE_OVER="$take_over" WAGGLE_NEW_KEYS="$new_keys" WAGGLE_FINISHED="$node_finished" \
-			WAGGLE_VARIANT="${specialisation:-$node_specialisation}"
+			WAGGLE_VARIANT="$wanted_variant" WAGGLE_SECOND_NAME="$node_second_name"
 		weigh_facts decision
 	) && eval "$decision"
 }
 
 # weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
 weigh_facts() {
-	run_awk text goals "$node_kind-reasons" "$node_kind-contents" packages history facts keys upkeep objections compare "$1" -- "$job.facts"
+	run_awk text goals "$node_family-reasons" contents packages history facts keys upkeep objections compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.
@@ -4122,7 +4134,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units=''
+	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -4131,7 +4143,7 @@ read_facts() {
 	while read -r _ fact value; do
 		case $fact in
 		end | running | profile | exit | present | holder | busy | verdict | unpacks | account | advice | degraded | stage | awaits | trial | \
-			name | change | owed | from | moving | checked | closed | key | cut | author | variant) eval "seen_$fact=\$value" ;;
+			name | change | owed | from | moving | checked | closed | key | cut | author | variant | runs) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
 		broken-unit) seen_broken_units="$seen_broken_units $value" ;;
@@ -4434,7 +4446,7 @@ offer_password() {
 		say "its password has been refused, and is not tried again" >"$job.said"
 		return
 	fi
-	send "{ echo $fact_mark end 0; $("ask_by_$asker"); exit; }"
+	send "{ echo $fact_mark end 0; $(unless_owner "echo $fact_mark end 0") $("ask_by_$asker"); exit; }"
 	read_greeting && read_greeting || return
 	has_ended_with asks || return
 	recall password "${node_password:-asked}"
@@ -4548,7 +4560,8 @@ forget_answer() {
 	reset_facts
 }
 
-# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO, root or user.
+# just_ask SECONDS WHO REQUEST [ARGUMENT...]: runs one request as WHO: user, which is the login, or
+# root, which for a user's profile stands for that user.
 # Its output is logged, its facts are left in $job.answer, and reply is set to:
 #   ok, failed   the request ran
 #   lost, late   the session broke, or the time ran out: it may have run
@@ -4594,7 +4607,7 @@ write_request() {
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		request=$requests_program$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$newline$request"
+	[ -z "$session_is_new" ] || request="$serve_program${newline}$session_opening$newline$request"
 	request="{ $request; }"
 }
 
@@ -4615,11 +4628,13 @@ pick_programs() {
 	requests_program=$recalled
 	recall session "$node_kind"
 	serve_program=$recalled
+	quote_all "$node_profile" "$node_profile_path" "$node_activate" "$node_wrapped"
+	session_opening="begin_session $fact_mark$words" target_description=$words
 }
 
 # text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
 text_for() {
-	{ "text_of_common_$2" && "text_of_$1_$2"; } | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
+	"text_for_$1_$2" | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
 }
 
 # judge_silence: sets reply for a session that ended without an answer.
@@ -4643,7 +4658,7 @@ explain_reply() {
 	refused)
 		set_trouble "the node's shell ran nothing: $(last_words)"
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
-			set_trouble "cannot become root: $(last_words)"
+			set_trouble "cannot become ${node_owner:-root}: $(last_words)"
 			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
 			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi
@@ -4839,9 +4854,17 @@ become_root() {
 	if has_password; then
 		become_root_by_password
 	else
-		send "{ echo $fact_mark end 0;$escalation /bin/sh; exit; }"
+		send "{ echo $fact_mark end 0; $(unless_owner :)$escalation /bin/sh; exit; }"
 		read_greeting
 	fi
+}
+
+# unless_owner COMMAND: where ssh's config chooses the login, that may be the profile's owner
+# already. This prints the words that then run COMMAND and a shell, with no escalation.
+unless_owner() {
+	[ -n "$node_owner" ] || return 0
+	quote "$node_owner"
+	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; };"
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as
@@ -5629,6 +5652,8 @@ load_node() {
 	node_health_timeout=0 node_rollback_timeout='' node_awaited='' node_may_be_offline='' node_undone=''
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
 	node_site='' node_site_store='' node_goal='' node_policy='' node_number='' node_password='' node_specialisation=''
+	node_family='' node_profile='' node_profile_path='' node_activate='' node_wrapped='' node_owner='' node_reader=''
+	node_second_name='' node_no_substitutes='' node_rolls_back_on='' node_turn=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -5754,28 +5779,115 @@ run_awk() {
 
 # ---- The programs that run on the nodes
 
+text_of_linux_session() {
+	cat <<'END-OF-PROGRAM'
+# What a session needs of Linux.
+
+# A boot empties this folder, and only root may write to it.
+boot_folder=/run
+
+read_boot_id() {
+	boot_id=''
+	read -r boot_id </proc/sys/kernel/random/boot_id
+}
+END-OF-PROGRAM
+}
+
+text_of_nixos_session() {
+	cat <<'END-OF-PROGRAM'
+# The links of a NixOS node. Every session is sent this, as many ask for nothing else.
+
+settle_in() {
+	profile=/nix/var/nix/profiles/system old_state=/var/lib/waggle/v1
+	choose_state
+}
+
+# find_systems: sets running and installed to the running system and the profile's. A node
+# that runs a specialisation counts as running the system which that belongs to, and variant
+# is then its name. $state/activated leads to the system of the last one that was activated.
+find_systems() {
+	name_wrapper /run/current-system
+	running=$resolved variant=''
+	resolve "$profile"
+	installed=$resolved
+	[ "$running" != "$installed" ] || return 0
+	for special in "$state"/activated/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
+		# shellcheck disable=SC3013
+		[ "$special" -ef /run/current-system ] || continue
+		resolve "${special%/*/*}"
+		running=$resolved variant=${special##*/}
+		break
+	done
+}
+END-OF-PROGRAM
+}
+
 text_of_common_session() {
 	cat <<'END-OF-PROGRAM'
+# Links: which systems a node has in place.
+
+# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
+# takes no process.
+resolve() {
+	resolved=''
+	if cd -P "$1" 2>/dev/null; then
+		resolved=$PWD
+	elif [ -e "$1" ]; then
+		resolved=$(readlink -f "$1")
+	fi
+}
+
+# name_wrapper LINK: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
+# inside it. Sets resolved to that wrapper, or else to the package.
+name_wrapper() {
+	[ -z "$is_wrapped" ] || for wrapper in "$state/activated" "$profile" "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$wrapper/activate" -ef "$1/activate" ] || { resolve "$wrapper" && return; }
+	done
+	resolve "$1"
+}
+
+# request_links: the boot id, the running system and the installed one, and whether units are still to be judged.
+request_links() {
+	find_systems
+	fact boot-id "$boot_id"
+	fact running "$running"
+	fact profile "$installed"
+	[ -z "$variant" ] || fact variant "$variant"
+	[ ! -e "$state/on-trial" ] || fact trial open
+}
 # The node's side. A session's shell is sent this program, and then one request
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
-state=/nix/var/waggle/v2
-incoming=/nix/var/nix/gcroots/waggle-incoming
-# A login that cannot become root may still upload keys, under a lock and a record of its own.
-own_folder=''
-[ -w /run ] || own_folder=${HOME:+$HOME/.local/state/waggle}
-
-# begin_session MARK: prepares for requests, whose facts will carry MARK, and answers.
+# begin_session MARK PROFILE LINK COMMAND WRAPPED: prepares for requests, whose facts will carry
+# MARK, and answers. The rest is what the hive says of a profile: its name, where it is, how it
+# is activated, and whether deploy-rs has wrapped it.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
 	umask 022
 	# The shell would tell of each timer that is killed.
 	exec 2>/dev/null
-	mark=$1 holds_lock='' boot_id=''
-	read -r boot_id </proc/sys/kernel/random/boot_id
+	mark=$1 profile_name=$2 profile_link=$3 hives_command=$4 is_wrapped=$5 holds_lock=''
+	read_boot_id
+	settle_in
 	fact end 0
+}
+
+# choose_state [KEY]: sets where the session keeps things. With KEY they are one profile's, and
+# else the system's. A user other than root has a folder for the lock and the books, which are
+# the record, the history and the ledger. With those, such a login may still upload keys.
+choose_state() {
+	state=/nix/var/waggle/v2 roots=/nix/var/nix/gcroots own_folder=''
+	[ -w "$boot_folder" ] || own_folder=${HOME:+$HOME/.local/state/waggle}
+	books=${own_folder:-$state}
+	if [ $# -gt 0 ]; then
+		state=$books/profiles/$1 roots=$roots/waggle-profiles/$1
+		books=$state
+		[ -z "$own_folder" ] || roots=$state/roots
+	fi
+	incoming=$roots/waggle-incoming
 }
 
 note_lock_held() {
@@ -5815,28 +5927,549 @@ run_request() {
 	("$request" "$@") </dev/null
 	fact end "$?"
 }
+END-OF-PROGRAM
+}
 
-# resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
-# takes no process.
-resolve() {
-	resolved=''
-	if cd -P "$1" 2>/dev/null; then
-		resolved=$PWD
-	elif [ -e "$1" ]; then
-		resolved=$(readlink -f "$1")
+text_for_nixos_session() {
+	text_of_linux_session && text_of_nixos_session && text_of_common_session
+}
+
+text_of_linux_requests() {
+	cat <<'END-OF-PROGRAM'
+# Running and following commands on Linux.
+
+# read_clock: sets clock to whole seconds that never go back. A small number means that the boot is new.
+read_clock() {
+	IFS=. read -r clock _ </proc/uptime
+}
+
+# take_bytes COUNT: prints so many bytes of the input, and reads no further.
+take_bytes() {
+	head -c "$1"
+}
+
+# drop_nuls: passes the input on as it comes, without them.
+drop_nuls() {
+	stdbuf -o0 tr -d '\000'
+}
+
+# run_for SECONDS COMMAND...: gives 124 if the command had to be stopped.
+run_for() {
+	timeout -k 2 "$@"
+}
+
+# detach WORD...: starts a command that outlives the login.
+detach() {
+	setsid "$@" >/dev/null 2>&1 &
+}
+
+# has_argument PROCESS TEXT
+has_argument() {
+	grep -qsF "$2" "/proc/$1/cmdline"
+}
+
+# exec_follower FILE LINE PROCESS: prints the file from that line on, until the process has ended.
+exec_follower() {
+	exec tail -n "+$2" -f -s 0.02 --pid="$3" "$1"
+}
+
+# await_process PROCESS SECONDS: waits that long for its end, or for ever if SECONDS is 0.
+await_process() {
+	timeout "$2" tail -f -s 0.05 --pid="$1" /dev/null
+}
+# Files and users on Linux, with GNU's utilities.
+
+# modified_at FILE: prints that in seconds.
+modified_at() {
+	stat -c %Y "$1"
+}
+
+# stamp_of FILE: prints its inode, size and exact time.
+stamp_of() {
+	stat -c %i:%s:%.9Y "$1"
+}
+
+# ownership_of FILE: prints its user, group and mode, as numbers.
+ownership_of() {
+	stat -c '%u %g %a' "$1"
+}
+
+# describe_links LINK...: prints for each its path, when it was made, and what it holds.
+describe_links() {
+	find "$@" -maxdepth 0 -printf '%p %Ts %l\n'
+}
+
+# print_digest: prints a line that starts with the SHA-256 of the input.
+print_digest() {
+	sha256sum
+}
+
+# look_up_id passwd|group NAME
+look_up_id() {
+	getent -- "$1" "$2" | cut -d : -f 3
+}
+
+# write_key PATH MODE DIGEST -f|-n: puts the input in place at once, owned by $uid and $gid.
+write_key() {
+	draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
+	(umask 077 && set -C && { umask 022 && fill_draft "$2" "$3"; } 5>"$draft") && mv "$4" -T "$draft" "$1"
+	outcome=$?
+	[ ! -e "$draft" ] || rm -f "$draft"
+	return "$outcome"
+}
+
+# fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
+# put a link in the place of the draft's name, so that name is not used again.
+fill_draft() {
+	cat >&5 || return
+	is_whole /proc/self/fd/5 "$2" || return
+	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+}
+
+# read_identity: sets machine, host_key and hardware to what tells machines apart.
+read_identity() {
+	machine='' host_key='' hardware=''
+	read -r machine </etc/machine-id
+	read -r hardware </sys/class/dmi/id/product_uuid
+	for key_file in /etc/ssh/ssh_host_*_key.pub; do
+		read -r _ host_key _ <"$key_file"
+		break
+	done
+} 2>/dev/null
+# The lock on Linux: the kernel's, on the file $lock. The session's shell holds it on descriptor 9.
+
+# seize_lock SECONDS: takes the lock within that time.
+seize_lock() {
+	exec 9<"$lock"
+	flock -w "$1" 9
+}
+
+drop_lock() {
+	exec 9<&-
+}
+
+# await_free_lock SECONDS: whether nobody holds it within that time.
+await_free_lock() {
+	flock -s -w "$1" 5 5<"$lock"
+}
+END-OF-PROGRAM
+}
+
+text_of_nixos_requests() {
+	cat <<'END-OF-PROGRAM'
+# What NixOS adds to the start of an activation, and to following it.
+
+# prepare_activation SYSTEM ACTION MANNER...: a system holds all that its activation needs.
+prepare_activation() {
+	:
+}
+
+# start_apart WORD...: starts the command as a unit of its own.
+start_apart() {
+	has_systemd || { detach "$@" && return; }
+	systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
+		--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2
+}
+
+# find_awaited_key SYSTEM KEYS: prints the first key's unit that stays in its start for a
+# second after SYSTEM's activation script has run, and has made the key's owner.
+find_awaited_key() {
+	has_systemd || return
+	starting='' key_units=''
+	for key_name in $2; do key_units="$key_units $key_name-key.service"; done
+	find_base "$1"
+	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
+		resolve /run/current-system
+		[ "$resolved" = "$base" ] || continue
+		was_starting=$starting
+		# shellcheck disable=SC2086 # plain names
+		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
+		[ -z "$starting" ] || [ "$starting" != "$was_starting" ] || { printf '%s\n' "$starting" && return; }
+	done
+	return 1
+}
+# Requests about a boot: asking for one, and judging its units.
+
+# request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
+request_reboot() {
+	[ "$boot_id" = "$1" ] || return 0
+	note_phase rebooting && open_trial "$3" || return
+	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
+	reboot >&2
+}
+
+# request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and
+# ends the trial unless units fail that are not excused.
+request_units() {
+	set -f
+	is_on_trial || { clear_marks on-trial && return; }
+	find_excused "$2" "$3"
+	if await_calm "$1"; then
+		clear_marks on-trial
+		[ -z "$old_units" ] || fact warning "$still_failing$old_units"
+		return 0
 	fi
+	# The next run activates again, which restarts what has failed.
+	set_marks unfinished-live "$boot_id"
+	blamed=${new_units:-$suspects}
+	if [ -n "$blamed" ]; then
+		fact account "units failed after the boot:$blamed"
+		# shellcheck disable=SC2086 # names of units
+		systemctl status --no-pager --full -- $blamed
+	else
+		fact account "the boot has not settled after $1 s (deployment.healthTimeout): systemd is $phase"
+		systemctl list-jobs --no-pager --no-legend --full
+	fi
+	return 1
+}
+
+# request_failing: names the units that are failing, and those of them that were not
+# before the node's last change.
+request_failing() {
+	has_systemd || return 0
+	set -f
+	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
+	for failing_unit in $(list_failing); do
+		fact failing-unit "$failing_unit"
+		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
+	done
+}
+
+# await_calm SECONDS: waits until systemd has started all that it meant to. A unit
+# that has crashed may only have waited for its key, but it may also be between two
+# crashes of a loop. So such a suspect has to stay up for five seconds.
+# shellcheck disable=SC2046,SC2086 # names of units
+await_calm() {
+	IFS=. read -r began _ </proc/uptime
+	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
+	while IFS=. read -r now _ </proc/uptime; do
+		phase=$(systemctl is-system-running)
+		find_restarted
+		sort_units $restarted
+		suspects=$new_units
+		sort_units $(list_failing)
+		for suspect in $new_units; do
+			case "$crashed " in *" $suspect "*) ;; *) crashed="$crashed $suspect" ;; esac
+		done
+		for suspect in $crashed; do
+			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
+		done
+		earlier=$restarts
+		[ -z "$suspects" ] || restarts=$(systemctl show --property NRestarts -- $suspects)
+		[ -z "$new_units" ] && [ "$restarts" = "$earlier" ] || calm_since=$now
+		case $phase in
+		running | degraded)
+			[ -n "$suspects" ] && [ $((now - calm_since)) -le 5 ] || return 0
+			[ -z "$new_units" ] || ! systemctl is-failed --quiet -- $new_units || return 1
+			;;
+		esac
+		[ $((now - began)) -lt "$1" ] || return 1
+		sleep 0.3
+	done
+	return 1
+}
+
+# find_restarted: sets restarted to the services that have been restarted in this boot,
+# since one that restarts at once is never seen in a failed state. It leaves out those
+# in harmless, to which it adds each that it sees waiting after a clean exit.
+find_restarted() {
+	restarted='' service='' signs=''
+	for property in $(systemctl show --property Id,NRestarts,SubState,ExecMainStatus '*.service' | sed 's/^$/end/') end; do
+		case $property in
+		Id=*) service=${property#Id=} ;;
+		NRestarts=[1-9]* | SubState=auto-restart* | ExecMainStatus=0) signs=$signs$property ;;
+		end)
+			case $signs in *SubState*ExecMain* | *ExecMain*SubState*) harmless="$harmless $service" ;; esac
+			case "$harmless :$signs" in *" $service "*) ;; *:*NRestarts=*) restarted="$restarted $service" ;; esac
+			signs=''
+			;;
+		esac
+	done
+}
+# A system's units and the files of its /etc.
+
+list_contents() {
+	list_folder "$1/etc" /etc
+	list_folder "$1/etc/systemd/system" unit
+}
+# Requests that only read.
+
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
+# the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
+# "/", for none.
+request_look() {
+	request_state "$2"
+	described=${1%/specialisation//}
+	set -- "${1%%/specialisation/*}" "$1"
+	if [ "$1" = installed ]; then
+		set -- "$installed" "$installed"
+		described=$1
+		tell_staging
+	fi
+	# A node stays in its specialisation until its system changes, or it is told otherwise.
+	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
+	resolve /run/booted-system
+	booted=$resolved
+	name_wrapper /run/booted-system
+	fact booted "$resolved"
+	[ -n "$1" ] || return 0
+
+	if tell_presence "$1"; then
+		# shellcheck disable=SC3013
+		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
+		request_describe "$described"
+	fi
+	[ -z "$booted" ] || tell_boot_parts booted "$booted"
+	[ -z "$running" ] || tell_live_parts running /run/current-system
+	[ ! -r /proc/mounts ] || while read -r _ point _; do fact mounted "$point"; done </proc/mounts
+}
+
+# tell_staging: whether the profile has been set since the running system was activated.
+# If it was the other way round, the node is running a test.
+tell_staging() {
+	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
+}
+
+# request_describe SYSTEM: the parts of the new system that bear on a reboot. It
+# runs on the deployer when the node does not have the system yet.
+request_describe() {
+	resolve "${1%/specialisation//}"
+	[ -n "$resolved" ] || { fact undescribed yes && return; }
+	find_base "$resolved"
+	set -- "$base"
+	tell_boot_parts target "$1"
+	tell_live_parts target "$1"
+	tell_text target.platform "$1/system"
+	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
+	fact described yes
+}
+
+# tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
+tell_boot_parts() {
+	for part in kernel initrd kernel-modules; do
+		resolve "$2/$part"
+		# The path of a part inside the system would differ for every system.
+		case $resolved in
+		"$2"/*) fact "$1.$part" "$(nix-hash --type sha256 "$resolved")" ;;
+		*) fact "$1.$part" "$resolved" ;;
+		esac
+	done
+	tell_text "$1.kernel-params" "$2/kernel-params"
+}
+
+# tell_live_parts WHICH SYSTEM: what a live switch cannot change.
+tell_live_parts() {
+	tell_text "$1.init" "$2/init-interface-version"
+	tell_text "$1.inhibitors" "$2/switch-inhibitors"
+	[ -r "$2/etc/fstab" ] || return 0
+	while read -r device point type options _ || [ -n "$device" ]; do
+		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type $options" ;; esac
+	done <"$2/etc/fstab"
+}
+
+# tell_text NAME FILE: a file's lines, joined.
+tell_text() {
+	[ -r "$2" ] || return 0
+	text=''
+	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"
+	fact "$1" "$text"
 }
 END-OF-PROGRAM
 }
 
 text_of_common_requests() {
 	cat <<'END-OF-PROGRAM'
+# Requests that start the detached program, follow it, and speak to it. Each activation has
+# a folder under $state/runs.
+
+# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
+take_programs() {
+	shared_program=$1 detached_program=$2
+	eval "$shared_program"
+}
+
+# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
+# that has installed it, the boot loader does not agree with it.
+request_profile() {
+	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && install_system "$2" >&2
+}
+
+# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
+# activation unless it has started, prints its log after the first SEEN lines, and
+# gives its status. It ends early if the activation waits for the unit of one of KEYS.
+# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
+# SYSTEM may end in /specialisation/NAME.
+request_activate() {
+	name=$1 run=$state/runs/$1 unseen=$(($2 + 1)) room=$3 key_names=$4
+	installs=$5 activator=$6 chosen=$7
+	shift 7
+	resolve "$chosen"
+	set -- "$activator" "${resolved:-$chosen}" "$@"
+	if [ ! -h "$run/owner" ]; then
+		start_activation "$@" || return
+	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
+		await_file "$run/alarm" 30 "$run/switcher"
+	fi
+	if [ -z "$room" ]; then
+		show_log "$2"
+	else
+		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(($(wc -c)))" = 0 ] || fact cut yes; }
+	fi
+	if [ -n "$key_names" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
+		fact awaits "$awaited_unit"
+		return 0
+	fi
+	request_links
+	if [ ! -s "$run/status" ]; then
+		fact exit lost
+		echo "the activation was cut short, and left no exit status" >&2
+		return 1
+	fi
+	tell_facts "$run/status"
+}
+
+# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
+# it names the key's unit in $run/awaits.
+show_log() {
+	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
+		tail -n "+$unseen" "$run/log"
+		return
+	fi
+	exec_follower "$run/log" "$unseen" "$switcher" &
+	follower=$! lookout=''
+	if [ -n "$key_names" ]; then
+		{ find_awaited_key "$1" "$key_names" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
+		lookout=$!
+	fi
+	wait "$follower" 2>/dev/null
+	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
+}
+
+# request_log NAME LINE: prints an activation's log from that line on.
+request_log() {
+	tail -n "+$2" "$state/runs/$1/log"
+}
+
+# tell_facts FILE: prints the facts that an activation has left there.
+tell_facts() {
+	while read -r _ name value; do fact "$name" "$value"; done <"$1"
+}
+
+# is_running RUN: whether that activation, or its wait for a verdict, is under way.
+# Sets owner to its process id and boot id.
+is_running() {
+	owner=''
+	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
+		[ "${owner#* }" = "$boot_id" ] && has_argument "${owner% *}" "$1"
+}
+
+# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
+# notes the profile's link, its generations, and the marks that are not set.
+prepare_run() {
+	run=$state/runs/$1
+	[ ! -s "$run/before" ] || return 0
+	forget_old_runs "$state"/runs/*
+	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	unset_marks=''
+	for each in unfinished-boot unfinished-live on-trial; do
+		has_mark "$each" || unset_marks="$unset_marks $each"
+	done
+	set -- "$profile"-*-link
+	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
+}
+
+# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
+# login, which the activation may end by restarting sshd or the network.
+start_activation() {
+	[ "$3" = dry-activate ] || note_phase activating || return
+	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
+		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
+	shift
+	[ -z "$installs" ] || : >"$run/install-bootloader" || return
+	find_systems
+	# The way back leads to the specialisation that is running.
+	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
+		resolve /run/current-system
+		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7" "${8-}"
+	fi
+	case $2:$is_wrapped:$chosen in
+	dry-activate:*) ;;
+	*:yes:* | */specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return ;;
+	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
+	esac
+	prepare_activation "$@" && mark_unfinished "$1" "$2" || return
+	# Through this link, a script of the first release sees that an activation is under way.
+	old_run=$old_state/runs/${run##*/}
+	[ -e "$old_run" ] || { need_folder "$old_state/runs" && ln -sn "$run" "$old_run"; } 2>/dev/null
+
+	start_apart /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@" || return
+	await_file "$run/alarm" 30 "$run/switcher"
+	[ -h "$run/owner" ] && return
+	echo "the activation did not start" >&2
+	return 1
+}
+
+# forget_old_runs RUN...: keeps the logs of the last ten activations.
+forget_old_runs() {
+	[ $# -ge 10 ] || return 0
+	# shellcheck disable=SC2012
+	ls -t "$state/runs" | tail -n +10 | while read -r old; do
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
+	done
+}
+
+# request_settle NAME reached|keep: tells a waiting activation of a new login, or
+# to keep the change. Gives the verdict, which is whichever came first.
+request_settle() {
+	run=$state/runs/$1
+	if [ "$2" = reached ]; then
+		echo yes >"$run/reached" || return
+	else
+		[ -h "$run/verdict" ] || ln -sn keep "$run/verdict" || [ -h "$run/verdict" ] || return
+	fi
+	wake_watcher
+	fact verdict "$(readlink "$run/verdict")"
+}
+
+# wake_watcher: has a waiting activation see what it was told.
+wake_watcher() {
+	ring "$run/login-alarm"
+	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
+}
+
+# request_revert NAME: has a waiting activation revert, and gives how that ended.
+request_revert() {
+	run=$state/runs/$1
+	ln -sn revert "$run/verdict" 2>/dev/null
+	wake_watcher
+	! is_running "$run" || await_process "${owner% *}" 0
+	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
+	request_links
+	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
+}
+
+# tell_activations RUN: names the holder of each activation of another run that is under way.
+tell_activations() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		case $run in */runs/"$1".*) continue ;; esac
+		is_running "$run" || continue
+		fact busy unlocked
+		fact holder "$(cat "$run/holder")"
+	done
+}
+
+# request_await SECONDS: waits that long for activations to end.
+request_await() {
+	for run in "$state"/runs/* "$old_state"/runs/*; do
+		! is_running "$run" || await_process "${owner% *}" "$1" || :
+	done
+}
 # Requests that run the hive's own commands.
 
 # request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
 # could read past a NUL.
 request_run() {
-	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | stdbuf -o0 tr -d '\000' >&2; } 5>&1)"
+	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | drop_nuls >&2; } 5>&1)"
 }
 
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
@@ -5849,16 +6482,61 @@ request_try() {
 
 # request_check SECONDS COMMAND...: runs a command for that long.
 request_check() {
-	timeout -k 2 "$@" >&2
+	run_for "$@" >&2
 	outcome_of_command=$?
 	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2
 	return "$outcome_of_command"
+}
+# Contents: the files that a system is configured with, which decide/contents.awk compares.
+
+# tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".
+tell_contents() {
+	list_contents "$2" | sed "s/^/$mark $1.contents /"
+}
+
+# list_folder FOLDER NAME: nearly all are links into the store, which need not be followed.
+# The units stand behind one link, and are listed by themselves. This runs on the deployer
+# too, whose find may be BSD's.
+list_folder() {
+	(
+		cd "$1" 2>/dev/null || exit 0
+		QUOTING_STYLE=literal find . -path ./systemd/system -prune -o -type l -exec ls -dn {} + | sed -n "s|^l[^/]* \./|$2/|p"
+		find . -path ./systemd/system -prune -o -type f -exec cksum {} + | sed -n "s|^\([0-9]* [0-9]*\) \./\(.*\)|$2/\2 -> \1|p"
+	)
+}
+# The generations of the profile.
+
+# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
+tell_generation() {
+	fact generation "$(readlink "$profile")"
+	for link in "$profile"-*-link; do
+		# shellcheck disable=SC3013
+		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
+	done
+}
+
+# find_generation: sets generation to the highest number that the profile has.
+find_generation() {
+	generation=0
+	for link in "$profile"-*-link; do
+		link=${link##*/"${profile##*/}"-}
+		link=${link%-link}
+		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
+	done
+}
+
+# tell_generations: the number of each, when it was made, and its system.
+tell_generations() {
+	for link in "$profile"-[0-9]*-link; do
+		[ ! -h "$link" ] || set -- "$@" "$link"
+	done
+	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/$mark made \1 \2/p"
 }
 # The history: the runs that have changed this node, oldest first. decide/history.awk
 # describes its lines. Each is written after a line end, so that one which a full disk
 # has cut short spoils no other.
 
-history=${own_folder:-$state}/history
+history=$books/history
 
 # begin_entry SYSTEM FROM FROM-PROFILE RUN-FIELDS: adds a change. When there are about
 # 150, all but the last 100 are dropped.
@@ -5972,35 +6650,29 @@ find_owner() {
 # session ends: the shell must never take them for commands.
 take_key() {
 	case "$wanted " in *" $6 "*) ;; *) return 0 ;; esac
-	{ head -c "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
+	{ take_bytes "$7" || kill -KILL "$$"; } | { { [ -z "$keys_failed" ] && place_key "$@"; } || { cat >/dev/null && false; }; } || keys_failed=yes
 }
 
 place_key() {
 	find_owner "$2" "$3" </dev/null
 	overwrite=-f
 	[ "$manner" != restore ] || overwrite=-n
-	mkdir -p "${1%/*}/" && draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
-	(umask 077 && set -C && { umask 022 && fill_draft "$4" "$5"; } 5>"$draft") && mv "$overwrite" -T "$draft" "$1"
-	outcome=$?
-	[ ! -e "$draft" ] || rm -f "$draft"
-	[ "$outcome" = 0 ] && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
-}
-
-# fill_draft MODE DIGEST: writes a key to descriptor 5. Whoever owns the folder could
-# put a link in the place of the draft's name, so that name is not used again.
-fill_draft() {
-	cat >&5 || return
-	has_digest /proc/self/fd/5 "$2" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
-	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
+	mkdir -p "${1%/*}/" && write_key "$1" "$4" "$5" "$overwrite" && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 
 # is_in_place PATH MODE DIGEST: whether the file has that content, owner and mode.
 is_in_place() {
-	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(stat -c '%u %g %a' "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
+	[ -f "$1" ] && [ ! -h "$1" ] && [ "$(ownership_of "$1")" = "$uid $gid $(spell_mode "$2")" ] && has_digest "$1" "$3"
 }
 
 has_digest() {
-	[ "$(sha256sum <"$1")" = "$2  -" ]
+	digest_line=$(print_digest <"$1")
+	[ "${digest_line%% *}" = "$2" ]
+}
+
+# is_whole DRAFT DIGEST
+is_whole() {
+	has_digest "$@" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
 }
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
@@ -6008,7 +6680,7 @@ spell_mode() {
 	case $1 in
 	*[!0-7]*)
 		sample=$(mktemp) || return
-		chmod -- "$1" "$sample" && stat -c %a "$sample"
+		chmod -- "$1" "$sample" && ownership_of "$sample" | cut -d ' ' -f 3
 		rm -f "$sample"
 		;;
 	*) printf %o "0$1" ;;
@@ -6018,17 +6690,13 @@ spell_mode() {
 # find_id passwd|group NAME: sets id to the number of a user or group.
 find_id() {
 	id=$2
-	case $2 in *[!0-9]*) ;; *) return 0 ;; esac
-	id=$(getent -- "$1" "$2") || return
-	id=${id#*:*:}
-	id=${id%%:*}
+	case $2 in *[!0-9]*) id=$(look_up_id "$1" "$2") && [ -n "$id" ] ;; esac
 }
 # The ledger of keys: the files that were put in place as the hive's keys. A line is "STAMP PATH".
 # The stamp tells the file from one that something else has put there since, and, unlike a
 # digest, says nothing of a secret.
 
-ledger=${own_folder:-$state}/keys
-stamp_format=%i:%s:%.9Y
+ledger=$books/keys
 
 # is_in_ledger PATH
 is_in_ledger() {
@@ -6050,7 +6718,7 @@ list_with() {
 	[ ! -r "$ledger" ] || while IFS= read -r listed; do
 		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
 	done <"$ledger"
-	stat -c "$stamp_format %n" "$1"
+	stamp=$(stamp_of "$1") && printf '%s %s\n' "$stamp" "$1"
 }
 
 # request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
@@ -6065,7 +6733,7 @@ request_leftovers() {
 			# shellcheck disable=SC3013
 			[ ! "$key_path" -ef "$leftover" ] || continue 2
 		done
-		[ "$(stat -c "$stamp_format" "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
+		[ "$(stamp_of "$leftover" 2>/dev/null)" = "${listed%% *}" ] || continue
 		if [ "$treatment" = tell ]; then
 			fact leftover "$leftover"
 		else
@@ -6076,7 +6744,7 @@ request_leftovers() {
 # Requests about who is deploying the node. The lock's file holds the holder's change
 # (RUN.NODE) and process on one line, and its description on the next.
 
-lock=/run/waggle.lock
+lock=$boot_folder/waggle.lock
 [ -z "$own_folder" ] || lock=$own_folder/lock
 silence=40 watchdog='' change=''
 
@@ -6084,16 +6752,15 @@ silence=40 watchdog='' change=''
 # it for as long as beats keep coming. If LOOK is set, the answer is a whole look towards SYSTEM.
 request_lock() {
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
-	exec 9<"$lock"
-	if ! flock -n 9; then
+	if ! seize_lock 0; then
 		# After a silent link, the job's own earlier session may not have noticed yet.
 		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
-		if ! flock -w 2 9; then
+		if ! seize_lock 2; then
 			fact holder "$(sed -n 2p "$lock")"
 			return 1
 		fi
 	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { exec 9<&- && return 1; }
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { drop_lock; return 1; }
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
 	note_lock_held
@@ -6117,7 +6784,7 @@ beat() {
 		trap 'kill -KILL "$!"; exit' ALRM
 		[ -z "$dismissed" ] || kill -KILL "$!"
 		# If the shell was killed, its process id may be another's by now.
-		wait "$!" && read -r _ _ _ own_parent _ </proc/self/stat && [ "$own_parent" = "$$" ] && kill -KILL "$$"
+		wait "$!" && find_own_id && is_child "$own_id" "$$" && kill -KILL "$$"
 	) &
 	watchdog=$!
 }
@@ -6125,34 +6792,24 @@ beat() {
 # tell_holder RUN: names another run that holds the lock, or whose activation
 # is still under way. A holder that has just ended gets a moment to let go.
 tell_holder() {
-	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! flock -s -w 2 5 5<"$lock"; then
+	if [ -r "$lock" ] && read -r held_by _ <"$lock" && [ "${held_by%.*}" != "$1" ] && ! await_free_lock 2; then
 		fact holder "$(sed -n 2p "$lock")"
 	else
 		tell_activations "$1"
 	fi
 }
-
-# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
-# holder comes first, so that a change which has just ended is seen in the rest.
-request_state() {
-	tell_holder "$1"
-	request_links
-	tell_marks
-	tell_record
-	tell_checks '' "$running"
-}
 # The progress of a copy: a fact each second for the live view, and now and then a line for the log.
 
 # begin_progress TOTAL: starts to count towards so many bytes.
 begin_progress() {
-	IFS=. read -r copy_began _ </proc/uptime
-	copy_total=$1 arrived=0 last_fact=0 last_line=0 line_interval=30
+	read_clock
+	copy_began=$clock copy_total=$1 arrived=0 last_fact=0 last_line=0 line_interval=30
 }
 
 # tell_progress BYTES: so many more have arrived.
 tell_progress() {
-	IFS=. read -r copy_age _ </proc/uptime
-	arrived=$((arrived + $1)) copy_age=$((copy_age - copy_began))
+	read_clock
+	arrived=$((arrived + $1)) copy_age=$((clock - copy_began))
 	[ "$copy_age" -gt "$last_fact" ] || return 0
 	last_fact=$copy_age
 	fact progress "$arrived $copy_total $copy_age"
@@ -6181,7 +6838,7 @@ request_receive() {
 		fact unpacks zstd
 	fi
 	fact end 0
-	{ [ "$(take_stream "$5" 7>&1)" = "$expected" ]; } 4>&1 && return
+	{ [ "$(take_stream "$5" 7>&1 | tr -d ' ')" = "$expected" ]; } 4>&1 && return
 	# What is left of the stream must not be read as commands.
 	fact end 1
 	exit
@@ -6207,7 +6864,7 @@ take_stream() {
 	set -f
 	read -r base_query && read -r site_patience site_query || return
 	{ with_archives "$base_query" unpack_slices nix-store || echo "it is not whole" >&7; } |
-		with_archives "$site_query" interleave env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" timeout "$site_patience" nix-store --store "$1" |
+		with_archives "$site_query" interleave run_for "$site_patience" env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" nix-store --store "$1" |
 		nix-store --serve --write | wc -c
 }
 
@@ -6222,22 +6879,21 @@ with_archives() {
 	# shellcheck disable=SC2059 # a format is how a shell writes any byte
 	mkfifo "$scratch/archives" && {
 		{ for format in $query; do printf "$format"; done 2>/dev/null | "$@" --serve; } >"$scratch/archives" 4>&- 7>&- &
-		{ head -c 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
+		{ take_bytes 16 <&6 >/dev/null && "$reader" 2>/dev/null; } 6<"$scratch/archives"
 	}
 	was_read=$?
 	rm -rf "$scratch"
 	return "$was_read"
 }
 
-# unpack_slices: prints what the slices stand for. This and interleave take a head that
-# reads no further than it was told, as GNU's does.
+# unpack_slices: prints what the slices stand for.
 unpack_slices() {
 	while read -r base_bytes packed && [ "$base_bytes" != end ]; do
 		case $codec:$base_bytes in
-		:*) head -c "$packed" ;;
-		*:0) head -c "$packed" | zstd -q -d -c ;;
-		*:-*) head -c "${base_bytes#-}" <&6 >/dev/null && head -c "$packed" | zstd -q -d -c ;;
-		*) head -c "$base_bytes" <&6 >"$scratch/base" && head -c "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
+		:*) take_bytes "$packed" ;;
+		*:0) take_bytes "$packed" | zstd -q -d -c ;;
+		*:-*) take_bytes "${base_bytes#-}" <&6 >/dev/null && take_bytes "$packed" | zstd -q -d -c ;;
+		*) take_bytes "$base_bytes" <&6 >"$scratch/base" && take_bytes "$packed" | zstd -q -d -c --patch-from="$scratch/base" ;;
 		esac || break
 	done
 	[ "$base_bytes" = end ]
@@ -6247,7 +6903,7 @@ unpack_slices() {
 # with its archive. None is held in memory.
 # shellcheck disable=SC2059 # a format is how a shell writes any byte
 interleave() {
-	read -r size total && manifest=$(head -c "$size") && head -c 16 >/dev/null || return
+	read -r size total && manifest=$(take_bytes "$size") && take_bytes 16 >/dev/null || return
 	begin_progress "$total"
 	for command in $manifest; do
 		size=${command%%:*}
@@ -6264,7 +6920,7 @@ pass_archive() {
 	unpassed=$1
 	while [ "$unpassed" -gt 0 ]; do
 		piece=$((unpassed < 2097152 ? unpassed : 2097152)) unpassed=$((unpassed - piece))
-		if [ -n "$2" ]; then head -c "$piece" <&6; else head -c "$piece"; fi || return
+		if [ -n "$2" ]; then take_bytes "$piece" <&6; else take_bytes "$piece"; fi || return
 		tell_progress "$piece" >&4
 	done
 }
@@ -6276,8 +6932,7 @@ pass_archive() {
 # drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
 # of that system, and then the line "end".
 
-record=${own_folder:-$state}/record
-roots=${incoming%/*}
+record=$books/record
 
 # read_record: sets the recorded_ values.
 read_record() {
@@ -6292,17 +6947,6 @@ read_record() {
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
 }
-
-# read_identity: sets machine, host_key and hardware to what tells machines apart.
-read_identity() {
-	machine='' host_key='' hardware=''
-	read -r machine </etc/machine-id
-	read -r hardware </sys/class/dmi/id/product_uuid
-	for found_file in /etc/ssh/ssh_host_*_key.pub; do
-		read -r _ host_key _ <"$found_file"
-		break
-	done
-} 2>/dev/null
 
 # is_own_record: whether the record was written on this machine, and did not come with
 # a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
@@ -6345,9 +6989,9 @@ tell_record() {
 # go of it for the second login, and for a reboot.
 is_moving() {
 	[ "$recorded_phase" != ended ] || return 1
-	IFS=. read -r age _ </proc/uptime
-	if [ "$recorded_phase" = rebooting ] && [ "$age" -lt "$silence" ]; then return 0; fi
-	age=$(($(date +%s) - $(stat -c %Y "$record")))
+	read_clock
+	if [ "$recorded_phase" = rebooting ] && [ "$clock" -lt "$silence" ]; then return 0; fi
+	age=$(($(date +%s) - $(modified_at "$record")))
 	[ "${age#-}" -lt "$silence" ]
 }
 
@@ -6376,16 +7020,18 @@ request_record() {
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
 		"phase ${first_phase:-ended}" >"$record.new" || return
-	tools=$8 checks_written=''
+	tools=$8
 	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
 	shift 8
-	while [ $# -gt 0 ]; do
+	unrecorded=$#
+	while [ "$unrecorded" -gt 0 ]; do
 		record_checks "$1" "$2" || return
+		set -- "$@" "$state/checks.${1##*/}"
 		shift 2
+		unrecorded=$((unrecorded - 2))
 	done
 	forget_checks "${running%/*}"
-	# shellcheck disable=SC2086 # plain paths
-	sync "$record.new" ${first_phase:+"$history"} $checks_written && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync "$record.new" ${first_phase:+"$history"} "$@" && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
@@ -6397,16 +7043,16 @@ keep_systems() {
 	[ -n "$kept" ] || return 0
 	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
 	# shellcheck disable=SC2086 # store paths
-	mkdir -p "$roots/waggle-earlier" && ln -s $kept "$roots/waggle-earlier"
+	add_roots "$roots/waggle-earlier" $kept
 }
 
 # record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
 record_checks() {
 	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
-	checks_written="$checks_written $state/checks.${1##*/}" tools_root=$roots/waggle-checks/${1##*/}
+	tools_root=$roots/waggle-checks/${1##*/}
 	[ ! -d "$tools_root" ] || rm -rf "$tools_root"
-	[ -n "$2" ] && [ -n "$tools" ] || return 0
-	mkdir -p "$tools_root" && eval "ln -sf $tools \"\$tools_root\""
+	[ -n "$2$hives_command" ] && [ -n "$tools" ] || return 0
+	eval "add_roots \"\$tools_root\" $tools"
 }
 
 # forget_checks STORE: removes the checks of systems that the store has lost.
@@ -6414,7 +7060,7 @@ forget_checks() {
 	[ -n "$1" ] || return 0
 	for found_file in "$state"/checks.*; do
 		system_name=${found_file#"$state"/checks.}
-		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$roots/waggle-checks/$system_name"
+		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$state/command.$system_name" "$roots/waggle-checks/$system_name"
 	done
 }
 
@@ -6451,20 +7097,73 @@ request_owe() {
 	read_record
 	echo "owed ${recorded_owed%after*} after drained" >>"$record"
 }
+# What every look at a node tells, whatever its kind.
+
+# request_state RUN: who is changing the node, what it runs, and what is unfinished. The
+# holder comes first, so that a change which has just ended is seen in the rest.
+request_state() {
+	tell_holder "$1"
+	request_links
+	fact runs "$state/runs"
+	tell_marks
+	tell_record
+	tell_checks '' "$running"
+}
+
+# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
+tell_marks() {
+	! has_mark unfinished-boot || fact unfinished-boot yes
+	! is_on_trial || fact on-trial yes
+	for folder in "$old_state" "$state"; do
+		# A boot activates afresh, so this mark counts only in the boot that wrote it.
+		if [ -e "$folder/unfinished-live" ]; then
+			read -r written_in <"$folder/unfinished-live"
+			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
+		fi
+		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
+			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
+		fi
+	done
+}
+
+# tell_presence SYSTEM: what the node knows of a system that it is to get. Fails if it lacks that.
+tell_presence() {
+	fact machine "$(uname -sm)"
+	tell_checks target. "$1"
+	tell_generation "$1"
+	[ "$running" = "$1" ] || tell_history "$1" || :
+	[ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; } || return
+	fact present yes
+}
 # Requests about the node's store.
 
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_hold() {
-	need_folder "${incoming%/*}" && ln -sfn "$1" "$incoming"
+	need_folder "$roots" && announce_root "$incoming" && ln -sfn "$1" "$incoming"
+}
+
+# add_roots FOLDER PATH...: roots the paths there, whether or not the store has them yet.
+add_roots() {
+	roots_folder=$1
+	shift
+	mkdir -p "$roots_folder" || return
+	for rooted; do announce_root "$roots_folder/${rooted##*/}" || return; done
+	[ $# -eq 0 ] || ln -sfn "$@" "$roots_folder/"
+}
+
+# announce_root LINK: tells Nix of a root outside its own folder, as a user's are. Nix takes
+# only a valid path for that, so the link first leads to an empty file.
+announce_root() {
+	case $1 in /nix/var/nix/gcroots/*) return 0 ;; esac
+	: >"$state/empty" && nix-store --realise "$(nix-store --add "$state/empty")" --add-root "$1" --indirect >/dev/null
 }
 
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {
-	rm -rf "${incoming%/*}/waggle-tools" && mkdir -p "${incoming%/*}/waggle-tools" || return
+	rm -rf "$roots/waggle-tools" && add_roots "$roots/waggle-tools" "$@" || return
 	for tool; do
-		ln -sfn "$tool" "${incoming%/*}/waggle-tools/${tool##*/}" || return
 		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
 	done
 }
@@ -6472,9 +7171,9 @@ request_tools() {
 # request_stock RUN ROOTS PATHS: roots the paths that are about to arrive for other nodes, and
 # names those of PATHS that are lacking. Roots that a killed run has left go after a day.
 request_stock() {
-	stock=${incoming%/*}/waggle-site
+	stock=$roots/waggle-site
 	# shellcheck disable=SC2086 # store paths
-	mkdir -p "$stock/$1" && ln -sf $2 "$stock/$1" || return
+	add_roots "$stock/$1" $2 || return
 	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
 	request_links
 	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
@@ -6482,7 +7181,7 @@ request_stock() {
 
 # request_unstock RUN: removes those roots.
 request_unstock() {
-	rm -rf "${incoming%/*}/waggle-site/$1"
+	rm -rf "$roots/waggle-site/$1"
 }
 
 # request_build DERIVATION SUBSTITUTE: builds the system here.
@@ -6509,600 +7208,32 @@ request_closures() {
 END-OF-PROGRAM
 }
 
-text_of_common_shared() {
+text_for_nixos_requests() {
+	text_of_linux_requests && text_of_nixos_requests && text_of_common_requests
+}
+
+text_of_linux_shared() {
 	cat <<'END-OF-PROGRAM'
-# Alarms: how a request and an activation wait for each other's files without
-# polling. The waiter sleeps, and the other ends that sleep.
+# Processes on Linux.
 
-# await_file ALARM SECONDS FILE...: waits that long for ALARM to be rung, unless one
-# of the files is there. Fails if none is there in the end.
-await_file() {
-	alarm=$1
-	sleep "$2" >/dev/null 2>&1 &
-	sleeper=$!
-	shift 2
-	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
-	read -r waiter _ </proc/self/stat && echo "$sleeper $waiter $boot_id" >"$alarm"
-	! is_any_there "$@" || kill -KILL "$sleeper"
-	wait "$sleeper"
-	printf '' >"$alarm"
-	is_any_there "$@"
-} 2>/dev/null
-
-is_any_there() {
-	for file; do
-		[ ! -s "$file" ] && [ ! -h "$file" ] || return 0
-	done
-	return 1
+# find_own_id: sets own_id to that of this very process, where $$ would give the first shell's.
+find_own_id() {
+	read -r own_id _ </proc/self/stat
 }
 
-# ring ALARM: wakes whoever waits there. Call it after writing the file.
-ring() {
-	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
-	# A waiter that was killed leaves an id that may be another process's by now.
-	read -r _ _ _ parent _ 2>/dev/null <"/proc/$sleeper/stat" && [ "$parent" = "$waiter" ] || return 0
-	kill -KILL "$sleeper" 2>/dev/null || :
-}
-# Folders.
-
-# need_folder PATH: makes it. Most are there already, and a test takes no process.
-need_folder() {
-	[ -d "$1" ] || mkdir -p "$1"
-}
-END-OF-PROGRAM
-}
-
-text_of_common_detached() {
-	cat <<'END-OF-PROGRAM'
-END-OF-PROGRAM
-}
-
-text_of_nixos_session() {
-	cat <<'END-OF-PROGRAM'
-# The links of a NixOS node. Every session is sent this, as many ask for nothing else.
-
-profile=/nix/var/nix/profiles/system
-
-# find_systems: sets running and installed to the running system and the profile's. A node
-# that runs a specialisation counts as running the system which that belongs to, and variant
-# is then its name. $state/specialised leads to the system of the last one that was activated.
-find_systems() {
-	resolve /run/current-system
-	running=$resolved variant=''
-	resolve "$profile"
-	installed=$resolved
-	[ "$running" != "$installed" ] || return 0
-	for special in "$state"/specialised/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
-		# shellcheck disable=SC3013
-		[ "$special" -ef /run/current-system ] || continue
-		resolve "${special%/*/*}"
-		running=$resolved variant=${special##*/}
-		break
-	done
-}
-
-# request_links: the boot id, those two, and whether units are still to be judged.
-request_links() {
-	find_systems
-	fact boot-id "$boot_id"
-	fact running "$running"
-	fact profile "$installed"
-	[ -z "$variant" ] || fact variant "$variant"
-	[ ! -e "$state/on-trial" ] || fact trial open
-}
-END-OF-PROGRAM
-}
-
-text_of_nixos_requests() {
-	cat <<'END-OF-PROGRAM'
-# Requests that start the detached program, follow it, and speak to it. Each activation has
-# a folder under $state/runs.
-
-# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
-take_programs() {
-	shared_program=$1 detached_program=$2
-	eval "$shared_program"
-}
-
-# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
-# that has installed it, the boot loader does not agree with it.
-request_profile() {
-	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && nix-env --profile "$profile" --set "$2" >&2
-}
-
-# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
-# activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status. It ends early if the activation waits for the unit of one of KEYS.
-# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
-# SYSTEM may end in /specialisation/NAME.
-request_activate() {
-	name=$1 run=$state/runs/$1 unseen=+$(($2 + 1)) room=$3 key_units=''
-	for each in $4; do key_units="$key_units $each-key.service"; done
-	installs=$5 activator=$6 chosen=$7
-	shift 7
-	resolve "$chosen"
-	set -- "$activator" "${resolved:-$chosen}" "$@"
-	if [ ! -h "$run/owner" ]; then
-		start_activation "$@" || return
-	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
-		await_file "$run/alarm" 30 "$run/switcher"
-	fi
-	if [ -z "$room" ]; then
-		show_log "$2"
-	else
-		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(wc -c)" = 0 ] || fact cut yes; }
-	fi
-	if [ -n "$key_units" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
-		fact awaits "$awaited_unit"
-		return 0
-	fi
-	request_links
-	if [ ! -s "$run/status" ]; then
-		fact exit lost
-		echo "the activation was cut short, and left no exit status" >&2
-		return 1
-	fi
-	tell_facts "$run/status"
-}
-
-# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
-# it names the key's unit in $run/awaits.
-show_log() {
-	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
-		tail -n "$unseen" "$run/log"
-		return
-	fi
-	tail -n "$unseen" -f -s 0.02 --pid="$switcher" "$run/log" &
-	follower=$! lookout=''
-	if [ -n "$key_units" ] && has_systemd; then
-		{ find_awaited_key "$1" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
-		lookout=$!
-	fi
-	wait "$follower" 2>/dev/null
-	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
-}
-
-# request_log NAME LINE: prints an activation's log from that line on.
-request_log() {
-	tail -n "+$2" "$state/runs/$1/log"
-}
-
-# find_awaited_key SYSTEM: prints the first key's unit that stays in its start for a
-# second after SYSTEM's activation script has run, and has made the key's owner.
-find_awaited_key() {
-	starting=''
-	while sleep 1 && is_running "$run" && [ ! -s "$run/status" ]; do
-		resolve /run/current-system
-		[ "$resolved" = "$1" ] || continue
-		was_starting=$starting
-		# shellcheck disable=SC2086 # plain names
-		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
-		[ -z "$starting" ] || [ "$starting" != "$was_starting" ] || { printf '%s\n' "$starting" && return; }
-	done
-	return 1
-}
-
-# tell_facts FILE: prints the facts that an activation has left there.
-tell_facts() {
-	while read -r _ name value; do fact "$name" "$value"; done <"$1"
-}
-
-# is_running RUN: whether that activation, or its wait for a verdict, is under way.
-# Sets owner to its process id and boot id.
-is_running() {
-	owner=''
-	[ -h "$1/owner" ] && [ ! -e "$1/ended" ] && owner=$(readlink "$1/owner") &&
-		[ "${owner#* }" = "$boot_id" ] && grep -qsF "$1" "/proc/${owner% *}/cmdline"
-}
-
-# prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
-# notes the profile's link, its generations, and the marks that are not set.
-prepare_run() {
-	run=$state/runs/$1
-	[ ! -s "$run/before" ] || return 0
-	forget_old_runs "$state"/runs/*
-	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
-	unset_marks=''
-	for each in unfinished-boot unfinished-live on-trial; do
-		has_mark "$each" || unset_marks="$unset_marks $each"
-	done
-	set -- "$profile"-*-link
-	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
-}
-
-# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
-# login, which the activation may end by restarting sshd or the network.
-start_activation() {
-	[ "$3" = dry-activate ] || note_phase activating || return
-	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
-		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
-	shift
-	[ -z "$installs" ] || : >"$run/install-bootloader" || return
-	find_systems
-	# The way back leads to the specialisation that is running.
-	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
-		resolve /run/current-system
-		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7"
-	fi
-	case $2:$chosen in
-	dry-activate:*) ;;
-	*/specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/specialised" || return ;;
-	*) [ ! -h "$state/specialised" ] || rm -f "$state/specialised" ;;
-	esac
-	mark_unfinished "$1" "$2" || return
-	# Through this link, a script of the first release sees that an activation is under way.
-	old_run=$old_state/runs/${run##*/}
-	{ need_folder "$old_state/runs" && ln -sT "$run" "$old_run"; } 2>/dev/null
-
-	set -- /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@"
-	if has_systemd; then
-		systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
-			--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2 || return
-	else
-		setsid "$@" >/dev/null 2>&1 &
-	fi
-	await_file "$run/alarm" 30 "$run/switcher"
-	[ -h "$run/owner" ] && return
-	echo "the activation did not start" >&2
-	return 1
-}
-
-# forget_old_runs RUN...: keeps the logs of the last ten activations.
-forget_old_runs() {
-	[ $# -ge 10 ] || return 0
-	# shellcheck disable=SC2012
-	ls -t "$state/runs" | tail -n +10 | while read -r old; do
-		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
-	done
-}
-
-# request_settle NAME reached|keep: tells a waiting activation of a new login, or
-# to keep the change. Gives the verdict, which is whichever came first.
-request_settle() {
-	run=$state/runs/$1
-	if [ "$2" = reached ]; then
-		echo yes >"$run/reached" || return
-	else
-		[ -h "$run/verdict" ] || ln -sT keep "$run/verdict" || [ -h "$run/verdict" ] || return
-	fi
-	wake_watcher
-	fact verdict "$(readlink "$run/verdict")"
-}
-
-# wake_watcher: has a waiting activation see what it was told.
-wake_watcher() {
-	ring "$run/login-alarm"
-	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
-}
-
-# request_revert NAME: has a waiting activation revert, and gives how that ended.
-request_revert() {
-	run=$state/runs/$1
-	ln -sT revert "$run/verdict" 2>/dev/null
-	wake_watcher
-	! is_running "$run" || tail -f -s 0.05 --pid="${owner% *}" /dev/null
-	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
-	request_links
-	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
-}
-
-# tell_activations RUN: names the holder of each activation of another run that is under way.
-tell_activations() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		case $run in */runs/"$1".*) continue ;; esac
-		is_running "$run" || continue
-		fact busy unlocked
-		fact holder "$(cat "$run/holder")"
-	done
-}
-
-# request_await SECONDS: waits that long for activations to end.
-request_await() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
-		! is_running "$run" || timeout "$1" tail -f -s 0.1 --pid="${owner% *}" /dev/null || :
-	done
-}
-# Requests about a boot: asking for one, and judging its units.
-
-# request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
-request_reboot() {
-	[ "$boot_id" = "$1" ] || return 0
-	note_phase rebooting && open_trial "$3" || return
-	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
-	reboot >&2
-}
-
-# request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and
-# ends the trial unless units fail that are not excused.
-request_units() {
-	set -f
-	is_on_trial || { clear_marks on-trial && return; }
-	find_excused "$2" "$3"
-	if await_calm "$1"; then
-		clear_marks on-trial
-		[ -z "$old_units" ] || fact warning "$still_failing$old_units"
-		return 0
-	fi
-	# The next run activates again, which restarts what has failed.
-	set_marks unfinished-live "$boot_id"
-	blamed=${new_units:-$suspects}
-	if [ -n "$blamed" ]; then
-		fact account "units failed after the boot:$blamed"
-		# shellcheck disable=SC2086 # names of units
-		systemctl status --no-pager --full -- $blamed
-	else
-		fact account "the boot has not settled after $1 s (deployment.healthTimeout): systemd is $phase"
-		systemctl list-jobs --no-pager --no-legend --full
-	fi
-	return 1
-}
-
-# request_failing: names the units that are failing, and those of them that were not
-# before the node's last change.
-request_failing() {
-	has_systemd || return 0
-	set -f
-	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
-	for failing_unit in $(list_failing); do
-		fact failing-unit "$failing_unit"
-		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
-	done
-}
-
-# await_calm SECONDS: waits until systemd has started all that it meant to. A unit
-# that has crashed may only have waited for its key, but it may also be between two
-# crashes of a loop. So such a suspect has to stay up for five seconds.
-# shellcheck disable=SC2046,SC2086 # names of units
-await_calm() {
-	IFS=. read -r began _ </proc/uptime
-	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
-	while IFS=. read -r now _ </proc/uptime; do
-		phase=$(systemctl is-system-running)
-		find_restarted
-		sort_units $restarted
-		suspects=$new_units
-		sort_units $(list_failing)
-		for suspect in $new_units; do
-			case "$crashed " in *" $suspect "*) ;; *) crashed="$crashed $suspect" ;; esac
-		done
-		for suspect in $crashed; do
-			case "$suspects " in *" $suspect "*) ;; *) suspects="$suspects $suspect" ;; esac
-		done
-		earlier=$restarts
-		[ -z "$suspects" ] || restarts=$(systemctl show --property NRestarts -- $suspects)
-		[ -z "$new_units" ] && [ "$restarts" = "$earlier" ] || calm_since=$now
-		case $phase in
-		running | degraded)
-			[ -n "$suspects" ] && [ $((now - calm_since)) -le 5 ] || return 0
-			[ -z "$new_units" ] || ! systemctl is-failed --quiet -- $new_units || return 1
-			;;
-		esac
-		[ $((now - began)) -lt "$1" ] || return 1
-		sleep 0.3
-	done
-	return 1
-}
-
-# find_restarted: sets restarted to the services that have been restarted in this boot,
-# since one that restarts at once is never seen in a failed state. It leaves out those
-# in harmless, to which it adds each that it sees waiting after a clean exit.
-find_restarted() {
-	restarted='' service='' signs=''
-	for property in $(systemctl show --property Id,NRestarts,SubState,ExecMainStatus '*.service' | sed 's/^$/end/') end; do
-		case $property in
-		Id=*) service=${property#Id=} ;;
-		NRestarts=[1-9]* | SubState=auto-restart* | ExecMainStatus=0) signs=$signs$property ;;
-		end)
-			case $signs in *SubState*ExecMain* | *ExecMain*SubState*) harmless="$harmless $service" ;; esac
-			case "$harmless :$signs" in *" $service "*) ;; *:*NRestarts=*) restarted="$restarted $service" ;; esac
-			signs=''
-			;;
-		esac
-	done
-}
-# Contents: a system's units and the files of its /etc, which contents.awk compares.
-
-# tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".
-tell_contents() {
-	{
-		list_folder "$2/etc" /etc
-		list_folder "$2/etc/systemd/system" unit
-	} | sed "s/^/$mark $1.contents /"
-}
-
-# list_folder FOLDER NAME: nearly all are links into the store, which need not be followed.
-# The units stand behind one link, and are listed by themselves. This runs on the deployer
-# too, whose find may be BSD's.
-list_folder() {
-	(
-		cd "$1" 2>/dev/null || exit 0
-		QUOTING_STYLE=literal find . -path ./systemd/system -prune -o -type l -exec ls -dn {} + | sed -n "s|^l[^/]* \./|$2/|p"
-		find . -path ./systemd/system -prune -o -type f -exec cksum {} + | sed -n "s|^\([0-9]* [0-9]*\) \./\(.*\)|$2/\2 -> \1|p"
-	)
-}
-# Requests that only read.
-
-# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
-# the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
-# "/", for none.
-request_look() {
-	request_state "$2"
-	described=${1%/specialisation//}
-	set -- "${1%%/specialisation/*}" "$1"
-	if [ "$1" = installed ]; then
-		set -- "$installed" "$installed"
-		described=$1
-		tell_staging
-	fi
-	# A node stays in its specialisation until its system changes, or it is told otherwise.
-	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
-	resolve /run/booted-system
-	booted=$resolved
-	fact booted "$booted"
-	[ -n "$1" ] || return 0
-
-	fact machine "$(uname -m)"
-	tell_checks target. "$1"
-	tell_generation "$1"
-	[ "$running" = "$1" ] || tell_history "$1" || :
-	if [ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; }; then
-		fact present yes
-		# shellcheck disable=SC3013
-		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
-		request_describe "$described"
-	fi
-	[ -z "$booted" ] || tell_boot_parts booted "$booted"
-	[ -z "$running" ] || tell_live_parts running /run/current-system
-	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
-}
-
-# tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
-tell_marks() {
-	! has_mark unfinished-boot || fact unfinished-boot yes
-	! is_on_trial || fact on-trial yes
-	for folder in "$old_state" "$state"; do
-		# A boot activates afresh, so this mark counts only in the boot that wrote it.
-		if [ -e "$folder/unfinished-live" ]; then
-			read -r written_in <"$folder/unfinished-live"
-			[ "${written_in:-$boot_id}" != "$boot_id" ] || fact unfinished-live yes
-		fi
-		if [ -s "$folder/rebooted-for" ] && read -r plan written_in <"$folder/rebooted-for"; then
-			[ "$written_in" = "$boot_id" ] || fact rebooted-for "$plan"
-		fi
-	done
-}
-
-# tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
-tell_generation() {
-	fact generation "$(readlink "$profile")"
-	for link in "$profile"-*-link; do
-		# shellcheck disable=SC3013
-		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
-	done
-}
-
-# tell_staging: whether the profile has been set since the running system was activated.
-# If it was the other way round, the node is running a test.
-tell_staging() {
-	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
-}
-
-# find_generation: sets generation to the highest number that the profile has.
-find_generation() {
-	generation=0
-	for link in "$profile"-*-link; do
-		link=${link##*/"${profile##*/}"-}
-		link=${link%-link}
-		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
-	done
-}
-
-# tell_generations: the number of each, when it was made, and its system.
-tell_generations() {
-	find "${profile%/*}/" -maxdepth 1 -name "${profile##*/}-*-link" -printf '%f %Ts %l\n' |
-		sed -n "s/^[^ ]*-\([0-9][0-9]*\)-link /$mark made \1 /p"
-}
-
-# request_describe SYSTEM: the parts of the new system that bear on a reboot. It
-# runs on the deployer when the node does not have the system yet.
-request_describe() {
-	resolve "${1%/specialisation//}"
-	[ -n "$resolved" ] || { fact undescribed yes && return; }
-	set -- "$resolved"
-	tell_boot_parts target "$1"
-	tell_live_parts target "$1"
-	tell_text target.platform "$1/system"
-	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
-	fact described yes
-}
-
-# tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
-tell_boot_parts() {
-	for part in kernel initrd kernel-modules; do
-		resolve "$2/$part"
-		# The path of a part inside the system would differ for every system.
-		case $resolved in
-		"$2"/*) fact "$1.$part" "$(nix-hash --type sha256 "$resolved")" ;;
-		*) fact "$1.$part" "$resolved" ;;
-		esac
-	done
-	tell_text "$1.kernel-params" "$2/kernel-params"
-}
-
-# tell_live_parts WHICH SYSTEM: what a live switch cannot change.
-tell_live_parts() {
-	tell_text "$1.init" "$2/init-interface-version"
-	tell_text "$1.inhibitors" "$2/switch-inhibitors"
-	[ -r "$2/etc/fstab" ] || return 0
-	while read -r device point type options _ || [ -n "$device" ]; do
-		case $device in '' | \#*) ;; *) fact "$1.fstab" "$point $device $type $options" ;; esac
-	done <"$2/etc/fstab"
-}
-
-# tell_text NAME FILE: a file's lines, joined.
-tell_text() {
-	[ -r "$2" ] || return 0
-	text=''
-	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"
-	fact "$1" "$text"
+# is_child PROCESS PARENT
+is_child() {
+	read -r _ _ _ parent _ 2>/dev/null <"/proc/$1/stat" && [ "$parent" = "$2" ]
 }
 END-OF-PROGRAM
 }
 
 text_of_nixos_shared() {
 	cat <<'END-OF-PROGRAM'
-# Marks: files that tell a later run what this one has left unfinished.
-#
-# They are under /nix/var, which outlasts a reboot and has room whenever a deploy is
-# possible at all. Scripts of the first release keep theirs in $old_state, so each
-# mark is also read from there, and written and cleared there where that is possible.
+# Setting the profile.
 
-old_state=/var/lib/waggle/v1
-
-# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
-set_marks() {
-	need_folder "$state" || return
-	need_folder "$old_state" 2>/dev/null
-	written=''
-	while [ $# -gt 0 ]; do
-		printf '%s\n' "$2" >"$state/$1" || return
-		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
-		written="$written $state/$1 $old_state/$1"
-		shift 2
-	done
-	# shellcheck disable=SC2086 # plain paths
-	sync $written "$state" "$old_state" 2>/dev/null || :
-}
-
-# clear_marks NAME...: removes them.
-clear_marks() {
-	for mark_name; do
-		set -- "$@" "$state/$mark_name" "$old_state/$mark_name"
-		shift
-	done
-	rm -f "$@" 2>/dev/null
-}
-
-has_mark() {
-	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
-}
-
-# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
-mark_unfinished() {
-	case $2 in
-	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
-	boot) set_marks unfinished-boot "$1" ;;
-	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
-	esac
-}
-
-# mark_finished ACTION: clears the marks of an activation that has succeeded.
-mark_finished() {
-	case $1 in
-	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
-	boot) clear_marks unfinished-boot ;;
-	test) clear_marks unfinished-live on-trial ;;
-	esac
+install_system() {
+	nix-env --profile "$profile" --set "$1"
 }
 # Units: which of systemd's failed units a change is to blame for.
 #
@@ -7135,6 +7266,8 @@ is_on_trial() {
 open_trial() {
 	has_systemd || return 0
 	need_folder "$state" || return
+	find_base "$1"
+	set -- "$base"
 	if ! is_on_trial; then
 		origin=$(readlink -f /run/current-system) units=''
 		for unit in $(list_failing); do
@@ -7159,8 +7292,9 @@ was_broken_by_old_script() {
 find_excused() {
 	excused=' '
 	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
+	find_base "$1"
 	while read -r left units; do
-		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$1" ]; then excused="$excused$units "; fi
+		if [ "$left" = "$origin" ] || [ "$2:$left" = "back:$base" ]; then excused="$excused$units "; fi
 	done <"$state/failing"
 }
 
@@ -7177,20 +7311,130 @@ sort_units() {
 END-OF-PROGRAM
 }
 
+text_of_common_shared() {
+	cat <<'END-OF-PROGRAM'
+# Alarms: how a request and an activation wait for each other's files without
+# polling. The waiter sleeps, and the other ends that sleep.
+
+# await_file ALARM SECONDS FILE...: waits that long for ALARM to be rung, unless one
+# of the files is there. Fails if none is there in the end.
+await_file() {
+	alarm=$1
+	sleep "$2" >/dev/null 2>&1 &
+	sleeper=$!
+	shift 2
+	# An alarm that cannot be set, on a full disk, only makes the wait a whole one.
+	find_own_id && echo "$sleeper $own_id $boot_id" >"$alarm"
+	! is_any_there "$@" || kill -KILL "$sleeper"
+	wait "$sleeper"
+	printf '' >"$alarm"
+	is_any_there "$@"
+} 2>/dev/null
+
+is_any_there() {
+	for file; do
+		[ ! -s "$file" ] && [ ! -h "$file" ] || return 0
+	done
+	return 1
+}
+
+# ring ALARM: wakes whoever waits there. Call it after writing the file.
+ring() {
+	read -r sleeper waiter set_in 2>/dev/null <"$1" && [ "$set_in" = "$boot_id" ] || return 0
+	# A waiter that was killed leaves an id that may be another process's by now.
+	is_child "$sleeper" "$waiter" || return 0
+	kill -KILL "$sleeper" 2>/dev/null || :
+}
+# Folders.
+
+# need_folder PATH: makes it. Most are there already, and a test takes no process.
+need_folder() {
+	[ -d "$1" ] || mkdir -p "$1"
+}
+# Marks: files that tell a later run what this one has left unfinished.
+#
+# Root's are under /nix/var, which outlasts a reboot and has room whenever a deploy is
+# possible at all. Scripts of the first release keep theirs in $old_state, so each
+# mark is also read from there, and written and cleared there where that is possible.
+# For a kind that those scripts do not have, the two folders are one.
+
+# set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
+set_marks() {
+	need_folder "$state" || return
+	need_folder "$old_state" 2>/dev/null
+	unwritten=$#
+	while [ "$unwritten" -gt 0 ]; do
+		printf '%s\n' "$2" >"$state/$1" || return
+		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
+		set -- "$@" "$state/$1" "$old_state/$1"
+		shift 2
+		unwritten=$((unwritten - 2))
+	done
+	sync "$@" "$state" "$old_state" 2>/dev/null || :
+}
+
+# clear_marks NAME...: removes them.
+clear_marks() {
+	for mark_name; do
+		set -- "$@" "$state/$mark_name" "$old_state/$mark_name"
+		shift
+	done
+	rm -f "$@" 2>/dev/null
+}
+
+has_mark() {
+	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
+}
+
+# mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
+mark_unfinished() {
+	case $2 in
+	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	boot) set_marks unfinished-boot "$1" ;;
+	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
+	esac
+}
+
+# mark_finished ACTION: clears the marks of an activation that has succeeded.
+mark_finished() {
+	case $1 in
+	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
+	boot) clear_marks unfinished-boot ;;
+	test) clear_marks unfinished-live on-trial ;;
+	esac
+}
+# The wrapper of deploy-rs: a link for each file of a package, and a program that activates it.
+
+# find_base SYSTEM: sets base to the system inside a wrapper, or else to SYSTEM.
+find_base() {
+	base=$1
+	[ -e "$1/deploy-rs-activate" ] && [ -h "$1/activate" ] || return 0
+	base=$(readlink "$1/activate")
+	base=${base%/activate}
+}
+
+# enter_profile SYSTEM: goes into the profile, or into SYSTEM if the profile holds another, and exports PROFILE.
+enter_profile() {
+	export PROFILE="$1"
+	# shellcheck disable=SC3013
+	[ ! "$profile" -ef "$1" ] || PROFILE=$profile
+	[ ! -d "$PROFILE" ] || cd "$PROFILE" || return
+}
+
+# run_wrapper SYSTEM DRY: activates it as deploy-rs would. DRY is 0 or 1.
+run_wrapper() {
+	(enter_profile "$1" && BOOT=0 DRY_ACTIVATE=$2 exec "$PROFILE/deploy-rs-activate")
+}
+END-OF-PROGRAM
+}
+
+text_for_nixos_shared() {
+	text_of_linux_shared && text_of_nixos_shared && text_of_common_shared
+}
+
 text_of_nixos_detached() {
 	cat <<'END-OF-PROGRAM'
-# The activation, which runs on the node apart from any login.
-#
-# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE]
-#
-# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
-# With the last four it reverts a change that fails or is not confirmed: PATIENCE
-# seconds are allowed for a new login, and then TRIAL for the health checks.
-# OLD-RUN only stands in the command line, where a script of the first release looks for it.
-
-run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
-patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-}
-state=${run%/runs/*}
+# Running switch-to-configuration, and reading what it says.
 
 # switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
 # status, which is 0 if nothing failed but units that are excused, and what read_log sets.
@@ -7198,13 +7442,16 @@ switch_to() {
 	switch_action=$2 switch_manner=$3
 	find_excused "$1" "$3"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
-	"$1/bin/switch-to-configuration" "$2" </dev/null >>"$log" 2>&1
+	[ "$3" = back ] || [ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
+	if [ "$2" = switch ] && [ -e "$1/deploy-rs-activate" ]; then
+		run_wrapper "$1" 0
+	else
+		"$1/bin/switch-to-configuration" "$2"
+	fi </dev/null >>"$log" 2>&1
 	status=$?
 	read_log
 	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
-	[ "$status" = 0 ] || return "$status"
-	mark_finished "$2"
-	[ "$2" = dry-activate ] || rm -f "$incoming"
+	return "$status"
 }
 
 # read_log: sets old_units, new_units, faults (what else failed) and stage, which is
@@ -7261,11 +7508,48 @@ explain_status() {
 	printf 'waggle account %s\n' "switch-to-configuration $switch_action exited $status (${meaning:-it failed})"
 }
 
+# is_back: whether a switch to an earlier system has brought the node back. Failed units do not keep it from that.
+is_back() {
+	[ "$status" = 0 ] || [ "$status" = 4 ]
+}
+
+set_status() {
+	status=$1
+}
+
+set_stage() {
+	stage=$1
+}
+END-OF-PROGRAM
+}
+
+text_of_common_detached() {
+	cat <<'END-OF-PROGRAM'
+# The activation, which runs on the node apart from any login.
+#
+# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE [lock-out]]
+#
+# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
+# With the last four it reverts a change that fails or is not confirmed: PATIENCE
+# seconds are allowed for a new login, and then TRIAL for the health checks. With "lock-out"
+# it leaves a failed activation as it is.
+# OLD-RUN has to stand in the command line, where a script of the first release looks for it.
+
+run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
+patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-} reverts_on=${13-}
+state=${run%/runs/*} old_state=${2%/runs/*}
+
+# try_switch SYSTEM ACTION MANNER: has the kind activate SYSTEM, and clears the marks if that succeeds.
+try_switch() {
+	switch_to "$@" || return
+	mark_finished "$2"
+	[ "$2" = dry-activate ] || rm -f "$incoming"
+}
+
 activate() {
 	log=$run/log
-	[ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
-	switch_to "$system" "$action" "$manner"
-	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || stage=''
+	try_switch "$system" "$action" "$manner"
+	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || set_stage ''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
 	# This tells other deploys that the second login is due.
 	[ "$action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
@@ -7296,21 +7580,21 @@ generation_of() {
 	printf '%s\n' "${1##*-}"
 }
 
-# go_back SYSTEM ACTION: switches to a system that has run here before. Failed units
-# do not keep a node from being back on it.
+# go_back SYSTEM ACTION: switches to a system that has run here before.
 go_back() {
 	mark_unfinished "$1" "$2"
-	switch_to "$1" "$2" back || [ "$status" = 4 ]
+	try_switch "$1" "$2" back || is_back
 }
 
 revert() {
-	log=$run/revert-log status=1
+	log=$run/revert-log
+	set_status 1
 	if [ "$action" = test ]; then
 		go_back "$old_system" test
-	elif ! nix-env --profile "$profile" --set "$old_profile"; then
+	elif ! install_system "$old_profile"; then
 		# Even with a full disk, a node that is locked out can be let in again.
 		[ "$action" = boot ] || go_back "$old_system" test
-		status=1
+		set_status 1
 	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
 		go_back "$old_profile" "$action"
 	else
@@ -7318,9 +7602,10 @@ revert() {
 	fi
 }
 
+# This is the last part of the program, so all that it calls has been defined.
 set -f
 # Making this link works only once, so of two that were started one runs.
-if ! ln -sT "$$ $boot_id" "$run/owner"; then
+if ! ln -sn "$$ $boot_id" "$run/owner"; then
 	[ -h "$run/owner" ] || ring "$run/alarm"
 	exit 1
 fi
@@ -7330,12 +7615,13 @@ ring "$run/alarm"
 wait "$!"
 outcome=$?
 
+[ "$outcome" = 0 ] || [ "$reverts_on" != lock-out ] || patience=''
 if [ -n "$patience" ] && [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
 	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
 		await_file "$run/verdict-alarm" "$trial" "$run/verdict"
 	fi
 	# The verdict is a link too, so the deployer's and the clock's cannot both win.
-	ln -sT revert "$run/verdict"
+	ln -sn revert "$run/verdict"
 	if [ "$(readlink "$run/verdict")" != keep ]; then
 		revert >>"$run/revert-log" 2>&1
 		tell_outcome "$run/reverted"
@@ -7345,7 +7631,598 @@ fi
 END-OF-PROGRAM
 }
 
-# ---- The awk programs, and the tables of goals and steps
+text_for_nixos_detached() {
+	text_of_nixos_detached && text_of_common_detached
+}
+
+text_of_macos_session() {
+	cat <<'END-OF-PROGRAM'
+# What a session needs of macOS.
+
+# A boot empties this folder. /run is there only once nix-darwin has made it.
+boot_folder=/var/run
+
+read_boot_id() {
+	boot_id=$(/usr/sbin/sysctl -n kern.bootsessionuuid)
+}
+END-OF-PROGRAM
+}
+
+text_of_plain_session() {
+	cat <<'END-OF-PROGRAM'
+# The user whom the session runs as.
+
+# enter_home: sudo may have kept the caller's HOME, and a folder that this user cannot read.
+enter_home() {
+	USER=$(id -un)
+	case $USER in '' | *[!A-Za-z0-9._@-]*) ;; *) eval "HOME=~$USER" ;; esac
+	export HOME USER LOGNAME="$USER" PATH="$PATH:$HOME/.nix-profile/bin"
+	cd "$HOME" || cd / || return
+}
+
+# settle_as KEY|'' PROFILE: chooses the folders for that profile.
+settle_as() {
+	choose_state ${1:+"$1"}
+	profile=$2 old_state=$state
+}
+
+# find_user_profile NAME: sets user_profile to where deploy-rs would keep it, unless it is in the other place already.
+find_user_profile() {
+	user_profile=${XDG_STATE_HOME:-$HOME/.local/state}/nix/profiles/$1
+	case $USER:$1 in
+	root:system) user_profile=/nix/var/nix/profiles/system ;;
+	*) { [ "$USER" != root ] && [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; } ||
+		{ [ -h "$user_profile" ] && [ ! -h "/nix/var/nix/profiles/per-user/$USER/$1" ]; } || user_profile=/nix/var/nix/profiles/per-user/$USER/$1 ;;
+	esac
+}
+
+# settle_in_profile: for the profile that the hive names.
+settle_in_profile() {
+	if [ -n "$profile_link" ]; then
+		settle_as "$(printf %s "$profile_link" | sed 's/%/%25/g; s|/|%2F|g')" "$profile_link"
+	else
+		find_user_profile "$profile_name"
+		settle_as "$profile_name" "$user_profile"
+	fi
+}
+END-OF-PROGRAM
+}
+
+text_of_darwin_session() {
+	cat <<'END-OF-PROGRAM'
+# The links of a Mac with nix-darwin.
+
+settle_in() {
+	enter_home
+	settle_as '' /nix/var/nix/profiles/system
+}
+
+find_systems() {
+	name_wrapper /run/current-system
+	running=$resolved variant=''
+	resolve "$profile"
+	installed=$resolved
+}
+END-OF-PROGRAM
+}
+
+text_for_darwin_session() {
+	text_of_macos_session && text_of_plain_session && text_of_darwin_session && text_of_common_session
+}
+
+text_of_macos_requests() {
+	cat <<'END-OF-PROGRAM'
+# Running and following commands on macOS. linux/commands.sh describes the functions.
+
+read_clock() {
+	clock=$(date +%s)
+}
+
+# BSD's head reads ahead. dd does not, but a pipe may give it short blocks.
+take_bytes() {
+	[ "$1" -lt 65536 ] || dd bs=65536 count=$(($1 / 65536)) iflag=fullblock status=none || return
+	[ $(($1 % 65536)) -eq 0 ] || dd bs=$(($1 % 65536)) count=1 iflag=fullblock status=none
+}
+
+drop_nuls() {
+	LC_ALL=C /usr/bin/tr -u -d '\000'
+}
+
+# Job control gives the command and its timer a process group each. A timer that has run out
+# ignores its dismissal, and so exits 0.
+run_for() {
+	# shellcheck disable=SC2016
+	/bin/sh -c 'set -m; exec 3>&2 2>/dev/null
+		(shift; exec "$@" 2>&3 3>&-) & limited=$!
+		(sleep "$1"; trap "" TERM; kill -TERM -- "-$limited"; sleep 2; kill -KILL -- "-$limited"; :) </dev/null >/dev/null 3>&- 5>&- & timer=$!
+		wait "$limited"; ended=$?
+		kill -TERM -- "-$timer"; ! wait "$timer" || ended=124
+		exit "$ended"' run_for "$@"
+}
+
+# launchd ends the process group of a login, so the command gets its own.
+detach() {
+	# shellcheck disable=SC2016
+	/bin/sh -c 'set -m; trap "" HUP; "$@" &' detach "$@" </dev/null >/dev/null 2>&1
+}
+
+has_argument() {
+	ps -ww -o command= -p "$1" | grep -qF "$2"
+}
+
+exec_follower() {
+	next_line=$2 is_alive=yes
+	while [ -n "$is_alive" ]; do
+		sleep 0.2
+		kill -0 "$3" 2>/dev/null || is_alive=''
+		whole_lines=$(($(wc -l <"$1")))
+		[ "$whole_lines" -lt "$next_line" ] || { LC_ALL=C sed -n "$next_line,${whole_lines}p" "$1" && next_line=$((whole_lines + 1)); }
+	done
+}
+
+await_process() {
+	tenths=0
+	while kill -0 "$1" 2>/dev/null && { [ "$2" = 0 ] || [ "$tenths" -lt "${2}0" ]; }; do
+		sleep 0.1
+		tenths=$((tenths + 1))
+	done
+}
+# Files and users on macOS. linux/files.sh describes the functions.
+
+modified_at() {
+	/usr/bin/stat -f %m "$1"
+}
+
+stamp_of() {
+	/usr/bin/stat -f %i:%z:%Fm "$1"
+}
+
+ownership_of() {
+	ownership=$(/usr/bin/stat -f '%u %g %p' "$1") && printf '%s %o\n' "${ownership% *}" "$((0${ownership##* } & 07777))"
+}
+
+describe_links() {
+	/usr/bin/stat -f '%N %m %Y' "$@"
+}
+
+print_digest() {
+	openssl dgst -sha256 | sed 's/.* //'
+}
+
+# A key's group is root by default, and a Mac calls that group wheel.
+look_up_id() {
+	case $1:$2 in
+	passwd:*) id -u -- "$2" 2>/dev/null ;;
+	group:root) echo 0 ;;
+	*) dscacheutil -q group -a name "$2" | sed -n 's/^gid: //p' | head -n 1 ;;
+	esac
+}
+
+# Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its
+# own, which is entered first and then checked.
+write_key() {
+	[ ! -d "$1" ] || [ -h "$1" ] || { printf '%s is a folder\n' "$1" >&2 && return 1; }
+	drafts=$(mktemp -d "${1%/*}/.waggle.XXXXXXXXXXXX") || return
+	(
+		cd "$drafts" && [ "$(ownership_of . | cut -d ' ' -f 1,3)" = "$(id -u) 700" ] || exit
+		(umask 077 && set -C && cat >key) && is_whole key "$3" && chown "$uid:$gid" key && chmod -- "$2" key && sync && /bin/mv "$4" -h key "$1"
+		outcome=$?
+		rm -f key
+		exit "$outcome"
+	)
+	outcome=$?
+	rmdir "$drafts"
+	return "$outcome"
+}
+
+read_identity() {
+	machine=$(/usr/sbin/ioreg -rd1 -c IOPlatformExpertDevice | sed -n 's/.*"IOPlatformUUID" = "\(.*\)"/\1/p')
+	hardware=$machine host_key=''
+}
+# The lock on macOS, where no utility can lock a descriptor. Its holder is the process that the
+# link $lock.NUMBER with the highest number names, for as long as that lives. Nobody removes
+# that link: the next holder makes the next one, which only one process can do.
+
+# name_process ID: the boot and the start time tell it from a later one with the same id.
+name_process() {
+	printf '%s %s %s\n' "$1" "$boot_id" "$(LC_ALL=C TZ=UTC ps -o lstart= -p "$1")"
+}
+
+# find_ticket: sets ticket to the highest number.
+find_ticket() {
+	ticket=0
+	for ticket_link in "$lock".[0-9]*; do
+		[ ! -h "$ticket_link" ] || [ "${ticket_link##*.}" -le "$ticket" ] || ticket=${ticket_link##*.}
+	done
+}
+
+# is_lock_free: whether no process holds it but this session's. Sets ticket.
+is_lock_free() {
+	find_ticket
+	ticket_holder=$(readlink "$lock.$ticket") || return 0
+	[ "${ticket_holder%% *}" = "$$" ] || [ "$ticket_holder" != "$(name_process "${ticket_holder%% *}")" ]
+}
+
+await_free_lock() {
+	pauses=0
+	until is_lock_free; do
+		[ "$pauses" -lt $(($1 * 5)) ] || return 1
+		sleep 0.2
+		pauses=$((pauses + 1))
+	done
+}
+
+# A slow process may make a link that has been made and removed since, so it looks again.
+seize_lock() {
+	await_free_lock "$1" || return
+	own_ticket=$((ticket + 1))
+	ln -sn "$(name_process "$$")" "$lock.$own_ticket" 2>/dev/null || return
+	find_ticket
+	[ "$ticket" = "$own_ticket" ] || return
+	rm -f "$lock.$((own_ticket - 1))"
+}
+
+drop_lock() {
+	find_ticket
+	ln -sn "$$ dropped" "$lock.$((ticket + 1))"
+}
+END-OF-PROGRAM
+}
+
+text_of_plain_requests() {
+	cat <<'END-OF-PROGRAM'
+# The parts of the interface that are about boots and systemd's units. These kinds have neither.
+
+request_reboot() {
+	echo "Waggle reboots only NixOS" >&2
+	return 1
+}
+
+request_units() {
+	:
+}
+
+request_failing() {
+	:
+}
+
+find_awaited_key() {
+	false
+}
+
+is_on_trial() {
+	false
+}
+
+start_apart() {
+	detach "$@"
+}
+# Looking at a target that no boot bears on.
+
+# request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be the word
+# "installed" for the profile's.
+request_look() {
+	request_state "$2"
+	[ "$1" != installed ] || set -- "$installed"
+	tell_needs
+	[ -z "$1" ] || ! tell_presence "$1" || request_describe "$1"
+}
+
+# request_describe SYSTEM: nothing in it could call for a reboot.
+request_describe() {
+	fact described yes
+}
+END-OF-PROGRAM
+}
+
+text_of_darwin_requests() {
+	cat <<'END-OF-PROGRAM'
+# What is particular to a nix-darwin system, before its activation.
+
+tell_needs() {
+	[ "$(uname -s)" = Darwin ] || fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+}
+
+list_contents() {
+	list_folder "$1/etc" /etc
+	list_folder "$1/Library/LaunchDaemons" /Library/LaunchDaemons
+	list_folder "$1/Library/LaunchAgents" /Library/LaunchAgents
+}
+
+prepare_activation() {
+	:
+}
+END-OF-PROGRAM
+}
+
+text_for_darwin_requests() {
+	text_of_macos_requests && text_of_plain_requests && text_of_darwin_requests && text_of_common_requests
+}
+
+text_of_macos_shared() {
+	cat <<'END-OF-PROGRAM'
+# Processes on macOS.
+
+# find_own_id: sets own_id to that of this very process, where $$ would give the first shell's.
+find_own_id() {
+	# shellcheck disable=SC2016
+	own_id=$(exec /bin/sh -c 'echo "$PPID"')
+}
+
+# is_child PROCESS PARENT
+is_child() {
+	[ "$(ps -o ppid= -p "$1" | tr -d ' ')" = "$2" ]
+}
+END-OF-PROGRAM
+}
+
+text_of_plain_shared() {
+	cat <<'END-OF-PROGRAM'
+# What both a request and an activation do to a plain target.
+
+# open_trial SYSTEM: there are no units to judge.
+open_trial() {
+	:
+}
+
+set_profile() {
+	need_folder "${profile%/*}/" && nix-env --profile "$profile" --set "$1"
+}
+END-OF-PROGRAM
+}
+
+text_of_darwin_shared() {
+	cat <<'END-OF-PROGRAM'
+# Setting the profile.
+
+install_system() {
+	set_profile "$1"
+}
+END-OF-PROGRAM
+}
+
+text_for_darwin_shared() {
+	text_of_macos_shared && text_of_plain_shared && text_of_darwin_shared && text_of_common_shared
+}
+
+text_of_plain_detached() {
+	cat <<'END-OF-PROGRAM'
+# Running an activation whose exit status tells all that can be known.
+
+# switch_to SYSTEM ACTION MANNER: sets status. The way back may hold the actions "test", to activate a
+# system that the profile does not hold, and "boot", to set the profile alone.
+switch_to() {
+	is_dry=0 stage=''
+	[ "$2" != dry-activate ] || is_dry=1
+	if [ "$2" = boot ]; then
+		set_profile "$1"
+	elif [ -e "$1/deploy-rs-activate" ]; then
+		run_wrapper "$1" "$is_dry"
+	else
+		run_activation "$1" "$2"
+	fi </dev/null >>"$log" 2>&1
+	status=$?
+	return "$status"
+}
+
+tell_outcome() {
+	{
+		[ "$status" = 0 ] || echo "waggle account the activation exited $status"
+		echo "waggle exit $status"
+	} >"$1"
+}
+
+is_back() {
+	[ "$status" = 0 ]
+}
+
+set_status() {
+	status=$1
+}
+
+set_stage() {
+	stage=$1
+}
+END-OF-PROGRAM
+}
+
+text_of_darwin_detached() {
+	cat <<'END-OF-PROGRAM'
+# Activating a nix-darwin system, as darwin-rebuild does.
+
+# run_activation SYSTEM: before nix-darwin 25.05, a part of the activation runs as the user who became root.
+run_activation() {
+	if [ -x "$1/activate-user" ] && ! grep -q '^# nix-darwin: deprecated$' "$1/activate-user"; then
+		[ "${SUDO_USER:-root}" != root ] || { echo "this system's activate-user needs a login other than root: set deployment.targetUser" && return 1; }
+		sudo -u "$SUDO_USER" -H -- "$1/activate-user" || return
+	fi
+	"$1/activate"
+}
+END-OF-PROGRAM
+}
+
+text_for_darwin_detached() {
+	text_of_plain_detached && text_of_darwin_detached && text_of_common_detached
+}
+
+text_of_home_session() {
+	cat <<'END-OF-PROGRAM'
+# The links of a home-manager configuration. Under deploy-rs, the profile is the wrapper's own.
+
+settle_in() {
+	enter_home
+	home_state=${XDG_STATE_HOME:-$HOME/.local/state}
+	if [ -n "$is_wrapped" ]; then
+		settle_in_profile
+	elif [ -d "$home_state/nix/profiles" ] || [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; then
+		settle_as home-manager "$home_state/nix/profiles/home-manager"
+	else
+		settle_as home-manager "/nix/var/nix/profiles/per-user/$USER/home-manager"
+	fi
+}
+
+# find_systems: an activation writes current-home last. It also puts the package itself into a
+# profile that is called home-manager, in the place of a wrapper.
+find_systems() {
+	name_wrapper "$home_state/home-manager/gcroots/current-home"
+	running=$resolved variant=''
+	if [ -e "$profile/deploy-rs-activate" ]; then resolve "$profile"; else name_wrapper "$profile"; fi
+	installed=$resolved
+}
+END-OF-PROGRAM
+}
+
+text_for_home_session() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo else && text_of_macos_session && echo fi && text_of_plain_session && text_of_home_session && text_of_common_session
+}
+
+text_of_home_requests() {
+	cat <<'END-OF-PROGRAM'
+# What is particular to a home-manager generation, before its activation.
+
+tell_needs() {
+	:
+}
+
+list_contents() {
+	list_folder "$1/home-files" '~'
+}
+
+prepare_activation() {
+	:
+}
+END-OF-PROGRAM
+}
+
+text_for_home_requests() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo else && text_of_macos_requests && echo fi && text_of_plain_requests && text_of_home_requests && text_of_common_requests
+}
+
+text_of_home_shared() {
+	cat <<'END-OF-PROGRAM'
+# Setting the profile.
+
+# install_system SYSTEM: a generation without gen-version sets the profile itself, and finds
+# there the earlier one, whose files it has to remove.
+install_system() {
+	if [ -e "$1/gen-version" ] || [ -e "$1/deploy-rs-activate" ]; then set_profile "$1"; fi
+}
+END-OF-PROGRAM
+}
+
+text_for_home_shared() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo else && text_of_macos_shared && echo fi && text_of_plain_shared && text_of_home_shared && text_of_common_shared
+}
+
+text_of_home_detached() {
+	cat <<'END-OF-PROGRAM'
+# Activating a home-manager generation, as home-manager switch does.
+
+# run_activation SYSTEM ACTION: to home-manager, DRY_RUN counts even when it is empty.
+run_activation() {
+	if [ "$2" = dry-activate ]; then export DRY_RUN=1; else unset DRY_RUN; fi
+	if [ -e "$1/gen-version" ]; then "$1/activate" --driver-version 1; else "$1/activate"; fi
+}
+END-OF-PROGRAM
+}
+
+text_for_home_detached() {
+	text_of_plain_detached && text_of_home_detached && text_of_common_detached
+}
+
+text_of_profile_session() {
+	cat <<'END-OF-PROGRAM'
+# The link of any other profile. Nothing but the marks tells what runs from what is installed.
+
+settle_in() {
+	enter_home
+	settle_in_profile
+}
+
+find_systems() {
+	resolve "$profile"
+	running=$resolved installed=$resolved variant=''
+}
+END-OF-PROGRAM
+}
+
+text_for_profile_session() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo else && text_of_macos_session && echo fi && text_of_plain_session && text_of_profile_session && text_of_common_session
+}
+
+text_of_profile_requests() {
+	cat <<'END-OF-PROGRAM'
+# A profile's activate command. It is no part of the package, so $state/command.SYSTEM keeps
+# it for the way back, and to tell when the hive has another.
+
+# tell_needs: whether the installed package was activated with another command.
+tell_needs() {
+	[ -z "$installed" ] || [ -n "$is_wrapped" ] ||
+		[ "$(cat "$state/command.${installed##*/}" 2>/dev/null)" = "$(printf %s "$hives_command")" ] || fact other-command yes
+}
+
+list_contents() {
+	:
+}
+
+# prepare_activation SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM...]: an earlier package
+# that has no command on record gets the hive's.
+prepare_activation() {
+	[ -z "$is_wrapped" ] || return 0
+	if [ "$2" = dry-activate ]; then
+		printf '%s\n' "$hives_command" >"$run/command"
+		return
+	fi
+	[ "$3" = back ] || keep_command "$1" || return
+	for package in "$1" "${6:-$1}"; do
+		[ -e "$state/command.${package##*/}" ] || keep_command "$package" || return
+	done
+}
+
+keep_command() {
+	printf '%s\n' "$hives_command" >"$state/command.${1##*/}"
+}
+END-OF-PROGRAM
+}
+
+text_for_profile_requests() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo else && text_of_macos_requests && echo fi && text_of_plain_requests && text_of_profile_requests && text_of_common_requests
+}
+
+text_of_profile_shared() {
+	cat <<'END-OF-PROGRAM'
+# Setting the profile.
+
+install_system() {
+	set_profile "$1"
+}
+END-OF-PROGRAM
+}
+
+text_for_profile_shared() {
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo else && text_of_macos_shared && echo fi && text_of_plain_shared && text_of_profile_shared && text_of_common_shared
+}
+
+text_of_profile_detached() {
+	cat <<'END-OF-PROGRAM'
+# Running a profile's activate command.
+
+# run_activation SYSTEM ACTION
+run_activation() {
+	if [ "$2" = dry-activate ]; then
+		sed 's/^/would run: /' "$run/command"
+	else
+		(enter_profile "$1" && exec /bin/sh -e "$state/command.${1##*/}")
+	fi
+}
+END-OF-PROGRAM
+}
+
+text_for_profile_detached() {
+	text_of_plain_detached && text_of_profile_detached && text_of_common_detached
+}
+
+# ---- The awk programs, and the tables of goals, steps and kinds
 
 text_of_environment_awk() {
 	cat <<'END-OF-PROGRAM'
@@ -7558,7 +8435,7 @@ function compare() {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    line, is_in_hive) {
-	if (fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "")
+	if (has_own_name())
 		return 0
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rolls") && !(goal_has(goal, "keys") && ("keys" in has || "prune" in has)))
 		return 0
@@ -7570,6 +8447,12 @@ function is_another_nodes(    line, is_in_hive) {
 	if (is_in_hive)
 		split("", found_owed)
 	return 0
+}
+
+# has_own_name(): whether the record has no name, or this node's. A profile's two names change
+# places when its node gains or loses a system.
+function has_own_name() {
+	return fact["name"] == "" || fact["name"] == ENVIRON["WAGGLE_LABEL"] "" || fact["name"] == ENVIRON["WAGGLE_SECOND_NAME"] ""
 }
 
 # has_checks(runs_target): whether there may be checks for the system that will run.
@@ -7626,7 +8509,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, other_command) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -7635,6 +8518,10 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 
 	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
+	if (is_running && "other-command" in fact && manner != "back") {
+		is_running = 0
+		other_command = "its activate command has changed"
+	}
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
 	obstacles = live_obstacles()
@@ -7673,7 +8560,7 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
+			reasons = other_command != "" ? other_command : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
 	if (variant != "" && (will_reboot || action == "boot"))
 		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",
@@ -7745,6 +8632,61 @@ function has_rebooted() {
 	if (expected["boot-id"] != "")
 		return expected["boot-id"] != fact["boot-id"]
 	return ENVIRON["WAGGLE_PLAN"] != "" && ENVIRON["WAGGLE_PLAN"] in rebooted_for
+}
+END-OF-PROGRAM
+}
+
+text_of_contents_awk() {
+	cat <<'END-OF-PROGRAM'
+# Contents: which units and files of /etc differ between the running system and the new one.
+
+# add_content(side, line): notes a line of contents.sh, for the side "running" or "target".
+function add_content(side, line,    path) {
+	path = substr(line, 1, index(line, " -> ") - 1)
+	content[side, path] = substr(line, length(path) + 5)
+	content_path[path] = content_side[side] = 1
+}
+
+# changed_contents(list): fills list with the units and then the files, each in order of
+# name, with + or - before one that only one system has. Returns their number.
+function changed_contents(list,    path, name, differs, had, size, at, sorted) {
+	if (!("running" in content_side) || !("target" in content_side))
+		return 0
+	for (path in content_path) {
+		name = content_name(path)
+		if (path !~ /\.(wants|requires|upholds)\//) {
+			had["running", name] += ("running", path) in content
+			had["target", name] += ("target", path) in content
+		}
+		if (!(("running", path) in content) || !(("target", path) in content) || content["running", path] "" != content["target", path] "")
+			differs[name] = 1
+	}
+	for (name in differs) {
+		for (at = ++size; at > 1 && content_key(sorted[at - 1]) > content_key(name); at--)
+			sorted[at] = sorted[at - 1]
+		sorted[at] = name
+	}
+	for (at = 1; at <= size; at++) {
+		name = sorted[at]
+		list[at] = (!had["running", name] == !had["target", name] ? "" : had["target", name] ? "+" : "-") name
+	}
+	return size + 0
+}
+
+# content_name(path): what a person calls it. A drop-in, or the link by which a target wants
+# a unit, stands for that unit. NixOS keeps a copied file's mode and owner in files beside it.
+function content_name(path,    file) {
+	if (!sub(/^unit\//, "", path)) {
+		file = path
+		return sub(/\.(mode|uid|gid)$/, "", file) && file in content_path ? file : path
+	}
+	sub(/^[^\/]*\.(wants|requires|upholds)\//, "", path)
+	sub(/\.d\/.*/, "", path)
+	return path
+}
+
+function content_key(name) {
+	return (name ~ /^\// ? "file " : "a unit ") name
 }
 END-OF-PROGRAM
 }
@@ -7873,6 +8815,10 @@ $2 ~ /\.fstab$/ {
 }
 { fact[$2] = after($0, 2) "" }
 
+function generation_of(link) {
+	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
+}
+
 function add_words(set, text,    list, at) {
 	for (at = split(text, list, " "); at > 0; at--)
 		set[list[at]] = 1
@@ -7922,9 +8868,11 @@ function list_state(    unfinished) {
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
+	else if ("other-command" in fact)
+		unfinished = join("its activate command has changed", "; ", unfinished)
 	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
 		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
-		json_member("recordedAs", fact["name"] == ENVIRON["WAGGLE_LABEL"] "" ? "" : decode(fact["name"])) \
+		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"])) \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }
@@ -8062,7 +9010,9 @@ function check_change(    foreign, undone) {
 	undone = ENVIRON["WAGGLE_UNDONE"]
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
-	if ((foreign = foreign_platform()) != "" && !force)
+	if ("unfit" in fact)
+		refuse("conflict", fact["unfit"], "check this node's deployment.targetHost")
+	else if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")
 		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
@@ -8111,6 +9061,38 @@ function shown(path) {
 
 function stale(what) {
 	refuse("stale", "the plan is stale: " what, "make a new plan")
+}
+
+# foreign_platform(): why the node cannot run the system, where that is certain. The fact is "KERNEL MACHINE".
+function foreign_platform(    platform, found, pair) {
+	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
+	split(fact["machine"], found, " ")
+	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
+		return "the system is built for " platform ", but the node runs " found[1]
+	if (family_of(platform) == "" || family_of(found[2]) == "" || family_of(platform) == family_of(found[2]))
+		return ""
+	pair = family_of(platform) " " family_of(found[2])
+	if (pair == "x86 x86_64" || pair == "arm aarch64" || (pair == "x86_64 aarch64" && found[1] == "Darwin"))
+		return ""
+	return "the system is built for " platform ", but the node is " found[2]
+}
+
+function family_of(machine) {
+	if (machine ~ /^i.86/)
+		return "x86"
+	if (machine == "arm64")
+		return "aarch64"
+	if (machine ~ /^armv/)
+		return "arm"
+	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
+}
+
+# earlier_generation(): a warning, when the node has had the system before.
+function earlier_generation(    current) {
+	current = generation_of(fact["generation"])
+	if (!held_by || held_by >= current || fact["profile"] == target)
+		return ""
+	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
 }
 END-OF-PROGRAM
 }
@@ -8242,7 +9224,7 @@ $1 in absent {
 	node = after($0, 2)
 	print "error: " node ": its " $2 " " $1 " is not in this machine's store"
 	if (!(node in listed))
-		rules = join(rules, ",", literal(decode(node)))
+		rules = join(rules, ",", rule_for(node))
 	listed[node] = 1
 	on_target += $2 == "derivation"
 }
@@ -8490,16 +9472,19 @@ function needed_tools(vertex,    at, lines) {
 function write_node(vertex, number,    kind) {
 	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
 		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
-	kind = (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+	kind = kind_of(vertex)
+	if ((vertex, "asks-password") in own && !goal_has(goal, "login") && !asks_password++)
+		print "ask_for_password interactiveSudo" > (work "/passwords")
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
-	save(work "/" number ".node", assign("node_kind", kind) assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind]) assign("node_turn", turn_of[vertex]) \
+		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
-		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(name[vertex]))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
@@ -8558,6 +9543,7 @@ text_of_hive_awk() {
 BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
 	split("", is_optional)
+	split("", second_name)
 }
 
 /^[a-z]/ {
@@ -8608,6 +9594,7 @@ END {
 	choose()
 	read_earlier_run()
 	read_undoing()
+	weigh_kinds()
 	find_limits()
 	order_nodes()
 	write_nodes()
@@ -8681,7 +9668,12 @@ function read_node_field(field, value) {
 		site[vertex] = value
 	else if (field == "optional")
 		is_optional[vertex] = 1
-	else if (field == "tool")
+	else if (field ~ /^(extra|has-extras|machine|asks-password)$/)
+		own[vertex, field] = value
+	else if (field == "second-name") {
+		second_name[vertex] = decode(own[vertex, field] = value)
+		node_values[vertex] = node_values[vertex] assign("node_second_name", value)
+	} else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else {
 		if (field == "system" || field == "derivation")
@@ -8791,6 +9783,65 @@ function find_limits(    limit, k, vertex) {
 			vertex = limit_member[limit, k]
 			limits_of[vertex] = limits_of[vertex] " " limit
 		}
+}
+END-OF-PROGRAM
+}
+
+text_of_kinds_awk() {
+	cat <<'END-OF-PROGRAM'
+# The kinds of the chosen nodes, by the table that node/README.md describes, and the parts of one node.
+
+BEGIN {
+	while ((getline table_line < (ENVIRON["WAGGLE_WORK"] "/kinds.txt")) > 0) {
+		split(table_line, table_cell, "[|]")
+		kind_family[table_cell[1]] = substr(table_cell[3], 1, index(table_cell[3] " ", " ") - 1)
+		kind_lacks[table_cell[1]] = " " table_cell[4] " "
+		kind_noun[table_cell[1]] = table_cell[5]
+	}
+}
+
+function kind_of(vertex) {
+	return (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
+}
+
+# exact_name(vertex): a name that selects no other part of the same node.
+function exact_name(vertex) {
+	return (vertex, "has-extras") in own ? second_name[vertex] : name[vertex]
+}
+
+# weigh_kinds(): refuses a goal that a chosen node does not have, and sets turn_of those that share a machine.
+function weigh_kinds(    vertex, lacked, left_out, problem) {
+	for (vertex = 1; vertex <= nodes; vertex++) {
+		if ((vertex, "has-extras") in own)
+			print label[vertex] "\n" own[vertex, "second-name"] > (work "/exact-names")
+		# A command or a reboot is for a machine, so a node's main part stands for the others.
+		if ((goal_has(goal, "command") || goal_has(goal, "keeps")) && (vertex, "extra") in own && member_of[own[vertex, "second-name"]] in chosen)
+			delete chosen[vertex]
+		if (!(vertex in chosen))
+			continue
+		if ((lacked = lacked_goal(vertex)) != "") {
+			if (problem == "")
+				problem = label[vertex] " is " kind_noun[kind_of(vertex)] ", which has no " lacked
+			left_out = join(left_out, ",", "!" literal(exact_name(vertex)))
+		}
+		if ((vertex, "machine") in own && (goal_has(goal, "keys") || goal_has(goal, "rolls"))) {
+			turn_of[vertex] = " t" member_of[own[vertex, "machine"]]
+			save(work "/" substr(turn_of[vertex], 2) ".limit", "1\n\n")
+		}
+	}
+	if (problem != "")
+		refuse(problem "\nhint: no node was changed; leave out all such nodes with --on " quote(left_out))
+}
+
+# lacked_goal(vertex): what the run asks of the node that its kind cannot do. A rollback asks only what was done before.
+function lacked_goal(vertex,    lacks) {
+	lacks = kind_lacks[kind_of(vertex)]
+	if (ENVIRON["WAGGLE_UNDOES"] ENVIRON["WAGGLE_UNDO"] != "" && !goal_has(goal, "apart"))
+		return ""
+	# Under --reboot, a node that never reboots gets a switch.
+	if (reboot == "all")
+		return own[vertex, "reboot"] != "never" && index(lacks, " reboot ") ? "reboot" : ""
+	return !goal_has(goal, "keeps") && index(lacks, " " goal " ") ? "goal " goal : ""
 }
 END-OF-PROGRAM
 }
@@ -8919,7 +9970,7 @@ function write_edges(    at, k, file, stage, rank, first) {
 		if (at in chosen)
 			awaited[at] += has_barrier(stage - 1) + (wave_of[at] > 1)
 		rank = ENVIRON["WAGGLE_ORDER"] == "eager" ? chain[at] - (at in chosen) : 0
-		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] : "") > file
+		print (at in chosen ? "node" : "group"), awaited[at], rank + 0 (at in chosen ? limits_of[at] turn_of[at] : "") > file
 		for (k = 1; k <= behinds[at]; k++)
 			if (behind[at, k] in live)
 				printf " %d", number_of[behind[at, k]] > file
@@ -9223,7 +10274,7 @@ END-OF-PROGRAM
 text_of_select_awk() {
 	cat <<'END-OF-PROGRAM'
 # Selectors, read as the compiler reads them (graph/selector.go). The caller fills
-# nodes, name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
+# nodes, name[NODE], second_name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
 
 # select_nodes(text): sets chosen[NODE] for each selected node. Gives "", or the
 # first thing that is wrong.
@@ -9232,6 +10283,8 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 		return problem
 	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
 		sel_enter("=" name[node], node)
+		if (node in second_name)
+			sel_enter("=" second_name[node], node)
 		for (k = 1; k <= tags[node]; k++)
 			sel_enter("@" tag[node, k], node)
 	}
@@ -9258,6 +10311,15 @@ function literal(text) {
 	# "[!]" would open a negated class, so an empty range goes first.
 	sub(/^!/, "[z-a!]", text)
 	return text
+}
+
+# rule_for(text): a rule that matches the node with this label, and no other part of it.
+function rule_for(text,    file, first, second) {
+	file = ENVIRON["WAGGLE_WORK"] "/exact-names"
+	while (!sel_knows_names && (getline first < file) > 0 && (getline second < file) > 0)
+		sel_exact_name[first] = second
+	sel_knows_names = 1
+	return literal(decode(text in sel_exact_name ? sel_exact_name[text] : text))
 }
 
 # sel_hint(word, list, size): names the first of the entries nearest to word.
@@ -9463,8 +10525,8 @@ FILENAME == ARGV[1] {
 }
 
 $1 == self { own_label = $3 }
-$1 in depends { later = join(later, ",", literal(decode($3))) }
-!($1 in depends) { first = join(first, ",", literal(decode($3))) }
+$1 in depends { later = join(later, ",", rule_for($3)) }
+!($1 in depends) { first = join(first, ",", rule_for($3)) }
 
 END {
 	print "error: " own_label " is this machine, which is never rebooted under a run, but selected nodes wait for its reboot"
@@ -9560,7 +10622,7 @@ END {
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)
-		rest = join(rest, ",", literal(decode(line)))
+		rest = join(rest, ",", rule_for(line))
 	if (rest != "" && ENVIRON["WAGGLE_FAILED_RUN"] != "")
 		print "Finish it with the command rollback, and these flags:\n  --run " ENVIRON["WAGGLE_FAILED_RUN"] on_flag(rest)
 	else if (rest != "" && ENVIRON["WAGGLE_NO_RETRY"] == "")
@@ -9574,7 +10636,7 @@ function show_row(at,    line) {
 	sub(/ +$/, "", line)
 	print line
 	if (status[at] !~ /^(done|unchanged)$/)
-		rest = join(rest, ",", literal(decode(label[at])))
+		rest = join(rest, ",", rule_for(label[at]))
 	if (blocker[at] != "")
 		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
 }
@@ -10340,61 +11402,6 @@ function wire_dump(path) {
 END-OF-PROGRAM
 }
 
-text_of_nixos_contents_awk() {
-	cat <<'END-OF-PROGRAM'
-# Contents: which units and files of /etc differ between the running system and the new one.
-
-# add_content(side, line): notes a line of contents.sh, for the side "running" or "target".
-function add_content(side, line,    path) {
-	path = substr(line, 1, index(line, " -> ") - 1)
-	content[side, path] = substr(line, length(path) + 5)
-	content_path[path] = content_side[side] = 1
-}
-
-# changed_contents(list): fills list with the units and then the files, each in order of
-# name, with + or - before one that only one system has. Returns their number.
-function changed_contents(list,    path, name, differs, had, size, at, sorted) {
-	if (!("running" in content_side) || !("target" in content_side))
-		return 0
-	for (path in content_path) {
-		name = content_name(path)
-		if (path !~ /\.(wants|requires|upholds)\//) {
-			had["running", name] += ("running", path) in content
-			had["target", name] += ("target", path) in content
-		}
-		if (!(("running", path) in content) || !(("target", path) in content) || content["running", path] "" != content["target", path] "")
-			differs[name] = 1
-	}
-	for (name in differs) {
-		for (at = ++size; at > 1 && content_key(sorted[at - 1]) > content_key(name); at--)
-			sorted[at] = sorted[at - 1]
-		sorted[at] = name
-	}
-	for (at = 1; at <= size; at++) {
-		name = sorted[at]
-		list[at] = (!had["running", name] == !had["target", name] ? "" : had["target", name] ? "+" : "-") name
-	}
-	return size + 0
-}
-
-# content_name(path): what a person calls it. A drop-in, or the link by which a target wants
-# a unit, stands for that unit. NixOS keeps a copied file's mode and owner in files beside it.
-function content_name(path,    file) {
-	if (!sub(/^unit\//, "", path)) {
-		file = path
-		return sub(/\.(mode|uid|gid)$/, "", file) && file in content_path ? file : path
-	}
-	sub(/^[^\/]*\.(wants|requires|upholds)\//, "", path)
-	sub(/\.d\/.*/, "", path)
-	return path
-}
-
-function content_key(name) {
-	return (name ~ /^\// ? "file " : "a unit ") name
-}
-END-OF-PROGRAM
-}
-
 text_of_nixos_reasons_awk() {
 	cat <<'END-OF-PROGRAM'
 # Reasons: why a node needs a reboot, and why a change cannot be made live. Each
@@ -10494,35 +11501,23 @@ function changed_mounts(    at, point, list) {
 function is_needed_to_run(point) {
 	return point == "/" || point == "/nix" || (mount_options[point] ~ /,x-initrd\.mount,/ && mount_options[point] !~ /,r?bind,/)
 }
-
-# foreign_platform(): why the node cannot run the system, where that is certain.
-function foreign_platform(    platform, wanted, found) {
-	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
-	wanted = family_of(platform)
-	found = family_of(fact["machine"])
-	if (wanted == "" || found == "" || wanted == found || (wanted found) ~ /^(x86x86_64|armaarch64)$/)
-		return ""
-	return "the system is built for " platform ", but the node is " fact["machine"]
+END-OF-PROGRAM
 }
 
-function family_of(machine) {
-	if (machine ~ /^i.86/)
-		return "x86"
-	if (machine ~ /^armv/)
-		return "arm"
-	return match(machine, /^(x86_64|aarch64|riscv64|loongarch64|s390x)/) ? substr(machine, 1, RLENGTH) : ""
+text_of_plain_reasons_awk() {
+	cat <<'END-OF-PROGRAM'
+# Reasons: nothing in a plain target calls for a reboot, or keeps a change from being made live.
+
+function reboot_reasons() {
+	return ""
 }
 
-# earlier_generation(): a warning, when the node has had the system before.
-function earlier_generation(    current) {
-	current = generation_of(fact["generation"])
-	if (!held_by || held_by >= current || fact["profile"] == target)
-		return ""
-	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"
+function live_obstacles() {
+	return ""
 }
 
-function generation_of(link) {
-	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0
+function changed_inhibitors() {
+	return ""
 }
 END-OF-PROGRAM
 }
@@ -10563,12 +11558,22 @@ after|run after hooks
 END-OF-PROGRAM
 }
 
+text_of_kinds_txt() {
+	cat <<'END-OF-PROGRAM'
+nixos|linux|nixos||a NixOS system
+darwin|macos|plain darwin|boot test dry-activate reboot|a nix-darwin system
+home|linux macos|plain home|boot test reboot|a home-manager configuration
+profile|linux macos|plain profile|boot test reboot|a profile
+END-OF-PROGRAM
+}
+
 # unpack_programs FOLDER: writes those there.
 unpack_programs() {
 	text_of_environment_awk >"$1/environment.awk" &&
 		text_of_json_awk >"$1/json.awk" &&
 		text_of_text_awk >"$1/text.awk" &&
 		text_of_compare_awk >"$1/compare.awk" &&
+		text_of_contents_awk >"$1/contents.awk" &&
 		text_of_decision_awk >"$1/decision.awk" &&
 		text_of_facts_awk >"$1/facts.awk" &&
 		text_of_findings_awk >"$1/findings.awk" &&
@@ -10583,6 +11588,7 @@ unpack_programs() {
 		text_of_earlier_awk >"$1/earlier.awk" &&
 		text_of_files_awk >"$1/files.awk" &&
 		text_of_hive_awk >"$1/hive.awk" &&
+		text_of_kinds_awk >"$1/kinds.awk" &&
 		text_of_order_awk >"$1/order.awk" &&
 		text_of_preview_awk >"$1/preview.awk" &&
 		text_of_readjson_awk >"$1/readjson.awk" &&
@@ -10600,8 +11606,9 @@ unpack_programs() {
 		text_of_queries_awk >"$1/queries.awk" &&
 		text_of_slices_awk >"$1/slices.awk" &&
 		text_of_wire_awk >"$1/wire.awk" &&
-		text_of_nixos_contents_awk >"$1/nixos-contents.awk" &&
 		text_of_nixos_reasons_awk >"$1/nixos-reasons.awk" &&
+		text_of_plain_reasons_awk >"$1/plain-reasons.awk" &&
 		text_of_goals_txt >"$1/goals.txt" &&
-		text_of_steps_txt >"$1/steps.txt"
+		text_of_steps_txt >"$1/steps.txt" &&
+		text_of_kinds_txt >"$1/kinds.txt"
 }

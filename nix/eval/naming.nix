@@ -64,6 +64,7 @@ in
           options = part.options // (if isMain then { } else cleared part);
           target = part.target // {
             isExtra = !isMain;
+            hasExtras = isMain && builtins.length parts > 1;
             secondName = if isMain then fullName node main else node;
             follows = if at == 0 then null else nameOf (elemAt parts (at - 1));
           };

@@ -136,7 +136,7 @@ let
   ownOptions =
     node:
     let
-      isWaggles = file: builtins.match ".*/modules/added\\.nix" (toString file) != null;
+      isWaggles = file: builtins.match ".*/modules/(added|system-type)\\.nix" (toString file) != null;
       declared = intersectAttrs defaults.added node.options.deployment or { };
     in
     if declaresEach node then

@@ -22,17 +22,24 @@ let
 
   # Of two modules with one key, only the first to be found is used.
   trimmed =
+    file:
     { lib, ... }:
     let
-      added = import ../modules/added.nix { inherit lib; };
+      added = import file { inherit lib; };
     in
     {
       inherit (added) key;
-      _file = toString ../modules/added.nix;
+      _file = toString file;
       options.deployment = removeAttrs added.options.deployment clashes;
     };
 in
 if (builtins.tryEval whole).success && all (isSound whole) names then
   whole
 else
-  evaluate (extra ++ [ trimmed ])
+  evaluate (
+    extra
+    ++ map trimmed [
+      ../modules/added.nix
+      ../modules/system-type.nix
+    ]
+  )

@@ -100,7 +100,7 @@ in
     type = types.ints.positive;
     default = 1800;
     example = 300;
-    description = "How many seconds `switch-to-configuration` may take. Each hook has the same time.";
+    description = "How many seconds an activation may take. Each hook has the same time.";
   };
   healthTimeout = {
     type = types.ints.positive;

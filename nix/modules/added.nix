@@ -4,5 +4,7 @@
 {
   key = "waggle:added";
 
-  options.deployment = builtins.mapAttrs (_: lib.mkOption) (import ./added-options.nix lib);
+  options.deployment = builtins.mapAttrs (_: lib.mkOption) (
+    removeAttrs (import ./added-options.nix lib) [ "systemType" ]
+  );
 }

@@ -7,6 +7,7 @@
   imports = [
     ./shared.nix
     ./added.nix
+    ./system-type.nix
     ./key-services.nix
   ];
 }

@@ -4,5 +4,6 @@
   imports = [
     ./shared.nix
     ./added.nix
+    ./system-type.nix
   ];
 }

@@ -8,6 +8,7 @@ let
       modules = [
         ../modules/shared.nix
         ../modules/added.nix
+        ../modules/system-type.nix
       ];
     })
     options
@@ -30,6 +31,9 @@ let
     in
     if hookField != null then "hooks.<moment>${lib.head hookField}" else lib.removePrefix "deployment." name;
 
+  # A profile's checks and hooks have the same parts as a node's.
+  isListed = option: !option.internal && builtins.match ".*profiles\\.<name>\\..*\\..*" option.name == null;
+
   row =
     option:
     assert lib.assertMsg (
@@ -38,5 +42,5 @@ let
     lib.nameValuePair (shortName option.name) (show option);
 in
 lib.listToAttrs (
-  map row (lib.filter (option: !option.internal) (lib.optionAttrSetToDocList options.deployment))
+  map row (lib.filter isListed (lib.optionAttrSetToDocList options.deployment))
 )

@@ -71,7 +71,7 @@ var macUtilities = []macUtility{
 	{path: "/usr/bin/tail", letters: "Fc:fn:qv"},
 	{path: "/usr/bin/tee", letters: "ai"},
 	{path: "/usr/bin/touch", letters: "achmr:t:"},
-	{path: "/usr/bin/tr", letters: "Ccds"},
+	{path: "/usr/bin/tr", letters: "Ccdsu"},
 	{path: "/usr/bin/uname", letters: "amnrs"},
 	{path: "/usr/bin/uniq", letters: "cdf:is:u"},
 	{path: "/usr/bin/wc", letters: "clmw"},

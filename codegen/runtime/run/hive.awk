@@ -128,7 +128,7 @@ function read_node_field(field, value) {
 		site[vertex] = value
 	else if (field == "optional")
 		is_optional[vertex] = 1
-	else if (field ~ /^(extra|machine|asks-password)$/)
+	else if (field ~ /^(extra|has-extras|machine|asks-password)$/)
 		own[vertex, field] = value
 	else if (field == "second-name") {
 		second_name[vertex] = decode(own[vertex, field] = value)

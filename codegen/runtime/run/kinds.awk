@@ -15,13 +15,13 @@ function kind_of(vertex) {
 
 # exact_name(vertex): a name that selects no other part of the same node.
 function exact_name(vertex) {
-	return vertex in second_name && !((vertex, "extra") in own) ? second_name[vertex] : name[vertex]
+	return (vertex, "has-extras") in own ? second_name[vertex] : name[vertex]
 }
 
 # weigh_kinds(): refuses a goal that a chosen node does not have, and sets turn_of those that share a machine.
 function weigh_kinds(    vertex, lacked, left_out, problem) {
 	for (vertex = 1; vertex <= nodes; vertex++) {
-		if (exact_name(vertex) != name[vertex])
+		if ((vertex, "has-extras") in own)
 			print label[vertex] "\n" own[vertex, "second-name"] > (work "/exact-names")
 		# A command or a reboot is for a machine, so a node's main part stands for the others.
 		if ((goal_has(goal, "command") || goal_has(goal, "keeps")) && (vertex, "extra") in own && member_of[own[vertex, "second-name"]] in chosen)
@@ -47,7 +47,8 @@ function lacked_goal(vertex,    lacks) {
 	lacks = kind_lacks[kind_of(vertex)]
 	if (ENVIRON["WAGGLE_UNDOES"] ENVIRON["WAGGLE_UNDO"] != "" && !goal_has(goal, "apart"))
 		return ""
-	if (!goal_has(goal, "keeps") && index(lacks, " " goal " "))
-		return "goal " goal
-	return reboot == "all" && own[vertex, "reboot"] != "never" && index(lacks, " reboot ") ? "reboot" : ""
+	# Under --reboot, a node that never reboots gets a switch.
+	if (reboot == "all")
+		return own[vertex, "reboot"] != "never" && index(lacks, " reboot ") ? "reboot" : ""
+	return !goal_has(goal, "keeps") && index(lacks, " " goal " ") ? "goal " goal : ""
 }

@@ -43,6 +43,7 @@ let
 in
 {
   system = toplevel;
+  options.launchd = { };
   config = config // {
     system = config.system or { } // {
       build = { inherit toplevel; };

@@ -86,9 +86,11 @@ func settingsOf(n hive.Node) settings {
 	if n.SudoPasswordCommand != nil {
 		s[place{option, "sudoPasswordCommand"}] = spell(n.SudoPasswordCommand...)
 	}
-	for name, value := range map[string]string{"kind": string(n.Target.Kind), "user": n.Target.Owner, "profilePath": n.Target.ProfilePath, "activate": n.Target.Activate} {
-		if value != "" {
-			s[place{option, name}] = value
+	for field, value := range reflect.ValueOf(n.Target).Fields() {
+		// The second name is no setting: it comes with any profile.
+		if !value.IsZero() && !slices.Contains([]string{"Profile", "SecondName", "IsExtra", "HasExtras"}, field.Name) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			s[place{option, name}] = fmt.Sprint(value)
 		}
 	}
 	if n.CopyVia.Node != "" {

@@ -33,7 +33,7 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 		CopyVia: hive.CopyVia{Node: "b", Store: "ssh://b"}, Reboot: "always", RebootTimeout: 2, ActivationTimeout: 2, HealthTimeout: 2,
 		HealthChecks: []hive.HealthCheck{{Command: command, Period: 1, Timeout: 1}}, Hooks: hive.Hooks{OnFailure: []hive.Hook{{Command: command}}},
 		MaxUnavailable: map[string]int{"*": 1}, Rollback: hive.Rollback{Enable: true, Timeout: 60},
-		SudoPasswordCommand: command, Specialisation: "gpu",
+		SudoPasswordCommand: command, Specialisation: "gpu", Follows: "b", Target: hive.Target{Kind: hive.Profile, Profile: "app"},
 		Optional: true, BuildOnTarget: true, ReplaceUnknownProfiles: true, AllowLocalDeployment: true,
 		Keys: []hive.Key{{Name: "k", Text: true, Path: "/run/keys/k", User: "root", Group: "root", Permissions: "0600", UploadAt: "pre-activation"}},
 	}
@@ -42,7 +42,7 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 		t.Errorf("a node differs from itself: %+v", r.Nodes)
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(other)) {
-		if slices.Contains([]string{"Name", "SSHTools", "OwnOptions", "Ignored"}, field.Name) {
+		if slices.Contains([]string{"Name", "SSHTools", "OwnOptions", "Ignored", "Unknown", "NamesOwnerLast"}, field.Name) {
 			continue
 		}
 		n := plainNode("a")

@@ -21,8 +21,13 @@ print_digest() {
 	openssl dgst -sha256 | sed 's/.* //'
 }
 
+# A key's group is root by default, and a Mac calls that group wheel.
 look_up_id() {
-	if [ "$1" = passwd ]; then id -u -- "$2" 2>/dev/null; else dscacheutil -q group -a name "$2" | sed -n 's/^gid: //p' | head -n 1; fi
+	case $1:$2 in
+	passwd:*) id -u -- "$2" 2>/dev/null ;;
+	group:root) echo 0 ;;
+	*) dscacheutil -q group -a name "$2" | sed -n 's/^gid: //p' | head -n 1 ;;
+	esac
 }
 
 # Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its

@@ -28,7 +28,7 @@ request_look() {
 	fi
 	[ -z "$booted" ] || tell_boot_parts booted "$booted"
 	[ -z "$running" ] || tell_live_parts running /run/current-system
-	while read -r _ point _; do fact mounted "$point"; done </proc/mounts
+	[ ! -r /proc/mounts ] || while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
 # tell_staging: whether the profile has been set since the running system was activated.

@@ -1,0 +1,9 @@
+package kinds
+
+import (
+	"testing"
+
+	"waggle/tests/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
