@@ -45,6 +45,9 @@ func askAwk(t tester, command []string, h hive.Hive, selector string) awkAnswer 
 	lines := []string{"s" + selector}
 	for _, name := range h.Names {
 		lines = append(lines, "n"+name)
+		if second := h.Nodes[name].Target.SecondName; second != "" {
+			lines = append(lines, "a"+second)
+		}
 		for _, tag := range h.Nodes[name].Tags {
 			lines = append(lines, "t"+tag)
 		}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,12 +16,13 @@ type index struct {
 	names  []string
 	tags   []string
 	tagged map[string][]int
-	// seconds holds, sorted, the second names, and seconded the nodes that have each.
-	seconds  []string
-	seconded map[string][]int
-	aside    []string
-	matched  map[string][]int
-	hints    map[string]string
+	// A part goes by two names: that of the node which it is
+	// written on, and NODE.PROFILE. The lists hold each kind of name, sorted.
+	nodeNames, partNames []string
+	named                map[string][]int
+	aside                []string
+	matched              map[string][]int
+	hints                map[string]string
 }
 
 // maxHints bounds the search for near names, which reads the whole hive for each.
@@ -28,17 +30,21 @@ const maxHints = 20
 
 func newIndex(h hive.Hive) *index {
 	x := &index{names: h.Names, tagged: map[string][]int{}, matched: map[string][]int{}, hints: map[string]string{}}
-	x.seconded, x.aside = map[string][]int{}, h.Aside
+	x.named, x.aside = make(map[string][]int, len(h.Names)), h.Aside
 	for node, name := range h.Names {
 		n := h.Nodes[name]
 		for _, tag := range n.Tags {
 			x.tagged[tag] = append(x.tagged[tag], node)
 		}
-		if second := n.Target.SecondName; second != "" {
-			x.seconded[second] = append(x.seconded[second], node)
+		nodeName := cmp.Or(n.WrittenOn(), name)
+		x.nodeNames, x.named[nodeName] = append(x.nodeNames, nodeName), append(x.named[nodeName], node)
+		if part := n.PartName(); part != "" {
+			x.partNames, x.named[part] = append(x.partNames, part), append(x.named[part], node)
 		}
 	}
-	x.tags, x.seconds = slices.Sorted(maps.Keys(x.tagged)), slices.Sorted(maps.Keys(x.seconded))
+	slices.Sort(x.nodeNames)
+	slices.Sort(x.partNames)
+	x.tags, x.nodeNames = slices.Sorted(maps.Keys(x.tagged)), slices.Compact(x.nodeNames)
 	return x
 }
 
@@ -53,9 +59,13 @@ func (x *index) match(r rule) []int {
 			nodes = append(nodes, x.tagged[x.tags[tag]]...)
 		}
 	} else {
-		nodes = r.search(x.names)
-		for _, second := range r.search(x.seconds) {
-			nodes = append(nodes, x.seconded[x.seconds[second]]...)
+		for _, at := range r.search(x.nodeNames) {
+			nodes = append(nodes, x.named[x.nodeNames[at]]...)
+		}
+		for _, at := range r.search(x.partNames) {
+			if r.mayNamePart() {
+				nodes = append(nodes, x.named[x.partNames[at]]...)
+			}
 		}
 	}
 	slices.Sort(nodes)
@@ -121,10 +131,7 @@ func (x *index) noMatch(r rule) hive.Problem {
 // is likelier than any misspelling, so a rule that differs only by that stands alone.
 func (x *index) candidatesFor(r rule) []string {
 	var candidates []string
-	for _, name := range x.names {
-		candidates = append(candidates, Literal(name))
-	}
-	for _, name := range x.seconds {
+	for _, name := range slices.Concat(x.nodeNames, x.partNames) {
 		candidates = append(candidates, Literal(name))
 	}
 	for _, tag := range x.tags {

@@ -187,8 +187,11 @@ func (r rule) matchesNode(n hive.Node) bool {
 	if r.tag {
 		return slices.ContainsFunc(n.Tags, r.matches)
 	}
-	return r.matches(n.Name) || n.Target.SecondName != "" && r.matches(n.Target.SecondName)
+	return r.matches(n.WrittenOn()) || n.PartName() != "" && r.mayNamePart() && r.matches(n.PartName())
 }
+
+// mayNamePart keeps a glob such as *st* from matching every node by the name NODE.system.
+func (r rule) mayNamePart() bool { return strings.ContainsAny(r.text, "./") }
 
 func (r rule) matches(text string) bool {
 	if r.exact {

@@ -60,6 +60,14 @@ func (n Node) WrittenOn() string {
 	return n.Name
 }
 
+// PartName gives NODE.PROFILE, or "" for a node that has no Target.
+func (n Node) PartName() string {
+	if n.Target.IsExtra {
+		return n.Name
+	}
+	return n.Target.SecondName
+}
+
 // ExactName gives a name that selects n, and no other part of its node.
 func (n Node) ExactName() string {
 	if n.Target.HasExtras {

@@ -41,7 +41,7 @@ func decodeParts(name string, record gjson.Result, o origin) ([]hive.Node, []err
 		for _, fault := range faults {
 			var problem hive.Problem
 			if errors.As(fault, &problem) {
-				problem.Node, problem.Message = name, problem.Message+", in its profile "+hive.Printable(part.Target.Profile)
+				problem.Node, problem.Message = name, problem.Message+", in its profile "+hive.Printable(extras[extra].Get("target.profile").Str)
 				fault = problem
 			}
 			problems = append(problems, fault)

@@ -1,5 +1,5 @@
 # Drives select.awk for awk_test.go. A line is a letter and a text, in which \036
-# stands for a newline. In: selector, name, tag. Out: problem, chosen, literal.
+# stands for a newline. In: selector, name, another name, tag. Out: problem, chosen, literal.
 
 {
 	text = substr($0, 2)
@@ -10,6 +10,7 @@
 	name[++nodes] = text
 	tags[nodes] = 0
 }
+/^a/ { second_name[nodes] = text }
 /^t/ { tag[nodes, ++tags[nodes]] = text }
 
 END {

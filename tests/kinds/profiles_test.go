@@ -95,6 +95,15 @@ func TestAHomeIsJudgedByWhatWasActivated(t *testing.T) {
 	}
 }
 
+func TestAWrongPasswordIsTriedOnceForAllProfiles(t *testing.T) {
+	f := newFleet(t)
+	f.Host(lab.Spec{Name: "web", User: "ops", Sudo: lab.SudoWantsPassword, OtherUsers: []string{"app", "ann"}})
+	write(f, "colmena.web = "+nixos("web", lab.System{}, `targetUser = "ops"; sudoPasswordCommand = [ "echo" "wrong" ];`+
+		appProfile("1", `user = "app";`)+homeProfile(lab.Home{User: "ann"}))+";")
+	table := f.Deployer.Waggle("history", "--json").Expect(1).Stdout
+	fixture.AssertEqual(t, "the parts that were spared", strings.Count(table, "is not tried again"), 2)
+}
+
 func TestNodesOfOneMachineTakeTurns(t *testing.T) {
 	f := newFleet(t)
 	web := f.Host(lab.Spec{Name: "web"})

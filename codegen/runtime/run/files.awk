@@ -70,13 +70,21 @@ function write_node(vertex, number,    kind) {
 		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
-		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
+		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# account_of(vertex): a name that the parts of one machine share if they give one user's password.
+function account_of(vertex,    account) {
+	account = ((vertex, "machine") in own ? own[vertex, "machine"] : label[vertex]) SUBSEP user_of[own_login[vertex]] SUBSEP password_command[vertex]
+	if (!(account in account_number))
+		account_number[account] = "n" vertex
+	return account_number[account]
 }
 
 # password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.

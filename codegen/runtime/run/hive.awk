@@ -86,6 +86,8 @@ function read_login_field(field, value) {
 	else if (field ~ /^(host|user|port|host-key|alias|twin)$/) {
 		if (field == "host")
 			host[login] = value
+		else if (field == "user")
+			user_of[login] = value
 		gsub(/-/, "_", field)
 		login_values[login] = login_values[login] assign("login_" field, decode(value))
 	} else

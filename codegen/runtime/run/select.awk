@@ -8,8 +8,10 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 		return problem
 	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
 		sel_enter("=" name[node], node)
-		if (node in second_name)
+		if (node in second_name) {
 			sel_enter("=" second_name[node], node)
+			sel_is_part["=" (length(name[node]) > length(second_name[node]) ? name[node] : second_name[node])] = 1
+		}
 		for (k = 1; k <= tags[node]; k++)
 			sel_enter("@" tag[node, k], node)
 	}
@@ -94,13 +96,13 @@ function sel_enter(key, node) {
 }
 
 # sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
-# their number.
+# their number. Only a rule with a dot or a slash can match the name NODE.PROFILE.
 function sel_mark(rule, wanted,    at, found) {
 	sel_compile(rule)
 	if (sel_exact != "")
 		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
 	for (at = 1; at <= sel_keys; at++)
-		if (sel_matches(sel_key[at]))
+		if ((!(sel_key[at] in sel_is_part) || rule ~ /[.\/]/) && sel_matches(sel_key[at]))
 			found += sel_mark_key(sel_key[at], wanted)
 	return found
 }

@@ -37,6 +37,13 @@ In any module of each node, such as its configuration.nix, set the options that 
   deployment.dependsOn = [ "OTHER-NODE" ];  # deploy after that node
 `
 
+const addOrderToDeploy = `
+On each of deploy.nodes, beside its hostname, set the options that it needs. deploy-rs ignores them:
+
+  jumpHost = "OTHER-NODE";       # log in through that node, and deploy after it
+  dependsOn = [ "OTHER-NODE" ];  # deploy after that node
+`
+
 const addOutput = `Found a flake in %s, but no nodes in it. Nothing was changed.
 
 Add this to its outputs, with one entry like "web" for each machine:
@@ -75,6 +82,12 @@ func (s survey) withNodes() string {
 		fmt.Fprintf(&b, "  and %d more\n", more)
 	}
 	b.WriteString("\nNothing was changed. If those logins are right and no order is needed, you can deploy now.\n")
+	if s.hive.Nodes[shown[0]].Target.IsWrapped {
+		return b.String() + addOrderToDeploy + nextCommands
+	}
+	if s.hive.Meta.PassesOverDeploy {
+		b.WriteString("The flake also has the output deploy. To use the nodes and settings of deploy-rs, add -f '.#deploy' to each command.\n")
+	}
 	return b.String() + s.imports() + addOrder + nextCommands
 }
 

@@ -1,0 +1,56 @@
+package graph
+
+import (
+	"strings"
+	"testing"
+
+	"waggle/hive"
+)
+
+// withParts gives a node that has a system, and then each of the profiles.
+func withParts(n hive.Node, profiles ...string) []hive.Node {
+	parts := []hive.Node{n}
+	parts[0].Target = hive.Target{Profile: "system", SecondName: n.Name + ".system", HasExtras: len(profiles) > 0}
+	for _, profile := range profiles {
+		part := n
+		part.Name, part.Follows = n.Name+"."+profile, parts[len(parts)-1].Name
+		part.Target = hive.Target{Kind: hive.Profile, Profile: profile, SecondName: n.Name, IsExtra: true}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func TestSelectingParts(t *testing.T) {
+	h := hiveOf(append(withParts(node("web"), "app", "home"), append(withParts(node("test")), node("db.eu"))...)...)
+	eachAwk(t, func(t *testing.T, ask func(tester, hive.Hive, string) awkAnswer) {
+		for selector, want := range map[string]string{
+			"web":           "web web.app web.home",
+			"w*":            "web web.app web.home",
+			"web.system":    "web",
+			"web,!web.home": "web web.app",
+			"*.system":      "test web",
+			"*.[ae]*":       "db.eu web.app",
+			"*st*":          "test",
+			"!web":          "db.eu test",
+			"*pp":           "",
+		} {
+			names, _ := pick(h, selector)
+			same(t, selector, want, strings.Join(names, " "))
+			same(t, selector+" in the script", want, strings.Join(ask(t, h, selector).selected, " "))
+		}
+	})
+}
+
+func TestOrderingParts(t *testing.T) {
+	h := hiveOf(append(withParts(node("web", after("*", "!lb")), "app", "home"), node("db"), node("lb", after("web.app")))...)
+	g, err := Resolve(h)
+	same(t, "the error", nil, err)
+	same(t, "the layers", [][]string{{"db"}, {"web"}, {"web.app"}, {"lb", "web.home"}}, g.Order(h.Names, false).Layers)
+	same(t, "the shared machines", 0, len(g.SharedMachines(h.Names)))
+}
+
+func TestADependencyMayBeAProfileOfAnUnreadNode(t *testing.T) {
+	h := onlyRead(hiveOf(node("db"), node("web", after("db.app"))), "web")
+	same(t, "the unread nodes", []string{"db"}, Unread(h))
+	same(t, "the unknown names", []string{"db.app"}, UnknownDependencies(h))
+}
