@@ -82,7 +82,7 @@ func (n Node) Place() string {
 	login, _ := n.Destination()
 	owner := cmp.Or(t.Owner, login)
 	switch {
-	case t.Kind.IsSystem(), t.ProfilePath == "/nix/var/nix/profiles/system", t.ProfilePath == "" && owner == "root" && t.Profile == "system":
+	case t.Kind.IsSystem(), t.ProfilePath == "/nix/var/nix/profiles/system", t.IsWrapped && t.ProfilePath == "" && owner == "root" && t.Profile == "system":
 		return ""
 	case t.Kind == Home:
 		return owner + "/home-manager"

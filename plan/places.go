@@ -49,3 +49,12 @@ func (n Node) activation(system, action string) string {
 	}
 	return system + "/activate"
 }
+
+// spellTarget says what the node deploys, unless that is NixOS.
+func (n Node) spellTarget() string {
+	what := map[hive.Kind]string{hive.Darwin: "nix-darwin", hive.Home: "home-manager", hive.Profile: "the profile " + spellWord(cmp.Or(n.ProfilePath, n.Profile))}[n.Kind]
+	if n.Kind.IsSystem() || n.Owner == "" {
+		return what
+	}
+	return what + ", as " + spellWord(n.Owner)
+}

@@ -50,7 +50,10 @@ func (s synopsis) node(name string, n Node) []string {
 	place, policy := "this machine", rebootsNever
 	login, isRemote := s.logins[LoginID(name)]
 	if isRemote {
-		place, policy = spellWord(login.Address()), s.settings.rebootPolicy(n.Reboot)
+		place = spellWord(login.Address())
+	}
+	if isRemote && n.Kind == hive.NixOS {
+		policy = s.settings.rebootPolicy(n.Reboot)
 	}
 	lines := []string{"  node " + spellWord(name) + " at " + place}
 	add := func(label, text string) {
@@ -58,6 +61,7 @@ func (s synopsis) node(name string, n Node) []string {
 			lines = append(lines, "    "+label+": "+text)
 		}
 	}
+	add("deploys", n.spellTarget())
 	add("through", s.hops(login))
 	for _, group := range n.After {
 		add("waits for", s.waits[group].text)
@@ -67,6 +71,9 @@ func (s synopsis) node(name string, n Node) []string {
 	}
 	add("fails", hive.Printable(n.Failure))
 	add("password from", spell(n.SudoPasswordCommand))
+	if n.Activate != "" {
+		add("activates with", spellWord(n.Activate))
+	}
 	add("specialisation", hive.Printable(s.settings.specialisationOf(n)))
 	add("reboots", string(policy))
 	for _, limit := range s.limits[name] {

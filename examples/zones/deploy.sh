@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime e554bb2de64c).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 673267a8d1dd).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh e554bb2de64cb75e0573e671d2f662a7d11ac1d2c10c843302012e930c5bc19a) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 673267a8d1dd6d0b472004986baa162fd8cdfab4e4ca2a5cb50dd79eff464b6e) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -7669,11 +7669,12 @@ settle_as() {
 # find_user_profile NAME: sets user_profile to where deploy-rs would keep it, unless it is in the other place already.
 find_user_profile() {
 	user_profile=${XDG_STATE_HOME:-$HOME/.local/state}/nix/profiles/$1
-	case $USER:$1 in
-	root:system) user_profile=/nix/var/nix/profiles/system ;;
-	*) { [ "$USER" != root ] && [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; } ||
-		{ [ -h "$user_profile" ] && [ ! -h "/nix/var/nix/profiles/per-user/$USER/$1" ]; } || user_profile=/nix/var/nix/profiles/per-user/$USER/$1 ;;
-	esac
+	per_user=/nix/var/nix/profiles/per-user/$USER
+	if [ "$is_wrapped:$USER:$1" = yes:root:system ]; then
+		user_profile=/nix/var/nix/profiles/system
+	elif [ -h "$per_user/$1" ] || { [ ! -h "$user_profile" ] && { [ "$USER" = root ] || [ -d "$per_user" ]; }; }; then
+		user_profile=$per_user/$1
+	fi
 }
 
 # settle_in_profile: for the profile that the hive names.
@@ -9481,13 +9482,21 @@ function write_node(vertex, number,    kind) {
 		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
-		assign("node_number", "n" vertex) assign("node_password", password_of(vertex)) \
+		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
 	use_route(own_login[vertex])
+}
+
+# account_of(vertex): a name that the parts of one machine share if they give one user's password.
+function account_of(vertex,    account) {
+	account = ((vertex, "machine") in own ? own[vertex, "machine"] : label[vertex]) SUBSEP user_of[own_login[vertex]] SUBSEP password_command[vertex]
+	if (!(account in account_number))
+		account_number[account] = "n" vertex
+	return account_number[account]
 }
 
 # password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
@@ -9626,6 +9635,8 @@ function read_login_field(field, value) {
 	else if (field ~ /^(host|user|port|host-key|alias|twin)$/) {
 		if (field == "host")
 			host[login] = value
+		else if (field == "user")
+			user_of[login] = value
 		gsub(/-/, "_", field)
 		login_values[login] = login_values[login] assign("login_" field, decode(value))
 	} else
@@ -10283,8 +10294,10 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 		return problem
 	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
 		sel_enter("=" name[node], node)
-		if (node in second_name)
+		if (node in second_name) {
 			sel_enter("=" second_name[node], node)
+			sel_is_part["=" (length(name[node]) > length(second_name[node]) ? name[node] : second_name[node])] = 1
+		}
 		for (k = 1; k <= tags[node]; k++)
 			sel_enter("@" tag[node, k], node)
 	}
@@ -10369,13 +10382,13 @@ function sel_enter(key, node) {
 }
 
 # sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
-# their number.
+# their number. Only a rule with a dot or a slash can match the name NODE.PROFILE.
 function sel_mark(rule, wanted,    at, found) {
 	sel_compile(rule)
 	if (sel_exact != "")
 		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
 	for (at = 1; at <= sel_keys; at++)
-		if (sel_matches(sel_key[at]))
+		if ((!(sel_key[at] in sel_is_part) || rule ~ /[.\/]/) && sel_matches(sel_key[at]))
 			found += sel_mark_key(sel_key[at], wanted)
 	return found
 }

@@ -23,6 +23,9 @@ func TestProfilesBesideASystem(t *testing.T) {
 	f.Apply(0).Ends(statuses{"web": "done", "web.app": "done", "web.home": "done", "db": "done"})
 	f.AssertOrder(activated(web), ranBy(web, "app"), fixture.Noted("/home/app/it's here/current"), ranBy(web, "ann"), activated(db))
 	f.Apply(0, "--on", "web").Ends(statuses{"web": "unchanged", "web.app": "unchanged", "web.home": "unchanged"})
+	d.Waggle("plan", "--on", "web.app", "--force", "-o", "/tmp/plan.json").Expect(0)
+	fixture.AssertContains(t, d.Waggle("explain", "/tmp/plan.json", "--node", "web.app").Expect(0).Stdout, "app is reached by: sudo -u app -H -- /bin/sh")
+	fixture.AssertContains(t, d.Waggle("compile").Expect(0).Stdout, "#     deploys: home-manager, as ann\n", `#     activates with: "./bin/start\nlab-note`)
 	fixture.AssertEqual(t, "who runs a command", strings.Count(d.Waggle("exec", "--on", "web", "--", "echo by-$(id -un)").Expect(0).Output(), "by-"), 1)
 	fixture.AssertContains(t, d.Waggle("exec", "--on", "web.app", "--", "echo by-$(id -un)").Expect(0).Output(), "by-app")
 
@@ -61,6 +64,15 @@ func TestAFailedActivationOfAProfileIsNotForgotten(t *testing.T) {
 	f.Apply(0).Ends(statuses{"box": "done"})
 	f.Apply(0).Ends(statuses{"box": "unchanged"})
 	fixture.AssertEqual(t, "the version", box.ReadFile("/nix/var/nix/profiles/per-user/root/app/version"), "1")
+}
+
+func TestAProfileCalledSystemLeavesNixOSAlone(t *testing.T) {
+	f := newFleet(t)
+	web := f.Host(lab.Spec{Name: "web"})
+	write(f, "colmena.web = "+withoutSystem("profiles.system.path = "+lab.Package{}.Expr()+";")+";")
+	f.Apply(0).Ends(statuses{"web": "done"})
+	f.AssertUntouched(web)
+	assertEnds(t, web.StorePath("/nix/var/nix/profiles/per-user/root/system"), "app-1")
 }
 
 func TestAHomeIsJudgedByWhatWasActivated(t *testing.T) {

@@ -18,11 +18,12 @@ settle_as() {
 # find_user_profile NAME: sets user_profile to where deploy-rs would keep it, unless it is in the other place already.
 find_user_profile() {
 	user_profile=${XDG_STATE_HOME:-$HOME/.local/state}/nix/profiles/$1
-	case $USER:$1 in
-	root:system) user_profile=/nix/var/nix/profiles/system ;;
-	*) { [ "$USER" != root ] && [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; } ||
-		{ [ -h "$user_profile" ] && [ ! -h "/nix/var/nix/profiles/per-user/$USER/$1" ]; } || user_profile=/nix/var/nix/profiles/per-user/$USER/$1 ;;
-	esac
+	per_user=/nix/var/nix/profiles/per-user/$USER
+	if [ "$is_wrapped:$USER:$1" = yes:root:system ]; then
+		user_profile=/nix/var/nix/profiles/system
+	elif [ -h "$per_user/$1" ] || { [ ! -h "$user_profile" ] && { [ "$USER" = root ] || [ -d "$per_user" ]; }; }; then
+		user_profile=$per_user/$1
+	fi
 }
 
 # settle_in_profile: for the profile that the hive names.
