@@ -47,7 +47,7 @@ func (r *runtime) nodeSide() {
 		for program := range nodePrograms {
 			parts := []string{printer(k.platforms[0], program)}
 			if len(k.platforms) > 1 && parts[0] != ":" {
-				parts = []string{`echo "if [ \"\$(uname -s)\" = Linux ]; then"`, parts[0], "echo else", printer(k.platforms[1], program), "echo fi"}
+				parts = []string{`echo "if [ \"\$(uname -s)\" = Linux ]; then"`, parts[0], "echo 'else'", printer(k.platforms[1], program), "echo 'fi'"}
 			}
 			// The last lines of common's detached program start the activation.
 			for _, folder := range append(slices.Clone(k.folders), "common") {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 673267a8d1dd).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime fa2f66a11b3a).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 673267a8d1dd6d0b472004986baa162fd8cdfab4e4ca2a5cb50dd79eff464b6e) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh fa2f66a11b3ad6c713c81d2f248475529f58ee80cec88bccdced1bfdaa7a0773) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

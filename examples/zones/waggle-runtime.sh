@@ -8074,7 +8074,7 @@ END-OF-PROGRAM
 }
 
 text_for_home_session() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo else && text_of_macos_session && echo fi && text_of_plain_session && text_of_home_session && text_of_common_session
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo 'else' && text_of_macos_session && echo 'fi' && text_of_plain_session && text_of_home_session && text_of_common_session
 }
 
 text_of_home_requests() {
@@ -8096,7 +8096,7 @@ END-OF-PROGRAM
 }
 
 text_for_home_requests() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo else && text_of_macos_requests && echo fi && text_of_plain_requests && text_of_home_requests && text_of_common_requests
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo 'else' && text_of_macos_requests && echo 'fi' && text_of_plain_requests && text_of_home_requests && text_of_common_requests
 }
 
 text_of_home_shared() {
@@ -8112,7 +8112,7 @@ END-OF-PROGRAM
 }
 
 text_for_home_shared() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo else && text_of_macos_shared && echo fi && text_of_plain_shared && text_of_home_shared && text_of_common_shared
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo 'else' && text_of_macos_shared && echo 'fi' && text_of_plain_shared && text_of_home_shared && text_of_common_shared
 }
 
 text_of_home_detached() {
@@ -8148,7 +8148,7 @@ END-OF-PROGRAM
 }
 
 text_for_profile_session() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo else && text_of_macos_session && echo fi && text_of_plain_session && text_of_profile_session && text_of_common_session
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_session && echo 'else' && text_of_macos_session && echo 'fi' && text_of_plain_session && text_of_profile_session && text_of_common_session
 }
 
 text_of_profile_requests() {
@@ -8187,7 +8187,7 @@ END-OF-PROGRAM
 }
 
 text_for_profile_requests() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo else && text_of_macos_requests && echo fi && text_of_plain_requests && text_of_profile_requests && text_of_common_requests
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_requests && echo 'else' && text_of_macos_requests && echo 'fi' && text_of_plain_requests && text_of_profile_requests && text_of_common_requests
 }
 
 text_of_profile_shared() {
@@ -8201,7 +8201,7 @@ END-OF-PROGRAM
 }
 
 text_for_profile_shared() {
-	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo else && text_of_macos_shared && echo fi && text_of_plain_shared && text_of_profile_shared && text_of_common_shared
+	echo "if [ \"\$(uname -s)\" = Linux ]; then" && text_of_linux_shared && echo 'else' && text_of_macos_shared && echo 'fi' && text_of_plain_shared && text_of_profile_shared && text_of_common_shared
 }
 
 text_of_profile_detached() {
