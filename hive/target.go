@@ -109,7 +109,7 @@ func (v *validator) part(n Node) {
 	if file := t.ProfilePath; file != "" && (!path.IsAbs(file) || path.Clean(file) != file || file == "/" || strings.ContainsFunc(file, unicode.IsControl)) {
 		v.report(option+".profilePath", fmt.Sprintf("%q is not the absolute path of a link", file), `write a path such as "/srv/app/current"`)
 	}
-	if t.Kind == Home && !t.IsWrapped && t.Activate+t.ProfilePath != "" {
+	if t.Kind == Home && t.Activate+t.ProfilePath != "" {
 		v.report(option, "home-manager chooses its own profile and activation", "leave out activate and profilePath")
 	}
 	if t.Kind != NixOS && n.Specialisation != "" {

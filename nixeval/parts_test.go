@@ -71,8 +71,11 @@ func TestAMacInARawHive(t *testing.T) {
 		} ];
 	};`
 	const nodes = `meta.nixpkgs = pkgs; web = { }; mac = { deployment.systemType = "darwin"; deployment.keys.k.text = "k"; };`
-	e := f.hiveNix("{" + nixDarwin + nodes + "}")
+	e := f.flake("darwinConfigurations.named = null; colmena = {" + nixDarwin + nodes + `named = { };
+		darwinDefaults.deployment.tags = [ "macs" ]; nixosDefaults.deployment.tags = [ "linux" ]; };`)
 	read := f.nodes(e)
+	equal(t, 3, len(read))
+	equal(t, []string{"macs", "macs", "linux"}, slices.Concat(read["mac"].Tags, read["named"].Tags, read["web"].Tags))
 	equal(t, []hive.Kind{hive.Darwin, hive.NixOS}, []hive.Kind{read["mac"].Target.Kind, read["web"].Target.Kind})
 	equal(t, "darwin-system", nameOf(f.systems(e, "mac", "web")["mac"].Path))
 
@@ -103,7 +106,7 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 			profilesOrder = [ "first" "first" ];
 			profiles.first = { path = file "activatable-app"; sshUser = "app"; user = "app"; sshOpts = [ "-4" ]; magicRollback = false; profilePath = "/srv/app"; };
 			profiles.system = { path = file "activatable-nixos-system-web-1"; fastConnection = true; };
-			profiles.home = { path = file "activatable-home-manager-generation"; user = "ann"; autoRollback = false; magicRollback = false; };
+			profiles.home = { path = abort "not asked for"; user = "ann"; autoRollback = false; magicRollback = false; };
 		};
 		nodes.desk = { hostname = "desk"; user = "ann"; profiles.system.path = file "activatable-home-manager-generation"; };
 	};`)
@@ -115,7 +118,7 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 	equal(t, hive.Target{
 		Kind: hive.Profile, Profile: "first", SecondName: "web", IsExtra: true, Owner: "app", ProfilePath: "/srv/app", IsWrapped: true, RollsBackOn: "failure",
 	}, first.Target)
-	equal(t, []hive.Kind{hive.Home, hive.Home}, []hive.Kind{home.Target.Kind, nodes["desk"].Target.Kind})
+	equal(t, []hive.Kind{hive.Profile, hive.Profile}, []hive.Kind{home.Target.Kind, nodes["desk"].Target.Kind})
 	equal(t, []string{"", "web.first", "web"}, []string{first.Follows, system.Follows, home.Follows})
 	equal(t, []hive.Arg{{"-4"}, {"-p"}, {"2"}, {"-A"}}, first.SSHOptions)
 	equal(t, []string{"192.0.2.1", "ops", "app", "doas -u"}, []string{first.TargetHost, system.TargetUser, first.TargetUser, home.PrivilegeEscalationCommand[0]})
@@ -125,5 +128,8 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 	equal(t, true, home.BuildOnTarget)
 	says(t, system.Unknown[0], "deploy.nodes.web.dependOn", `did you mean "dependsOn"?`)
 
+	for path, want := range map[string]hive.Kind{`file "activatable-darwin-system-1"`: hive.Darwin, `file "activatable-other"`: hive.Profile, `throw "broken"`: hive.NixOS} {
+		equal(t, want, f.nodes(f.flake(`deploy.nodes.a = { hostname = "a"; sshUser = "root"; profiles.system.path = ` + path + "; };"))["a"].Target.Kind)
+	}
 	says(t, f.refusal(f.flake(`deploy.nodes.a = { hostname = "a"; profilesOrder = [ "b" ]; profiles.c.path = file "c"; };`)), `profilesOrder names "b"`)
 }

@@ -30,8 +30,6 @@ func placesOf(n Node, loginUser string) places {
 	p.profile, p.lock, p.record = cmp.Or(n.ProfilePath, "PROFILES/"+n.Profile), "take the user's lock", "the profile's record"
 	if n.Kind == hive.Home {
 		p.running = "~/.local/state/home-manager/gcroots/current-home"
-	}
-	if n.Kind == hive.Home && !n.IsWrapped {
 		p.profile = "PROFILES/home-manager"
 	}
 	return p

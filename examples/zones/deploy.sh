@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime fa2f66a11b3a).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime a17b168d2a3d).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh fa2f66a11b3ad6c713c81d2f248475529f58ee80cec88bccdced1bfdaa7a0773) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh a17b168d2a3d6ee7ef99e95a4c52a9c72f0b3930a3c4b0a5fce38b099dc003d9) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -7657,6 +7657,9 @@ enter_home() {
 	USER=$(id -un)
 	case $USER in '' | *[!A-Za-z0-9._@-]*) ;; *) eval "HOME=~$USER" ;; esac
 	export HOME USER LOGNAME="$USER" PATH="$PATH:$HOME/.nix-profile/bin"
+	user_state=${XDG_STATE_HOME:-$HOME/.local/state}
+	# home-manager's activation writes this last.
+	current_home=$user_state/home-manager/gcroots/current-home
 	cd "$HOME" || cd / || return
 }
 
@@ -7664,27 +7667,6 @@ enter_home() {
 settle_as() {
 	choose_state ${1:+"$1"}
 	profile=$2 old_state=$state
-}
-
-# find_user_profile NAME: sets user_profile to where deploy-rs would keep it, unless it is in the other place already.
-find_user_profile() {
-	user_profile=${XDG_STATE_HOME:-$HOME/.local/state}/nix/profiles/$1
-	per_user=/nix/var/nix/profiles/per-user/$USER
-	if [ "$is_wrapped:$USER:$1" = yes:root:system ]; then
-		user_profile=/nix/var/nix/profiles/system
-	elif [ -h "$per_user/$1" ] || { [ ! -h "$user_profile" ] && { [ "$USER" = root ] || [ -d "$per_user" ]; }; }; then
-		user_profile=$per_user/$1
-	fi
-}
-
-# settle_in_profile: for the profile that the hive names.
-settle_in_profile() {
-	if [ -n "$profile_link" ]; then
-		settle_as "$(printf %s "$profile_link" | sed 's/%/%25/g; s|/|%2F|g')" "$profile_link"
-	else
-		find_user_profile "$profile_name"
-		settle_as "$profile_name" "$user_profile"
-	fi
 }
 END-OF-PROGRAM
 }
@@ -8048,26 +8030,22 @@ text_for_darwin_detached() {
 
 text_of_home_session() {
 	cat <<'END-OF-PROGRAM'
-# The links of a home-manager configuration. Under deploy-rs, the profile is the wrapper's own.
+# The links of a home-manager configuration.
 
+# settle_in: the profile is where home-manager itself looks for it.
 settle_in() {
 	enter_home
-	home_state=${XDG_STATE_HOME:-$HOME/.local/state}
-	if [ -n "$is_wrapped" ]; then
-		settle_in_profile
-	elif [ -d "$home_state/nix/profiles" ] || [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; then
-		settle_as home-manager "$home_state/nix/profiles/home-manager"
+	if [ -d "$user_state/nix/profiles" ] || [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; then
+		settle_as home-manager "$user_state/nix/profiles/home-manager"
 	else
 		settle_as home-manager "/nix/var/nix/profiles/per-user/$USER/home-manager"
 	fi
 }
 
-# find_systems: an activation writes current-home last. It also puts the package itself into a
-# profile that is called home-manager, in the place of a wrapper.
 find_systems() {
-	name_wrapper "$home_state/home-manager/gcroots/current-home"
+	resolve "$current_home"
 	running=$resolved variant=''
-	if [ -e "$profile/deploy-rs-activate" ]; then resolve "$profile"; else name_wrapper "$profile"; fi
+	resolve "$profile"
 	installed=$resolved
 }
 END-OF-PROGRAM
@@ -8106,7 +8084,7 @@ text_of_home_shared() {
 # install_system SYSTEM: a generation without gen-version sets the profile itself, and finds
 # there the earlier one, whose files it has to remove.
 install_system() {
-	if [ -e "$1/gen-version" ] || [ -e "$1/deploy-rs-activate" ]; then set_profile "$1"; fi
+	[ ! -e "$1/gen-version" ] || set_profile "$1"
 }
 END-OF-PROGRAM
 }
@@ -8133,16 +8111,38 @@ text_for_home_detached() {
 
 text_of_profile_session() {
 	cat <<'END-OF-PROGRAM'
-# The link of any other profile. Nothing but the marks tells what runs from what is installed.
+# The link of any other profile.
 
 settle_in() {
 	enter_home
-	settle_in_profile
+	if [ -n "$profile_link" ]; then
+		settle_as "$(printf %s "$profile_link" | sed 's/%/%25/g; s|/|%2F|g')" "$profile_link"
+	else
+		find_user_profile "$profile_name"
+		settle_as "$profile_name" "$user_profile"
+	fi
 }
 
+# find_user_profile NAME: sets user_profile to where deploy-rs would keep it, unless it is in the other place already.
+find_user_profile() {
+	user_profile=$user_state/nix/profiles/$1
+	per_user=/nix/var/nix/profiles/per-user/$USER
+	if [ "$is_wrapped:$USER:$1" = yes:root:system ]; then
+		user_profile=/nix/var/nix/profiles/system
+	elif [ -h "$per_user/$1" ] || { [ ! -h "$user_profile" ] && { [ "$USER" = root ] || [ -d "$per_user" ]; }; }; then
+		user_profile=$per_user/$1
+	fi
+}
+
+# find_systems: nothing but the marks tells what runs from what is installed, unless deploy-rs has
+# wrapped a home. If that profile is called home-manager, the activation puts the bare package there.
 find_systems() {
 	resolve "$profile"
 	running=$resolved installed=$resolved variant=''
+	[ -n "$is_wrapped" ] && [ -e "$profile/home-files" ] || return 0
+	[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
+	name_wrapper "$current_home"
+	running=$resolved
 }
 END-OF-PROGRAM
 }
@@ -8163,7 +8163,7 @@ tell_needs() {
 }
 
 list_contents() {
-	:
+	list_folder "$1/home-files" '~'
 }
 
 # prepare_activation SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM...]: an earlier package
@@ -8208,9 +8208,11 @@ text_of_profile_detached() {
 	cat <<'END-OF-PROGRAM'
 # Running a profile's activate command.
 
-# run_activation SYSTEM ACTION
+# run_activation SYSTEM ACTION: a home that home-manager itself has deployed can be the way back from a wrapped one.
 run_activation() {
-	if [ "$2" = dry-activate ]; then
+	if [ ! -e "$state/command.${1##*/}" ] && [ "$2" != dry-activate ]; then
+		[ ! -e "$1/home-files" ] || "$1/activate"
+	elif [ "$2" = dry-activate ]; then
 		sed 's/^/would run: /' "$run/command"
 	else
 		(enter_profile "$1" && exec /bin/sh -e "$state/command.${1##*/}")

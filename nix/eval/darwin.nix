@@ -22,7 +22,7 @@ in
 
   evaluate =
     { modules, specialArgs, ... }:
-    (nix-darwin.lib.darwinSystem or (import (nix-darwin + "/eval-config.nix"))) {
+    (nix-darwin.lib.darwinSystem or nix-darwin.darwinSystem or (import (nix-darwin + "/eval-config.nix"))) {
       inherit lib specialArgs;
       modules = [
         {

@@ -76,7 +76,9 @@ let
       user = if s.user != null then s.user else written.targetUser or s.sshUser;
       profilePath = own.profilePath or null;
       isSystem = if profilePath == null then user == "root" && profile == "system" else profilePath == "/nix/var/nix/profiles/system";
-      isCalled = pattern: builtins.match "activatable-${pattern}" (nameOf path) != null;
+      # A system that does not evaluate can still be looked at and rolled back. Most are NixOS.
+      called = builtins.tryEval (nameOf path);
+      isCalled = pattern: builtins.match "activatable-${pattern}" called.value != null;
       flag =
         key: if builtins.isBool s.${key} then s.${key} else throw "${key} has to be true or false";
     in
@@ -86,12 +88,12 @@ let
       target = {
         inherit profile user profilePath;
         kind =
-          if isSystem && isCalled "nixos-system-.*" then
+          if !isSystem then
+            "profile"
+          else if !called.success || isCalled "nixos-system-.*" then
             "nixos"
-          else if isSystem && isCalled "darwin-system-.*" then
+          else if isCalled "darwin-system-.*" then
             "darwin"
-          else if isCalled "home-manager-generation" then
-            "home"
           else
             "profile";
         isWrapped = true;

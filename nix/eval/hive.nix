@@ -21,6 +21,8 @@
   hive,
   # True when the value is known to be a set of evaluated configurations.
   configurations ? false,
+  # Those of the flake. A module of the same name is a Mac's.
+  darwinConfigurations ? { },
 }:
 let
   inherit (builtins) isAttrs isFunction;
@@ -60,4 +62,4 @@ else if value ? __schema then
 else if isDeployRs then
   import ./deploy-rs.nix value
 else
-  import ./raw.nix { inherit value withoutChecks; }
+  import ./raw.nix { inherit value withoutChecks darwinConfigurations; }

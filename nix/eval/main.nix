@@ -49,6 +49,7 @@ let
   hive = import ./hive.nix {
     hive = if path == null then { } else builtins.foldl' descend top path;
     configurations = builtins.any (name: path == [ name ]) ([ "nixosConfigurations" ] ++ besides);
+    darwinConfigurations = if isFlake then top.darwinConfigurations or { } else { };
   };
   records = import ./records.nix hive;
 

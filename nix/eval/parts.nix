@@ -22,10 +22,10 @@ let
   systemType =
     if node ? activationPackage then
       "home"
+    else if given.systemType or null != "none" && node ? options.launchd then
+      "darwin"
     else if given.systemType or null != null then
       given.systemType
-    else if node ? options.launchd then
-      "darwin"
     else if profileNames != [ ] && !node ? extendModules && !node ? config.system then
       "none"
     else

@@ -1,5 +1,9 @@
 # A hive as its author wrote it, in the shape that hive.nix describes.
-{ value, withoutChecks }:
+{
+  value,
+  withoutChecks,
+  darwinConfigurations,
+}:
 let
   inherit (builtins) attrNames filter isList;
 
@@ -20,7 +24,9 @@ let
     ]
     ++ (if value ? defaults && !isEvaluated value.defaults then [ "defaults" ] else [ ]);
   isReserved = name: builtins.elem name reserved;
-  members = removeAttrs value reserved;
+  hasMacs = givenMeta.nix-darwin or null != null;
+  kindDefaults = if hasMacs then builtins.intersectAttrs { darwinDefaults = null; nixosDefaults = null; } value else { };
+  members = removeAttrs value (reserved ++ attrNames kindDefaults);
 
   givenMeta =
     if isReserved "meta" && isReserved "network" then
@@ -46,15 +52,16 @@ let
   evaluatorFor =
     name: arguments:
     let
+      withDefaults = kind: arguments (if kindDefaults ? ${kind} then [ kindDefaults.${kind} ] else [ ]);
       darwin = import ./darwin.nix {
-        inherit (meta) nix-darwin;
+        inherit (givenMeta) nix-darwin;
         pkgs = nodePkgs.${name} or hivePkgs;
       };
     in
-    if meta.nix-darwin != null && darwin.isMac arguments then
-      darwin.evaluate arguments
+    if hasMacs && (darwin.isMac (arguments [ ]) || darwinConfigurations ? ${name}) then
+      darwin.evaluate (withDefaults "darwinDefaults")
     else
-      (nodeNixos.${name} or hiveNixos) arguments;
+      (nodeNixos.${name} or hiveNixos) (withDefaults "nixosDefaults");
 
   # A set with `config.system.build.toplevel` is also a valid module. It is
   # taken as one wherever the hive says anything about modules.
@@ -64,11 +71,12 @@ let
   evaluate = extra: name: import ./yielding.nix (evaluateWith name) extra;
   evaluateWith =
     name: extra:
-    evaluatorFor name {
+    evaluatorFor name (ofKind: {
       # The order of modules is the order of merged lists, and so decides the
       # derivation: it has to be Colmena's.
       modules =
         (if isReserved "defaults" then [ value.defaults ] else [ ])
+        ++ ofKind
         ++ extra
         ++ (if isList members.${name} then members.${name} else [ members.${name} ]);
       specialArgs = {
@@ -77,7 +85,7 @@ let
       // meta.specialArgs
       // meta.nodeSpecialArgs.${name} or { };
       location = (builtins.unsafeGetAttrPos name value).file or "the hive's node ${name}";
-    };
+    });
 
   nodes = builtins.mapAttrs (
     name: member: if isModule name then evaluate [ ./unchecked.nix ] name else member

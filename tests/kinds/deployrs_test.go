@@ -73,6 +73,31 @@ func TestAFlakeOfDeployRS(t *testing.T) {
 	fixture.AssertContains(t, web.Profile(), "activatable-nixos-system-web-1")
 }
 
+func TestAWrappedHomeThatWasSwitchedByHand(t *testing.T) {
+	for _, profile := range []string{"home", "home-manager"} {
+		t.Run(profile, func(t *testing.T) {
+			f := newFleet(t)
+			desk := f.Host(lab.Spec{Name: "desk", Kind: lab.PlainLinux, User: "ann", Sudo: lab.SudoAbsent})
+			release := func(version string) {
+				write(f, `deploy.nodes.desk = { hostname = "desk"; sshUser = "ann"; `+sickOn("~/.home-version", "sick")+
+					"profiles."+profile+".path = "+lab.DeployRS+".home-manager "+lab.Home{User: "ann", Version: version}.Expr()+"; };")
+			}
+			release("1")
+			f.Apply(0)
+			first := desk.CurrentHome("ann")
+			release("2")
+			f.Apply(0).Ends(statuses{"desk": "done"})
+			f.Apply(0).Ends(statuses{"desk": "unchanged"})
+
+			f.Deployer.Sh(`ssh ann@desk "PATH=\$PATH:$2 $1/activate"`, first, lab.NixBin)
+			f.Deployer.Waggle("status", "--exit-code").Expect(3)
+			release("sick")
+			f.Apply(1).Ends(statuses{"desk": "rolled-back"})
+			fixture.AssertEqual(t, "the generation", desk.CurrentHome("ann"), first)
+		})
+	}
+}
+
 func TestTheRollbacksOfDeployRS(t *testing.T) {
 	for name, c := range map[string]struct{ settings, failed, lockedOut string }{
 		"both":       {"", "rolled-back", "rolled-back"},

@@ -9,7 +9,7 @@ tell_needs() {
 }
 
 list_contents() {
-	:
+	list_folder "$1/home-files" '~'
 }
 
 # prepare_activation SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM...]: an earlier package

@@ -4,5 +4,5 @@
 # install_system SYSTEM: a generation without gen-version sets the profile itself, and finds
 # there the earlier one, whose files it has to remove.
 install_system() {
-	if [ -e "$1/gen-version" ] || [ -e "$1/deploy-rs-activate" ]; then set_profile "$1"; fi
+	[ ! -e "$1/gen-version" ] || set_profile "$1"
 }
