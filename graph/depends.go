@@ -37,11 +37,22 @@ func (g *Graph) addDependencies(h hive.Hive, x *index) []error {
 		for _, err := range r.addNode(node, h.Nodes[name].DependsOn) {
 			problems = append(problems, placed(err, name, "dependsOn"))
 		}
-		if earlier, follows := g.node(h.Nodes[name].Follows); follows {
-			g.needs[node] = append(g.needs[node], g.addGroup(h.Nodes[h.Names[earlier]].ExactName(), []int{earlier}))
-		}
+		g.addEarlierParts(h, node)
 	}
 	return problems
+}
+
+// addEarlierParts has a part wait for each one before it, so that a selection may leave some out.
+func (g *Graph) addEarlierParts(h hive.Hive, node int) {
+	n := h.Nodes[g.names[node]]
+	var members []int
+	for earlier, follows := g.node(n.Follows); follows; earlier, follows = g.node(h.Nodes[g.names[earlier]].Follows) {
+		members = append(members, earlier)
+	}
+	if members != nil {
+		slices.Sort(members)
+		g.needs[node] = append(g.needs[node], g.addGroup("parts before "+n.ExactName(), members))
+	}
 }
 
 func (r *grouper) addNode(node int, dependsOn []string) []error {

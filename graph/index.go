@@ -19,10 +19,12 @@ type index struct {
 	// A part goes by two names: that of the node which it is
 	// written on, and NODE.PROFILE. The lists hold each kind of name, sorted.
 	nodeNames, partNames []string
-	named                map[string][]int
-	aside                []string
-	matched              map[string][]int
-	hints                map[string]string
+	// withParts lists, sorted, those of nodeNames that have a Target.
+	withParts []string
+	named     map[string][]int
+	aside     []string
+	matched   map[string][]int
+	hints     map[string]string
 }
 
 // maxHints bounds the search for near names, which reads the whole hive for each.
@@ -40,10 +42,12 @@ func newIndex(h hive.Hive) *index {
 		x.nodeNames, x.named[nodeName] = append(x.nodeNames, nodeName), append(x.named[nodeName], node)
 		if part := n.PartName(); part != "" {
 			x.partNames, x.named[part] = append(x.partNames, part), append(x.named[part], node)
+			x.withParts = append(x.withParts, nodeName)
 		}
 	}
 	slices.Sort(x.nodeNames)
 	slices.Sort(x.partNames)
+	slices.Sort(x.withParts)
 	x.tags, x.nodeNames = slices.Sorted(maps.Keys(x.tagged)), slices.Compact(x.nodeNames)
 	return x
 }
@@ -61,6 +65,13 @@ func (x *index) match(r rule) []int {
 	} else {
 		for _, at := range r.search(x.nodeNames) {
 			nodes = append(nodes, x.named[x.nodeNames[at]]...)
+		}
+		if system, ok := r.withoutSystem(); ok && len(nodes) == 0 {
+			for _, at := range system.search(x.nodeNames) {
+				if _, hasParts := slices.BinarySearch(x.withParts, x.nodeNames[at]); !hasParts {
+					nodes = append(nodes, x.named[x.nodeNames[at]]...)
+				}
+			}
 		}
 		for _, at := range r.search(x.partNames) {
 			if r.mayNamePart() {

@@ -29,13 +29,14 @@ func (g *Graph) SharedMachines(nodes []string) []error {
 	var problems []error
 	for _, way := range ways {
 		names, replaced := nodesOn[way], "system"
+		hint := "correct deployment.targetHost, or pick one of them with --on; if they are different machines, give each an alias in your ssh config"
 		if g.places[names[0]] != "" {
-			replaced = "profile"
+			replaced, hint = "profile", "give one of the profiles another name, user or profilePath; or "+hint
 		}
 		problems = append(problems, hive.Problem{
 			Message: fmt.Sprintf("%s have the same targetHost (%s), port and route, so each would replace the other's %s",
 				listed(names), hive.Printable(g.logins[nodeID(names[0])].Host), replaced),
-			Hint: "correct deployment.targetHost, or pick one of them with --on; if they are different machines, give each an alias in your ssh config",
+			Hint: hint,
 		})
 	}
 	return problems

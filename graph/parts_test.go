@@ -28,7 +28,9 @@ func TestSelectingParts(t *testing.T) {
 			"w*":            "web web.app web.home",
 			"web.system":    "web",
 			"web,!web.home": "web web.app",
-			"*.system":      "test web",
+			"*.system":      "db.eu test web",
+			"db.eu.system":  "db.eu",
+			"!*.system":     "web.app web.home",
 			"*.[ae]*":       "db.eu web.app",
 			"*st*":          "test",
 			"!web":          "db.eu test",
@@ -41,11 +43,22 @@ func TestSelectingParts(t *testing.T) {
 	})
 }
 
+func TestANodeWhoseNameEndsInSystemKeepsItsRules(t *testing.T) {
+	h := hiveOf(node("db"), node("db.system"), node("web"))
+	eachAwk(t, func(t *testing.T, ask func(tester, hive.Hive, string) awkAnswer) {
+		for _, selector := range []string{"db.system", "*.system", "*.*"} {
+			same(t, selector, []string{"db.system"}, picked(t, h, selector))
+			same(t, selector+" in the script", []string{"db.system"}, ask(t, h, selector).selected)
+		}
+	})
+}
+
 func TestOrderingParts(t *testing.T) {
 	h := hiveOf(append(withParts(node("web", after("*", "!lb")), "app", "home"), node("db"), node("lb", after("web.app")))...)
 	g, err := Resolve(h)
 	same(t, "the error", nil, err)
 	same(t, "the layers", [][]string{{"db"}, {"web"}, {"web.app"}, {"lb", "web.home"}}, g.Order(h.Names, false).Layers)
+	same(t, "the layers around a gap", [][]string{{"web"}, {"web.home"}}, g.Order([]string{"web", "web.home"}, false).Layers)
 	same(t, "the shared machines", 0, len(g.SharedMachines(h.Names)))
 }
 

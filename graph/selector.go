@@ -177,7 +177,7 @@ func (s Selector) Why(n hive.Node) string {
 
 // maySelect reports whether some tags would make s select a node of this name.
 func (s Selector) maySelect(name string) bool {
-	return slices.ContainsFunc(s.sources(), func(r rule) bool { return r.tag || r.matches(name) }) &&
+	return slices.ContainsFunc(s.sources(), func(r rule) bool { return r.tag || r.matchesNode(hive.Node{Name: name}) }) &&
 		!slices.ContainsFunc(s.excludes, func(r rule) bool { return !r.tag && r.matches(name) })
 }
 
@@ -187,7 +187,21 @@ func (r rule) matchesNode(n hive.Node) bool {
 	if r.tag {
 		return slices.ContainsFunc(n.Tags, r.matches)
 	}
+	if system, ok := r.withoutSystem(); ok && n.PartName() == "" && system.matches(n.Name) {
+		return true
+	}
 	return r.matches(n.WrittenOn()) || n.PartName() != "" && r.mayNamePart() && r.matches(n.PartName())
+}
+
+// withoutSystem gives what a rule such as db-*.system says of a node's name. That is how it matches a NixOS
+// system with no profiles beside it, unless the rule matches whole names of nodes.
+func (r rule) withoutSystem() (rule, bool) {
+	text, found := strings.CutSuffix(r.text, ".system")
+	if !found {
+		return r, false
+	}
+	node, err := parseRule(text, text)
+	return node, err == nil
 }
 
 // mayNamePart keeps a glob such as *st* from matching every node by the name NODE.system.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -76,6 +77,8 @@ func (n Node) ExactName() string {
 	return n.Name
 }
 
+var usualPlace = regexp.MustCompile(`(?:^/nix/var/nix/profiles/per-user/[^/]+|/\.local/state/nix/profiles)/([^/]+)$`)
+
 // Place is the same for two targets that would replace each other on one machine.
 func (n Node) Place() string {
 	t := n.Target
@@ -86,6 +89,9 @@ func (n Node) Place() string {
 		return ""
 	case t.Kind == Home:
 		return owner + "/home-manager"
+	}
+	if usual := usualPlace.FindStringSubmatch(t.ProfilePath); usual != nil {
+		return owner + "/" + usual[1]
 	}
 	return cmp.Or(t.ProfilePath, owner+"/"+t.Profile)
 }

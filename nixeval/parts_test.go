@@ -131,5 +131,5 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 	for path, want := range map[string]hive.Kind{`file "activatable-darwin-system-1"`: hive.Darwin, `file "activatable-other"`: hive.Profile, `throw "broken"`: hive.NixOS} {
 		equal(t, want, f.nodes(f.flake(`deploy.nodes.a = { hostname = "a"; sshUser = "root"; profiles.system.path = ` + path + "; };"))["a"].Target.Kind)
 	}
-	says(t, f.refusal(f.flake(`deploy.nodes.a = { hostname = "a"; profilesOrder = [ "b" ]; profiles.c.path = file "c"; };`)), `profilesOrder names "b"`)
+	says(t, f.refusal(f.flake(`deploy.nodes.a = { hostname = "a"; user = "a"; profilesOrder = [ "b" ]; profiles.c.path = file "c"; };`)), `profilesOrder names "b"`)
 }

@@ -41,8 +41,12 @@ func decodeSystems(records map[string]gjson.Result, failed map[string]error, o o
 			system.Path = ""
 			systems[name] = system
 		default:
+			option := "system.build.toplevel"
+			if target := record.Get("node.target"); target.Get("user").Exists() {
+				option = "profiles." + hive.Printable(target.Get("profile").Str) + ".path"
+			}
 			failed[name] = hive.Problem{
-				Node: name, Option: "system.build.toplevel",
+				Node: name, Option: option,
 				Message: fmt.Sprintf("%q is not a store path", system.Path), Hint: "it has to be a derivation, or a path in the store",
 			}
 		}

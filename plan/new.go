@@ -35,10 +35,15 @@ func New(in Input) Plan {
 	// Without --on this fails, and the zero selector explains no node.
 	selector, _ := graph.ParseSelector(in.Settings.On)
 	selected := slices.Sorted(slices.Values(slices.Concat(p.Layers...)))
-	built := map[string]bool{}
+	built, keyed := map[string]bool{}, keysByNode(in.Hive)
 	for _, name := range selected {
 		n := newNode(in, name)
 		n.SelectedBy = selector.Why(in.Hive.Nodes[name])
+		for _, key := range keyed[in.Hive.Nodes[name].WrittenOn()] {
+			if !slices.ContainsFunc(n.Keys, func(own hive.Key) bool { return own.Path == key }) {
+				n.OtherKeys = append(n.OtherKeys, key)
+			}
+		}
 		p.Nodes[name] = n
 		for _, tool := range n.Tools {
 			built[tool] = true
@@ -57,6 +62,19 @@ func New(in Input) Plan {
 	}
 	p.Version = p.oldestVersion()
 	return p
+}
+
+// keysByNode gives the paths of all keys of each node that has several parts.
+func keysByNode(h hive.Hive) map[string][]string {
+	paths := map[string][]string{}
+	for _, name := range h.Names {
+		if n := h.Nodes[name]; n.Target.IsExtra || n.Target.HasExtras {
+			for _, key := range n.Keys {
+				paths[n.WrittenOn()] = append(paths[n.WrittenOn()], key.Path)
+			}
+		}
+	}
+	return paths
 }
 
 // holds reports whether a node is selected or a peer.
@@ -151,6 +169,10 @@ func withAccess(from hive.Node, local bool) Node {
 	n.copyOptions(from)
 	user, _ := from.Destination()
 	if local {
+		if !n.Kind.IsSystem() {
+			n.Owner = cmp.Or(n.Owner, user)
+			from.Target.Owner = n.Owner
+		}
 		user = ""
 	}
 	if n.Owner == "" && !n.Kind.IsSystem() || user == cmp.Or(n.Owner, "root") {

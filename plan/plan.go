@@ -91,9 +91,11 @@ type Node struct {
 	RollbackTimeout     int  `json:"rollbackTimeout,omitempty" script:"rollback-timeout"`
 	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty" script:"keep-unknown"`
 
-	Keys   []hive.Key `json:"keys,omitempty"`
-	Checks []Check    `json:"checks,omitempty"`
-	Hooks  []Hook     `json:"hooks,omitempty"`
+	Keys []hive.Key `json:"keys,omitempty"`
+	// OtherKeys are the paths of the keys of its node's other parts, which it may once have placed.
+	OtherKeys []string `json:"otherKeys,omitempty" script:"other-key"`
+	Checks    []Check  `json:"checks,omitempty"`
+	Hooks     []Hook   `json:"hooks,omitempty"`
 
 	// Look is nil until the node has been looked at.
 	Look *Look `json:"look,omitempty"`

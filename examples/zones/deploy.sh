@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime a17b168d2a3d).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime aa53c6f4b586).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh a17b168d2a3d6ee7ef99e95a4c52a9c72f0b3930a3c4b0a5fce38b099dc003d9) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh aa53c6f4b586f80232a62daaae1c93251482bb225938ae722ba467e99098bc76) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -1239,6 +1239,7 @@ make_entry() {
 	add_member previousSystem "${node_earlier_system:-$result_old_system}"
 	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
 	add_member rebootPending "$result_pending"
+	[ "$node_reader" = user ] || add_member profile "$node_profile"
 	add_list steps "$result_steps"
 	[ -z "$result_ended" ] || [ ! -s "$job.sent" ] || entry=$entry$(run_awk tally -- "$job.sent")
 	given=$node_earlier_systems
@@ -2801,6 +2802,7 @@ step_prune_keys() {
 
 # ask_about_leftovers tell|remove
 ask_about_leftovers() {
+	eval "set -- \"\$1\" $node_other_keys"
 	for kept_key in $node_keys; do
 		load_key "$kept_key"
 		set -- "$@" "$key_path"
@@ -2997,6 +2999,8 @@ tell_unreached() {
 
 # tell_unread: the facts of a node that took the login, but whose request has failed.
 tell_unread() {
+	# The system that makes this user may be deployed earlier in the same run.
+	! lacks_owner || { say "waggle unreachable the user $node_owner does not exist yet" >"$job.facts"; return; }
 	case $reply in
 	failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
 	*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;
@@ -3157,8 +3161,10 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_variant=$seen_from_variant found_runs=$seen_runs
+	found_from_variant=$seen_from_variant found_runs=$seen_runs found_other_command=$seen_other_command
 	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
+	# Without a next boot, a profile that differs from what runs is only a failed try.
+	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
 	is_hives_system || return 0
@@ -3194,6 +3200,7 @@ step_record() {
 describe_run() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
+	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || ! is_hives_system || alters_keys=${alters_keys:-command}
 	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
 	# Only a live activation changes which specialisation runs.
 	new_variant=$old_variant
@@ -3392,7 +3399,7 @@ arm_rollback() {
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
 	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
-	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
+	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_roll_back=yes
 }
 
 disarm_rollback() {
@@ -3730,6 +3737,7 @@ assess_node() {
 	standing=changing
 	if ! insist 60 root state "$run_id"; then
 		finding="cannot be looked at ($trouble)"
+		! lacks_owner || standing=well finding=''
 		return 0
 	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
 		finding="is being deployed${seen_holder:+ by $seen_holder}"
@@ -3741,6 +3749,8 @@ assess_node() {
 		standing=wrecked finding="is still owed its after hooks"
 		return 0
 	fi
+	# A profile that has never been installed has taken nothing out of service.
+	[ "$node_reader" = user ] || [ -n "$seen_running$seen_profile" ] || return 0
 	[ -n "$its_own" ] || { its_checks=$node_checks && offer_tools; }
 	! passes_checks "$its_checks" || return 0
 	finding="fails the health check \"$check_label\""
@@ -4134,7 +4144,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs=''
+	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs='' seen_other_command=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -4150,6 +4160,7 @@ read_facts() {
 		wants) seen_wants="$seen_wants $value" ;;
 		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
+		other-command) seen_other_command=yes ;;
 		owed-for) seen_owed_for=$value ;;
 		from-variant) seen_from_variant=$value ;;
 		from-profile) seen_from_profile=$value ;;
@@ -4660,6 +4671,7 @@ explain_reply() {
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
 			set_trouble "cannot become ${node_owner:-root}: $(last_words)"
 			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
+			! lacks_owner || set_advice "deploy the system that makes this user first"
 			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi
 		;;
@@ -4781,7 +4793,7 @@ give_up_login() {
 # reset_session: forgets any session, and sets escalation to how the next becomes root.
 reset_session() {
 	session='' session_is_new='' session_user='' sessions=0 has_lock='' escalation=$node_escalate
-	[ -z "$local_run" ] || [ -n "$local_sudo" ] || escalation=''
+	[ -z "$local_run" ] || [ -n "$local_sudo" ] || [ "${node_owner:-root}" != root ] || escalation=''
 	exec 7>&- 8<&-
 	reset_beats
 }
@@ -4860,11 +4872,17 @@ become_root() {
 }
 
 # unless_owner COMMAND: where ssh's config chooses the login, that may be the profile's owner
-# already. This prints the words that then run COMMAND and a shell, with no escalation.
+# already. This prints the words that then run COMMAND and a shell, with no escalation. They also
+# end the session if the owner does not exist.
 unless_owner() {
 	[ -n "$node_owner" ] || return 0
 	quote "$node_owner"
-	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; };"
+	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; }; id -u $quoted >/dev/null 2>&1 || { echo 'there is no such user'; exit 1; };"
+}
+
+# lacks_owner: whether the last request was refused because that user does not exist.
+lacks_owner() {
+	[ -n "$node_owner" ] && [ "$reply" = refused ] && grep -qx 'there is no such user' "$job.said"
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as
@@ -5653,7 +5671,7 @@ load_node() {
 	node_rule='' node_ignores_limits='' node_finished='' node_finished_steps='' node_owes=''
 	node_site='' node_site_store='' node_goal='' node_policy='' node_number='' node_password='' node_specialisation=''
 	node_family='' node_profile='' node_profile_path='' node_activate='' node_wrapped='' node_owner='' node_reader=''
-	node_second_name='' node_no_substitutes='' node_rolls_back_on='' node_turn=''
+	node_second_name='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
@@ -6064,6 +6082,11 @@ prepare_activation() {
 	:
 }
 
+# note_origin: the node's own links tell what it runs during a change.
+note_origin() {
+	:
+}
+
 # start_apart WORD...: starts the command as a unit of its own.
 start_apart() {
 	has_systemd || { detach "$@" && return; }
@@ -6370,6 +6393,7 @@ prepare_run() {
 	[ ! -s "$run/before" ] || return 0
 	forget_old_runs "$state"/runs/*
 	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	has_mark unfinished-boot || note_origin || return
 	unset_marks=''
 	for each in unfinished-boot unfinished-live on-trial; do
 		has_mark "$each" || unset_marks="$unset_marks $each"
@@ -7895,6 +7919,12 @@ request_look() {
 request_describe() {
 	fact described yes
 }
+
+# note_origin: before a first try at a change, links $state/origin to what runs.
+note_origin() {
+	find_systems
+	rm -f "$state/origin" && { [ -z "$running" ] || ln -s "$running" "$state/origin"; }
+}
 END-OF-PROGRAM
 }
 
@@ -7903,7 +7933,9 @@ text_of_darwin_requests() {
 # What is particular to a nix-darwin system, before its activation.
 
 tell_needs() {
-	[ "$(uname -s)" = Darwin ] || fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+	[ "$(uname -s)" != Darwin ] || return 0
+	fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+	fact unfit-remedy "check this node's deployment.targetHost"
 }
 
 list_contents() {
@@ -7982,9 +8014,10 @@ switch_to() {
 	elif [ -e "$1/deploy-rs-activate" ]; then
 		run_wrapper "$1" "$is_dry"
 	else
-		run_activation "$1" "$2"
+		run_activation "$@"
 	fi </dev/null >>"$log" 2>&1
 	status=$?
+	case $status:$2 in 0:switch | 0:test) ln -sfn "$1" "$state/succeeded" ;; esac
 	return "$status"
 }
 
@@ -8115,7 +8148,9 @@ text_of_profile_session() {
 
 settle_in() {
 	enter_home
-	if [ -n "$profile_link" ]; then
+	if [ "${profile_link%/*}" = "/nix/var/nix/profiles/per-user/$USER" ] || [ "${profile_link%/*}" = "$user_state/nix/profiles" ]; then
+		settle_as "${profile_link##*/}" "$profile_link"
+	elif [ -n "$profile_link" ]; then
 		settle_as "$(printf %s "$profile_link" | sed 's/%/%25/g; s|/|%2F|g')" "$profile_link"
 	else
 		find_user_profile "$profile_name"
@@ -8134,15 +8169,24 @@ find_user_profile() {
 	fi
 }
 
-# find_systems: nothing but the marks tells what runs from what is installed, unless deploy-rs has
-# wrapped a home. If that profile is called home-manager, the activation puts the bare package there.
+# find_systems: the profile counts as running, but while a change is unfinished, what it held before does.
+#
+# A home that deploy-rs has wrapped tells by itself. If that profile is called home-manager, the
+# activation puts the bare package there.
 find_systems() {
 	resolve "$profile"
-	running=$resolved installed=$resolved variant=''
-	[ -n "$is_wrapped" ] && [ -e "$profile/home-files" ] || return 0
-	[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
-	name_wrapper "$current_home"
+	installed=$resolved variant=''
+	if is_wrapped_home; then
+		[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
+		name_wrapper "$current_home"
+	elif [ -e "$state/unfinished-boot" ]; then
+		resolve "$state/origin"
+	fi
 	running=$resolved
+}
+
+is_wrapped_home() {
+	[ -n "$is_wrapped" ] && [ -e "$profile/home-files" ]
 }
 END-OF-PROGRAM
 }
@@ -8156,10 +8200,22 @@ text_of_profile_requests() {
 # A profile's activate command. It is no part of the package, so $state/command.SYSTEM keeps
 # it for the way back, and to tell when the hive has another.
 
-# tell_needs: whether the installed package was activated with another command.
+# tell_needs: why the installed package has to be activated again. $state/succeeded leads to the
+# last one whose activation has.
+# shellcheck disable=SC3013
 tell_needs() {
-	[ -z "$installed" ] || [ -n "$is_wrapped" ] ||
-		[ "$(cat "$state/command.${installed##*/}" 2>/dev/null)" = "$(printf %s "$hives_command")" ] || fact other-command yes
+	find_systems
+	if [ -e "$profile" ] && [ ! -h "$profile" ]; then
+		fact unfit "$profile is in the way: it is not a link"
+		fact unfit-remedy "move it away, or set another profilePath"
+	elif [ -z "$installed" ] || [ "$running" != "$installed" ] || is_wrapped_home; then
+		return 0
+	elif [ ! "$state/succeeded" -ef "$installed" ]; then
+		fact reactivate "its profile was not set by Waggle, and may not have been activated"
+	elif [ -z "$is_wrapped" ] && [ "$(cat "$state/command.${installed##*/}")" != "$(printf %s "$hives_command")" ]; then
+		fact reactivate "its activate command has changed"
+		fact other-command yes
+	fi
 }
 
 list_contents() {
@@ -8174,6 +8230,7 @@ prepare_activation() {
 		printf '%s\n' "$hives_command" >"$run/command"
 		return
 	fi
+	[ "${6-}" != "$1" ] || cat "$state/command.${1##*/}" >"$run/earlier-command" || return
 	[ "$3" = back ] || keep_command "$1" || return
 	for package in "$1" "${6:-$1}"; do
 		[ -e "$state/command.${package##*/}" ] || keep_command "$package" || return
@@ -8208,14 +8265,16 @@ text_of_profile_detached() {
 	cat <<'END-OF-PROGRAM'
 # Running a profile's activate command.
 
-# run_activation SYSTEM ACTION: a home that home-manager itself has deployed can be the way back from a wrapped one.
+# run_activation SYSTEM ACTION MANNER: a home that home-manager itself has deployed can be the way back from a wrapped one.
 run_activation() {
-	if [ ! -e "$state/command.${1##*/}" ] && [ "$2" != dry-activate ]; then
-		[ ! -e "$1/home-files" ] || "$1/activate"
-	elif [ "$2" = dry-activate ]; then
+	command_file=$state/command.${1##*/}
+	if [ "$2" = dry-activate ]; then
 		sed 's/^/would run: /' "$run/command"
-	else
-		(enter_profile "$1" && exec /bin/sh -e "$state/command.${1##*/}")
+	elif [ -e "$command_file" ]; then
+		[ "$3" != back ] || [ ! -e "$run/earlier-command" ] || cat "$run/earlier-command" >"$command_file" || return
+		(enter_profile "$1" && exec /bin/sh -e "$command_file")
+	elif [ -e "$1/home-files" ]; then
+		"$1/activate"
 	fi
 }
 END-OF-PROGRAM
@@ -8512,7 +8571,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, other_command) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, again) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -8521,9 +8580,9 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 
 	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
-	if (is_running && "other-command" in fact && manner != "back") {
+	if (is_running && "reactivate" in fact && manner != "back") {
 		is_running = 0
-		other_command = "its activate command has changed"
+		again = fact["reactivate"]
 	}
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
@@ -8563,7 +8622,7 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = other_command != "" ? other_command : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
+			reasons = again != "" ? again : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
 	if (variant != "" && (will_reboot || action == "boot"))
 		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",
@@ -8860,7 +8919,7 @@ function list_entry(at,    count, list, k, text) {
 	for (k = 1; k <= count; k++)
 		text = text json_member(list[k], past["", at, list[k]])
 	return "{\"run\":" json(past["", at, "run"]) text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
-		(past["", at, "keys"] != "" ? ",\"changesKeys\":true" : "") \
+		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
 		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
 }
 
@@ -8871,8 +8930,8 @@ function list_state(    unfinished) {
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
-	else if ("other-command" in fact)
-		unfinished = join("its activate command has changed", "; ", unfinished)
+	else if ("reactivate" in fact)
+		unfinished = join(fact["reactivate"], "; ", unfinished)
 	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
 		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
 		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"])) \
@@ -9014,7 +9073,7 @@ function check_change(    foreign, undone) {
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
 	if ("unfit" in fact)
-		refuse("conflict", fact["unfit"], "check this node's deployment.targetHost")
+		refuse("conflict", fact["unfit"], fact["unfit-remedy"])
 	else if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")
@@ -9292,6 +9351,9 @@ function read_earlier_run(    file, whole, vertex) {
 	else if (earlier_run["goal"] != goal || earlier_run["reboot"] != (reboot == "" ? "none" : reboot))
 		refuse(file ": that run had the goal " earlier_run["goal"] " and the reboots \"" earlier_run["reboot"] \
 			"\", which this one has not\nhint: resume it with the same goal and flags")
+	for (vertex in chosen)
+		if (("nodes", name[vertex], "status") in earlier_run && earlier_run["nodes", name[vertex], "profile"] "" != profile_of(vertex))
+			refuse(file ": " label[vertex] " stood for another part of its node in that run\nhint: the command rollback needs no report, and a new apply finishes what is left")
 	for (vertex = 1; vertex <= nodes; vertex++)
 		if (vertex in chosen && ENVIRON["WAGGLE_UNDO"] != "")
 			undo_node(vertex)
@@ -9347,7 +9409,7 @@ function carry_entries(    at, node) {
 }
 
 function earlier_entry(node,    count, list, at, key, value, text) {
-	count = split("status step cause hint system previousSystem previousProfile rebootPending steps earlierSystems blockedBy hooksOwed started ended", list, " ")
+	count = split("status step cause hint system previousSystem previousProfile rebootPending profile steps earlierSystems blockedBy hooksOwed started ended", list, " ")
 	for (at = 1; at <= count; at++) {
 		key = list[at]
 		if (!(("nodes", node, key) in earlier_run))
@@ -9481,11 +9543,11 @@ function write_node(vertex, number,    kind) {
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind]) assign("node_turn", turn_of[vertex]) \
-		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
-		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) assign("node_other_keys", other_keys[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
@@ -9675,6 +9737,8 @@ function read_node_field(field, value) {
 		read_part_field(field, value)
 	else if (field == "node-tool")
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
+	else if (field == "other-key")
+		other_keys[vertex] = other_keys[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "site")
@@ -9691,7 +9755,7 @@ function read_node_field(field, value) {
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
-		if (field ~ /^(system|reboot|kind)$/)
+		if (field ~ /^(system|reboot|kind|profile)$/)
 			own[vertex, field] = value
 		gsub(/-/, "_", field)
 		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
@@ -9817,6 +9881,11 @@ function kind_of(vertex) {
 	return (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
 }
 
+# profile_of(vertex): the name of its profile, or nothing for a system.
+function profile_of(vertex) {
+	return kind_of(vertex) ~ /^(nixos|darwin)$/ ? "" : decode(own[vertex, "profile"])
+}
+
 # exact_name(vertex): a name that selects no other part of the same node.
 function exact_name(vertex) {
 	return (vertex, "has-extras") in own ? second_name[vertex] : name[vertex]
@@ -9843,7 +9912,7 @@ function weigh_kinds(    vertex, lacked, left_out, problem) {
 		}
 	}
 	if (problem != "")
-		refuse(problem "\nhint: no node was changed; leave out all such nodes with --on " quote(left_out))
+		refuse(problem "\nhint: no node was changed; to leave out all such nodes, add --on " quote(left_out))
 }
 
 # lacked_goal(vertex): what the run asks of the node that its kind cannot do. A rollback asks only what was done before.
@@ -9853,7 +9922,7 @@ function lacked_goal(vertex,    lacks) {
 		return ""
 	# Under --reboot, a node that never reboots gets a switch.
 	if (reboot == "all")
-		return own[vertex, "reboot"] != "never" && index(lacks, " reboot ") ? "reboot" : ""
+		return (own[vertex, "reboot"] != "never" || (goal_has(goal, "keeps") && (vertex, "extra") in own)) && index(lacks, " reboot ") ? "reboot" : ""
 	return !goal_has(goal, "keeps") && index(lacks, " " goal " ") ? "goal " goal : ""
 }
 END-OF-PROGRAM
@@ -10385,14 +10454,27 @@ function sel_enter(key, node) {
 
 # sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
 # their number. Only a rule with a dot or a slash can match the name NODE.PROFILE.
-function sel_mark(rule, wanted,    at, found) {
-	sel_compile(rule)
-	if (sel_exact != "")
-		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
-	for (at = 1; at <= sel_keys; at++)
-		if ((!(sel_key[at] in sel_is_part) || rule ~ /[.\/]/) && sel_matches(sel_key[at]))
-			found += sel_mark_key(sel_key[at], wanted)
+function sel_mark(rule, wanted,    found) {
+	sel_has_whole_name = 0
+	found = sel_mark_matches(rule, wanted, 0)
+	if (rule ~ /^[^@].*\.system$/ && !sel_has_whole_name)
+		found += sel_mark_matches(substr(rule, 1, length(rule) - 7), wanted, 1)
 	return found
+}
+
+# sel_mark_matches(rule, wanted, only_bare): a bare node is a NixOS system with no second name.
+function sel_mark_matches(rule, wanted, only_bare,    at, found, key) {
+	sel_compile(rule)
+	for (at = sel_exact != "" ? sel_keys : 1; at <= sel_keys; at++) {
+		key = sel_exact != "" ? sel_exact : sel_key[at]
+		if (!(key in sel_holders) || (key in sel_is_part && rule !~ /[.\/]/) || (only_bare && sel_holder[key, 1] in second_name))
+			continue
+		if (sel_exact != "" || sel_matches(key)) {
+			found += sel_mark_key(key, wanted)
+			sel_has_whole_name += !(key in sel_is_part)
+		}
+	}
+	return found + 0
 }
 
 function sel_mark_key(key, wanted,    at) {
@@ -10848,6 +10930,9 @@ function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, 
 		stop("the newest is " name_run(run) ", which is a rollback by a report", "finish it with apply --rollback and that report, or go elsewhere with --to")
 	else if (field_of(run, "undoes") != "")
 		continue_rollback()
+	else if (!gives_any_system(run) && field_of(run, "keys") == "command")
+		stop("the newest is " name_run(run) ", which changed only an activate command, and a rollback cannot bring that back",
+			"deploy an earlier commit of the hive; to undo a run before it, name that with --run")
 	else if (!gives_any_system(run))
 		stop("the newest is " name_run(run) ", which changed only keys, and a rollback cannot bring those back",
 			"upload the earlier keys; to undo a run before it, name that with --run")
@@ -10878,6 +10963,8 @@ function aim_node(vertex,    at, own) {
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
 		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own), past[vertex, own, "fromVariant"])
+	else if (own && past[vertex, own, "keys"] == "command" && past[vertex, own, "result"] != "rolled-back")
+		warn(vertex, "that run changed only its activate command, which stays as it is")
 }
 
 function systems_of(vertex, at) {

@@ -73,7 +73,13 @@ let
       s = settings // innermost settings;
       written = innermost waggles;
 
-      user = if s.user != null then s.user else written.targetUser or s.sshUser;
+      user =
+        if s.user != null then
+          s.user
+        else if written.targetUser or s.sshUser != null then
+          written.targetUser or s.sshUser
+        else
+          throw "profiles.${profile} has neither user nor sshUser";
       profilePath = own.profilePath or null;
       isSystem = if profilePath == null then user == "root" && profile == "system" else profilePath == "/nix/var/nix/profiles/system";
       # A system that does not evaluate can still be looked at and rolled back. Most are NixOS.

@@ -59,7 +59,7 @@ func TestAFailedActivationOfAProfileIsNotForgotten(t *testing.T) {
 	f.Apply(1).Stops("box", "activate").Says("the activation exited 1")
 	f.AssertNone(activated(box))
 	box.PowerOn()
-	f.Apply(1).Says("its last activation did not succeed")
+	f.Apply(1).Stops("box", "activate")
 	box.WriteFile("/ready", "")
 	f.Apply(0).Ends(statuses{"box": "done"})
 	f.Apply(0).Ends(statuses{"box": "unchanged"})

@@ -128,7 +128,7 @@ function add_step(step, wanted,    at) {
 	return 1
 }
 
-function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, other_command) {
+function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, again) {
 	add_step("copy", !("present" in fact))
 	if (!goal_has(goal, "changes")) {
 		add_step("activate", goal_has(goal, "rehearses"))
@@ -137,9 +137,9 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	}
 
 	is_running = fact["running"] == target && !("unfinished-live" in fact) && (wanted_variant == "" || fact["variant"] == variant)
-	if (is_running && "other-command" in fact && manner != "back") {
+	if (is_running && "reactivate" in fact && manner != "back") {
 		is_running = 0
-		other_command = "its activate command has changed"
+		again = fact["reactivate"]
 	}
 	is_profile = fact["profile"] == target && !("unfinished-boot" in fact)
 	needed = reboot_reasons()
@@ -179,7 +179,7 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = other_command != "" ? other_command : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
+			reasons = again != "" ? again : wanted_variant != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
 	}
 	if (variant != "" && (will_reboot || action == "boot"))
 		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",

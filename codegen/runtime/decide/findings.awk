@@ -27,7 +27,7 @@ function list_entry(at,    count, list, k, text) {
 	for (k = 1; k <= count; k++)
 		text = text json_member(list[k], past["", at, list[k]])
 	return "{\"run\":" json(past["", at, "run"]) text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
-		(past["", at, "keys"] != "" ? ",\"changesKeys\":true" : "") \
+		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
 		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
 }
 
@@ -38,8 +38,8 @@ function list_state(    unfinished) {
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
-	else if ("other-command" in fact)
-		unfinished = join("its activate command has changed", "; ", unfinished)
+	else if ("reactivate" in fact)
+		unfinished = join(fact["reactivate"], "; ", unfinished)
 	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
 		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
 		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"])) \

@@ -6,7 +6,7 @@ function check_change(    foreign, undone) {
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
 	if ("unfit" in fact)
-		refuse("conflict", fact["unfit"], "check this node's deployment.targetHost")
+		refuse("conflict", fact["unfit"], fact["unfit-remedy"])
 	else if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")

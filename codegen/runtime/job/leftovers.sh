@@ -20,6 +20,7 @@ step_prune_keys() {
 
 # ask_about_leftovers tell|remove
 ask_about_leftovers() {
+	eval "set -- \"\$1\" $node_other_keys"
 	for kept_key in $node_keys; do
 		load_key "$kept_key"
 		set -- "$@" "$key_path"

@@ -19,8 +19,10 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_variant=$seen_from_variant found_runs=$seen_runs
+	found_from_variant=$seen_from_variant found_runs=$seen_runs found_other_command=$seen_other_command
 	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
+	# Without a next boot, a profile that differs from what runs is only a failed try.
+	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
 	is_hives_system || return 0
@@ -56,6 +58,7 @@ step_record() {
 describe_run() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
+	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || ! is_hives_system || alters_keys=${alters_keys:-command}
 	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
 	# Only a live activation changes which specialisation runs.
 	new_variant=$old_variant

@@ -19,7 +19,7 @@ arm_rollback() {
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
 	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
-	[ -z "$fallback" ] || [ "$fallback" = "$node_system" ] || may_roll_back=yes
+	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_roll_back=yes
 }
 
 disarm_rollback() {

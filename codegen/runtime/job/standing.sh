@@ -114,6 +114,7 @@ assess_node() {
 	standing=changing
 	if ! insist 60 root state "$run_id"; then
 		finding="cannot be looked at ($trouble)"
+		! lacks_owner || standing=well finding=''
 		return 0
 	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
 		finding="is being deployed${seen_holder:+ by $seen_holder}"
@@ -125,6 +126,8 @@ assess_node() {
 		standing=wrecked finding="is still owed its after hooks"
 		return 0
 	fi
+	# A profile that has never been installed has taken nothing out of service.
+	[ "$node_reader" = user ] || [ -n "$seen_running$seen_profile" ] || return 0
 	[ -n "$its_own" ] || { its_checks=$node_checks && offer_tools; }
 	! passes_checks "$its_checks" || return 0
 	finding="fails the health check \"$check_label\""

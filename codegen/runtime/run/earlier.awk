@@ -16,6 +16,9 @@ function read_earlier_run(    file, whole, vertex) {
 	else if (earlier_run["goal"] != goal || earlier_run["reboot"] != (reboot == "" ? "none" : reboot))
 		refuse(file ": that run had the goal " earlier_run["goal"] " and the reboots \"" earlier_run["reboot"] \
 			"\", which this one has not\nhint: resume it with the same goal and flags")
+	for (vertex in chosen)
+		if (("nodes", name[vertex], "status") in earlier_run && earlier_run["nodes", name[vertex], "profile"] "" != profile_of(vertex))
+			refuse(file ": " label[vertex] " stood for another part of its node in that run\nhint: the command rollback needs no report, and a new apply finishes what is left")
 	for (vertex = 1; vertex <= nodes; vertex++)
 		if (vertex in chosen && ENVIRON["WAGGLE_UNDO"] != "")
 			undo_node(vertex)
@@ -71,7 +74,7 @@ function carry_entries(    at, node) {
 }
 
 function earlier_entry(node,    count, list, at, key, value, text) {
-	count = split("status step cause hint system previousSystem previousProfile rebootPending steps earlierSystems blockedBy hooksOwed started ended", list, " ")
+	count = split("status step cause hint system previousSystem previousProfile rebootPending profile steps earlierSystems blockedBy hooksOwed started ended", list, " ")
 	for (at = 1; at <= count; at++) {
 		key = list[at]
 		if (!(("nodes", node, key) in earlier_run))

@@ -67,11 +67,11 @@ function write_node(vertex, number,    kind) {
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind]) assign("node_turn", turn_of[vertex]) \
-		assign("node_reader", kind == "nixos" || kind == "darwin" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
+		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
 		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
 		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
-		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) \
+		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) assign("node_other_keys", other_keys[vertex]) \
 		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \

@@ -124,6 +124,8 @@ function read_node_field(field, value) {
 		read_part_field(field, value)
 	else if (field == "node-tool")
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
+	else if (field == "other-key")
+		other_keys[vertex] = other_keys[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
 		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
 	else if (field == "site")
@@ -140,7 +142,7 @@ function read_node_field(field, value) {
 	else {
 		if (field == "system" || field == "derivation")
 			needed[vertex] = value " " field " " label[vertex] "\n"
-		if (field ~ /^(system|reboot|kind)$/)
+		if (field ~ /^(system|reboot|kind|profile)$/)
 			own[vertex, field] = value
 		gsub(/-/, "_", field)
 		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))

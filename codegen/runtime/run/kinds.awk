@@ -13,6 +13,11 @@ function kind_of(vertex) {
 	return (vertex, "kind") in own ? own[vertex, "kind"] : "nixos"
 }
 
+# profile_of(vertex): the name of its profile, or nothing for a system.
+function profile_of(vertex) {
+	return kind_of(vertex) ~ /^(nixos|darwin)$/ ? "" : decode(own[vertex, "profile"])
+}
+
 # exact_name(vertex): a name that selects no other part of the same node.
 function exact_name(vertex) {
 	return (vertex, "has-extras") in own ? second_name[vertex] : name[vertex]
@@ -39,7 +44,7 @@ function weigh_kinds(    vertex, lacked, left_out, problem) {
 		}
 	}
 	if (problem != "")
-		refuse(problem "\nhint: no node was changed; leave out all such nodes with --on " quote(left_out))
+		refuse(problem "\nhint: no node was changed; to leave out all such nodes, add --on " quote(left_out))
 }
 
 # lacked_goal(vertex): what the run asks of the node that its kind cannot do. A rollback asks only what was done before.
@@ -49,6 +54,6 @@ function lacked_goal(vertex,    lacks) {
 		return ""
 	# Under --reboot, a node that never reboots gets a switch.
 	if (reboot == "all")
-		return own[vertex, "reboot"] != "never" && index(lacks, " reboot ") ? "reboot" : ""
+		return (own[vertex, "reboot"] != "never" || (goal_has(goal, "keeps") && (vertex, "extra") in own)) && index(lacks, " reboot ") ? "reboot" : ""
 	return !goal_has(goal, "keeps") && index(lacks, " " goal " ") ? "goal " goal : ""
 }

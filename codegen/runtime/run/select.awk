@@ -97,14 +97,27 @@ function sel_enter(key, node) {
 
 # sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
 # their number. Only a rule with a dot or a slash can match the name NODE.PROFILE.
-function sel_mark(rule, wanted,    at, found) {
-	sel_compile(rule)
-	if (sel_exact != "")
-		return sel_exact in sel_holders ? sel_mark_key(sel_exact, wanted) : 0
-	for (at = 1; at <= sel_keys; at++)
-		if ((!(sel_key[at] in sel_is_part) || rule ~ /[.\/]/) && sel_matches(sel_key[at]))
-			found += sel_mark_key(sel_key[at], wanted)
+function sel_mark(rule, wanted,    found) {
+	sel_has_whole_name = 0
+	found = sel_mark_matches(rule, wanted, 0)
+	if (rule ~ /^[^@].*\.system$/ && !sel_has_whole_name)
+		found += sel_mark_matches(substr(rule, 1, length(rule) - 7), wanted, 1)
 	return found
+}
+
+# sel_mark_matches(rule, wanted, only_bare): a bare node is a NixOS system with no second name.
+function sel_mark_matches(rule, wanted, only_bare,    at, found, key) {
+	sel_compile(rule)
+	for (at = sel_exact != "" ? sel_keys : 1; at <= sel_keys; at++) {
+		key = sel_exact != "" ? sel_exact : sel_key[at]
+		if (!(key in sel_holders) || (key in sel_is_part && rule !~ /[.\/]/) || (only_bare && sel_holder[key, 1] in second_name))
+			continue
+		if (sel_exact != "" || sel_matches(key)) {
+			found += sel_mark_key(key, wanted)
+			sel_has_whole_name += !(key in sel_is_part)
+		}
+	}
+	return found + 0
 }
 
 function sel_mark_key(key, wanted,    at) {

@@ -129,6 +129,9 @@ function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, 
 		stop("the newest is " name_run(run) ", which is a rollback by a report", "finish it with apply --rollback and that report, or go elsewhere with --to")
 	else if (field_of(run, "undoes") != "")
 		continue_rollback()
+	else if (!gives_any_system(run) && field_of(run, "keys") == "command")
+		stop("the newest is " name_run(run) ", which changed only an activate command, and a rollback cannot bring that back",
+			"deploy an earlier commit of the hive; to undo a run before it, name that with --run")
 	else if (!gives_any_system(run))
 		stop("the newest is " name_run(run) ", which changed only keys, and a rollback cannot bring those back",
 			"upload the earlier keys; to undo a run before it, name that with --run")
@@ -159,6 +162,8 @@ function aim_node(vertex,    at, own) {
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
 		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own), past[vertex, own, "fromVariant"])
+	else if (own && past[vertex, own, "keys"] == "command" && past[vertex, own, "result"] != "rolled-back")
+		warn(vertex, "that run changed only its activate command, which stays as it is")
 }
 
 function systems_of(vertex, at) {

@@ -29,6 +29,7 @@ make_entry() {
 	add_member previousSystem "${node_earlier_system:-$result_old_system}"
 	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
 	add_member rebootPending "$result_pending"
+	[ "$node_reader" = user ] || add_member profile "$node_profile"
 	add_list steps "$result_steps"
 	[ -z "$result_ended" ] || [ ! -s "$job.sent" ] || entry=$entry$(run_awk tally -- "$job.sent")
 	given=$node_earlier_systems

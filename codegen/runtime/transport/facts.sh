@@ -7,7 +7,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs=''
+	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs='' seen_other_command=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -23,6 +23,7 @@ read_facts() {
 		wants) seen_wants="$seen_wants $value" ;;
 		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
+		other-command) seen_other_command=yes ;;
 		owed-for) seen_owed_for=$value ;;
 		from-variant) seen_from_variant=$value ;;
 		from-profile) seen_from_profile=$value ;;

@@ -113,6 +113,7 @@ explain_reply() {
 		if [ "$2" = root ] && [ -n "$escalation" ]; then
 			set_trouble "cannot become ${node_owner:-root}: $(last_words)"
 			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
+			! lacks_owner || set_advice "deploy the system that makes this user first"
 			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
 		fi
 		;;

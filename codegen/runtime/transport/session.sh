@@ -9,7 +9,7 @@
 # reset_session: forgets any session, and sets escalation to how the next becomes root.
 reset_session() {
 	session='' session_is_new='' session_user='' sessions=0 has_lock='' escalation=$node_escalate
-	[ -z "$local_run" ] || [ -n "$local_sudo" ] || escalation=''
+	[ -z "$local_run" ] || [ -n "$local_sudo" ] || [ "${node_owner:-root}" != root ] || escalation=''
 	exec 7>&- 8<&-
 	reset_beats
 }
@@ -88,11 +88,17 @@ become_root() {
 }
 
 # unless_owner COMMAND: where ssh's config chooses the login, that may be the profile's owner
-# already. This prints the words that then run COMMAND and a shell, with no escalation.
+# already. This prints the words that then run COMMAND and a shell, with no escalation. They also
+# end the session if the owner does not exist.
 unless_owner() {
 	[ -n "$node_owner" ] || return 0
 	quote "$node_owner"
-	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; };"
+	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; }; id -u $quoted >/dev/null 2>&1 || { echo 'there is no such user'; exit 1; };"
+}
+
+# lacks_owner: whether the last request was refused because that user does not exist.
+lacks_owner() {
+	[ -n "$node_owner" ] && [ "$reply" = refused ] && grep -qx 'there is no such user' "$job.said"
 }
 
 # read_greeting: waits for a new shell's first answer. What comes before that, as

@@ -115,12 +115,15 @@ func outline(n hive.Node) string {
 // imports gives the lines that declare Waggle's options, where they are not declared yet.
 func (s survey) imports() string {
 	var b strings.Builder
-	for _, module := range []struct{ name, file string }{{"default", "default.nix"}, {"colmena", "added.nix"}} {
+	for _, module := range []struct{ name, file string }{
+		{"nixosModules.default", "default.nix"}, {"nixosModules.colmena", "added.nix"},
+		{"darwinModules.default", "portable.nix"}, {"homeModules.default", "portable.nix"},
+	} {
 		nodes := s.lacking[module.name]
 		if len(nodes) == 0 {
 			continue
 		}
-		line := "waggle.nixosModules." + module.name
+		line := "waggle." + module.name
 		if !s.isFlake {
 			line = "/path/to/waggle/nix/modules/" + module.file + "  # in your clone of Waggle"
 		}

@@ -90,6 +90,7 @@ prepare_run() {
 	[ ! -s "$run/before" ] || return 0
 	forget_old_runs "$state"/runs/*
 	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	has_mark unfinished-boot || note_origin || return
 	unset_marks=''
 	for each in unfinished-boot unfinished-live on-trial; do
 		has_mark "$each" || unset_marks="$unset_marks $each"

@@ -2,7 +2,9 @@
 # What is particular to a nix-darwin system, before its activation.
 
 tell_needs() {
-	[ "$(uname -s)" = Darwin ] || fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+	[ "$(uname -s)" != Darwin ] || return 0
+	fact unfit "it has a nix-darwin system, but the machine is not a Mac"
+	fact unfit-remedy "check this node's deployment.targetHost"
 }
 
 list_contents() {

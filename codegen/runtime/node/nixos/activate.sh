@@ -6,6 +6,11 @@ prepare_activation() {
 	:
 }
 
+# note_origin: the node's own links tell what it runs during a change.
+note_origin() {
+	:
+}
+
 # start_apart WORD...: starts the command as a unit of its own.
 start_apart() {
 	has_systemd || { detach "$@" && return; }

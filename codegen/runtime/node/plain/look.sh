@@ -14,3 +14,9 @@ request_look() {
 request_describe() {
 	fact described yes
 }
+
+# note_origin: before a first try at a change, links $state/origin to what runs.
+note_origin() {
+	find_systems
+	rm -f "$state/origin" && { [ -z "$running" ] || ln -s "$running" "$state/origin"; }
+}

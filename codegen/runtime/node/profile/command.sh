@@ -2,10 +2,22 @@
 # A profile's activate command. It is no part of the package, so $state/command.SYSTEM keeps
 # it for the way back, and to tell when the hive has another.
 
-# tell_needs: whether the installed package was activated with another command.
+# tell_needs: why the installed package has to be activated again. $state/succeeded leads to the
+# last one whose activation has.
+# shellcheck disable=SC3013
 tell_needs() {
-	[ -z "$installed" ] || [ -n "$is_wrapped" ] ||
-		[ "$(cat "$state/command.${installed##*/}" 2>/dev/null)" = "$(printf %s "$hives_command")" ] || fact other-command yes
+	find_systems
+	if [ -e "$profile" ] && [ ! -h "$profile" ]; then
+		fact unfit "$profile is in the way: it is not a link"
+		fact unfit-remedy "move it away, or set another profilePath"
+	elif [ -z "$installed" ] || [ "$running" != "$installed" ] || is_wrapped_home; then
+		return 0
+	elif [ ! "$state/succeeded" -ef "$installed" ]; then
+		fact reactivate "its profile was not set by Waggle, and may not have been activated"
+	elif [ -z "$is_wrapped" ] && [ "$(cat "$state/command.${installed##*/}")" != "$(printf %s "$hives_command")" ]; then
+		fact reactivate "its activate command has changed"
+		fact other-command yes
+	fi
 }
 
 list_contents() {
@@ -20,6 +32,7 @@ prepare_activation() {
 		printf '%s\n' "$hives_command" >"$run/command"
 		return
 	fi
+	[ "${6-}" != "$1" ] || cat "$state/command.${1##*/}" >"$run/earlier-command" || return
 	[ "$3" = back ] || keep_command "$1" || return
 	for package in "$1" "${6:-$1}"; do
 		[ -e "$state/command.${package##*/}" ] || keep_command "$package" || return

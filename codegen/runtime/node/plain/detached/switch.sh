@@ -11,9 +11,10 @@ switch_to() {
 	elif [ -e "$1/deploy-rs-activate" ]; then
 		run_wrapper "$1" "$is_dry"
 	else
-		run_activation "$1" "$2"
+		run_activation "$@"
 	fi </dev/null >>"$log" 2>&1
 	status=$?
+	case $status:$2 in 0:switch | 0:test) ln -sfn "$1" "$state/succeeded" ;; esac
 	return "$status"
 }
 

@@ -3,7 +3,9 @@
 
 settle_in() {
 	enter_home
-	if [ -n "$profile_link" ]; then
+	if [ "${profile_link%/*}" = "/nix/var/nix/profiles/per-user/$USER" ] || [ "${profile_link%/*}" = "$user_state/nix/profiles" ]; then
+		settle_as "${profile_link##*/}" "$profile_link"
+	elif [ -n "$profile_link" ]; then
 		settle_as "$(printf %s "$profile_link" | sed 's/%/%25/g; s|/|%2F|g')" "$profile_link"
 	else
 		find_user_profile "$profile_name"
@@ -22,13 +24,22 @@ find_user_profile() {
 	fi
 }
 
-# find_systems: nothing but the marks tells what runs from what is installed, unless deploy-rs has
-# wrapped a home. If that profile is called home-manager, the activation puts the bare package there.
+# find_systems: the profile counts as running, but while a change is unfinished, what it held before does.
+#
+# A home that deploy-rs has wrapped tells by itself. If that profile is called home-manager, the
+# activation puts the bare package there.
 find_systems() {
 	resolve "$profile"
-	running=$resolved installed=$resolved variant=''
-	[ -n "$is_wrapped" ] && [ -e "$profile/home-files" ] || return 0
-	[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
-	name_wrapper "$current_home"
+	installed=$resolved variant=''
+	if is_wrapped_home; then
+		[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
+		name_wrapper "$current_home"
+	elif [ -e "$state/unfinished-boot" ]; then
+		resolve "$state/origin"
+	fi
 	running=$resolved
+}
+
+is_wrapped_home() {
+	[ -n "$is_wrapped" ] && [ -e "$profile/home-files" ]
 }
