@@ -44,7 +44,10 @@ func nodeAmong(sorted []string, name string) (string, bool) {
 // admit gives the nodes that have to be read to know what these names mean. A Mac or a
 // home beside the flake's hive joins it, if one of the names is its own.
 func (f *Fleet) admit(names []string) (nodes []string, err error) {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(f.hive.Names, name) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, isNode := slices.BinarySearch(f.hive.Names, name)
+		return isNode
+	})
 	if len(names) == 0 {
 		return nil, nil
 	}

@@ -34,9 +34,8 @@ func (f *Fleet) read(names, needed []string) error {
 		}
 		slices.Sort(f.hive.Broken)
 		if names = graph.Unread(f.hive); len(names) == 0 {
-			if names, err = f.admit(graph.UnknownDependencies(f.hive)); err != nil {
-				return err
-			}
+			// If the other outputs are broken, resolve reports that the name matches no node.
+			names, _ = f.admit(graph.UnknownDependencies(f.hive))
 		}
 	}
 	if len(faults) == 0 {
