@@ -61,19 +61,21 @@ func (h *Host) startSSHDWith(key string, options ...string) error {
 	if err := os.MkdirAll(h.outside("/run/sshd"), 0o755); err != nil {
 		return err
 	}
-	before := len(h.SSHLog())
+	// A test may end during a reboot, and take the log away.
+	before := h.SSHLog()
+	logged := func() string { return strings.TrimPrefix(h.SSHLog(), before) }
 	sshd, err := h.startDaemon(append([]string{inLab("sshd"), "-D", "-E", controlDir + "/sshd.log", "-h", key}, options...)...)
 	if err != nil {
 		return err
 	}
 	h.sshd = sshd
 	// It listens on IPv4 first and on IPv6 last.
-	listening := func() bool { return strings.Contains(h.SSHLog()[before:], "Server listening on ::") }
+	listening := func() bool { return strings.Contains(logged(), "Server listening on ::") }
 	if err := h.lab.poll("sshd on "+h.Name, func() bool { return listening() || closed(sshd.done) }); err != nil {
 		return err
 	}
 	if !listening() {
-		return fmt.Errorf("sshd on %s: exit %d: %s", h.Name, sshd.exit, h.SSHLog()[before:])
+		return fmt.Errorf("sshd on %s: exit %d: %s", h.Name, sshd.exit, logged())
 	}
 	return nil
 }

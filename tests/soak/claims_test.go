@@ -42,7 +42,7 @@ func (t *trial) judgeClaim(r *run, name string) {
 	case !c.done() && c.Step == "health" && s.foreign && s.changed && !s.booted && r.alone && (r.undo || r.onlyBoots()):
 		t.find(checksOfSystem, "command %s failed %s by the check %s, which is not its system's", r.id, name, s.failed)
 	}
-	if change := t.changes[r.report][name]; r.undo && c.done() && change != nil && !slices.Contains(change.from, c.System) && s.changed {
+	if change := t.changes[r.report][name]; r.undo && c.done() && change != nil && !slices.Contains(change.from, c.System) && s.changed && !t.undoesAnEarlierRun(r) {
 		t.find(nodeIsRecord, "command %s took %s back to %s, not to one of %q", r.id, name, c.System, change.from)
 	}
 }

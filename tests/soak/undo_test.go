@@ -38,3 +38,13 @@ func (t *trial) mustGoBack(r *run, name string) bool {
 	c, h := t.changes[r.report][name], t.world[name]
 	return c != nil && c.activated && !slices.Contains(c.from, c.to) && (r.aimedAt(h) == c.to || h.activating && h.target == c.to)
 }
+
+// undoesAnEarlierRun says that the last apply gave no host another system, so that a rollback by the history passes over it.
+func (t *trial) undoesAnEarlierRun(r *run) bool {
+	for _, c := range t.changes[r.report] {
+		if slices.ContainsFunc(c.from, func(from string) bool { return from != c.to }) {
+			return false
+		}
+	}
+	return r.verb == undoNewest
+}
