@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,8 +16,6 @@ type grouper struct {
 	groups map[string]int
 	// excepted holds the groups that one member already waits for.
 	excepted map[int]exception
-	// writtenOn holds, for each node, the name of the one that it is a part of.
-	writtenOn []string
 }
 
 // An exception is a copy of a group without the parts of one node.
@@ -29,9 +26,6 @@ type exception struct {
 
 func (g *Graph) addDependencies(h hive.Hive, x *index) []error {
 	r := grouper{graph: g, index: x, whole: h.Whole(), groups: map[string]int{}, excepted: map[int]exception{}}
-	for _, name := range h.Names {
-		r.writtenOn = append(r.writtenOn, cmp.Or(h.Nodes[name].WrittenOn(), name))
-	}
 	var problems []error
 	for node, name := range h.Names {
 		for _, err := range r.addNode(node, h.Nodes[name].DependsOn) {
@@ -108,9 +102,9 @@ func (r *grouper) group(include rule, excludes []rule) int {
 // Only the first such node gets a copy. A second one and the first wait for
 // each other, which is refused as a cycle, and copies would be quadratic.
 func (r *grouper) without(group, node int) int {
-	members, own := r.graph.needs[group], r.writtenOn[node]
+	members, own := r.graph.needs[group], r.index.writtenOn[node]
 	if _, made := r.excepted[group]; !made && holds(members, node) {
-		others := slices.DeleteFunc(slices.Clone(members), func(member int) bool { return r.writtenOn[member] == own })
+		others := slices.DeleteFunc(slices.Clone(members), func(member int) bool { return r.index.writtenOn[member] == own })
 		r.excepted[group] = exception{own, r.graph.addGroup(r.graph.labels[group]+" except "+own, others)}
 	}
 	if copied := r.excepted[group]; copied.node == own {

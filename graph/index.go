@@ -19,8 +19,9 @@ type index struct {
 	// A part goes by two names: that of the node which it is
 	// written on, and NODE.PROFILE. The lists hold each kind of name, sorted.
 	nodeNames, partNames []string
-	// withParts lists, sorted, those of nodeNames that have a Target.
-	withParts []string
+	// writtenOn and hasTarget hold, for each node, the first of those names and whether it has the second.
+	writtenOn []string
+	hasTarget []bool
 	named     map[string][]int
 	aside     []string
 	matched   map[string][]int
@@ -39,16 +40,15 @@ func newIndex(h hive.Hive) *index {
 			x.tagged[tag] = append(x.tagged[tag], node)
 		}
 		nodeName := cmp.Or(n.WrittenOn(), name)
-		x.nodeNames, x.named[nodeName] = append(x.nodeNames, nodeName), append(x.named[nodeName], node)
-		if part := n.PartName(); part != "" {
+		part := n.PartName()
+		x.writtenOn, x.hasTarget = append(x.writtenOn, nodeName), append(x.hasTarget, part != "")
+		x.named[nodeName] = append(x.named[nodeName], node)
+		if part != "" {
 			x.partNames, x.named[part] = append(x.partNames, part), append(x.named[part], node)
-			x.withParts = append(x.withParts, nodeName)
 		}
 	}
-	slices.Sort(x.nodeNames)
 	slices.Sort(x.partNames)
-	slices.Sort(x.withParts)
-	x.tags, x.nodeNames = slices.Sorted(maps.Keys(x.tagged)), slices.Compact(x.nodeNames)
+	x.tags, x.nodeNames = slices.Sorted(maps.Keys(x.tagged)), slices.Compact(slices.Sorted(slices.Values(x.writtenOn)))
 	return x
 }
 
@@ -59,24 +59,14 @@ func (x *index) match(r rule) []int {
 		return nodes
 	}
 	if r.tag {
-		for _, tag := range r.search(x.tags) {
-			nodes = append(nodes, x.tagged[x.tags[tag]]...)
-		}
+		nodes = r.gather(x.tags, x.tagged)
 	} else {
-		for _, at := range r.search(x.nodeNames) {
-			nodes = append(nodes, x.named[x.nodeNames[at]]...)
-		}
+		nodes = r.gather(x.nodeNames, x.named)
 		if system, ok := r.withoutSystem(); ok && len(nodes) == 0 {
-			for _, at := range system.search(x.nodeNames) {
-				if _, hasParts := slices.BinarySearch(x.withParts, x.nodeNames[at]); !hasParts {
-					nodes = append(nodes, x.named[x.nodeNames[at]]...)
-				}
-			}
+			nodes = slices.DeleteFunc(system.gather(x.nodeNames, x.named), func(node int) bool { return x.hasTarget[node] })
 		}
-		for _, at := range r.search(x.partNames) {
-			if r.mayNamePart() {
-				nodes = append(nodes, x.named[x.partNames[at]]...)
-			}
+		if r.mayNamePart() {
+			nodes = append(nodes, r.gather(x.partNames, x.named)...)
 		}
 	}
 	slices.Sort(nodes)
@@ -114,6 +104,14 @@ func (x *index) unmatched(s Selector, tagsKnown bool) []error {
 		}
 	}
 	return problems
+}
+
+// gather gives, in a new slice, the nodes that are filed under the texts that r matches.
+func (r rule) gather(sorted []string, filed map[string][]int) (nodes []int) {
+	for _, at := range r.search(sorted) {
+		nodes = append(nodes, filed[sorted[at]]...)
+	}
+	return nodes
 }
 
 // search gives the positions of the texts that r matches.

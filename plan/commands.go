@@ -11,10 +11,10 @@ import (
 
 // A script collects the commands of one node, for people.
 type script struct {
-	node        Node
-	look        Look
-	sendsKeys   bool
-	root, login string
+	node      Node
+	look      Look
+	sendsKeys bool
+	login     string
 	places
 	// activator starts the command line of the activation.
 	activator string
@@ -25,15 +25,15 @@ type script struct {
 // commands lists what the node's steps run, and as whom.
 func (p Plan) commands(name string, n Node, l Look) []string {
 	s := &script{node: n, look: l, login: "user", sendsKeys: !p.Settings.NoKeys}
-	s.places = placesOf(n, p.LoginsByID()[LoginID(name)].User)
-	s.root = s.owner
+	loginUser := p.LoginsByID()[LoginID(name)].User
+	s.places = placesOf(n, loginUser)
 	if s.activator = n.System; n.Kind == hive.NixOS && p.Settings.specialisationOf(n) != "" {
 		s.activator += "/specialisation/" + p.Settings.specialisationOf(n)
 	}
 	if n.Kind == hive.NixOS && p.Settings.InstallBootloader {
 		s.activator = "NIXOS_INSTALL_BOOTLOADER=1 " + s.activator
 	}
-	if p.LoginsByID()[LoginID(name)].User == "root" {
+	if loginUser == "root" {
 		s.login = "root"
 	}
 	if len(n.Escalate) > 0 {
@@ -52,7 +52,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	if n.Kind == hive.NixOS {
 		links = s.running + " /run/booted-system " + s.profile
 	}
-	s.add(s.root, "readlink "+links+", and other reads")
+	s.add(s.owner, "readlink "+links+", and other reads")
 	locks, locked := goalHas(l.Action, "keys") && l.Verdict != "unchanged", false
 	for _, step := range taken {
 		if locks && !locked && step != "build" && step != "copy" {
@@ -67,7 +67,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {
 		s.step = "on failure"
 		if n.RollbackTimeout > 0 {
-			s.add(s.root, "nix-env --profile "+s.profile+" --set OLD, and "+strings.TrimSpace(n.activation("OLD", "")))
+			s.add(s.owner, "nix-env --profile "+s.profile+" --set OLD, and "+strings.TrimSpace(n.activation("OLD", "")))
 		}
 		s.addHooks("onFailure")
 	}
@@ -90,8 +90,6 @@ func possibleSteps(n Node, l Look, prunes bool) []string {
 	})
 }
 
-func (p places) links() string { return strings.TrimSpace(p.running + " " + p.profile) }
-
 func (s *script) add(who, command string) {
 	s.lines = append(s.lines, fmt.Sprintf("%-10s  %-10s  %s", s.step, "["+hive.Printable(who)+"]", hive.Printable(command)))
 }
@@ -107,16 +105,16 @@ func (s *script) addStep() {
 	n := s.node
 	switch s.step {
 	case "lock":
-		s.add(s.root, s.lock)
+		s.add(s.owner, s.lock)
 	case "record":
-		s.add(s.root, "write the node's name and the coming change to "+s.record+", and to the history beside it")
+		s.add(s.owner, "write the node's name and the coming change to "+s.record+", and to the history beside it")
 	case "close":
-		s.add(s.root, "look once more, and mark the change as finished in "+s.record)
+		s.add(s.owner, "look once more, and mark the change as finished in "+s.record)
 	case "build", "copy":
 		if n.Kind.IsSystem() {
-			s.add(s.root, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
+			s.add(s.owner, "ln -sfn "+n.System+" /nix/var/nix/gcroots/waggle-incoming")
 		} else {
-			s.add(s.root, "make a garbage-collector root for "+n.System)
+			s.add(s.owner, "make a garbage-collector root for "+n.System)
 		}
 		if via := n.CopyVia; via.Node != "" {
 			s.add(s.login, "nix-store --store "+spellWord(via.Store)+" --serve, for what was sent to "+spellWord(via.Node))
@@ -130,27 +128,27 @@ func (s *script) addStep() {
 	case "early-keys", "keys":
 		s.addKeys()
 	case "prune-keys":
-		s.add(s.root, "rm each key that Waggle has put there, and that the hive no longer has")
+		s.add(s.owner, "rm each key that Waggle has put there, and that the hive no longer has")
 	case "profile":
-		s.add(s.root, "nix-env --profile "+s.profile+" --set "+n.System)
+		s.add(s.owner, "nix-env --profile "+s.profile+" --set "+n.System)
 	case "activate":
 		action := s.look.Action
 		if s.look.Reboots == "maybe" && action != "boot" {
 			action += " (or boot)"
 		}
-		s.add(s.root, n.activation(s.activator, action)+", detached")
+		s.add(s.owner, n.activation(s.activator, action)+", detached")
 	case "reboot":
-		s.add(s.root, "reboot")
+		s.add(s.owner, "reboot")
 		s.addHooks("duringReboot")
 	case "verify":
 		reader := s.login
 		if !n.Kind.IsSystem() {
-			reader = s.root
+			reader = s.owner
 		}
 		s.add(reader, "readlink "+s.links()+", over a new login")
 	case "health":
 		for _, check := range n.Checks {
-			s.add(s.root, spell(check.Command))
+			s.add(s.owner, spell(check.Command))
 		}
 	}
 }
@@ -158,7 +156,7 @@ func (s *script) addStep() {
 func (s *script) addHooks(when string) {
 	for _, hook := range s.node.Hooks {
 		if hook.When == when && hook.On == "target" {
-			s.add(s.root, spell(hook.Command))
+			s.add(s.owner, spell(hook.Command))
 		} else if hook.When == when {
 			s.add("deployer", spell(hook.Command))
 		}
@@ -173,7 +171,7 @@ func (s *script) addKeys() {
 		if len(key.Command) > 0 {
 			s.add("deployer", spell(key.Command))
 		}
-		s.add(s.root, "write "+spellWords(key.Path)+" as "+spellWords(key.User+":"+key.Group, key.Permissions)+", if it differs")
+		s.add(s.owner, "write "+spellWords(key.Path)+" as "+spellWords(key.User+":"+key.Group, key.Permissions)+", if it differs")
 	}
 }
 

@@ -171,15 +171,15 @@ func withAccess(from hive.Node, local bool) Node {
 	if local {
 		if !n.Kind.IsSystem() {
 			n.Owner = cmp.Or(n.Owner, user)
-			from.Target.Owner = n.Owner
 		}
 		user = ""
 	}
-	if n.Owner == "" && !n.Kind.IsSystem() || user == cmp.Or(n.Owner, "root") {
+	owner := cmp.Or(n.Owner, "root")
+	if n.Owner == "" && !n.Kind.IsSystem() || user == owner {
 		n.AsksPassword = false
 		return n
 	}
-	n.Escalate = towardsOwner(escalationOf(from.PrivilegeEscalationCommand), from)
+	n.Escalate = towardsOwner(escalationOf(from.PrivilegeEscalationCommand), owner, from.NamesOwnerLast)
 	n.SudoPasswordCommand = from.SudoPasswordCommand
 	// sudo asks root for no password.
 	n.AsksPassword = n.AsksPassword && n.SudoPasswordCommand == nil && user != "root"
@@ -188,13 +188,12 @@ func withAccess(from hive.Node, local bool) Node {
 
 // towardsOwner has a command that becomes root become the profile's owner. sudo, doas, run0 and
 // runuser all take -u.
-func towardsOwner(words []string, n hive.Node) []string {
-	owner := cmp.Or(n.Target.Owner, "root")
+func towardsOwner(words []string, owner string, namesOwnerLast bool) []string {
 	program := slices.IndexFunc(words, func(word string) bool { return word != "env" && !assignment.MatchString(word) })
 	switch {
 	case program < 0:
 		return words
-	case n.NamesOwnerLast:
+	case namesOwnerLast:
 		return append(words, owner)
 	case owner == "root":
 		return words

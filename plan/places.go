@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"strings"
 
 	"waggle/hive"
 )
@@ -34,6 +35,8 @@ func placesOf(n Node, loginUser string) places {
 	}
 	return p
 }
+
+func (p places) links() string { return strings.TrimSpace(p.running + " " + p.profile) }
 
 // activation spells the command that activates a system of the node.
 func (n Node) activation(system, action string) string {

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime aa53c6f4b586).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 37f72c4b07a6).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh aa53c6f4b586f80232a62daaae1c93251482bb225938ae722ba467e99098bc76) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh 37f72c4b07a603d97c31637d23e61bf6d1002f3128475bff766e81713479f780) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -4618,7 +4618,7 @@ write_request() {
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		request=$requests_program$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}$session_opening$newline$request"
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$target_description$newline$request"
 	request="{ $request; }"
 }
 
@@ -4640,7 +4640,7 @@ pick_programs() {
 	recall session "$node_kind"
 	serve_program=$recalled
 	quote_all "$node_profile" "$node_profile_path" "$node_activate" "$node_wrapped"
-	session_opening="begin_session $fact_mark$words" target_description=$words
+	target_description=$words
 }
 
 # text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
@@ -8204,7 +8204,6 @@ text_of_profile_requests() {
 # last one whose activation has.
 # shellcheck disable=SC3013
 tell_needs() {
-	find_systems
 	if [ -e "$profile" ] && [ ! -h "$profile" ]; then
 		fact unfit "$profile is in the way: it is not a link"
 		fact unfit-remedy "move it away, or set another profilePath"
@@ -9126,14 +9125,16 @@ function stale(what) {
 }
 
 # foreign_platform(): why the node cannot run the system, where that is certain. The fact is "KERNEL MACHINE".
-function foreign_platform(    platform, found, pair) {
+function foreign_platform(    platform, found, wanted, family, pair) {
 	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
 	split(fact["machine"], found, " ")
 	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
 		return "the system is built for " platform ", but the node runs " found[1]
-	if (family_of(platform) == "" || family_of(found[2]) == "" || family_of(platform) == family_of(found[2]))
+	wanted = family_of(platform)
+	family = family_of(found[2])
+	if (wanted == "" || family == "" || wanted == family)
 		return ""
-	pair = family_of(platform) " " family_of(found[2])
+	pair = wanted " " family
 	if (pair == "x86 x86_64" || pair == "arm aarch64" || (pair == "x86_64 aarch64" && found[1] == "Darwin"))
 		return ""
 	return "the system is built for " platform ", but the node is " found[2]

@@ -36,10 +36,10 @@ let
 
   strays =
     place: own: level:
-    map (name: {
-      inherit place name;
+    let
       known = own ++ attrNames settings ++ attrNames waggles;
-    }) (attrNames (removeAttrs level (own ++ attrNames settings ++ attrNames waggles)));
+    in
+    map (name: { inherit place name known; }) (attrNames (removeAttrs level known));
 
   nameOf = path: path.name or (builtins.substring 33 (-1) (baseNameOf (toString path)));
 

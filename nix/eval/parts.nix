@@ -35,10 +35,7 @@ let
     profile:
     let
       value = (import ../defaults.nix).profile // written.${profile};
-      replaced = filter (option: value.${option} != null) [
-        "healthChecks"
-        "hooks"
-      ];
+      ifSet = option: if value.${option} == null then { } else { ${option} = value.${option}; };
     in
     {
       target = {
@@ -47,7 +44,7 @@ let
         kind = if value.type == "home-manager" then "home" else "profile";
       };
       path = value.path or (throw "deployment.profiles.${profile} has no path");
-      options = removeAttrs value (filter (option: !builtins.elem option replaced) (attrNames value));
+      options = ifSet "healthChecks" // ifSet "hooks";
     };
 
   system = {

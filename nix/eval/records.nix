@@ -170,17 +170,18 @@ let
         ++ (if guessedHost && options ? targetHost then [ "targetHost" ] else [ ]);
       usable = if unset == [ ] then given else removeAttrs given unset;
       blank = readDeployment name true { };
+      # Each with the default that takes its place, should Go have no use for its value.
+      ownWithDefaults = map (option: {
+        inherit option;
+        default = blank.${option};
+      }) own;
 
       recordOf = given: rec {
         inherit strays;
         deployment = readDeployment name (declaresEach node || hive ? deployment) given;
         modular = isModular node || hive ? toplevel || hive ? parts;
         declaresShared = options ? targetHost;
-        # Each with the default that takes its place, should Go have no use for its value.
-        own = map (option: {
-          inherit option;
-          default = blank.${option};
-        }) (ownOptions node);
+        own = ownWithDefaults;
         sshTools = toolsIn (loginWords deployment);
       };
 
@@ -311,7 +312,8 @@ rec {
     name:
     let
       owner = naming.nodeOf name;
-      keys = ((describe owner (quick owner)).parts.${name} or (quick name)).given.keys or { };
+      reading = quick owner;
+      keys = ((describe owner reading).parts.${name} or reading).given.keys or { };
       withoutText = filter (key: keys.${key}.text or null == null) (builtins.attrNames keys);
     in
     mapAttrs (_: key: key.text) (removeAttrs keys withoutText);

@@ -59,14 +59,16 @@ function stale(what) {
 }
 
 # foreign_platform(): why the node cannot run the system, where that is certain. The fact is "KERNEL MACHINE".
-function foreign_platform(    platform, found, pair) {
+function foreign_platform(    platform, found, wanted, family, pair) {
 	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
 	split(fact["machine"], found, " ")
 	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
 		return "the system is built for " platform ", but the node runs " found[1]
-	if (family_of(platform) == "" || family_of(found[2]) == "" || family_of(platform) == family_of(found[2]))
+	wanted = family_of(platform)
+	family = family_of(found[2])
+	if (wanted == "" || family == "" || wanted == family)
 		return ""
-	pair = family_of(platform) " " family_of(found[2])
+	pair = wanted " " family
 	if (pair == "x86 x86_64" || pair == "arm aarch64" || (pair == "x86_64 aarch64" && found[1] == "Darwin"))
 		return ""
 	return "the system is built for " platform ", but the node is " found[2]

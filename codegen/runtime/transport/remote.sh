@@ -60,7 +60,7 @@ write_request() {
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		request=$requests_program$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}$session_opening$newline$request"
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$target_description$newline$request"
 	request="{ $request; }"
 }
 
@@ -82,7 +82,7 @@ pick_programs() {
 	recall session "$node_kind"
 	serve_program=$recalled
 	quote_all "$node_profile" "$node_profile_path" "$node_activate" "$node_wrapped"
-	session_opening="begin_session $fact_mark$words" target_description=$words
+	target_description=$words
 }
 
 # text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.

@@ -59,7 +59,7 @@ func (f *Fleet) admit(names []string) (nodes []string, err error) {
 		} else {
 			node, found = nodeAmong(f.hive.Names, name)
 		}
-		if _, isRead := f.hive.Nodes[node]; found && !isRead && !slices.Contains(f.hive.Broken, node) {
+		if found && !f.hasTried(node) {
 			nodes = append(nodes, node)
 		}
 	}

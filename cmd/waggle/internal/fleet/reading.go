@@ -16,10 +16,7 @@ import (
 // node with one is noted as broken.
 func (f *Fleet) read(names, needed []string) error {
 	var faults []error
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, isRead := f.hive.Nodes[name]
-		return isRead || slices.Contains(f.hive.Broken, name)
-	})
+	names = slices.DeleteFunc(slices.Clone(names), f.hasTried)
 	for len(names) > 0 {
 		nodes, err := f.source.Nodes(f.session.Ctx, names)
 		if err != nil && (needed == nil || f.session.Ctx.Err() != nil) {
@@ -42,6 +39,12 @@ func (f *Fleet) read(names, needed []string) error {
 		return nil
 	}
 	return f.doWithoutBroken(f.withRoutes(needed), faults)
+}
+
+// hasTried reports whether a node has been read, or found to be broken.
+func (f *Fleet) hasTried(name string) bool {
+	_, isRead := f.hive.Nodes[name]
+	return isRead || slices.Contains(f.hive.Broken, name)
 }
 
 // doWithoutBroken warns of the broken nodes, unless one of them is needed.
@@ -102,20 +105,20 @@ func (f *Fleet) resolve() (err error) {
 		}
 	}
 	warned := map[string]bool{}
+	// A module in the defaults gives every node the same.
+	warnOnce := func(problem hive.Problem) {
+		if !warned[problem.Option] {
+			f.session.Console.Warn(problem.Error())
+		}
+		warned[problem.Option] = true
+	}
 	for _, name := range f.hive.Names {
 		for _, problem := range f.hive.Nodes[name].Ignored {
-			// A module in the defaults gives every node the same.
-			if !warned[problem.Option] {
-				problem.Hint = "the hive declares this option itself, and Waggle goes on without it on every node where it cannot use the value"
-				f.session.Console.Warn(problem.Error())
-			}
-			warned[problem.Option] = true
+			problem.Hint = "the hive declares this option itself, and Waggle goes on without it on every node where it cannot use the value"
+			warnOnce(problem)
 		}
 		for _, problem := range f.hive.Nodes[name].Unknown {
-			if !warned[problem.Option] {
-				f.session.Console.Warn(problem.Error())
-			}
-			warned[problem.Option] = true
+			warnOnce(problem)
 		}
 	}
 	return err

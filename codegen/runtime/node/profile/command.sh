@@ -6,7 +6,6 @@
 # last one whose activation has.
 # shellcheck disable=SC3013
 tell_needs() {
-	find_systems
 	if [ -e "$profile" ] && [ ! -h "$profile" ]; then
 		fact unfit "$profile is in the way: it is not a link"
 		fact unfit-remedy "move it away, or set another profilePath"
