@@ -54,6 +54,9 @@ let
   matches =
     name: rule: if rule ? tag then elem rule.tag (strings name "tags") else nodeOf rule.name == name;
 
+  # The second name of a NixOS system that has no profiles beside it, unless a node is called so.
+  systemOf = name: if nodes ? "${name}.system" then null else "${name}.system";
+
   # The names of those of a node's parts that the rules select.
   partsIn =
     rules: name:
@@ -66,7 +69,7 @@ let
         if rule ? tag then
           elem rule.tag (stringsIn parts.${part} "tags")
         else
-          rule.name == part || rule.name == parts.${part}.target.secondName or null;
+          rule.name == part || rule.name == parts.${part}.target.secondName or (systemOf part);
     in
     filter (part: rules == null || any (selects part) rules) (attrNames parts);
 

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"waggle/tests/fixture"
@@ -140,6 +141,37 @@ func TestTheRollbacksOfDeployRS(t *testing.T) {
 	}
 }
 
+func TestTheOtherSettingsOfDeployRS(t *testing.T) {
+	f := newFleet(t)
+	d := f.Deployer
+	cache := "require-sigs = false\nsubstituters = file://" + d.Path("cache")
+	near := f.Host(lab.Spec{Name: "near", User: "ops", Sudo: lab.SudoWantsPassword, OtherUsers: []string{"app"}})
+	f.Hosts(lab.Spec{Name: "fast", Deploys: true, NixConf: cache}, lab.Spec{Name: "slow", Deploys: true, NixConf: cache})
+	builder := f.Host(lab.Spec{Name: "builder"})
+	write(f, `deploy = { sshUser = "root"; nodes = {
+		near = { hostname = "near"; sshUser = "ops"; user = "app"; sudo = "doas -u"; interactiveSudo = true; profiles.app.path = `+wrappedApp("1")+`; };
+		fast = { hostname = "fast"; fastConnection = true; profiles.app.path = `+wrappedApp("1")+`; };
+		slow = { hostname = "slow"; profiles.app.path = `+wrappedApp("1")+`; };
+		builder = { hostname = "builder"; remoteBuild = true; profiles.app.path = `+wrappedApp("2")+"; }; }; };")
+
+	built := f.Apply(0, "--on", "builder").Nodes["builder"].System
+	f.AssertCount(1, ranBy(builder, "root"))
+	d.Run("test", "-e", built).Expect(1)
+
+	app := strings.Fields(d.Waggle("build", "--on", "slow").Expect(0).Stdout)[1]
+	d.Nix("copy", "--to", "file://"+d.Path("cache"), app).Expect(0)
+	for name, want := range map[string]bool{"fast": false, "slow": true} {
+		fixture.AssertEqual(t, "whether "+name+" fetched from its cache", f.Apply(0, "--on", name).Nodes[name].Copy.Sent == 0, want)
+	}
+
+	d.Waggle("bundle", "--on", "near", "-o", "/tmp/bundle").Expect(0)
+	run := d.Start(lab.Cmd{Args: []string{"sh", "/tmp/bundle/deploy"}, Terminal: true})
+	run.AwaitOutput("Password for sudo")
+	run.Type(lab.Password + "\r")
+	run.Wait().Expect(0)
+	f.AssertCount(1, ranBy(near, "app"))
+}
+
 func TestDeployRSAsADerivation(t *testing.T) {
 	f := newFleet(t)
 	d := f.Deployer
@@ -149,9 +181,14 @@ func TestDeployRSAsADerivation(t *testing.T) {
 		`deploy.nodes.web = { hostname = "web"; sshUser = "root"; profiles.system.path = `+wrappedNixOS("web", lab.System{})+
 			`; profiles.app = { user = "app"; path = `+wrappedApp("1")+"; }; };",
 		fmt.Sprintf(`packages.%[1]s = let make = on: import ./waggle/deploy { } { inherit on; system = %[1]q; hive = self.deploy; compiler = %[2]q; };
-			in { all = make null; app = make "web.app"; };`, lab.NativePlatform, compiler))
+			in {
+				all = make null;
+				app = make "web.app";
+				bare = import ./waggle/deploy { } { on = "web.system"; system = %[1]q; hive = self.nixosConfigurations; compiler = %[2]q; };
+			};`, lab.NativePlatform, compiler))
 
 	fixture.AssertContains(t, d.Waggle("check").Expect(0).Stderr, "-f '.#deploy'")
+	d.Nix("build", "--no-link", ".#bare").Expect(0)
 	d.Nix("run", ".#app").Expect(0)
 	fixture.AssertOn(t, web, web.Initial)
 	d.Nix("run", ".#all").Expect(0)
