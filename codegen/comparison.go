@@ -20,11 +20,11 @@ func Comparison() (string, error) {
 	var r runtime
 	awk := ""
 	for _, file := range []string{"base/text.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "decide/contents.awk"} {
-		awk += r.read("runtime/" + file)
+		awk += r.read(file)
 	}
 	r.program("comparison.awk", awk+comparisonAwk)
 	for _, file := range []string{"common/session/serve.sh", "common/session/links.sh", "common/shared/wrapper.sh", "common/contents.sh", "nixos/look.sh", "nixos/contents.sh"} {
-		r.WriteString(r.read("runtime/node/" + file))
+		r.WriteString(r.read("node/" + file))
 	}
 	r.WriteString(strings.TrimPrefix(comparisonShell, lintDirective+"\n"))
 	return r.String(), errors.Join(r.err, Validate("the comparison", r.String()))

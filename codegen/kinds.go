@@ -8,7 +8,7 @@ import (
 )
 
 // kindsTable is described in runtime/node/README.md, as are the programs.
-const kindsTable = "runtime/node/kinds.txt"
+const kindsTable = "node/kinds.txt"
 
 // nodePrograms gives the subfolder, in each folder of node, for each program that a node is sent.
 var nodePrograms = []struct{ name, folder string }{
@@ -36,7 +36,7 @@ func (r *runtime) nodeSide() {
 		name := folder + "_" + nodePrograms[program].name
 		if _, known := printers[name]; !known {
 			printers[name] = ":"
-			if text := r.readAll(path.Join("runtime/node", folder, nodePrograms[program].folder, "*.sh")); text != "" {
+			if text := r.readAll(path.Join("node", folder, nodePrograms[program].folder, "*.sh")); text != "" {
 				r.shellProgram(name, text)
 				printers[name] = printerOf(name)
 			}

@@ -1,10 +1,8 @@
 package codegen
 
 import (
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
 	"sync"
@@ -12,22 +10,19 @@ import (
 	"waggle/plan"
 )
 
-//go:embed runtime/*/*
-var runtimeFiles embed.FS
-
 // lintDirective opens each runtime file. ShellCheck sees one file at a time, so the
 // test of the runtime's structure checks what these two would.
 const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
 
 // floors are the folders of the deployer's side. Each calls only those after it.
-var floors = []string{"run", "schedule", "job", "decide", "transport", "base"}
+var floors = []string{"commands", "phases", "aims", "report", "schedule", "job", "decide", "hive", "transport", "base"}
 
 // sharedRuntime is the part of a script that is the same for every hive.
 var sharedRuntime = sync.OnceValues(func() (string, error) {
 	var r runtime
 	for _, floor := range floors {
-		for _, file := range r.glob("runtime/" + floor + "/*.sh") {
-			r.WriteString("\n# ---- " + strings.TrimPrefix(file, "runtime/") + "\n" + r.read(file))
+		for _, file := range r.glob(floor + "/*.sh") {
+			r.WriteString("\n# ---- " + file + "\n" + r.read(file))
 		}
 	}
 
@@ -40,10 +35,10 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 		r.program(name, text)
 		unpack = append(unpack, fmt.Sprintf(`%s >"$1/%s"`, printerOf(name), name))
 	}
-	for _, file := range r.glob("runtime/*/*.awk") {
+	for _, file := range r.glob("*/*.awk") {
 		pack(path.Base(file), r.read(file))
 	}
-	for _, file := range r.glob("runtime/node/*/*.awk") {
+	for _, file := range r.glob("node/*/*.awk") {
 		pack(path.Base(path.Dir(file))+"-"+path.Base(file), r.read(file))
 	}
 	goals, steps := plan.Tables()
@@ -62,9 +57,12 @@ type runtime struct {
 }
 
 func (r *runtime) read(file string) string {
-	text, err := runtimeFiles.ReadFile(file)
+	all, err := sources()
+	if _, exists := all[file]; !exists {
+		err = errors.Join(err, fmt.Errorf("the runtime has no %s", file))
+	}
 	r.err = errors.Join(r.err, err)
-	return strings.TrimPrefix(string(text), lintDirective+"\n")
+	return strings.TrimPrefix(all[file], lintDirective+"\n")
 }
 
 func (r *runtime) readAll(pattern string) (text string) {
@@ -75,7 +73,7 @@ func (r *runtime) readAll(pattern string) (text string) {
 }
 
 func (r *runtime) glob(pattern string) []string {
-	files, err := fs.Glob(runtimeFiles, pattern)
+	files, err := sourcesLike(pattern)
 	r.err = errors.Join(r.err, err)
 	return files
 }

@@ -1,8 +1,7 @@
 package codegen
 
 import (
-	"io/fs"
-	"os"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -12,28 +11,24 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// runtimeSources lists the runtime's files with those endings, as they are on the disk.
-func runtimeSources(t *testing.T, endings ...string) (files []string) {
+// runtimeSources lists the runtime's files with those endings, generated ones too.
+func runtimeSources(t *testing.T, endings ...string) []string {
 	t.Helper()
-	err := fs.WalkDir(os.DirFS("runtime"), ".", func(file string, _ fs.DirEntry, err error) error {
-		if slices.Contains(endings, path.Ext(file)) {
-			files = append(files, file)
-		}
-		return err
-	})
+	all, err := sources()
 	if err != nil {
 		t.Fatal(err)
 	}
-	return files
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(file string) bool { return !slices.Contains(endings, path.Ext(file)) })
 }
 
 func runtimeSource(t *testing.T, file string) string {
 	t.Helper()
-	text, err := os.ReadFile("runtime/" + file)
-	if err != nil {
-		t.Fatal(err)
+	var r runtime
+	text := r.read(file)
+	if r.err != nil {
+		t.Fatal(r.err)
 	}
-	return string(text)
+	return text
 }
 
 type nameSet map[string]bool

@@ -27,7 +27,7 @@ func TestEveryShellFileIsInTheScript(t *testing.T) {
 	}
 	var r runtime
 	for _, file := range runtimeSources(t, ".sh", ".awk") {
-		if !strings.Contains(shared, r.read("runtime/"+file)) {
+		if !strings.Contains(shared, r.read(file)) {
 			t.Errorf("%s is left out", file)
 		}
 	}

@@ -58,7 +58,7 @@ func askAwk(t tester, command []string, h hive.Hive, selector string) awkAnswer 
 	}
 	runtime := filepath.Join("..", "codegen", "runtime")
 	awk := exec.Command(command[0], slices.Concat(command[1:], []string{
-		"-f", filepath.Join(runtime, "base", "text.awk"), "-f", filepath.Join(runtime, "run", "select.awk"), "-f", filepath.Join("testdata", "ask.awk"),
+		"-f", filepath.Join(runtime, "base", "text.awk"), "-f", filepath.Join(runtime, "hive", "select.awk"), "-f", filepath.Join("testdata", "ask.awk"),
 	})...)
 	awk.Env, awk.Stdin = append(os.Environ(), "LC_ALL=C"), strings.NewReader(input.String())
 	output, err := awk.CombinedOutput()

@@ -18,7 +18,7 @@ const (
 )
 
 // Selector is a list of rules that picks nodes by name or tag.
-// codegen/runtime/run/select.awk implements the same grammar for the script.
+// codegen/runtime/hive/select.awk implements the same grammar for the script.
 type Selector struct {
 	includes, excludes []rule
 	text               string

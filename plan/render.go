@@ -9,7 +9,7 @@ import (
 	"waggle/hive"
 )
 
-// An outcome is one kind of line in a rendered plan. codegen/runtime/run/preview.awk
+// An outcome is one kind of line in a rendered plan. codegen/runtime/report/preview.awk
 // shows a script's --dry-run in the same words.
 type outcome struct{ word, mark, phrase string }
 

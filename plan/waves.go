@@ -48,7 +48,7 @@ func waveSizes(text string, all int) ([]int, error) {
 }
 
 // Waves gives the nodes of each wave, in the order of their layers, or nothing for a run
-// without waves. The plan must be valid. codegen/runtime/run/waves.awk does the same for a script.
+// without waves. The plan must be valid. codegen/runtime/hive/waves.awk does the same for a script.
 func (p Plan) Waves() [][]string {
 	if !p.Settings.inWaves() {
 		return nil
