@@ -8,3 +8,9 @@ import "embed"
 //
 //go:embed defaults.nix eval/*.nix modules/*.nix
 var Evaluator embed.FS
+
+// Template holds the folder template: the first flake, which both waggle init and
+// nix flake init write.
+//
+//go:embed template
+var Template embed.FS

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A NixOS deploy, compiled by Waggle 0.1.0 (runtime 37f72c4b07a6).
+# A NixOS deploy, compiled by Waggle 0.1.0 (runtime CHECKSUM).
 # Change the hive and compile it again, rather than editing this file.
 # --help lists its flags, which can change what follows, and --dry-run its steps.
 #
@@ -57,7 +57,7 @@ node site-storage
   after @routers
   after jump host zone-a-router
   after zone-a-*
-  system /nix/store/papmzb4fdvq64jxmgwycaz1vl0k4rbzk-nixos-system
+  system /nix/store/HASH-nixos-system
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
@@ -67,7 +67,7 @@ node zone-a-router
   host 192.0.2.1
   user root
   tag routers
-  system /nix/store/cw9fk78jz7js7fdknxr0qbgxpwn1wn1j-nixos-system
+  system /nix/store/HASH-nixos-system
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
@@ -82,7 +82,7 @@ node zone-a-server
   tag servers
   after @routers
   after jump host zone-a-router
-  system /nix/store/2g43xh41y19p21h89wl1sbzmxzmj0s0h-nixos-system
+  system /nix/store/HASH-nixos-system
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
@@ -96,7 +96,7 @@ node zone-b-server
   tag servers
   after @routers
   after jump host zone-a-router
-  system /nix/store/wprzhp8dw3j6dxhzbnsmknirysfm2j9l-nixos-system
+  system /nix/store/HASH-nixos-system
   platform x86_64-linux
   reboot-timeout 600
   activation-timeout 1800
@@ -143,7 +143,7 @@ checked_runtime() (
 	cat "$copy/runtime"
 )
 
-waggle_runtime=$(checked_runtime waggle-runtime.sh 37f72c4b07a603d97c31637d23e61bf6d1002f3128475bff766e81713479f780) ||
+waggle_runtime=$(checked_runtime waggle-runtime.sh CHECKSUM) ||
 	{ trap - EXIT && exit 2; }
 eval "$waggle_runtime"
 unset waggle_runtime

@@ -5,19 +5,17 @@ package starter
 
 import (
 	"cmp"
-	"embed"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"waggle/hive"
+	"waggle/nix"
 )
-
-//go:embed files
-var embedded embed.FS
 
 // Vacant gives the folder for a new flake, or false if there is a hive to describe.
 // The config is the value of --config.
@@ -60,19 +58,19 @@ Next, in that folder:
   3. If the folder is in a git repository, run: git add flake.nix common.nix
 `
 
+// waggleInput finds the template's paragraphs that take Waggle as an input, for mkDeploy. The
+// first flake does without them, since only the user knows where Waggle's own flake is.
+var waggleInput = regexp.MustCompile(`(?m)^ *#.*\n(.+\n)*.*inputs\.waggle.*\n(.+\n)*\n`)
+
 // Write writes the first flake into a folder, and gives the text that says what to do next.
 func Write(folder string) (string, error) {
-	files, err := fs.Sub(embedded, "files")
+	entries, err := nix.Template.ReadDir("template")
 	if err != nil {
 		return "", err
 	}
-	names, err := fs.Glob(files, "*")
-	if err != nil {
-		return "", err
-	}
-	// CopyFS overwrites nothing either, but it would stop with only some files written.
-	for _, name := range names {
-		path := filepath.Join(folder, name)
+	// All names are checked first, so that a refusal leaves no file behind.
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
 		if _, err := os.Lstat(path); err == nil {
 			return "", hive.Problem{
 				Message: hive.Printable(path) + " exists already, so nothing was written",
@@ -80,8 +78,14 @@ func Write(folder string) (string, error) {
 			}
 		}
 	}
-	if err := os.CopyFS(folder, files); err != nil {
-		return "", hive.Problem{Message: fmt.Sprintf("cannot write the flake: %v", err), Hint: "run waggle init in a folder that you can write to"}
+	for _, entry := range entries {
+		text, err := nix.Template.ReadFile("template/" + entry.Name())
+		if err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(filepath.Join(folder, entry.Name()), waggleInput.ReplaceAll(text, nil), 0o666); err != nil {
+			return "", hive.Problem{Message: fmt.Sprintf("cannot write the flake: %v", err), Hint: "run waggle init in a folder that you can write to"}
+		}
 	}
 	return written + nextCommands, nil
 }

@@ -10,16 +10,6 @@ import (
 	"waggle/nixeval/nixtest"
 )
 
-func TestTheMachineIsThatOfTheFlakesTemplate(t *testing.T) {
-	own, err := embedded.ReadFile("files/common.nix")
-	must(t, err)
-	template, err := os.ReadFile(filepath.Join(nixtest.Checkout(), "nix", "template", "common.nix"))
-	must(t, err)
-	if string(own) != string(template) {
-		t.Error("files/common.nix differs from nix/template/common.nix")
-	}
-}
-
 // systems has a node with no deployment options, one with Colmena's, and one with all.
 const systems = `let system = modules: import (nixpkgs + "/nixos/lib/eval-config.nix") { system = "x86_64-linux"; inherit modules; }; in {
 	bare = system [ ]; shared = system [ ./modules/shared.nix ]; whole = system [ ./modules ];
@@ -34,6 +24,9 @@ func TestWithTheModuleSystem(t *testing.T) {
 	first, flake, file := nixtest.TempDir(t), nixtest.TempDir(t), nixtest.TempDir(t)
 	_, err := Write(first)
 	must(t, err)
+	if text, err := os.ReadFile(filepath.Join(first, "flake.nix")); err != nil || strings.Contains(strings.ToLower(string(text)), "waggle") {
+		t.Errorf("the first flake should need no input but nixpkgs (%v):\n%s", err, text)
+	}
 	for _, dir := range []string{flake, file} {
 		must(t, os.CopyFS(dir, os.DirFS(filepath.Join(nixtest.Checkout(), "nix"))))
 	}
