@@ -43,7 +43,7 @@ function given_systems(vertex,    status, list, last) {
 	status = earlier_value(vertex, "status")
 	list = earlier_value(vertex, "earlierSystems")
 	last = earlier_value(vertex, "system")
-	if (goal_has(earlier_run["goal"], "changes") && !index(" " list " ", " " last " ") && (status == "unknown" ||
+	if (goal_has(earlier_run["goal"] "", "changes") && !index(" " list " ", " " last " ") && (status == "unknown" ||
 		earlier_value(vertex, "hooksOwed") == "true" || (status != "rolled-back" && earlier_value(vertex, "steps") ~ /profile|activate|reboot/)))
 		list = join(list, " ", last)
 	return list
@@ -130,7 +130,7 @@ function read_undoing(    line, cell, vertex) {
 	while ((getline line < (work "/undoing")) > 0) {
 		split(line, cell, "\t")
 		chosen[vertex = member_of[cell[5]]] = 1
-		aim_back(vertex, cell[1], cell[2])
-		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3]) assign("node_policy", cell[4]) assign("node_specialisation", cell[6])
+		aim_back(vertex, cell[1] "", cell[2] "")
+		node_values[vertex] = node_values[vertex] assign("node_goal", cell[3] "") assign("node_policy", cell[4] "") assign("node_specialisation", cell[6] "")
 	}
 }

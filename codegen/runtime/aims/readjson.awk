@@ -29,7 +29,7 @@ function read_json(file, value,    piece, text, inside, at, mark, depth, key, it
 				if (depth == 1)
 					value[key[1]] = item
 				else if (depth > 2)
-					value[key[1], key[2], key[3]] = join(value[key[1], key[2], key[3]], " ", item)
+					value[key[1], key[2], key[3]] = join(value[key[1], key[2], key[3]] "", " ", item)
 				item = ""
 				depth -= mark != ","
 			} else if (!index(" \t\r\n", mark))

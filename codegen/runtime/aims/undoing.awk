@@ -18,16 +18,16 @@ BEGIN {
 END {
 	split(ENVIRON["WAGGLE_CHOICE"], choice, " ")
 	if ((manner = choice[1]) != "")
-		run = complete(choice[2])
+		run = complete(choice[2] "")
 	else
 		choose_newest()
 	print (manner == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_run(run))
 	for (at = 1; at <= nodes; at++)
 		if (!(node[at] in problem))
-			aim_node(node[at])
+			aim_node(node[at] "")
 	for (at = 1; at <= nodes; at++)
 		if (node[at] in problem) {
-			warn(node[at], "it cannot be looked at, so it may still have to go back: " problem[node[at]])
+			warn(node[at] "", "it cannot be looked at, so it may still have to go back: " problem[node[at]])
 			unread = unread (node[at] in excused ? "" : label[node[at]] "\n")
 		}
 	save(work "/undoes", manner " " run "\n")
@@ -55,7 +55,7 @@ function read_node(vertex,    file, line, word, at) {
 	for (at = 1; at <= entries[vertex]; at++) {
 		holder_of[past[vertex, at, "run"]] = vertex
 		if (past[vertex, at, "undoes"] != "")
-			is_named[after(past[vertex, at, "undoes"], 1)] = 1
+			is_named[after(past[vertex, at, "undoes"] "", 1)] = 1
 	}
 }
 
@@ -73,7 +73,7 @@ function field_of(id, field) {
 }
 
 function name_run(id) {
-	return id in holder_of ? describe_run(holder_of[id], entry_of[holder_of[id], id]) : "run " substr(id, 1, 8)
+	return id in holder_of ? describe_run(holder_of[id] "", entry_of[holder_of[id], id] + 0) : "run " substr(id, 1, 8)
 }
 
 # complete(start): the whole id of the run. A whole one need not be known, as its nodes may be offline.
@@ -146,7 +146,7 @@ function continue_rollback(    word) {
 
 function gives_any_system(id,    k) {
 	for (k = 1; k <= nodes; k++)
-		if ((node[k], id) in entry_of && gives_system(node[k], entry_of[node[k], id]))
+		if ((node[k], id) in entry_of && gives_system(node[k] "", entry_of[node[k], id] + 0))
 			return 1
 	return 0
 }
@@ -157,11 +157,11 @@ function aim_node(vertex,    at, own) {
 	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
 	# What this rollback has begun, it finishes as it began.
 	if (at && past[vertex, at, "undoes"] == manner " " run)
-		add_undoing(vertex, past[vertex, at, "system"], systems_of(vertex, at), past[vertex, at, "goal"], past[vertex, at, "policy"] != "", past[vertex, at, "variant"])
+		add_undoing(vertex, past[vertex, at, "system"] "", systems_of(vertex, at), past[vertex, at, "goal"] "", past[vertex, at, "policy"] != "", past[vertex, at, "variant"] "")
 	else if (manner == "to")
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
-		aim_at(vertex, own, past[vertex, own, "from"], past[vertex, own, "fromProfile"], systems_of(vertex, own), past[vertex, own, "fromVariant"])
+		aim_at(vertex, own, past[vertex, own, "from"] "", past[vertex, own, "fromProfile"] "", systems_of(vertex, own), past[vertex, own, "fromVariant"] "")
 	else if (own && past[vertex, own, "keys"] == "command" && past[vertex, own, "result"] != "rolled-back")
 		warn(vertex, "that run changed only its activate command, which stays as it is")
 }
@@ -174,7 +174,7 @@ function systems_of(vertex, at) {
 function aim_at_end_of_run(vertex, own,    at, present) {
 	present = now[vertex, "running"] " " now[vertex, "profile"]
 	if (own && past[vertex, own, "result"] != "")
-		return aim_at(vertex, own + 1, past[vertex, own, "running"], past[vertex, own, "profile"], present, past[vertex, own, "lastVariant"])
+		return aim_at(vertex, own + 1, past[vertex, own, "running"] "", past[vertex, own, "profile"] "", present, past[vertex, own, "lastVariant"] "")
 	if (!own && !(run in holder_of))
 		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
 	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
@@ -182,7 +182,7 @@ function aim_at_end_of_run(vertex, own,    at, present) {
 	if (at == 1 && vertex in is_cut)
 		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
 	if (at <= entries[vertex])
-		aim_at(vertex, at, past[vertex, at, "from"], past[vertex, at, "fromProfile"], present, past[vertex, at, "fromVariant"])
+		aim_at(vertex, at, past[vertex, at, "from"] "", past[vertex, at, "fromProfile"] "", present, past[vertex, at, "fromVariant"] "")
 }
 
 # aim_at(vertex, first, running, profile, known, variant): has the node return to those two systems, over its

@@ -5,7 +5,7 @@ BEGIN {
 	for (name in ENVIRON)
 		if (name ~ /^[a-z][a-z0-9_]*$/ && name !~ /_proxy$/) {
 			print "unset " name
-			exports = exports "export " assign(name, ENVIRON[name])
+			exports = exports "export " assign(name, ENVIRON[name] "")
 		}
 	print "keep_user_variables " quote(exports)
 }

@@ -1,3 +1,3 @@
 # Prints $WAGGLE_TEXT as a JSON string.
 
-BEGIN { print json(ENVIRON["WAGGLE_TEXT"]) }
+BEGIN { print json(ENVIRON["WAGGLE_TEXT"] "") }

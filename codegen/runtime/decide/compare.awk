@@ -15,7 +15,7 @@ BEGIN {
 	wanted_variant = ENVIRON["WAGGLE_VARIANT"] ""
 	variant = wanted_variant == "/" ? "" : wanted_variant
 	new_keys = ENVIRON["WAGGLE_NEW_KEYS"] != ""
-	add_words(has, ENVIRON["WAGGLE_EXTRAS"])
+	add_words(has, ENVIRON["WAGGLE_EXTRAS"] "")
 	while ((getline line < (job ".expected")) > 0)
 		expected[substr(line, 1, index(line " ", " ") - 1)] = after(line, 1)
 }
@@ -25,9 +25,9 @@ function compare() {
 	reboots = "no"
 	manner = ENVIRON["WAGGLE_UNDONE"] != "" ? "back" : "plain"
 	if ("broken" in fact)
-		refuse("conflict", fact["broken"], fact["advice"])
+		refuse("conflict", fact["broken"] "", fact["advice"] "")
 	else if ("unreachable" in fact)
-		defer(fact["unreachable"], "")
+		defer(fact["unreachable"] "", "")
 	else if (is_another_nodes())
 		refuse("conflict", "this machine is the node " fact["name"] " of the hive",
 			"check deployment.targetHost; if the machine is to become this node, add --take-over")
@@ -124,7 +124,7 @@ function add_step(step, wanted,    at) {
 	steps = ""
 	for (at = 1; at <= step_count; at++)
 		if (step_name[at] in is_chosen)
-			steps = join(steps, " ", step_name[at])
+			steps = join(steps, " ", step_name[at] "")
 	return 1
 }
 
@@ -187,7 +187,7 @@ function choose_steps(    is_running, is_profile, needed, obstacles, will_reboot
 	if ("loader" in has && (activates = 1))
 		reasons = join(reasons, "; ", "installs the boot loader")
 	if (activates && (variant != "" || (fact["variant"] != "" && action != "boot")))
-		reasons = join(reasons, "; ", variant != "" ? "specialisation " variant : "leaves the specialisation " plain(fact["variant"]))
+		reasons = join(reasons, "; ", variant != "" ? "specialisation " variant : "leaves the specialisation " plain(fact["variant"] ""))
 	add_system_steps(activates || force, will_reboot)
 	if ((activates || force) && ENVIRON["WAGGLE_UNDONE"] == "")
 		warning = join(warning, "; ", earlier_rollback(target) != "" ? earlier_rollback(target) : earlier_generation())

@@ -22,7 +22,7 @@ function changed_contents(list,    path, name, differs, had, size, at, sorted) {
 			differs[name] = 1
 	}
 	for (name in differs) {
-		for (at = ++size; at > 1 && content_key(sorted[at - 1]) > content_key(name); at--)
+		for (at = ++size; at > 1 && content_key(sorted[at - 1] "") > content_key(name); at--)
 			sorted[at] = sorted[at - 1]
 		sorted[at] = name
 	}

@@ -19,7 +19,7 @@ END {
 
 function achievement(    text) {
 	if (!goal_has(goal, "changes"))
-		return join(goal_achievement[goal], ", ", prunes ? "keys pruned" : "")
+		return join(goal_achievement[goal] "", ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
@@ -30,7 +30,7 @@ function achievement(    text) {
 function spell_steps(    count, list, at, text) {
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
-		text = join(text, ", ", spell_step(list[at]))
+		text = join(text, ", ", spell_step(list[at] ""))
 	return text
 }
 
@@ -62,7 +62,7 @@ function why(    text, part) {
 
 function first_few(list, size,    at, text) {
 	for (at = 1; at <= size && at <= 6; at++)
-		text = join(text, ", ", list[at])
+		text = join(text, ", ", list[at] "")
 	return size > 6 ? text " and " size - 6 " more" : text
 }
 
@@ -78,16 +78,16 @@ function look(    count, list, at, text, items) {
 		json_member("hint", remedy) json_member("warning", warning) json_member("outline", verdict == "undecided" ? "" : spell_steps())
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
-		items = join(items, ",", json(list[at]))
+		items = join(items, ",", json(list[at] ""))
 	text = text ",\"steps\":[" items "]"
 	items = ""
 	for (at = 1; at <= changes; at++)
-		items = join(items, ",", json(change[at]))
+		items = join(items, ",", json(change[at] ""))
 	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
 	if ("excused" in fact)
 		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
-		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"]) json_member("running", fact["running"]) \
-			json_member("booted", fact["booted"]) json_member("profile", fact["profile"]) "}"
+		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"] "") json_member("running", fact["running"] "") \
+			json_member("booted", fact["booted"] "") json_member("profile", fact["profile"] "") "}"
 	return "{" text "}"
 }

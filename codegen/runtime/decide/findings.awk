@@ -6,7 +6,7 @@ $2 == "failing-unit" { units = join(units, ",", json($3)) }
 $2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
 $2 == "leftover" { left_keys = join(left_keys, ",", json(after($0, 2))) }
 $2 == "key-name" { key_name[$3] = decode(after($0, 3)) }
-$2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3]) json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
+$2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3] "") json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
 $2 == "made" && $3 $4 ~ /^[0-9]+$/ { made = join(made, ",", sprintf("{\"number\":%.0f,\"made\":%.0f", $3, $4) json_member("system", $5) "}") }
 
 END {
@@ -25,8 +25,8 @@ function list_history(    at, runs) {
 function list_entry(at,    count, list, k, text) {
 	count = split("time by revision goal undoes message system from fromProfile result running profile", list, " ")
 	for (k = 1; k <= count; k++)
-		text = text json_member(list[k], past["", at, list[k]])
-	return "{\"run\":" json(past["", at, "run"]) text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
+		text = text json_member(list[k] "", past["", at, list[k]] "")
+	return "{\"run\":" json(past["", at, "run"] "") text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
 		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
 		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
 }
@@ -39,10 +39,10 @@ function list_state(    unfinished) {
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
 	else if ("reactivate" in fact)
-		unfinished = join(fact["reactivate"], "; ", unfinished)
-	return "{\"running\":" json(fact["running"]) json_member("profile", fact["profile"]) json_member("booted", fact["booted"]) json_member("system", target) \
-		json_member("specialisation", fact["variant"]) json_member("hiveSpecialisation", wanted_variant) \
-		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"])) \
-		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"]) \
+		unfinished = join(fact["reactivate"] "", "; ", unfinished)
+	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", target) \
+		json_member("specialisation", fact["variant"] "") json_member("hiveSpecialisation", wanted_variant) \
+		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"] "")) \
+		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }

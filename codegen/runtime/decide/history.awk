@@ -35,7 +35,7 @@ function add_entry(owner, line,    cell, count, at, k) {
 # gives_system(owner, at): whether that change set out to give the node another system.
 function gives_system(owner, at,    given) {
 	given = past[owner, at, "system"]
-	return goal_has(past[owner, at, "goal"], "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"] ||
+	return goal_has(past[owner, at, "goal"] "", "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "fromProfile"] ||
 		past[owner, at, "variant"] != past[owner, at, "fromVariant"])
 }
 

@@ -6,7 +6,7 @@ function check_change(    foreign, undone) {
 	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
 		return
 	if ("unfit" in fact)
-		refuse("conflict", fact["unfit"], fact["unfit-remedy"])
+		refuse("conflict", fact["unfit"] "", fact["unfit-remedy"] "")
 	else if ((foreign = foreign_platform()) != "" && !force)
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")
@@ -36,7 +36,7 @@ function check_expected(    count, list, at, link) {
 	for (at = 1; at <= count; at++) {
 		link = list[at]
 		if (link in expected && fact[link] != expected[link] && fact[link] != target)
-			return stale("expected its " link " system to be " shown(expected[link]) " or " target ", found " shown(fact[link]))
+			return stale("expected its " link " system to be " shown(expected[link] "") " or " target ", found " shown(fact[link] ""))
 	}
 	if (reboots == "yes" && expected["reboots"] == "no")
 		return stale("expected no reboot, found that it needs one (" reasons ")")
@@ -65,7 +65,7 @@ function foreign_platform(    platform, found, wanted, family, pair) {
 	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
 		return "the system is built for " platform ", but the node runs " found[1]
 	wanted = family_of(platform)
-	family = family_of(found[2])
+	family = family_of(found[2] "")
 	if (wanted == "" || family == "" || wanted == family)
 		return ""
 	pair = wanted " " family
@@ -86,7 +86,7 @@ function family_of(machine) {
 
 # earlier_generation(): a warning, when the node has had the system before.
 function earlier_generation(    current) {
-	current = generation_of(fact["generation"])
+	current = generation_of(fact["generation"] "")
 	if (!held_by || held_by >= current || fact["profile"] == target)
 		return ""
 	return "the system is this node's earlier generation " held_by " (it is on " current "); is the script or plan an old one?"

@@ -29,7 +29,7 @@ function add_package(side, path) {
 	if (!(package in is_package))
 		packages[++package_count] = package
 	is_package[package] = 1
-	versions[side, package] = insert_word(versions[side, package], version)
+	versions[side, package] = insert_word(versions[side, package] "", version)
 }
 
 # insert_word(list, word): a sorted list of words, with one more.
@@ -39,7 +39,7 @@ function insert_word(list, word,    count, old, at, placed) {
 	for (at = 1; at <= count; at++) {
 		if (!placed && word "" < old[at] "")
 			list = join(list, " ", placed = word)
-		list = join(list, " ", old[at])
+		list = join(list, " ", old[at] "")
 	}
 	return placed ? list : join(list, " ", word)
 }
@@ -52,7 +52,7 @@ function find_changes(    at, old, new, kind, names, count, sorted) {
 		new = versions["new", packages[at]]
 		if (old "" != new "") {
 			kind = old == "" ? 2 : new == "" ? 3 : 1
-			names[kind] = insert_word(names[kind], packages[at])
+			names[kind] = insert_word(names[kind] "", packages[at] "")
 		}
 	}
 	for (kind = 1; kind <= 3; kind++) {

@@ -34,16 +34,16 @@ function write_nodes(    vertex, number, also, login) {
 		write_node(vertex, number = number_of[vertex])
 		print number, label[vertex] "\n" number, host[own_login[vertex]] > (work "/hosts")
 		if (vertex in site)
-			write_site(member_of[site[vertex]])
+			write_site(member_of[site[vertex]] "")
 		if (vertex in also)
-			save(work "/" number ".also", also[vertex])
+			save(work "/" number ".also", also[vertex] "")
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
 		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
-			save(work "/" number ".expected", expected[vertex])
+			save(work "/" number ".expected", expected[vertex] "")
 		if (parts_of[vertex, "key"] != "")
 			print number > (work "/keyed")
-		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"]) != "never")
+		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"] "") != "never")
 			print number > (work "/awaited-reboots")
 		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
 	}
@@ -66,17 +66,17 @@ function write_node(vertex, number,    kind) {
 		print "ask_for_password interactiveSudo" > (work "/passwords")
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
-	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind]) assign("node_turn", turn_of[vertex]) \
-		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex]) assign("node_label", label[vertex]) \
-		assign("node_json", json(name[vertex])) assign("node_login", own_login[vertex]) \
-		assign("node_waits", waits_of[vertex]) assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind] "") assign("node_turn", turn_of[vertex] "") \
+		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex] "") assign("node_label", label[vertex] "") \
+		assign("node_json", json(name[vertex] "")) assign("node_login", own_login[vertex] "") \
+		assign("node_waits", waits_of[vertex] "") assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
 		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
-		assign("node_escalate", escalate[vertex]) assign("node_tools", node_tools[vertex]) assign("node_other_keys", other_keys[vertex]) \
-		assign("node_limits", limits_of[vertex]) assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex]) \
-		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex])) \
+		assign("node_escalate", escalate[vertex] "") assign("node_tools", node_tools[vertex] "") assign("node_other_keys", other_keys[vertex] "") \
+		assign("node_limits", limits_of[vertex] "") assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex] "") \
+		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex] "")) \
 		assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
-		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]])) : ""))
-	use_route(own_login[vertex])
+		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]] "")) : ""))
+	use_route(own_login[vertex] "")
 }
 
 # account_of(vertex): a name that the parts of one machine share if they give one user's password.
@@ -92,7 +92,7 @@ function password_of(vertex,    command) {
 	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
 		return ""
 	if (!is_fetched[command]++)
-		print "fetch_password " source_of[command] " " quote(label[vertex]) command > (work "/passwords")
+		print "fetch_password " source_of[command] " " quote(label[vertex] "") command > (work "/passwords")
 	return source_of[command]
 }
 
@@ -108,9 +108,9 @@ function write_parts(vertex, kind,    count, list, at, part) {
 	count = split(parts_of[vertex, kind], list, " ")
 	for (at = 1; at <= count; at++) {
 		part = list[at] "." kind
-		save(work "/" part, part_values[part] assign(kind "_command", part_command[part]))
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part] ""))
 	}
-	return assign("node_" kind "s", parts_of[vertex, kind])
+	return assign("node_" kind "s", parts_of[vertex, kind] "")
 }
 
 # use_route(login): marks a login as used, and those before it as hops.
@@ -124,9 +124,9 @@ function use_route(login) {
 
 function write_login(login,    file) {
 	file = login in config ? config[login] : ENVIRON["SSH_CONFIG_FILE"]
-	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login]) \
-		assign("login_options", options[login]) assign("login_config", file) \
-		assign("login_via", login in via ? login_of[via[login]] : "") \
+	save(work "/" login ".login", login_values[login] assign("login_label", login_label[login] "") \
+		assign("login_options", options[login] "") assign("login_config", file) \
+		assign("login_via", login in via ? login_of[via[login]] "" : "") \
 		assign("login_is_hop", login in is_hop || login in is_site ? "yes" : "") \
 		assign("login_is_node", login in machine ? "yes" : ""))
 }

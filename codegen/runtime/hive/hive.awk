@@ -180,7 +180,7 @@ function read_check_field(field, value,    word, count, line, at) {
 		count = split(quote(decode(value)), line, "\n")
 		for (at = 1; at <= count; at++)
 			word = word (at > 1 ? "'\"$newline\"'" : "") line[at]
-		check_words[vertex, checks[vertex]] = join(check_words[vertex, checks[vertex]], " ", word)
+		check_words[vertex, checks[vertex]] = join(check_words[vertex, checks[vertex]] "", " ", word)
 		note_hive_file("a health check", value)
 	} else
 		check_time[vertex, checks[vertex], field] = value
@@ -192,7 +192,7 @@ function note_hive_file(what, value) {
 	if (value ~ /^\\h/)
 		hive_files[vertex] = hive_files[vertex] "expect_file " \
 			(last_word ~ /^$|(^|\/)((ba|da|z|k|fi)?sh|env|nu|perl|python[0-9.]*|ruby|node)$/ ? "program" : "file") \
-			" " quote(label[vertex]) " " quote(what) " " quote(decode(value)) "\n"
+			" " quote(label[vertex] "") " " quote(what) " " quote(decode(value)) "\n"
 	last_word = value
 }
 

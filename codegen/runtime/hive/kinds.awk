@@ -15,7 +15,7 @@ function kind_of(vertex) {
 
 # profile_of(vertex): the name of its profile, or nothing for a system.
 function profile_of(vertex) {
-	return kind_of(vertex) ~ /^(nixos|darwin)$/ ? "" : decode(own[vertex, "profile"])
+	return kind_of(vertex) ~ /^(nixos|darwin)$/ ? "" : decode(own[vertex, "profile"] "")
 }
 
 # exact_name(vertex): a name that selects no other part of the same node.

@@ -26,14 +26,14 @@ function link_vertices(    at, k, group_of) {
 	for (at = 1; at <= groups; at++) {
 		group_of[group_title[at]] = nodes + relays + at
 		for (k = 1; k <= members[at]; k++)
-			link(vertex_of[member_label[at, k]], nodes + relays + at)
+			link(vertex_of[member_label[at, k]] + 0, nodes + relays + at)
 	}
 	for (at = 1; at <= nodes; at++)
 		for (k = 1; k <= node_afters[at]; k++)
-			link(group_of[node_after[at, k]], at)
+			link(group_of[node_after[at, k]] + 0, at)
 	for (at = 1; at <= relays; at++)
 		for (k = 1; k <= relay_afters[at]; k++)
-			link(group_of[relay_after[at, k]], nodes + at)
+			link(group_of[relay_after[at, k]] + 0, nodes + at)
 	for (at = 1; at <= vertices; at++)
 		if (at > nodes || at in chosen || transitive)
 			live[at] = 1
@@ -136,7 +136,7 @@ function write_edges(    at, k, file, stage, rank, first) {
 		printf "%s", first[rank + 0] > (work "/first")
 	for (stage = 1; stage < stages; stage++)
 		if (has_barrier(stage))
-			write_barrier(numbered + stage, stage_awaits[stage], stage_nodes[stage + 1])
+			write_barrier(numbered + stage, stage_awaits[stage] + 0, stage_nodes[stage + 1] "")
 	write_waves(numbered + stages)
 }
 
@@ -175,7 +175,7 @@ function write_layers(    layer, k, vertex, shown, data) {
 		for (k = 1; k <= layer_size[layer]; k++) {
 			vertex = in_layer[layer, k]
 			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
-			printf "%s", (k > 1 ? "," : "") json(name[vertex]) > data
+			printf "%s", (k > 1 ? "," : "") json(name[vertex] "") > data
 			print number_of[vertex] > (work "/selected")
 			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" describe_waits(vertex) > (work "/names")
 		}
@@ -206,7 +206,7 @@ function describe_group(group,    k, count, text, rule) {
 		return description[group]
 	for (k = 1; k <= befores[group]; k++)
 		if (before[group, k] in chosen && ++count <= 3)
-			text = join(text, ", ", label[before[group, k]])
+			text = join(text, ", ", label[before[group, k]] "")
 	rule = group_title[group - nodes - relays]
 	if (count > 3)
 		text = text " and " count - 3 " more"

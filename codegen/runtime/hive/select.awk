@@ -16,13 +16,13 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 			sel_enter("@" tag[node, k], node)
 	}
 	for (at = 1; at <= sel_rules; at++)
-		if (!sel_excludes[at] && ++includes && !sel_mark(sel_rule[at], 1))
-			return sel_no_match(sel_rule[at])
+		if (!sel_excludes[at] && ++includes && !sel_mark(sel_rule[at] "", 1))
+			return sel_no_match(sel_rule[at] "")
 	for (node = 1; node <= nodes && !includes; node++)
 		chosen[node] = 1
 	for (at = 1; at <= sel_rules; at++)
-		if (sel_excludes[at] && !sel_mark(sel_rule[at], 0))
-			return sel_no_match(sel_rule[at])
+		if (sel_excludes[at] && !sel_mark(sel_rule[at] "", 0))
+			return sel_no_match(sel_rule[at] "")
 	for (node in chosen)
 		return ""
 	for (at = 1; at <= sel_rules; at++)
@@ -46,7 +46,7 @@ function rule_for(text,    file, first, second) {
 	while (!sel_knows_names && (getline first < file) > 0 && (getline second < file) > 0)
 		sel_exact_name[first] = second
 	sel_knows_names = 1
-	return literal(decode(text in sel_exact_name ? sel_exact_name[text] : text))
+	return literal(decode(text in sel_exact_name ? sel_exact_name[text] "" : text))
 }
 
 # sel_hint(word, list, size): names the first of the entries nearest to word.
@@ -55,7 +55,7 @@ function sel_hint(word, list, size,    at, distance, least, best) {
 		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
 		if (at == 1 || distance < least) {
 			least = distance
-			best = "did you mean " sel_shown(list[at]) "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
+			best = "did you mean " sel_shown(list[at] "") "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
 		}
 	}
 	return best ""
@@ -148,10 +148,10 @@ function sel_compile(rule,    size, char, at, t, first, low) {
 				low = char[at]
 				if (char[at + 1] == "-" && at + 2 <= size && char[at + 2] != "]")
 					at += 2
-				sel_add_span(t, low, char[at])
+				sel_add_span(t, low, char[at] "")
 			}
 		} else if (!sel_star[t] && !sel_negated[t])
-			sel_add_span(t, char[at], char[at])
+			sel_add_span(t, char[at] "", char[at] "")
 		if ((t == 1 || sel_exact != "") && !sel_negated[t] && sel_spans[t] == 1 && sel_low[t, 1] == sel_high[t, 1])
 			sel_exact = sel_exact sel_low[t, 1]
 		else
@@ -174,7 +174,7 @@ function sel_matches(key,    size, char, at, t, star, resume) {
 		if (t <= sel_tokens && sel_star[t]) {
 			star = t
 			resume = at
-		} else if (t <= sel_tokens && sel_takes(t, char[at]))
+		} else if (t <= sel_tokens && sel_takes(t, char[at] ""))
 			at++
 		else if ((t = star))
 			at = ++resume

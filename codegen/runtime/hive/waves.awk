@@ -55,14 +55,14 @@ function write_waves(last,    layer, k, vertex, wave, numbers, shown, data, list
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++) {
 			wave = wave_of[vertex = in_layer[layer, k]]
-			numbers[wave] = join(numbers[wave], " ", number_of[vertex])
-			shown[wave] = join(shown[wave], ", ", label[vertex])
-			data[wave] = join(data[wave], ",", json(name[vertex]))
+			numbers[wave] = join(numbers[wave] "", " ", number_of[vertex] "")
+			shown[wave] = join(shown[wave] "", ", ", label[vertex] "")
+			data[wave] = join(data[wave] "", ",", json(name[vertex] ""))
 		}
 	for (wave = 1; wave <= waves; wave++) {
 		save(work "/" wave ".wave", numbers[wave] "\n")
 		save(work "/" wave ".gate", last + wave "\n")
-		write_barrier(last + wave, 1, numbers[wave])
+		write_barrier(last + wave, 1, numbers[wave] "")
 		print "Wave " wave ": " shown[wave] > (work "/waves")
 		list = join(list, ",", "[" data[wave] "]")
 	}

@@ -7,12 +7,12 @@
 END {
 	work = ENVIRON["WAGGLE_WORK"]
 	while ((getline < (work "/hosts")) > 0)
-		owner[$1] = join(owner[$1], " at ", after($0, 1))
+		owner[$1] = join(owner[$1] "", " at ", after($0, 1))
 	while ((getline < (work "/deployed")) > 0)
 		keep(today " " $2 " " owner[$1])
 	for (at = 1; at <= earlier_count; at++) {
 		if (earlier[at] + 60 >= today)
-			keep(earlier[at])
+			keep(earlier[at] "")
 		if (earlier[at] in is_kept)
 			same++
 	}

@@ -5,8 +5,8 @@ BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
 	add_kind("reboot", "!", "to reboot")
 	for (at = 1; at <= goal_count; at++)
-		if (!goal_has(goal_name[at], "apart"))
-			add_kind(goal_name[at], "~", goal_phrase[goal_name[at]])
+		if (!goal_has(goal_name[at] "", "apart"))
+			add_kind(goal_name[at] "", "~", goal_phrase[goal_name[at]] "")
 	add_kind("unchanged", "=", "unchanged")
 	add_kind("undecided", "?", "undecided")
 	add_kind("conflict", "x", "in conflict")

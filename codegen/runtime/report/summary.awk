@@ -14,7 +14,7 @@ $1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
 	cause[$1] = $9
 	for (at = 10; at < NF; at++)
 		cause[$1] = cause[$1] " " $at
-	cause[$1] = plain(cause[$1])
+	cause[$1] = plain(cause[$1] "")
 }
 
 END {
@@ -60,9 +60,9 @@ function show_row(at,    line) {
 	sub(/ +$/, "", line)
 	print line
 	if (status[at] !~ /^(done|unchanged)$/)
-		rest = join(rest, ",", rule_for(label[at]))
+		rest = join(rest, ",", rule_for(label[at] ""))
 	if (blocker[at] != "")
-		blocked[blocker[at]] = join(blocked[blocker[at]], ", ", label[at])
+		blocked[blocker[at]] = join(blocked[blocker[at]] "", ", ", label[at] "")
 }
 
 function show_failure(at,    file, copy, lines, line, kept, k) {
@@ -85,7 +85,7 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 	}
 	close(file)
 	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
-		print "  | " plain(kept[k % 10])
+		print "  | " plain(kept[k % 10] "")
 	if (hint[at] != "")
 		print "  hint: " hint[at]
 	if (at in blocked)

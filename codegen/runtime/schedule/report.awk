@@ -3,7 +3,7 @@
 BEGIN { FS = "\t" }
 
 $NF == "run-" ENVIRON["WAGGLE_RUN"] && failed_run != "run-" {
-	entry[$2] = amend(first_entry[$2], $4)
+	entry[$2] = amend(first_entry[$2] "", $4)
 	next
 }
 

@@ -18,7 +18,7 @@ BEGIN {
 NR == 1 {
 	while (bases != "" && (getline line < bases) > 0)
 		if (split(line, part, " ") == 2)
-			add_base(part[1], part[2] + 0)
+			add_base(part[1] "", part[2] + 0)
 	while (nearby != "" && (getline line < nearby) > 0)
 		is_nearby[line]
 	print wire_greeting() > (job ".new")

@@ -57,8 +57,8 @@ function changed_init(    old, new) {
 
 # changed_inhibitors(): the keys that both systems have, with different values.
 function changed_inhibitors(    old, new, order, unused, count, at, key, list) {
-	read_inhibitors(fact["running.inhibitors"], old, unused)
-	count = read_inhibitors(fact["target.inhibitors"], new, order)
+	read_inhibitors(fact["running.inhibitors"] "", old, unused)
+	count = read_inhibitors(fact["target.inhibitors"] "", new, order)
 	for (at = 1; at <= count; at++)
 		if ((key = order[at]) in old && old[key] != new[key])
 			list = join(list, "; ", "switch inhibitor " key " " old[key] " -> " new[key])
