@@ -19,7 +19,6 @@ const echoHook = `awk() { $AWK "$@"; }
 set -f
 take_environment
 set_constants
-read_tables
 read_settings
 trap 'rm -r "$work"' EXIT
 open_workspace

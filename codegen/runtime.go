@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 	"sync"
-
-	"waggle/plan"
 )
 
 // lintDirective opens each runtime file. ShellCheck sees one file at a time, so the
@@ -29,7 +27,7 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	r.WriteString("\n# ---- The programs that run on the nodes\n")
 	r.nodeSide()
 
-	r.WriteString("\n# ---- The awk programs, and the tables of goals, steps and kinds\n")
+	r.WriteString("\n# ---- The awk programs, and the table of kinds\n")
 	var unpack []string
 	pack := func(name, text string) {
 		r.program(name, text)
@@ -41,9 +39,6 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	for _, file := range r.glob("node/*/*.awk") {
 		pack(path.Base(path.Dir(file))+"-"+path.Base(file), r.read(file))
 	}
-	goals, steps := plan.Tables()
-	pack("goals.txt", goals)
-	pack("steps.txt", steps)
 	pack("kinds.txt", r.read(kindsTable))
 	r.WriteString("\n# unpack_programs FOLDER: writes those there.\nunpack_programs() {\n\t")
 	r.WriteString(strings.Join(unpack, " &&\n\t\t") + "\n}\n")

@@ -16,7 +16,10 @@ var writtenFiles embed.FS
 // generatedFiles gives the files of the runtime that are made from a definition in Go. Each
 // stands on a floor like any other, and the same rules hold for it.
 func generatedFiles() map[string]string {
-	return map[string]string{}
+	return map[string]string{
+		"base/goals.sh":  goalsShell(),
+		"base/goals.awk": goalsAwk(),
+	}
 }
 
 // sources holds the text of each file of the runtime, by its path below the folder runtime.

@@ -16,7 +16,7 @@ type outcome struct{ word, mark, phrase string }
 var outcomes = func() []outcome {
 	list := []outcome{{"reboot", "!", "to reboot"}}
 	for _, goal := range Goals {
-		list = append(list, outcome{goal, "~", goalPhrase(goal)})
+		list = append(list, outcome{goal, "~", goalNamed(goal).Phrase})
 	}
 	return append(list, outcome{"unchanged", "=", "unchanged"}, outcome{"undecided", "?", "undecided"}, outcome{"conflict", "x", "in conflict"})
 }()

@@ -11,9 +11,6 @@ import (
 	"waggle/hive"
 )
 
-// Goals lists what a run can bring its nodes to.
-var Goals = slices.DeleteFunc(namesIn(goalsTable), func(goal string) bool { return goalHas(goal, "apart") })
-
 // The values of Settings.Reboot beside the empty one.
 const (
 	RebootAll      = "all"
@@ -149,20 +146,20 @@ func (s Settings) Validate() error {
 		return hive.Problem{Message: fmt.Sprintf("unknown goal %q", goal), Hint: hive.DidYouMean(goal, Goals) + " Nodes are picked with --on"}
 	}
 	report(!slices.Contains([]string{"", RebootAll, RebootIfNeeded}, s.Reboot), fmt.Sprintf("%q is not a way to reboot", s.Reboot), "")
-	report(s.Reboot != "" && !goalHas(goal, "reboots"), "a reboot goes only with switch or boot, not with "+goal, "leave the flag out")
+	report(s.Reboot != "" && !goalHas(goal, Reboots), "a reboot goes only with switch or boot, not with "+goal, "leave the flag out")
 	report(s.NoKeys && goal == "keys", "the goal keys and --no-keys do not go together", "")
 	report(s.Parallel != nil && (*s.Parallel < 0 || *s.Parallel > 9_999_999), "--parallel is not a number of nodes", "0 means no limit")
 	report(s.Halt != "" && !haltPolicy.MatchString(s.Halt), fmt.Sprintf("--halt: cannot use %q", s.Halt),
 		"write soon,fail=N, soon,fail=N% or never; a change under way is never cut short")
-	report(s.PruneKeys && (s.NoKeys || !goalHas(goal, "keys")), "--prune-keys goes only with a deploy that uploads keys", "")
-	report(s.InstallBootloader && !goalHas(goal, "reboots"), "--install-bootloader goes only with switch or boot", "")
+	report(s.PruneKeys && (s.NoKeys || !goalHas(goal, UploadsKeys)), "--prune-keys goes only with a deploy that uploads keys", "")
+	report(s.InstallBootloader && !goalHas(goal, Reboots), "--install-bootloader goes only with switch or boot", "")
 	if s.Specialisation != "" {
 		report(!hive.IsSpecialisation(s.Specialisation), fmt.Sprintf("--specialisation: %q is not the name of one", s.Specialisation), "")
-		report(goal == "boot" || s.Reboot == RebootAll || !goalHas(goal, "changes") && !goalHas(goal, "rehearses"),
+		report(goal == "boot" || s.Reboot == RebootAll || !goalHas(goal, Changes) && !goalHas(goal, Rehearses),
 			"--specialisation goes only with switch, test or dry-activate, and not with --reboot", "a node boots its base system")
 	}
-	report(s.RollbackOnFailure && !goalHas(goal, "changes"), "--rollback-on-failure goes only with switch, boot or test", "")
-	report(s.inWaves() && !goalHas(goal, "keys"), "--waves and --canary go only with a goal that changes nodes", "")
+	report(s.RollbackOnFailure && !goalHas(goal, Changes), "--rollback-on-failure goes only with switch, boot or test", "")
+	report(s.inWaves() && !goalHas(goal, UploadsKeys), "--waves and --canary go only with a goal that changes nodes", "")
 	report(s.Soak != "" && !s.inWaves(), "--soak is the time between two waves", "add --waves or --canary")
 	report(s.Soak != "" && !soakTime.MatchString(s.Soak), fmt.Sprintf("--soak: cannot use %q", s.Soak),
 		"write up to 9999 seconds, minutes or hours, such as 90s, 10m or 2h")

@@ -32,7 +32,7 @@ func (p Plan) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(p.Nodes)) {
 		n := p.Nodes[name]
 		v.node(name, n)
-		v.require(n.System != "" || n.Failure != "" || !goalHas(p.Settings.EffectiveGoal(), "systems"), "%q has no system", name)
+		v.require(n.System != "" || n.Failure != "" || !goalHas(p.Settings.EffectiveGoal(), BringsSystems), "%q has no system", name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Peers)) {
 		if peer := p.Peers[name]; !reflect.DeepEqual(peer, Node{Failure: peer.Failure}) || peer.Failure == "" {
@@ -137,7 +137,7 @@ func (v *validator) look(node string, l Look) {
 	v.require((l.Reboots == "yes") == slices.Contains(l.Steps, "reboot") && (l.Reboots != "maybe" || l.Verdict == "undecided"),
 		"the steps of %q disagree with whether it reboots", node)
 	for _, step := range l.Steps {
-		v.require(slices.Contains(steps, step), "%q has the unknown step %q", node, step)
+		v.require(slices.Contains(stepNames(), step), "%q has the unknown step %q", node, step)
 	}
 	if l.State != nil {
 		v.require(token.MatchString(l.State.BootID), "%q has the boot id %q", node, l.State.BootID)

@@ -4,7 +4,6 @@ import (
 	"os"
 
 	"waggle/cmd/waggle/internal/fleet"
-	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/hive"
@@ -61,7 +60,7 @@ func (c applyLocalCommand) checkMachine(settings plan.Settings) error {
 	if _, err := os.Lstat("/run/current-system"); err != nil {
 		return hive.Problem{Message: "this machine does not run NixOS: it has no /run/current-system", Hint: "deploy other machines with waggle apply"}
 	}
-	if !c.Sudo && !c.DryRun && goals.Lacks(settings, goals.Unprivileged) && os.Geteuid() != 0 {
+	if !c.Sudo && !c.DryRun && settings.GoalLacks(plan.Unprivileged) && os.Geteuid() != 0 {
 		return hive.Problem{Message: "changing this machine takes root", Hint: "add --sudo"}
 	}
 	return nil

@@ -11,7 +11,6 @@ main() {
 	IFS=" $tab$newline"
 
 	need_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste rm sed sleep sort tee tr uname wc xargs
-	read_tables
 	reset_workspace
 	reset_messages
 	reset_pool

@@ -39,7 +39,7 @@ compare() {
 
 # weigh_facts PROGRAM: runs an awk program that draws its conclusions from $job.facts.
 weigh_facts() {
-	run_awk text goals "$node_family-reasons" contents packages history facts keys upkeep objections compare "$1" -- "$job.facts"
+	run_awk text goals reboots "$node_family-reasons" contents packages history facts keys upkeep objections compare "$1" -- "$job.facts"
 }
 
 # has_step STEP: whether compare has chosen that step.

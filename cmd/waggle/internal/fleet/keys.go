@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/codegen"
 	"waggle/plan"
@@ -25,7 +24,7 @@ func (f *Fleet) Deploy(l script.Launch, withKeys bool) error {
 // Equip adds to a launch what only the hive can give: its commit, and its text keys.
 func (f *Fleet) Equip(l script.Launch, withKeys bool) (_ script.Launch, err error) {
 	l.Revision = f.evaluator.Revision()
-	if settings := l.Plan.Settings; withKeys && !settings.NoKeys && !goals.Lacks(settings, goals.UploadsKeys) {
+	if settings := l.Plan.Settings; withKeys && !settings.NoKeys && !settings.GoalLacks(plan.UploadsKeys) {
 		l.TextKeys, err = f.writeTextKeys(l.Plan)
 	}
 	return l, err

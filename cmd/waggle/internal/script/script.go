@@ -15,7 +15,6 @@ import (
 	"syscall"
 	"time"
 
-	"waggle/cmd/waggle/internal/goals"
 	"waggle/cmd/waggle/internal/session"
 	"waggle/codegen"
 	"waggle/plan"
@@ -208,5 +207,5 @@ func retryCommand(args []string) string {
 
 // OptionsFor gives the options that follow from a run's settings.
 func OptionsFor(s plan.Settings) codegen.Options {
-	return codegen.Options{NoSystems: goals.Lacks(s, goals.BringsSystems)}
+	return codegen.Options{NoSystems: s.GoalLacks(plan.BringsSystems)}
 }

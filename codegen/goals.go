@@ -1,0 +1,71 @@
+package codegen
+
+import (
+	"fmt"
+	"strings"
+
+	"waggle/plan"
+)
+
+func traitsOf(goal plan.Goal) string {
+	names := make([]string, len(goal.Traits))
+	for at, trait := range goal.Traits {
+		names[at] = string(trait)
+	}
+	return strings.Join(names, " ")
+}
+
+// goalsShell gives base/goals.sh.
+func goalsShell() string {
+	var cases strings.Builder
+	for _, goal := range plan.GoalTable {
+		fmt.Fprintf(&cases, "\t%s) goal_traits=%s goal_outline=%s ;;\n", goal.Name, Quote(traitsOf(goal)), Quote(goal.Outline))
+	}
+	return `# What each goal does. Generated from plan/goals.go.
+
+# load_goal GOAL: sets the goal_ values. Fails for a word that is no goal.
+load_goal() {
+	goal_traits='' goal_outline=''
+	case $1 in
+` + cases.String() + `	*) return 1 ;;
+	esac
+}
+
+# goal_has TRAIT: whether the loaded goal has it.
+goal_has() {
+	is_among "$1" "$goal_traits"
+}
+`
+}
+
+// goalsAwk gives base/goals.awk.
+func goalsAwk() string {
+	var rows strings.Builder
+	for _, goal := range plan.GoalTable {
+		fmt.Fprintf(&rows, "\tdefine_goal(%q, %q, %q, %q)\n", goal.Name, traitsOf(goal), goal.Phrase, goal.Achievement)
+	}
+	for _, step := range plan.StepTable {
+		fmt.Fprintf(&rows, "\tdefine_step(%q, %q)\n", step.Name, step.Words)
+	}
+	return `# The goals and the steps. Generated from plan/goals.go and plan/steps.go.
+
+BEGIN {
+` + rows.String() + `}
+
+function define_goal(name, traits, phrase, achievement) {
+	goal_name[++goal_count] = name
+	goal_traits[name] = " " traits " "
+	goal_phrase[name] = phrase
+	goal_achievement[name] = achievement
+}
+
+function define_step(name, words) {
+	step_name[++step_count] = name
+	step_words[name] = words
+}
+
+function goal_has(name, trait) {
+	return index(goal_traits[name], " " trait " ") > 0
+}
+`
+}
