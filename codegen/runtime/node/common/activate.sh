@@ -90,6 +90,7 @@ prepare_run() {
 	[ ! -s "$run/before" ] || return 0
 	forget_old_runs "$state"/runs/*
 	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
+	move_old_marks || return
 	has_mark unfinished-boot || note_origin || return
 	unset_marks=''
 	for each in unfinished-boot unfinished-live on-trial; do
@@ -119,11 +120,7 @@ start_activation() {
 	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
 	esac
 	prepare_activation "$@" && mark_unfinished "$1" "$2" || return
-	# Through this link, a script of the first release sees that an activation is under way.
-	old_run=$old_state/runs/${run##*/}
-	[ -e "$old_run" ] || { need_folder "$old_state/runs" && ln -sn "$run" "$old_run"; } 2>/dev/null
-
-	start_apart /bin/sh "$run/activate.$$" "$run" "$old_run" "$boot_id" "$profile" "$incoming" "$@" || return
+	start_apart /bin/sh "$run/activate.$$" "$run" "$boot_id" "$profile" "$incoming" "$@" || return
 	await_file "$run/alarm" 30 "$run/switcher"
 	[ -h "$run/owner" ] && return
 	echo "the activation did not start" >&2
@@ -135,7 +132,7 @@ forget_old_runs() {
 	[ $# -ge 10 ] || return 0
 	# shellcheck disable=SC2012
 	ls -t "$state/runs" | tail -n +10 | while read -r old; do
-		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" "${old_state:?}/runs/$old" 2>/dev/null
+		is_running "$state/runs/$old" || rm -rf "${state:?}/runs/$old" 2>/dev/null
 	done
 }
 
@@ -171,7 +168,7 @@ request_revert() {
 
 # tell_activations RUN: names the holder of each activation of another run that is under way.
 tell_activations() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
+	for run in "$state"/runs/*; do
 		case $run in */runs/"$1".*) continue ;; esac
 		is_running "$run" || continue
 		fact busy unlocked
@@ -181,7 +178,7 @@ tell_activations() {
 
 # request_await SECONDS: waits that long for activations to end.
 request_await() {
-	for run in "$state"/runs/* "$old_state"/runs/*; do
+	for run in "$state"/runs/*; do
 		! is_running "$run" || await_process "${owner% *}" "$1" || :
 	done
 }

@@ -14,9 +14,10 @@ request_state() {
 
 # tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
 tell_marks() {
-	! has_mark unfinished-boot || fact unfinished-boot yes
 	! is_on_trial || fact on-trial yes
-	for folder in "$old_state" "$state"; do
+	find_old_marks
+	for folder in $old_marks "$state"; do
+		[ ! -e "$folder/unfinished-boot" ] || fact unfinished-boot yes
 		# A boot activates afresh, so this mark counts only in the boot that wrote it.
 		if [ -e "$folder/unfinished-live" ]; then
 			read -r written_in <"$folder/unfinished-live"

@@ -1,17 +1,16 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The activation, which runs on the node apart from any login.
 #
-# RUN OLD-RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE [lock-out]]
+# RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE [lock-out]]
 #
 # MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
 # With the last four it reverts a change that fails or is not confirmed: PATIENCE
 # seconds are allowed for a new login, and then TRIAL for the health checks. With "lock-out"
 # it leaves a failed activation as it is.
-# OLD-RUN has to stand in the command line, where a script of the first release looks for it.
 
-run=$1 boot_id=$3 profile=$4 incoming=$5 system=$6 action=$7 manner=$8
-patience=${9-} trial=${10-} old_system=${11-} old_profile=${12-} reverts_on=${13-}
-state=${run%/runs/*} old_state=${2%/runs/*}
+run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6 manner=$7
+patience=${8-} trial=${9-} old_system=${10-} old_profile=${11-} reverts_on=${12-}
+state=${run%/runs/*}
 
 # try_switch SYSTEM ACTION MANNER: has the kind activate SYSTEM, and clears the marks if that succeeds.
 try_switch() {

@@ -2,36 +2,32 @@
 # Marks: files that tell a later run what this one has left unfinished.
 #
 # Root's are under /nix/var, which outlasts a reboot and has room whenever a deploy is
-# possible at all. Scripts of the first release keep theirs in $old_state, so each
-# mark is also read from there, and written and cleared there where that is possible.
-# For a kind that those scripts do not have, the two folders are one.
+# possible at all.
 
 # set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
 set_marks() {
 	need_folder "$state" || return
-	need_folder "$old_state" 2>/dev/null
 	unwritten=$#
 	while [ "$unwritten" -gt 0 ]; do
 		printf '%s\n' "$2" >"$state/$1" || return
-		{ printf '%s\n' "$2" >"$old_state/$1"; } 2>/dev/null
-		set -- "$@" "$state/$1" "$old_state/$1"
+		set -- "$@" "$state/$1"
 		shift 2
 		unwritten=$((unwritten - 2))
 	done
-	sync "$@" "$state" "$old_state" 2>/dev/null || :
+	sync "$@" "$state" 2>/dev/null || :
 }
 
 # clear_marks NAME...: removes them.
 clear_marks() {
 	for mark_name; do
-		set -- "$@" "$state/$mark_name" "$old_state/$mark_name"
+		set -- "$@" "$state/$mark_name"
 		shift
 	done
 	rm -f "$@" 2>/dev/null
 }
 
 has_mark() {
-	[ -e "$state/$1" ] || [ -e "$old_state/$1" ]
+	[ -e "$state/$1" ]
 }
 
 # mark_unfinished SYSTEM ACTION: marks what that activation is about to change.

@@ -2,7 +2,7 @@
 # The links of a NixOS node. Every session is sent this, as many ask for nothing else.
 
 settle_in() {
-	profile=/nix/var/nix/profiles/system old_state=/var/lib/waggle/v1
+	profile=/nix/var/nix/profiles/system
 	choose_state
 }
 

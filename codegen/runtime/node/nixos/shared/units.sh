@@ -35,20 +35,13 @@ open_trial() {
 	if ! is_on_trial; then
 		origin=$(readlink -f /run/current-system) units=''
 		for unit in $(list_failing); do
-			was_broken_by_old_script "$unit" || units="$units $unit"
+			units="$units $unit"
 		done
 		{ grep -sv "^$origin " "$state/failing" | tail -n 9 && printf '%s %s\n' "$origin" "$units"; } >"$state/failing.new" &&
 			mv -f "$state/failing.new" "$state/failing" && printf '%s\n' "$origin" >"$state/on-trial" || return
 	fi
 	tail -n +2 "$state/on-trial" | grep -qxF "$1" || printf '%s\n' "$1" >>"$state/on-trial" || return
 	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
-}
-
-# was_broken_by_old_script UNIT: whether a script of the first release, which opens
-# no trial, has left a change unfinished after blaming it for that unit.
-was_broken_by_old_script() {
-	[ -e "$old_state/unfinished-live" ] && ! [ -e "$state/unfinished-live" ] &&
-		find "$old_state/runs" -name status -exec sed -n 's/^waggle new-units //p' {} + | tr ' ' '\n' | grep -qxF -- "$1"
 }
 
 # find_excused SYSTEM MANNER: sets excused to the units that were failing before the

@@ -15,5 +15,5 @@ enter_home() {
 # settle_as KEY|'' PROFILE: chooses the folders for that profile.
 settle_as() {
 	choose_state ${1:+"$1"}
-	profile=$2 old_state=$state
+	profile=$2
 }
