@@ -31,8 +31,25 @@ let
   value = if isFunction hive || hive ? __functor then hive { } else hive;
 
   isDeployRs =
-    isAttrs (value.nodes or null)
-    && builtins.any (node: node ? hostname || node ? profiles && !value ? meta) (builtins.attrValues value.nodes);
+    set:
+    isAttrs (set.nodes or null)
+    && builtins.any (node: node ? hostname || node ? profiles && !set ? meta) (builtins.attrValues set.nodes);
+
+  # A default.nix may give what a flake would: outputs, of which some hold hives. Nodes
+  # can be called colmena or deploy, so those two are told by what they hold.
+  holdsHive = {
+    colmenaHive = true;
+    colmena = value.colmena ? meta.nixpkgs;
+    nixosConfigurations = true;
+    deploy = isDeployRs value.deploy;
+  };
+  outputs =
+    if value ? meta || value ? network || value ? defaults then
+      [ ]
+    else
+      builtins.filter (name: (builtins.tryEval holdsHive.${name}).value) (
+        builtins.attrNames (builtins.intersectAttrs value holdsHive)
+      );
 
   withoutChecks = node: node.extendModules { modules = [ ./unchecked.nix ]; };
 
@@ -59,7 +76,13 @@ else if configurations then
   ofNodes value
 else if value ? __schema then
   import ./colmena.nix value ofNodes
-else if isDeployRs then
+else if isDeployRs value then
   import ./deploy-rs.nix value
+else if builtins.filter (name: name != "nixosConfigurations") outputs == [ "deploy" ] then
+  import ./deploy-rs.nix value.deploy
+else if outputs != [ ] then
+  throw ''
+    this is not a hive, but a set of outputs like a flake's
+    hint: name one, as in ${builtins.concatStringsSep " or " (map (name: "-f 'FILE#${name}'") outputs)}''
 else
   import ./raw.nix { inherit value withoutChecks darwinConfigurations; }
