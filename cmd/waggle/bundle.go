@@ -37,6 +37,9 @@ func (c bundleCommand) Run(s *session.Session) error {
 		if base, err = bundle.ReadBase(s.Ctx, string(c.Since)); err != nil {
 			return err
 		}
+		if err := base.CheckApartFrom(c.Output); err != nil {
+			return err
+		}
 	}
 	f, options, err := selectForScript(s, c.Goal, c.deployFlags, "")
 	if err != nil {

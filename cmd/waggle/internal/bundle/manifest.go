@@ -29,7 +29,8 @@ const (
 
 // A Base is an earlier bundle, whose paths the far side has. The zero value has none.
 type Base struct {
-	name string
+	// name is what the user gave, and file what was read.
+	name, file string
 	// hashes holds the hash in each path's name, which is all that the oldest bundles tell.
 	hashes map[string]bool
 }
@@ -65,7 +66,7 @@ func ReadBase(ctx context.Context, name string) (Base, error) {
 	if isManifest {
 		listed = listedPath
 	}
-	base := Base{name: name, hashes: map[string]bool{}}
+	base := Base{name: name, file: file, hashes: map[string]bool{}}
 	for _, match := range listed.FindAllSubmatch(text, -1) {
 		base.hashes[string(match[1])] = true
 	}
@@ -78,6 +79,20 @@ func ReadBase(ctx context.Context, name string) (Base, error) {
 		return refuse("this is not a bundle's manifest")
 	}
 	return base, nil
+}
+
+// CheckApartFrom refuses to write an update over its base, or into it. The update is of no
+// use without the base, which may have no other copy.
+func (b Base) CheckApartFrom(dir string) error {
+	// A bundle's files are named by filepath.Join, which takes ".." by the letter.
+	dir = filepath.Clean(dir)
+	if !files.Within(b.file, dir) && !files.Within(dir, filepath.Clean(b.name)) {
+		return nil
+	}
+	return hive.Problem{
+		Message: fmt.Sprintf("-o %s overlaps --since %s, the bundle that this one would need", hive.Printable(dir), hive.Printable(b.name)),
+		Hint:    "write the update to a folder beside it",
+	}
 }
 
 // id names a bundle by the paths that a machine has once it has imported it.
