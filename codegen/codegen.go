@@ -61,14 +61,7 @@ func Script(p plan.Plan, o Options) ([]byte, error) {
 
 // ownPart is all that depends on the hive. Both forms of a script open with it.
 func ownPart(p plan.Plan, o Options, runtimeSum string) string {
-	return header(p, o, runtimeSum) + opening + searchPath(o) + "\n" + settings(p, o) + "\n" + hiveFunction(p)
-}
-
-func searchPath(o Options) string {
-	if o.Path == "" {
-		return ""
-	}
-	return "export PATH=" + string(Quote(o.Path)) + `"${PATH:+:$PATH}"` + "\n"
+	return header(p, o, runtimeSum) + opening + preflight(o) + "\n" + settings(p, o) + "\n" + hiveFunction(p)
 }
 
 func settings(p plan.Plan, o Options) string {

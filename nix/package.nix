@@ -3,10 +3,29 @@
   stdenv,
   buildGoModule,
   installShellFiles,
+  coreutils,
+  findutils,
+  gawk,
+  gnugrep,
+  gnused,
+  openssh,
+  zstd,
 }:
 let
   # Scripts name the same one: see codegen/header.go.
   version = "0.1.0";
+
+  tools = import ./tools.nix {
+    inherit
+      coreutils
+      findutils
+      gawk
+      gnugrep
+      gnused
+      openssh
+      zstd
+      ;
+  };
 in
 buildGoModule {
   pname = "waggle";
@@ -33,6 +52,7 @@ buildGoModule {
   ldflags = [
     "-s"
     "-X main.version=${version}"
+    "-X waggle/cmd/waggle/internal/session.toolPath=${lib.makeBinPath tools}"
   ];
 
   nativeBuildInputs = [ installShellFiles ];

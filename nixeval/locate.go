@@ -46,6 +46,18 @@ func locate(config string) (place, error) {
 	return found, err
 }
 
+// FilesOf gives the files from which Open would start to read a hive. It gives none
+// for a URI, or where there is no hive.
+func FilesOf(config string) []string {
+	switch at, _ := locate(config); {
+	case at.file != "":
+		return []string{at.file}
+	case at.folder != "":
+		return []string{filepath.Join(at.folder, "flake.nix"), filepath.Join(at.folder, "flake.lock")}
+	}
+	return nil
+}
+
 func locateTarget(target string) (place, error) {
 	if target == "" {
 		return searchUpwards()
@@ -72,10 +84,11 @@ func locateTarget(target string) (place, error) {
 		if found, ok := hiveIn(folder); ok {
 			return found, nil
 		}
-		return place{}, hive.Problem{
-			Message: fmt.Sprintf("no hive: %s holds neither flake.nix nor hive.nix", hive.Printable(folder)),
-			Hint:    "name the hive's file or folder with -f",
+		hint := "name the hive's file or folder with -f"
+		if file := filepath.Join(folder, "default.nix"); exists(file) {
+			hint = "to read its default.nix, write -f " + hive.Printable(file)
 		}
+		return place{}, hive.Problem{Message: fmt.Sprintf("no hive: %s holds neither flake.nix nor hive.nix", hive.Printable(folder)), Hint: hint}
 	case name == "flake.nix":
 		return place{folder: folder}, nil
 	default:

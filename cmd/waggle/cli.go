@@ -102,6 +102,9 @@ func dispatch(s *session.Session) error {
 		return flag.Name == "verbose" && flag.Target.Bool()
 	})
 	s.Console.ChooseColor(c.Color)
+	if err := preflight(s, parsed); err != nil {
+		return err
+	}
 	return parsed.Run(s)
 }
 

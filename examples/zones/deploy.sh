@@ -39,6 +39,18 @@ case '
 trap 'echo "error: this script is cut short or damaged; nothing was done" >&2; exit 2' EXIT
 {
 argument_count=$#
+[ -d "${TMPDIR-}" ] || unset TMPDIR
+# has_tools PROGRAM...: fails, and says why, unless all are on PATH.
+has_tools() (
+	absent=''
+	for tool; do command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"; done
+	[ -n "$absent" ] || exit 0
+	echo "error: not found on PATH:$absent" >&2
+	echo "hint: install them; Waggle's Nix package brings them, and so does mkDeploy if it is given pkgs" >&2
+	exit 2
+)
+has_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste printf rm sed sh sleep sort tee tr uname wc xargs ||
+	{ trap - EXIT && exit 2; }
 
 # compiled_settings: applies the flags that this script was compiled with.
 compiled_settings() {

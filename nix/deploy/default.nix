@@ -62,16 +62,7 @@ let
     else
       throw ''mkDeploy: reboot must be true, false or "if-needed"'';
 
-  # Nix is not among these: the deployer's own is the one that fits its store and daemon.
-  toolPath = pkgs.lib.makeBinPath [
-    pkgs.coreutils
-    pkgs.findutils
-    pkgs.gawk
-    pkgs.gnugrep
-    pkgs.gnused
-    pkgs.openssh
-    pkgs.zstd
-  ];
+  toolPath = pkgs.lib.makeBinPath (import ../tools.nix pkgs);
 
   # A flake's source has another path with each commit, and under lazy trees with each
   # evaluation. The compiler only cuts it out of the options, so it gets a fixed one.

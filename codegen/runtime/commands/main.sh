@@ -10,7 +10,6 @@ main() {
 	set_constants
 	IFS=" $tab$newline"
 
-	need_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste rm sed sleep sort tee tr uname wc xargs
 	reset_workspace
 	reset_messages
 	reset_pool

@@ -3,6 +3,11 @@
 
 # open_reports: refuses now, rather than after a change, if one cannot be written.
 open_reports() {
+	protect_input "$0" --report "$report"
+	for protected in "$0" "$resume$undo_report"; do
+		protect_input "$protected" --events "$events"
+		protect_input "$protected" --joblog "$joblog"
+	done
 	open_journal
 	if [ -n "$events" ]; then
 		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
@@ -15,6 +20,14 @@ open_reports() {
 		rm -f -- "$report.$run_id"
 	fi
 	[ -z "$joblog" ] || (: >>"$joblog") 2>/dev/null || refuse "--joblog: cannot write $joblog"
+}
+
+# protect_input FILE FLAG OUTPUT: refuses an output that is this file, under whatever name.
+protect_input() {
+	# shellcheck disable=SC3013
+	if [ -f "$1" ] && [ "$1" -ef "$3" ]; then
+		refuse "$2 would replace $1, which this run reads" "name another file"
+	fi
 }
 
 record_start() {

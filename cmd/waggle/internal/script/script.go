@@ -20,6 +20,8 @@ import (
 	"waggle/plan"
 )
 
+const shell = "/bin/sh"
+
 // A Launch is one run of a plan's script.
 type Launch struct {
 	Plan    plan.Plan
@@ -94,7 +96,7 @@ func RunShell(s *session.Session, script []byte, l Launch) error {
 	}
 	defer func() { _, _ = lifeline.Close(), held.Close() }()
 
-	cmd := exec.Command("/bin/sh", file)
+	cmd := exec.Command(shell, file)
 	cmd.ExtraFiles = []*os.File{lifeline}
 	cmd.Env = environmentFor(s, l)
 	if s.Password != "" && !l.aside {

@@ -37,7 +37,10 @@ func Run(args []string, command func(*Session) error) ExitCode {
 	defer s.Close()
 	go s.watchSignals(interrupt)
 
-	err := command(s)
+	err := settleEnvironment()
+	if err == nil {
+		err = command(s)
+	}
 	if err != nil && ctx.Err() != nil && !errors.As(err, new(ExitCode)) {
 		err = context.Cause(ctx)
 	}
