@@ -99,6 +99,8 @@ hold_system() {
 # send_tools: brings the node the store paths that its checks and hooks name.
 send_tools() {
 	[ -n "$node_tools" ] || return 0
+	# Their arrival may set off a garbage collection, and only a copy has rooted the system.
+	if has_step activate && ! has_step copy; then hold_system; fi
 	eval "insist 120 root tools $node_tools" || fail "$trouble"
 	# shellcheck disable=SC2086 # store paths
 	[ -z "$seen_lacks" ] || copy_closure $seen_lacks

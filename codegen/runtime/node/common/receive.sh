@@ -6,6 +6,11 @@
 # is followed by the stream and a second answer. HOLD is a system to root first, and STORE its site's.
 request_receive() {
 	[ -z "$4" ] || request_hold "$4" || return
+	# A root on the system protects none of its parts until the last has arrived.
+	with_pins "$3" receive_paths "$@"
+}
+
+receive_paths() {
 	[ -z "$1" ] || fetch_absent "$3"
 	lacking=$(list_invalid "$3") || return
 	[ -n "$lacking" ] || return 0
@@ -40,13 +45,15 @@ fetch_absent() {
 }
 
 # take_stream STORE: adds the stream's paths to the store, and prints the size of Nix's answers.
-# Nix checks each archive against the deployer's hash, wherever its bytes came from.
+# Nix checks each archive against the deployer's hash, wherever its bytes came from. If STORE is
+# also a substituter, Nix has just noted that it lacks these paths, and must not go by that.
 take_stream() {
 	LC_ALL=C
 	set -f
 	read -r base_query && read -r site_patience site_query || return
 	{ with_archives "$base_query" unpack_slices nix-store || echo "it is not whole" >&7; } |
-		with_archives "$site_query" interleave run_for "$site_patience" env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" nix-store --store "$1" |
+		with_archives "$site_query" interleave run_for "$site_patience" env NIX_SSHOPTS="-o BatchMode=yes -o ConnectTimeout=10" \
+			nix-store --store "$1" --option narinfo-cache-negative-ttl 0 |
 		nix-store --serve --write | wc -c
 }
 

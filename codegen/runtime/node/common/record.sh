@@ -88,8 +88,14 @@ request_record() {
 	read_record
 	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
 	[ -z "$recorded_name" ] || is_own_record || disown_history || return
-	# A change that brings no other system leaves the way back as it is.
-	case $3 in *system*) [ "$5 $6" = "$4 $4" ] || keep_systems "$5" "$6" "$good" || return ;; esac
+	case $3 in
+	*system*)
+		# A system that was not copied may have no root but among those that are about to be replaced.
+		case $4 in '' | "$running" | "$installed") ;; *) request_hold "$4" || return ;; esac
+		# A change that brings no other system leaves the way back as it is.
+		[ "$5 $6" = "$4 $4" ] || keep_systems "$5" "$6" "$good" || return
+		;;
+	esac
 	umask 077
 	read_identity
 	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
@@ -116,18 +122,15 @@ keep_systems() {
 		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
 	done
 	[ -n "$kept" ] || return 0
-	[ ! -d "$roots/waggle-earlier" ] || rm -rf "$roots/waggle-earlier"
 	# shellcheck disable=SC2086 # store paths
-	add_roots "$roots/waggle-earlier" $kept
+	set_roots "$roots/waggle-earlier" $kept
 }
 
 # record_checks SYSTEM CHECKS: keeps them, and roots the quoted paths in $tools with them.
 record_checks() {
 	printf '%send\n' "$2" >"$state/checks.${1##*/}" || return
 	tools_root=$roots/waggle-checks/${1##*/}
-	[ ! -d "$tools_root" ] || rm -rf "$tools_root"
-	[ -n "$2$hives_command" ] && [ -n "$tools" ] || return 0
-	eval "add_roots \"\$tools_root\" $tools"
+	if [ -n "$2$hives_command" ]; then eval "set_roots \"\$tools_root\" $tools"; else set_roots "$tools_root"; fi
 }
 
 # forget_checks STORE: removes the checks of systems that the store has lost.

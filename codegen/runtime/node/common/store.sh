@@ -4,29 +4,13 @@
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_hold() {
-	need_folder "$roots" && announce_root "$incoming" && ln -sfn "$1" "$incoming"
-}
-
-# add_roots FOLDER PATH...: roots the paths there, whether or not the store has them yet.
-add_roots() {
-	roots_folder=$1
-	shift
-	mkdir -p "$roots_folder" || return
-	for rooted; do announce_root "$roots_folder/${rooted##*/}" || return; done
-	[ $# -eq 0 ] || ln -sfn "$@" "$roots_folder/"
-}
-
-# announce_root LINK: tells Nix of a root outside its own folder, as a user's are. Nix takes
-# only a valid path for that, so the link first leads to an empty file.
-announce_root() {
-	case $1 in /nix/var/nix/gcroots/*) return 0 ;; esac
-	: >"$state/empty" && nix-store --realise "$(nix-store --add "$state/empty")" --add-root "$1" --indirect >/dev/null
+	add_root "$incoming" "$1"
 }
 
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {
-	rm -rf "$roots/waggle-tools" && add_roots "$roots/waggle-tools" "$@" || return
+	set_roots "$roots/waggle-tools" "$@" || return
 	for tool; do
 		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
 	done
@@ -37,7 +21,7 @@ request_tools() {
 request_stock() {
 	stock=$roots/waggle-site
 	# shellcheck disable=SC2086 # store paths
-	add_roots "$stock/$1" $2 || return
+	set_roots "$stock/$1" $2 || return
 	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
 	request_links
 	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
@@ -51,7 +35,7 @@ request_unstock() {
 # request_build DERIVATION SUBSTITUTE: builds the system here.
 request_build() {
 	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
-	nix-store --realise --no-gc-warning "$@" >/dev/null
+	with_pins "$1" nix-store --realise --no-gc-warning "$@" >/dev/null
 }
 
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
