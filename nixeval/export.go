@@ -19,20 +19,15 @@ func Keep(ctx context.Context, path, link string, options Options) error {
 	return err
 }
 
-// Export writes the closures of built paths, compressed, as a Nix file cache in
-// the existing folder dir.
-func Export(ctx context.Context, paths []string, dir string, options Options) error {
-	return copyToCache(ctx, paths, dir, options)
-}
-
 // Closure gives the paths and all that they need, each after its references.
 func Closure(ctx context.Context, paths []string, options Options) ([]string, error) {
 	return query(ctx, "--requisites", paths, options)
 }
 
-// ExportPart is Export for just these paths of a closure, in its order. A file cache holds no
-// path without its references, so it gets an entry with no archive for each of the others
-// that these refer to, or that is among roots. Nix can import from it where it has those.
+// ExportPart writes these paths of a closure, in its order and compressed, as a Nix file cache in
+// the existing folder dir. A file cache holds no path without its references, so it gets an entry
+// with no archive for each of the others that these refer to, or that is among roots. Nix can
+// import from it where it has those.
 func ExportPart(ctx context.Context, paths, roots []string, dir string, options Options) error {
 	references, err := query(ctx, "--references", paths, options)
 	if err != nil {
@@ -51,7 +46,7 @@ func ExportPart(ctx context.Context, paths, roots []string, dir string, options 
 		}
 	}
 	// With a root among them, Nix makes the cache even if there is nothing new.
-	return copyToCache(ctx, slices.Concat(paths, roots), dir, options, "--no-recursive")
+	return copyToCache(ctx, slices.Concat(paths, roots), dir, options)
 }
 
 // query gives each path of nix-store's answers once.
@@ -71,7 +66,7 @@ func query(ctx context.Context, what string, paths []string, options Options) (f
 	return found, nil
 }
 
-func copyToCache(ctx context.Context, paths []string, dir string, options Options, flags ...string) (err error) {
+func copyToCache(ctx context.Context, paths []string, dir string, options Options) (err error) {
 	target, err := filepath.Abs(dir)
 	if err != nil {
 		return err
@@ -88,7 +83,7 @@ func copyToCache(ctx context.Context, paths []string, dir string, options Option
 		return err
 	}
 	for batch := range slices.Chunk(paths, 4000) {
-		args := slices.Concat([]string{"copy", "--to", "file://" + link + "?compression=zstd"}, flags, flakeFlags, options.flags(), batch)
+		args := slices.Concat([]string{"copy", "--to", "file://" + link + "?compression=zstd", "--no-recursive"}, flakeFlags, options.flags(), batch)
 		if _, err := options.run(ctx, call{program: "nix", args: args}); err != nil {
 			return err
 		}

@@ -17,9 +17,8 @@ import (
 
 const remake = "make a new one with: waggle plan -o FILE"
 
-// Encode gives the plan's file, in the oldest version that can hold it.
+// Encode gives the plan's file.
 func (p Plan) Encode() ([]byte, error) {
-	p.Version = p.oldestVersion()
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -47,9 +46,6 @@ func Decode(data []byte) (Plan, error) {
 	}
 	if p.ID == "" {
 		return Plan{}, damaged(`it has no "id"`)
-	}
-	if p.Version < p.oldestVersion() {
-		return Plan{}, damaged(fmt.Sprintf("it has members that its version, %d, has not", p.Version))
 	}
 	return p, p.Validate()
 }

@@ -11,35 +11,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestVersion1OpensWhole(t *testing.T) {
-	data := version1(t)
-	again, err := decoded(t, data).Encode()
-	if diff := cmp.Diff(string(data), string(again)); err != nil || diff != "" {
-		t.Errorf("%v (-stored +written again):\n%s", err, diff)
-	}
-}
-
-func TestOnlyANewMemberMakesVersion2(t *testing.T) {
-	for member, add := range map[string]func(*Plan){
-		"others":   func(p *Plan) { p.Others = []string{"laptop"} },
-		"takeOver": func(p *Plan) { p.Settings.TakeOver = true },
-		"offline":  func(p *Plan) { p.Nodes["web"].Look.Offline = true },
-		"optional": func(p *Plan) {
-			web := p.Nodes["web"]
-			web.Optional = true
-			p.Nodes["web"] = web
-		},
-		"held": func(p *Plan) { p.Nodes["web"].Look.Held = "db is down" },
-	} {
-		want := decoded(t, version1(t))
-		add(&want)
-		data, err := want.Encode()
-		if err != nil || !bytes.Contains(data, []byte(`"`+member+`": `)) {
-			t.Fatalf("%s is not saved (%v):\n%s", member, err, data)
-		}
-		want.Version = 2
-		if diff := cmp.Diff(want, decoded(t, data)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", member, diff)
+func TestEveryVersionOpensWhole(t *testing.T) {
+	for version := 1; version <= Version; version++ {
+		data := stored(t, version)
+		again, err := decoded(t, data).Encode()
+		if diff := cmp.Diff(string(data), string(again)); err != nil || diff != "" {
+			t.Errorf("version %d: %v (-stored +written again):\n%s", version, err, diff)
 		}
 	}
 }
@@ -82,7 +59,6 @@ func refusals(t testing.TB) [][2]string {
 		{`{"version": 1, "goal": "switch", "nodes": {}}`, "the report of a run"},
 		{edit(`"version": 1`, `"version": 3`), "version 3, which is newer"},
 		{edit(`"version": 1`, `"version": 0`), `its "version"`},
-		{edit(`"layers"`, `"others": ["laptop"], "layers"`), "members that its version, 1, has not"},
 		{edit(`"version": 1`, `"version": 2, "others": ["web"]`), `"web" is among the others`},
 		{edit(`"version": 1`, `"version": "1"`), `its "version"`},
 		{edit(`"kind": "waggle-plan",`, `"kind": "waggle-plan"`), "line 4 is not valid JSON"},
@@ -113,6 +89,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 // character that steers a terminal, and saved again.
 func FuzzDecode(f *testing.F) {
 	f.Add(version1(f))
+	f.Add(stored(f, 2))
 	for _, c := range refusals(f) {
 		f.Add([]byte(c[0]))
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,11 +12,14 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden texts")
 
-// version1 is a plan as the first release saved it, with every field in use.
-// Later releases must go on reading it, so it is never made again.
-func version1(t testing.TB) []byte {
+// version1 has every field of that version in use.
+func version1(t testing.TB) []byte { return stored(t, 1) }
+
+// stored gives a plan as a release saved it. Later releases must go on reading it, so it is
+// never made again.
+func stored(t testing.TB, version int) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", "v1.json"))
+	data, err := os.ReadFile(filepath.Join("testdata", fmt.Sprintf("v%d.json", version)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,7 +28,7 @@ type Input struct {
 // New makes a plan whose nodes have not been looked at.
 func New(in Input) Plan {
 	p := Plan{
-		Kind: Kind, Settings: in.Settings,
+		Version: Version, Kind: Kind, Settings: in.Settings,
 		Layers: in.Order.Layers, Groups: in.Order.Groups,
 		Nodes: map[string]Node{}, Peers: map[string]Node{}, Relays: map[string][]string{},
 	}
@@ -60,7 +60,6 @@ func New(in Input) Plan {
 			p.Others = append(p.Others, name)
 		}
 	}
-	p.Version = p.oldestVersion()
 	return p
 }
 

@@ -12,8 +12,8 @@ import (
 	"waggle/hive"
 )
 
-// The values that mark a file as a plan that this release can read. Version is
-// the newest; a plan gets the oldest one that has all of its members.
+// The values that mark a file as a plan that this release can read. A new
+// plan gets Version, and every earlier one is read too.
 const (
 	Kind    = "waggle-plan"
 	Version = 2
@@ -153,22 +153,6 @@ type State struct {
 	Running string `json:"running,omitempty"`
 	Booted  string `json:"booted,omitempty"`
 	Profile string `json:"profile,omitempty"`
-}
-
-// oldestVersion gives the first version that has every member in use, so that a
-// release that could apply the plan is not made to refuse it.
-func (p Plan) oldestVersion() int {
-	version := p.Settings.oldestVersion()
-	if len(p.Others) > 0 {
-		version = max(version, 2)
-	}
-	for _, n := range slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)) {
-		if n.Look != nil && (n.Look.Held != "" || n.Look.Offline) || n.CopyVia.Node != "" || n.Optional || n.Specialisation != "" || n.SudoPasswordCommand != nil ||
-			n.Target != (hive.Target{}) || n.Machine != "" {
-			version = max(version, 2)
-		}
-	}
-	return version
 }
 
 // lookOf gives a node's look, or what can be said without one.

@@ -49,14 +49,6 @@ type Settings struct {
 	RollbackOnFailure bool   `json:"rollbackOnFailure,omitempty"`
 }
 
-// oldestVersion gives the first version of a plan that has every setting in use.
-func (s Settings) oldestVersion() int {
-	if s.TakeOver || s.PruneKeys || s.inWaves() || s.RollbackOnFailure || s.InstallBootloader || s.Specialisation != "" || s.NoSpecialisation {
-		return 2
-	}
-	return 1
-}
-
 // EffectiveGoal is the goal, spelled out or not.
 func (s Settings) EffectiveGoal() string {
 	switch {
