@@ -32,7 +32,19 @@ func (h *Host) Watch(files ...string) {
 			return string(content)
 		}})
 	}
-	log := &h.lab.events
+	h.lab.events.watch(watches)
+}
+
+// WatchLinks does the same for the store paths that links, such as profiles, lead to.
+func (h *Host) WatchLinks(links ...string) {
+	var watches []*watch
+	for _, link := range links {
+		watches = append(watches, &watch{host: h.Name, name: link, read: func() string { return h.StorePath(link) }})
+	}
+	h.lab.events.watch(watches)
+}
+
+func (log *eventLog) watch(watches []*watch) {
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	log.watches = append(log.watches, watches...)
