@@ -45,8 +45,8 @@ func askAwk(t tester, command []string, h hive.Hive, selector string) awkAnswer 
 	lines := []string{"s" + selector}
 	for _, name := range h.Names {
 		lines = append(lines, "n"+name)
-		if second := h.Nodes[name].Target.SecondName; second != "" {
-			lines = append(lines, "a"+second)
+		if second := h.Nodes[name].SelectorKeys()[1]; !second.IsFallback {
+			lines = append(lines, "a"+second.Text)
 		}
 		for _, tag := range h.Nodes[name].Tags {
 			lines = append(lines, "t"+tag)

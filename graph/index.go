@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,42 +12,57 @@ import (
 // An index answers which nodes a rule matches, working each answer out once.
 // A node is known by its position in the hive's sorted names.
 type index struct {
-	names  []string
-	tags   []string
-	tagged map[string][]int
-	// A part goes by two names: that of the node which it is
-	// written on, and NODE.PROFILE. The lists hold each kind of name, sorted.
-	nodeNames, partNames []string
-	// writtenOn and hasTarget hold, for each node, the first of those names and whether it has the second.
-	writtenOn []string
-	hasTarget []bool
-	named     map[string][]int
-	aside     []string
-	matched   map[string][]int
-	hints     map[string]string
+	names []string
+	tags  shelf
+	keys  map[hive.Reach]*shelf
+	// writtenOn holds, for each node, the name that it shares with its other parts.
+	writtenOn  []string
+	byNameOnly []string
+	matched    map[string][]int
+	hints      map[string]string
+}
+
+// A shelf files nodes under texts.
+type shelf struct {
+	// texts is sorted, once the index is made.
+	texts []string
+	nodes map[string][]int
+}
+
+func (s *shelf) file(text string, node int) {
+	if s.nodes == nil {
+		s.nodes = map[string][]int{}
+	}
+	if s.nodes[text] == nil {
+		s.texts = append(s.texts, text)
+	}
+	s.nodes[text] = append(s.nodes[text], node)
 }
 
 // maxHints bounds the search for near names, which reads the whole hive for each.
 const maxHints = 20
 
 func newIndex(h hive.Hive) *index {
-	x := &index{names: h.Names, tagged: map[string][]int{}, matched: map[string][]int{}, hints: map[string]string{}}
-	x.named, x.aside = make(map[string][]int, len(h.Names)), h.Aside
+	x := &index{names: h.Names, keys: map[hive.Reach]*shelf{}, byNameOnly: h.ByNameOnly, matched: map[string][]int{}, hints: map[string]string{}}
+	for _, reach := range hive.Reaches {
+		x.keys[reach] = &shelf{}
+	}
 	for node, name := range h.Names {
 		n := h.Nodes[name]
+		// Of a node that has not been read, only this is known.
+		n.Name = name
+		x.writtenOn = append(x.writtenOn, n.WrittenOn())
 		for _, tag := range n.Tags {
-			x.tagged[tag] = append(x.tagged[tag], node)
+			x.tags.file(tag, node)
 		}
-		nodeName := cmp.Or(n.WrittenOn(), name)
-		part := n.PartName()
-		x.writtenOn, x.hasTarget = append(x.writtenOn, nodeName), append(x.hasTarget, part != "")
-		x.named[nodeName] = append(x.named[nodeName], node)
-		if part != "" {
-			x.partNames, x.named[part] = append(x.partNames, part), append(x.named[part], node)
+		for _, key := range n.SelectorKeys() {
+			x.keys[key.Reach].file(key.Text, node)
 		}
 	}
-	slices.Sort(x.partNames)
-	x.tags, x.nodeNames = slices.Sorted(maps.Keys(x.tagged)), slices.Compact(slices.Sorted(slices.Values(x.writtenOn)))
+	slices.Sort(x.tags.texts)
+	for _, keys := range x.keys {
+		slices.Sort(keys.texts)
+	}
 	return x
 }
 
@@ -59,22 +73,29 @@ func (x *index) match(r rule) []int {
 		return nodes
 	}
 	if r.tag {
-		nodes = r.gather(x.tags, x.tagged)
+		nodes = r.gather(&x.tags)
 	} else {
-		nodes = r.gather(x.nodeNames, x.named)
-		if system, ok := r.withoutSystem(); ok && len(nodes) == 0 {
-			nodes = slices.DeleteFunc(system.gather(x.nodeNames, x.named), func(node int) bool { return x.hasTarget[node] })
-		}
-		if r.mayNamePart() {
-			nodes = append(nodes, r.gather(x.partNames, x.named)...)
-		}
+		nodes = x.matchKeys(r)
 	}
 	slices.Sort(nodes)
 	nodes = slices.Compact(nodes)
 	if !r.isName() {
-		nodes = slices.DeleteFunc(nodes, func(node int) bool { return slices.Contains(x.aside, x.names[node]) })
+		nodes = slices.DeleteFunc(nodes, func(node int) bool { return slices.Contains(x.byNameOnly, x.names[node]) })
 	}
 	x.matched[r.text] = nodes
+	return nodes
+}
+
+func (x *index) matchKeys(r rule) (nodes []int) {
+	isMatched := false
+	for _, reach := range hive.Reaches {
+		if reach.Admits(r.text) && (!reach.IsFallback || !isMatched) {
+			nodes = append(nodes, r.gather(x.keys[reach])...)
+		}
+		if reach == hive.EveryRule {
+			isMatched = len(nodes) > 0
+		}
+	}
 	return nodes
 }
 
@@ -107,9 +128,9 @@ func (x *index) unmatched(s Selector, tagsKnown bool) []error {
 }
 
 // gather gives, in a new slice, the nodes that are filed under the texts that r matches.
-func (r rule) gather(sorted []string, filed map[string][]int) (nodes []int) {
-	for _, at := range r.search(sorted) {
-		nodes = append(nodes, filed[sorted[at]]...)
+func (r rule) gather(s *shelf) (nodes []int) {
+	for _, at := range r.search(s.texts) {
+		nodes = append(nodes, s.nodes[s.texts[at]]...)
 	}
 	return nodes
 }
@@ -140,10 +161,15 @@ func (x *index) noMatch(r rule) hive.Problem {
 // is likelier than any misspelling, so a rule that differs only by that stands alone.
 func (x *index) candidatesFor(r rule) []string {
 	var candidates []string
-	for _, name := range slices.Concat(x.nodeNames, x.partNames) {
-		candidates = append(candidates, Literal(name))
+	for _, reach := range hive.Reaches {
+		if reach.IsFallback {
+			continue
+		}
+		for _, name := range x.keys[reach].texts {
+			candidates = append(candidates, Literal(name))
+		}
 	}
-	for _, tag := range x.tags {
+	for _, tag := range x.tags.texts {
 		candidates = append(candidates, "@"+Literal(tag))
 	}
 	otherKind, wasTag := strings.CutPrefix(r.text, "@")

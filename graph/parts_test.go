@@ -10,11 +10,11 @@ import (
 // withParts gives a node that has a system, and then each of the profiles.
 func withParts(n hive.Node, profiles ...string) []hive.Node {
 	parts := []hive.Node{n}
-	parts[0].Target = hive.Target{Profile: "system", SecondName: n.Name + ".system", HasExtras: len(profiles) > 0}
+	parts[0].Part = hive.Part{Node: n.Name, Profile: "system", FullName: n.Name + ".system", HasSiblings: len(profiles) > 0}
 	for _, profile := range profiles {
 		part := n
 		part.Name, part.Follows = n.Name+"."+profile, parts[len(parts)-1].Name
-		part.Target = hive.Target{Kind: hive.Profile, Profile: profile, SecondName: n.Name, IsExtra: true}
+		part.Part = hive.Part{Node: n.Name, Profile: profile, Kind: hive.Profile, FullName: part.Name, HasSiblings: true}
 		parts = append(parts, part)
 	}
 	return parts

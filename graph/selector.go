@@ -187,25 +187,8 @@ func (r rule) matchesNode(n hive.Node) bool {
 	if r.tag {
 		return slices.ContainsFunc(n.Tags, r.matches)
 	}
-	if system, ok := r.withoutSystem(); ok && n.PartName() == "" && system.matches(n.Name) {
-		return true
-	}
-	return r.matches(n.WrittenOn()) || n.PartName() != "" && r.mayNamePart() && r.matches(n.PartName())
+	return slices.ContainsFunc(n.SelectorKeys(), func(key hive.SelectorKey) bool { return r.matches(key.Text) && key.Admits(r.text) })
 }
-
-// withoutSystem gives what a rule such as db-*.system says of a node's name. That is how it matches a NixOS
-// system with no profiles beside it, unless the rule matches whole names of nodes.
-func (r rule) withoutSystem() (rule, bool) {
-	text, found := strings.CutSuffix(r.text, ".system")
-	if !found {
-		return r, false
-	}
-	node, err := parseRule(text, text)
-	return node, err == nil
-}
-
-// mayNamePart keeps a glob such as *st* from matching every node by the name NODE.system.
-func (r rule) mayNamePart() bool { return strings.ContainsAny(r.text, "./") }
 
 func (r rule) matches(text string) bool {
 	if r.exact {

@@ -12,8 +12,8 @@ type Hive struct {
 	Nodes map[string]Node
 	// Broken lists, sorted, the nodes whose options could not be read.
 	Broken []string
-	// Aside lists, sorted, those of Names that only their exact names select.
-	Aside []string
+	// ByNameOnly lists, sorted, those of Names that only their exact names select.
+	ByNameOnly []string
 }
 
 // Whole reports whether every node has been read.
@@ -35,10 +35,12 @@ type Meta struct {
 // flag, seconds, text (which is null or not empty) or texts. The others have
 // code of their own for both.
 type Node struct {
+	// Name is the name that it is shown under.
 	Name      string
 	Tags      []string `option:"tags" kind:"texts"`
 	DependsOn []string `option:"dependsOn" kind:"texts"`
 
+	Part   Part
 	Target Target
 	// Follows is the part of the same node that is deployed before this one.
 	Follows string

@@ -144,7 +144,7 @@ func decodeOptions(name string, record gjson.Result, o origin, replaced map[stri
 	checkParts(f)
 	f.finish()
 	if len(problems) == 0 {
-		decodeTarget(&node, record.Get("target"), &problems)
+		decodePart(&node, record, &problems)
 	}
 
 	for _, stray := range stringsOf(record.Get("strays")) {

@@ -11,7 +11,7 @@ import (
 )
 
 // evaluatedVersion is the `version` that nix/deploy writes.
-const evaluatedVersion = 1
+const evaluatedVersion = 2
 
 // evaluated is a Source whose records Nix has already written to a file.
 type evaluated struct {

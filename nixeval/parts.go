@@ -41,7 +41,7 @@ func decodeParts(name string, record gjson.Result, o origin) ([]hive.Node, []err
 		for _, fault := range faults {
 			var problem hive.Problem
 			if errors.As(fault, &problem) {
-				problem.Node, problem.Message = name, problem.Message+", in its profile "+hive.Printable(extras[extra].Get("target.profile").Str)
+				problem.Node, problem.Message = name, problem.Message+", in its profile "+hive.Printable(extras[extra].Get("part.profile").Str)
 				fault = problem
 			}
 			problems = append(problems, fault)
@@ -66,20 +66,23 @@ func checkParts(f *fields) {
 	}
 }
 
-// decodeTarget reads what nix/eval/naming.nix has made of a part.
-func decodeTarget(n *hive.Node, record gjson.Result, problems *[]error) {
-	if !record.Exists() {
+// decodePart reads which part of its node a record is, and its target.
+func decodePart(n *hive.Node, record gjson.Result, problems *[]error) {
+	part := record.Get("part")
+	if !part.Exists() {
 		return
 	}
-	f := readFields(n.Name, "profiles."+hive.Printable(record.Get("profile").Str), record, problems)
+	n.Part = hive.Part{Node: part.Get("node").Str, Profile: part.Get("profile").Str, FullName: part.Get("fullName").Str, HasSiblings: part.Get("hasSiblings").Bool()}
+	n.Follows = part.Get("follows").Str
+
+	f := readFields(n.Name, "profiles."+hive.Printable(n.Part.Profile), record.Get("target"), problems)
 	n.Target = hive.Target{
-		Kind: hive.Kind(f.text("kind")), Profile: f.text("profile"), SecondName: f.text("secondName"), IsExtra: f.flag("isExtra"), HasExtras: f.flag("hasExtras"),
 		Owner: f.nonEmptyText("user"), ProfilePath: f.nonEmptyText("profilePath"), Activate: f.optionalText("activate"),
 		IsWrapped: f.flag("isWrapped"), AsksPassword: f.flag("asksPassword"), NoSubstitutes: f.flag("noSubstitutes"),
 		RollsBackOn: f.optionalText("rollsBackOn"),
 	}
-	if n.Target.Kind == "nixos" {
-		n.Target.Kind = hive.NixOS
+	if kind := f.text("kind"); kind != "nixos" {
+		n.Part.Kind = hive.Kind(kind)
 	}
-	n.Follows, n.NamesOwnerLast = f.optionalText("follows"), f.flag("namesUserLast")
+	n.NamesOwnerLast = f.flag("namesUserLast")
 }

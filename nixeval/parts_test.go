@@ -24,8 +24,12 @@ func TestProfilesAreNodesOfTheirOwn(t *testing.T) {
 	}`)
 	nodes := f.nodes(e)
 	equal(t, []string{"desk", "web", "web.app", "web.db", "web/db"}, slices.Sorted(maps.Keys(nodes)))
-	equal(t, hive.Target{Kind: hive.Home, Profile: "home", SecondName: "desk.home"}, nodes["desk"].Target)
-	equal(t, hive.Target{Profile: "system", SecondName: "web.system", HasExtras: true}, nodes["web"].Target)
+	equal(t, []hive.Part{
+		{Node: "desk", Profile: "home", Kind: hive.Home, FullName: "desk.home"},
+		{Node: "web", Profile: "system", FullName: "web.system", HasSiblings: true},
+		{Node: "web", Profile: "db", Kind: hive.Profile, FullName: "web/db", HasSiblings: true},
+		{},
+	}, []hive.Part{nodes["desk"].Part, nodes["web"].Part, nodes["web/db"].Part, nodes["web.db"].Part})
 	app, db := nodes["web.app"], nodes["web/db"]
 	equal(t, []string{"web", "web.app", "web", ""}, []string{app.Follows, db.Follows, app.TargetHost, app.JumpHost})
 	equal(t, []int{1, 0, 0, 1}, []int{len(nodes["web"].Keys), len(app.Keys), len(app.HealthChecks), len(db.HealthChecks)})
@@ -57,7 +61,7 @@ func TestAHivesOwnOptionCalledProfilesIsLeftAlone(t *testing.T) {
 	}; }`)
 	nodes := f.nodes(e)
 	equal(t, 1, len(nodes))
-	equal(t, hive.Target{}, nodes["web"].Target)
+	equal(t, hive.Part{}, nodes["web"].Part)
 }
 
 func TestAMacInARawHive(t *testing.T) {
@@ -76,7 +80,7 @@ func TestAMacInARawHive(t *testing.T) {
 	read := f.nodes(e)
 	equal(t, 3, len(read))
 	equal(t, []string{"macs", "macs", "linux"}, slices.Concat(read["mac"].Tags, read["named"].Tags, read["web"].Tags))
-	equal(t, []hive.Kind{hive.Darwin, hive.NixOS}, []hive.Kind{read["mac"].Target.Kind, read["web"].Target.Kind})
+	equal(t, []hive.Kind{hive.Darwin, hive.NixOS}, []hive.Kind{read["mac"].Part.Kind, read["web"].Part.Kind})
 	equal(t, "darwin-system", nameOf(f.systems(e, "mac", "web")["mac"].Path))
 
 	_, failed, err := f.hiveNix("{"+nodes+"}").Systems(f.Context(), []string{"mac"})
@@ -114,11 +118,12 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 	nodes := f.nodes(e)
 	system, first, home := nodes["web"], nodes["web.first"], nodes["web.home"]
 
-	equal(t, hive.Target{Profile: "system", SecondName: "web.system", HasExtras: true, Owner: "root", IsWrapped: true, NoSubstitutes: true}, system.Target)
+	equal(t, hive.Target{Owner: "root", IsWrapped: true, NoSubstitutes: true}, system.Target)
 	equal(t, hive.Target{
-		Kind: hive.Profile, Profile: "first", SecondName: "web", IsExtra: true, Owner: "app", ProfilePath: "/srv/app", IsWrapped: true, RollsBackOn: "failure",
+		Owner: "app", ProfilePath: "/srv/app", IsWrapped: true, RollsBackOn: "failure",
 	}, first.Target)
-	equal(t, []hive.Kind{hive.Profile, hive.Profile}, []hive.Kind{home.Target.Kind, nodes["desk"].Target.Kind})
+	equal(t, hive.Part{Node: "web", Profile: "first", Kind: hive.Profile, FullName: "web.first", HasSiblings: true}, first.Part)
+	equal(t, []hive.Kind{hive.Profile, hive.Profile}, []hive.Kind{home.Part.Kind, nodes["desk"].Part.Kind})
 	equal(t, []string{"", "web.first", "web"}, []string{first.Follows, system.Follows, home.Follows})
 	equal(t, []hive.Arg{{"-4"}, {"-p"}, {"2"}, {"-A"}}, first.SSHOptions)
 	equal(t, []string{"192.0.2.1", "ops", "app", "doas -u"}, []string{first.TargetHost, system.TargetUser, first.TargetUser, home.PrivilegeEscalationCommand[0]})
@@ -129,7 +134,7 @@ func TestTheSettingsOfDeployRS(t *testing.T) {
 	says(t, system.Unknown[0], "deploy.nodes.web.dependOn", `did you mean "dependsOn"?`)
 
 	for path, want := range map[string]hive.Kind{`file "activatable-darwin-system-1"`: hive.Darwin, `file "activatable-other"`: hive.Profile, `throw "broken"`: hive.NixOS} {
-		equal(t, want, f.nodes(f.flake(`deploy.nodes.a = { hostname = "a"; sshUser = "root"; profiles.system.path = ` + path + "; };"))["a"].Target.Kind)
+		equal(t, want, f.nodes(f.flake(`deploy.nodes.a = { hostname = "a"; sshUser = "root"; profiles.system.path = ` + path + "; };"))["a"].Part.Kind)
 	}
 	says(t, f.refusal(f.flake(`deploy.nodes.a = { hostname = "a"; user = "a"; profilesOrder = [ "b" ]; profiles.c.path = file "c"; };`)), `profilesOrder names "b"`)
 }

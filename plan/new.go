@@ -67,7 +67,7 @@ func New(in Input) Plan {
 func keysByNode(h hive.Hive) map[string][]string {
 	paths := map[string][]string{}
 	for _, name := range h.Names {
-		if n := h.Nodes[name]; n.Target.IsExtra || n.Target.HasExtras {
+		if n := h.Nodes[name]; n.Part.HasSiblings {
 			for _, key := range n.Keys {
 				paths[n.WrittenOn()] = append(paths[n.WrittenOn()], key.Path)
 			}
@@ -164,7 +164,7 @@ func newPeer(from hive.Node, tools []string) Node {
 
 // withAccess holds what it takes to tell whether a node is well.
 func withAccess(from hive.Node, local bool) Node {
-	n := Node{Checks: checksOf(from.HealthChecks), Target: from.Target}
+	n := Node{Checks: checksOf(from.HealthChecks), PartTarget: partTargetOf(from)}
 	n.copyOptions(from)
 	user, _ := from.Destination()
 	if local {

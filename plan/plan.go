@@ -60,7 +60,7 @@ type Node struct {
 	// SudoPasswordCommand prints the password that Escalate asks for.
 	SudoPasswordCommand []hive.Arg `json:"sudoPasswordCommand,omitempty"`
 
-	hive.Target `json:"target,omitzero"`
+	PartTarget `json:"target,omitzero"`
 	// Machine is set if other selected nodes are on the same machine. It names the first of them all.
 	Machine string `json:"machine,omitempty" script:"machine"`
 

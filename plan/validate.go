@@ -103,7 +103,7 @@ func (v *validator) node(name string, n Node) {
 	v.require(reached, "%q has no login", name)
 	options := n.copiedOptions()
 	options.Name, options.Tags, options.PrivilegeEscalationCommand = name, n.Tags, n.Escalate
-	options.SudoPasswordCommand, options.Target = n.SudoPasswordCommand, n.Target
+	options.SudoPasswordCommand, options.Part, options.Target = n.SudoPasswordCommand, n.PartNamed(name), n.Target
 	options.Reboot, options.Keys, options.CopyVia = n.Reboot, n.Keys, n.CopyVia
 	if site := n.CopyVia.Node; site != "" {
 		_, hasLogin := v.logins[LoginID(site)]

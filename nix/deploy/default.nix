@@ -39,7 +39,7 @@ let
   inherit (records.outline) names;
   nodes = genAttrs names records.node;
 
-  selection = import ./selection.nix nodes records.nodeOf;
+  selection = import ./selection.nix nodes records.naming;
   origin = import ./origin.nix {
     inherit hiveDir;
     caller = (builtins.unsafeGetAttrPos "hive" arguments).file or null;
@@ -94,7 +94,7 @@ let
       inherit (selection.select rules) selected read selector;
       systems = genAttrs selected records.system;
       text = builtins.toJSON {
-        version = 1;
+        version = 2;
         inherit (origin) root subfolder;
         inherit (records) outline;
         nodes = read;

@@ -1,6 +1,6 @@
 # Which nodes mkDeploy has to evaluate. A rule is { name } or { tag }, and is
 # exact: globs, and judging a rule that matches nothing, are the compiler's work.
-nodes: nodeOf:
+nodes: naming:
 let
   inherit (builtins)
     any
@@ -13,6 +13,7 @@ let
     ;
 
   names = attrNames nodes;
+  partsOf = name: naming.partsIn name nodes.${name};
 
   # An option of the wrong type is for the compiler to report.
   stringsIn =
@@ -23,9 +24,7 @@ let
     filter isString (if builtins.isList value then value else [ value ]);
 
   # Those of a node and of its profiles.
-  strings =
-    name: option:
-    concatMap (record: stringsIn record option) ([ nodes.${name} ] ++ builtins.attrValues nodes.${name}.extras or { });
+  strings = name: option: concatMap (part: stringsIn part.record option) (builtins.attrValues (partsOf name));
 
   # The inverse of the selector's grammar, like graph.Literal.
   literal =
@@ -52,26 +51,17 @@ let
     builtins.concatStringsSep "" (builtins.genList escape (last + 1));
 
   matches =
-    name: rule: if rule ? tag then elem rule.tag (strings name "tags") else nodeOf rule.name == name;
-
-  # The second name of a NixOS system that has no profiles beside it, unless a node is called so.
-  systemOf = name: if nodes ? "${name}.system" then null else "${name}.system";
+    name: rule: if rule ? tag then elem rule.tag (strings name "tags") else naming.nodeOf rule.name == name;
 
   # The names of those of a node's parts that the rules select.
-  partsIn =
+  selectedIn =
     rules: name:
     let
-      parts = nodes.${name}.extras or { } // {
-        ${name} = nodes.${name};
-      };
+      parts = partsOf name;
       selects =
-        part: rule:
-        if rule ? tag then
-          elem rule.tag (stringsIn parts.${part} "tags")
-        else
-          rule.name == part || rule.name == parts.${part}.target.secondName or (systemOf part);
+        part: rule: if rule ? tag then elem rule.tag (stringsIn part.record "tags") else elem rule.name part.keys;
     in
-    filter (part: rules == null || any (selects part) rules) (attrNames parts);
+    filter (part: rules == null || any (selects parts.${part}) rules) (attrNames parts);
 
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
 
@@ -128,15 +118,14 @@ in
       # Whom a limit counts is known only from every node's tags.
       hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
       # Which profiles there are is known only from the nodes that have them.
-      mayNameProfile = rule: !nodes ? ${rule} && builtins.match ".*[./].*" rule != null;
-      needsAll = name: hasLimits name || any mayNameProfile (strings name "dependsOn");
+      needsAll = name: hasLimits name || any naming.mayNamePart (strings name "dependsOn");
       isNarrow = nodes ? ${one} && literal one == one && !any needsAll needed;
 
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
       hasSystem =
         name: nodes.${name}.strays == [ ] && nodes.${name}.deployment.targetHost or null != null;
-      selected = concatMap (partsIn rules) (
+      selected = concatMap (selectedIn rules) (
         filter (name: (rules == null || any (matches name) rules) && hasSystem name) names
       );
 

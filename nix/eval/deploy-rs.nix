@@ -89,10 +89,10 @@ let
         key: if builtins.isBool s.${key} then s.${key} else throw "${key} has to be true or false";
     in
     {
-      inherit path;
+      inherit profile path;
       keys = own.keys or { };
       target = {
-        inherit profile user profilePath;
+        inherit user profilePath;
         kind =
           if !isSystem then
             "profile"

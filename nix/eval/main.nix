@@ -62,7 +62,7 @@ let
   # The hive's own nodes never force those beside it.
   recordOf =
     kind: name:
-    (if records.nodeOf name == name || besideRecords.nodeOf name == null then records else besideRecords).${kind} name;
+    (if records.naming.nodeOf name == name || besideRecords.naming.nodeOf name == null then records else besideRecords).${kind} name;
 
   # `store` lists what must still exist for a cached record to hold.
   envelope =
@@ -115,7 +115,7 @@ in
         else
           emit (envelope (recordOf kind name)) (if isLight name then spent else spent + 1);
       isLight =
-        name: records.nodeOf name == name && !(hive ? toplevel || hive ? parts || hive.node name ? extendModules);
+        name: records.naming.nodeOf name == name && !(hive ? toplevel || hive ? parts || hive.node name ? extendModules);
     in
     builtins.seq hive.names (emit "ready" (builtins.foldl' step 0 names));
 }

@@ -29,14 +29,29 @@ in
     else
       builtins.head (builtins.head cuts);
 
-  # Gives each of a node's parts its name, its second name and the part that it follows.
+  # Whether a name that is no node's can be a part's.
+  mayNamePart = name: !isNode name && match ".*[./].*" name != null;
+
+  # Each part in a node's record, with its own record and the exact names that select it.
+  partsIn =
+    node: record:
+    let
+      # A NixOS system with no profile beside it has no `part`.
+      loneSystem = if isNode "${node}.system" then [ ] else [ "${node}.system" ];
+    in
+    builtins.mapAttrs (_: own: {
+      record = own;
+      keys = [ node ] ++ (if own ? part then [ own.part.fullName ] else loneSystem);
+    }) (record.extras or { } // { ${node} = record; });
+
+  # Gives each of a node's parts the name that it is shown under, and what hive.Part holds in Go.
   # What only one part can have, such as keys, stays with the main one.
   name =
     node: given: parts:
     let
       systems = builtins.filter (part: part.target.kind == "nixos" || part.target.kind == "darwin") parts;
-      main = (builtins.head (systems ++ parts)).target.profile;
-      nameOf = part: if part.target.profile == main then node else fullName node part.target.profile;
+      main = (builtins.head (systems ++ parts)).profile;
+      nameOf = part: if part.profile == main then node else fullName node part.profile;
 
       cleared =
         part:
@@ -56,16 +71,17 @@ in
         at:
         let
           part = elemAt parts at;
-          isMain = part.target.profile == main;
+          isMain = part.profile == main;
         in
         part
         // {
           name = nameOf part;
           options = part.options // (if isMain then { } else cleared part);
-          target = part.target // {
-            isExtra = !isMain;
-            hasExtras = isMain && builtins.length parts > 1;
-            secondName = if isMain then fullName node main else node;
+          identity = {
+            inherit node;
+            inherit (part) profile;
+            fullName = fullName node part.profile;
+            hasSiblings = builtins.length parts > 1;
             follows = if at == 0 then null else nameOf (elemAt parts (at - 1));
           };
         };

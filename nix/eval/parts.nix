@@ -1,7 +1,8 @@
 # The parts of a node, in the order in which they are deployed: its system, and its
 # profiles. A NixOS system that has no profiles beside it gives the empty list. A part has:
 #
-#   target     what hive.Target holds in Go, but for the names that naming.nix adds
+#   profile    its name within the node
+#   target     what hive.Target holds in Go
 #   path       its package, or null for the node's own system
 #   options    the deployment options in which it differs from the node
 {
@@ -38,8 +39,8 @@ let
       ifSet = option: if value.${option} == null then { } else { ${option} = value.${option}; };
     in
     {
+      inherit profile;
       target = {
-        inherit profile;
         inherit (value) user activate profilePath;
         kind = if value.type == "home-manager" then "home" else "profile";
       };
@@ -48,10 +49,8 @@ let
     };
 
   system = {
-    target = {
-      profile = "system";
-      kind = if systemType == "darwin" then "darwin" else "nixos";
-    };
+    profile = "system";
+    target.kind = if systemType == "darwin" then "darwin" else "nixos";
     path = null;
     options = { };
   };
@@ -62,9 +61,9 @@ let
       user = node.config.home.username;
     in
     {
+      profile = "home";
       target = {
         inherit user;
-        profile = "home";
         kind = "home";
       };
       path = node.activationPackage;
@@ -81,8 +80,8 @@ if systemType == "none" then
     throw "deployment.systemType is \"none\", and there are no deployment.profiles, so there is nothing to deploy"
   else
     profiles
-else if written ? ${own.target.profile} then
-  throw "deployment.profiles.${own.target.profile}: the node's own configuration has that name\nhint: give the profile another name"
+else if written ? ${own.profile} then
+  throw "deployment.profiles.${own.profile}: the node's own configuration has that name\nhint: give the profile another name"
 else if profiles == [ ] && own.target.kind == "nixos" then
   [ ]
 else

@@ -201,6 +201,7 @@ let
         // rec {
           given = usable // part.options;
           record = recordOf given // {
+            part = part.identity;
             target = mapAttrs (_: plain) part.target;
           };
         };
@@ -263,7 +264,7 @@ rec {
     } hive.meta;
   };
 
-  inherit (naming) nodeOf;
+  inherit naming;
 
   node = name: (describe name (quick name)).record;
 

@@ -86,9 +86,11 @@ func settingsOf(n hive.Node) settings {
 	if n.SudoPasswordCommand != nil {
 		s[place{option, "sudoPasswordCommand"}] = spell(n.SudoPasswordCommand...)
 	}
+	if n.Part.Kind != hive.NixOS {
+		s[place{option, "kind"}] = string(n.Part.Kind)
+	}
 	for field, value := range reflect.ValueOf(n.Target).Fields() {
-		// The second name is no setting: it comes with any profile.
-		if !value.IsZero() && !slices.Contains([]string{"Profile", "SecondName", "IsExtra", "HasExtras"}, field.Name) {
+		if !value.IsZero() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			s[place{option, name}] = fmt.Sprint(value)
 		}

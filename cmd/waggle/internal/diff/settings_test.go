@@ -33,7 +33,7 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 		CopyVia: hive.CopyVia{Node: "b", Store: "ssh://b"}, Reboot: "always", RebootTimeout: 2, ActivationTimeout: 2, HealthTimeout: 2,
 		HealthChecks: []hive.HealthCheck{{Command: command, Period: 1, Timeout: 1}}, Hooks: hive.Hooks{OnFailure: []hive.Hook{{Command: command}}},
 		MaxUnavailable: map[string]int{"*": 1}, Rollback: hive.Rollback{Enable: true, Timeout: 60},
-		SudoPasswordCommand: command, Specialisation: "gpu", Follows: "b", Target: hive.Target{Kind: hive.Profile, Profile: "app"},
+		SudoPasswordCommand: command, Specialisation: "gpu", Follows: "b", Part: hive.Part{Kind: hive.Profile, Profile: "app"}, Target: hive.Target{Owner: "app"},
 		Optional: true, BuildOnTarget: true, ReplaceUnknownProfiles: true, AllowLocalDeployment: true,
 		Keys: []hive.Key{{Name: "k", Text: true, Path: "/run/keys/k", User: "root", Group: "root", Permissions: "0600", UploadAt: "pre-activation"}},
 	}
@@ -46,6 +46,8 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 			continue
 		}
 		n := plainNode("a")
+		// A target is valid only for a part, and this one changes no setting.
+		n.Part.Profile = "system"
 		reflect.ValueOf(&n).Elem().FieldByIndex(field.Index).Set(reflect.ValueOf(other).FieldByIndex(field.Index))
 		if r := Compare(before, sideOf(t, n), []string{"a"}); len(r.Nodes) != 1 || r.Nodes[0].details() == "" {
 			t.Errorf("a change of %s is not shown", field.Name)

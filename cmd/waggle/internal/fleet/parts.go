@@ -3,21 +3,20 @@ package fleet
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"waggle/graph"
 	"waggle/hive"
 	"waggle/plan"
 )
 
-// keep adds nodes that have been read. Reading a node is what brings up its extra parts.
+// keep adds nodes that have been read. Reading a node is what brings up its other parts.
 func (f *Fleet) keep(nodes map[string]hive.Node) {
 	for name, n := range nodes {
 		f.hive.Nodes[name] = n
-		if n.Target.IsExtra {
+		if !n.IsMain() {
 			f.hive.Names = withName(f.hive.Names, name)
-			if slices.Contains(f.hive.Aside, n.WrittenOn()) {
-				f.hive.Aside = withName(f.hive.Aside, name)
+			if slices.Contains(f.hive.ByNameOnly, n.WrittenOn()) {
+				f.hive.ByNameOnly = withName(f.hive.ByNameOnly, name)
 			}
 		}
 	}
@@ -29,16 +28,6 @@ func withName(sorted []string, name string) []string {
 		return sorted
 	}
 	return slices.Insert(slices.Clone(sorted), at, name)
-}
-
-// nodeAmong gives the one of the sorted nodes that has this name, or that may have a profile which does.
-func nodeAmong(sorted []string, name string) (string, bool) {
-	for _, node := range []string{name, name[:max(0, strings.LastIndex(name, "/"))], name[:max(0, strings.LastIndex(name, "."))]} {
-		if _, found := slices.BinarySearch(sorted, node); found {
-			return node, true
-		}
-	}
-	return "", false
 }
 
 // admit gives the nodes that have to be read to know what these names mean. A Mac or a
@@ -53,11 +42,11 @@ func (f *Fleet) admit(names []string) (nodes []string, err error) {
 	}
 	beside, err := f.beside()
 	for _, name := range names {
-		node, found := nodeAmong(beside, name)
+		node, found := hive.NodeAmong(beside, name)
 		if found {
-			f.hive.Names, f.hive.Aside = withName(f.hive.Names, node), withName(f.hive.Aside, node)
+			f.hive.Names, f.hive.ByNameOnly = withName(f.hive.Names, node), withName(f.hive.ByNameOnly, node)
 		} else {
-			node, found = nodeAmong(f.hive.Names, name)
+			node, found = hive.NodeAmong(f.hive.Names, name)
 		}
 		if found && !f.hasTried(node) {
 			nodes = append(nodes, node)

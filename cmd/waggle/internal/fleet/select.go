@@ -42,7 +42,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	}
 	wanted := f.hive.Names
 	if name, single := selector.SingleName(); single && !r.readsEveryNode() {
-		if node, found := nodeAmong(wanted, name); found {
+		if node, found := hive.NodeAmong(wanted, name); found {
 			wanted = []string{node}
 		}
 	}
@@ -56,7 +56,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	}
 
 	var unmatched error
-	f.selected = slices.DeleteFunc(slices.Clone(f.hive.Names), func(name string) bool { return slices.Contains(f.hive.Aside, name) })
+	f.selected = slices.DeleteFunc(slices.Clone(f.hive.Names), func(name string) bool { return slices.Contains(f.hive.ByNameOnly, name) })
 	if r.On != nil {
 		f.selected, unmatched = selector.Select(f.hive)
 	}

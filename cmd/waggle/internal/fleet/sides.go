@@ -14,7 +14,7 @@ func SelectInEither(on []string, versions ...*Fleet) ([]string, error) {
 	both := hive.Hive{Nodes: map[string]hive.Node{}}
 	for _, f := range versions {
 		for name, n := range f.hive.Nodes {
-			both.Nodes[name] = hive.Node{Name: name, Target: n.Target, Tags: slices.Concat(both.Nodes[name].Tags, n.Tags)}
+			both.Nodes[name] = hive.Node{Name: name, Part: n.Part, Tags: slices.Concat(both.Nodes[name].Tags, n.Tags)}
 		}
 	}
 	both.Names = slices.Sorted(maps.Keys(both.Nodes))
