@@ -37,6 +37,7 @@ func (m *Machine) format() error {
 		{Type: "tmpfs", Target: m.root(), Options: "mode=755"},
 		{Type: "tmpfs", Target: m.root() + "/nix/store", Options: "mode=755"},
 		{Type: "tmpfs", Target: m.root() + "/run", Options: "mode=755"},
+		{Type: "tmpfs", Target: m.root() + "/boot", Options: fmt.Sprintf("mode=755,size=%dk", BootSize)},
 		{Type: "devpts", Target: m.root() + "/dev/pts", Options: "newinstance,ptmxmode=666"},
 	}})
 	if err != nil {

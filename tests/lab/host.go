@@ -86,8 +86,6 @@ const (
 	runningLink = "/run/current-system"
 	bootedLink  = "/run/booted-system"
 	profileLink = profiles + "/system"
-	// defaultLink stands for the boot loader's default entry.
-	defaultLink = "/boot/default"
 )
 
 // Running is the store path of the running system, or empty while the host is down.
@@ -102,11 +100,15 @@ func (h *Host) Profile() string { return h.StorePath(profileLink) }
 // BootDefault is the store path of the system that the host would boot next.
 // On a Mac that is the one which the profile names, even through a wrapper.
 func (h *Host) BootDefault() string {
-	if h.kind != Mac {
-		return h.StorePath(defaultLink)
-	}
 	if h.Profile() == "" {
 		return ""
+	}
+	if d := disk(h.outside("")); h.kind != Mac {
+		// A container is started from its profile.
+		if system := d.unwrap(h.Profile()); !d.has(system+"/kernel") && d.bootDefault() == "" {
+			return system
+		}
+		return d.bootDefault()
 	}
 	name := h.Profile() + "/systemConfig"
 	if base, err := os.Readlink(h.outside(name)); err == nil {

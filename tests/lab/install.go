@@ -18,7 +18,7 @@ func (h *Host) install() (err error) {
 		system := h.spec.System
 		system.Version = cmp.Or(system.Version, "0")
 		if err = h.installProfile(fmt.Sprintf("(%s) %s", systemNix, system.Nix("initial"))); err == nil {
-			err = os.Symlink(h.Profile(), h.outside(defaultLink))
+			err = disk(h.outside("")).installBootLoader(h.Profile(), true)
 		}
 	case h.spec.Darwin != nil:
 		system := *h.spec.Darwin

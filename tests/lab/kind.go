@@ -80,7 +80,7 @@ func (h *Host) furnish() (err error) {
 	var files tree
 	switch h.kind {
 	case NixOS:
-		return tree{"etc/NIXOS": text(""), "etc/os-release": text("NAME=NixOS\nID=nixos\n"), "boot": folder(0o755)}.write(h.outside(""))
+		return tree{"etc/NIXOS": text(""), "etc/os-release": text("NAME=NixOS\nID=nixos\n")}.write(h.outside(""))
 	case PlainLinux:
 		files = plainLinuxFiles()
 	case Mac:

@@ -138,7 +138,7 @@ func (h *Host) goDown(absence Absence) error {
 
 func (h *Host) comeUp(system string) error {
 	if system == "" && h.kind == NixOS {
-		return &os.PathError{Op: "booting " + h.Name, Path: defaultLink, Err: os.ErrNotExist}
+		return &os.PathError{Op: "booting " + h.Name, Path: entryFolder, Err: os.ErrNotExist}
 	}
 	if err := h.halt(); err != nil {
 		return err

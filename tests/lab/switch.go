@@ -126,8 +126,13 @@ func (s *switcher) perform(a Activation) error {
 		if !s.say("updating the boot loader...") {
 			return errNobodyListens
 		}
-		if err := replaceLink(defaultLink, s.system); err != nil || s.action == "boot" {
-			return err
+		if err := disk("").installBootLoader(s.system, os.Getenv("NIXOS_INSTALL_BOOTLOADER") == "1"); err != nil {
+			// The real installer prints the C library's words.
+			s.say(strings.Replace(err.Error(), "no space", "No space", 1))
+			return errors.New("Failed to install bootloader") //nolint:staticcheck // NixOS's words.
+		}
+		if s.action == "boot" {
+			return nil
 		}
 	}
 	switch {

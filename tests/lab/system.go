@@ -23,6 +23,14 @@ type System struct {
 	Kernel string
 	// Initrd and KernelModules are the versions of their paths: "1" by default.
 	Initrd, KernelModules string
+	// KernelSize makes the kernel so many KiB long. BootSize is too much for /boot.
+	KernelSize int
+	// DeviceTree and Firmware are the versions of the paths that dtbs and firmware link to, if any.
+	DeviceTree, Firmware string
+	// ConfigurationLimit is how many generations its installer of systemd-boot keeps; 0 is all.
+	ConfigurationLimit int
+	// OtherLoader gives it a boot loader that has no entries to read.
+	OtherLoader bool
 	// KernelParams is "loglevel=4" by default.
 	KernelParams string
 	// Fstab is etc/fstab, by default "/dev/vda / ext4 defaults 0 1\n".
@@ -65,11 +73,14 @@ func (s System) Nix(node string) string {
 		{"name", storeName(node)}, {"buildPlatform", s.BuildPlatform}, {"platform", s.Platform}, {"version", s.Version},
 		{"kernel", s.Kernel}, {"initrd", s.Initrd}, {"kernelModules", s.KernelModules}, {"kernelParams", s.KernelParams},
 		{"fstab", s.Fstab}, {"initInterface", s.InitInterface}, {"script", s.Script},
-		{"preSwitchCheck", s.PreSwitchCheck}, {"activate", s.Activate},
+		{"preSwitchCheck", s.PreSwitchCheck}, {"activate", s.Activate}, {"deviceTree", s.DeviceTree}, {"firmware", s.Firmware},
 	} {
 		if field[1] != "" {
 			fmt.Fprintf(&set, " %s = %s;", field[0], Quote(field[1]))
 		}
+	}
+	if s.KernelSize != 0 || s.ConfigurationLimit != 0 || s.OtherLoader {
+		fmt.Fprintf(&set, " kernelSize = %d; configurationLimit = %d; otherLoader = %t;", s.KernelSize, s.ConfigurationLimit, s.OtherLoader)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Inhibitors)) {
 		fmt.Fprintf(&set, " inhibitors.%s = %s;", Quote(key), Quote(s.Inhibitors[key]))

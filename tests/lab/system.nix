@@ -8,6 +8,11 @@
   kernel ? "6.6",
   initrd ? "1",
   kernelModules ? "1",
+  kernelSize ? 0,
+  deviceTree ? "",
+  firmware ? "",
+  configurationLimit ? 0,
+  otherLoader ? false,
   kernelParams ? "loglevel=4",
   fstab ? "/dev/vda / ext4 defaults 0 1\n",
   initInterface ? "systemd 2",
@@ -38,8 +43,22 @@ let
   # A store path that holds one file.
   part = name: file: build name { inherit file; } ''mkdir "$out"; echo "$name" >"$out/$file"'';
 
+  when = condition: text: if condition then text else "";
+
+  linux =
+    if kernelSize == 0 then
+      part "linux-${kernel}" "bzImage"
+    else
+      build "linux-${kernel}" { } ''mkdir "$out"; head -c ${toString kernelSize}K /dev/zero >"$out/bzImage"'';
+
+  extras =
+    when (deviceTree != "") "ln -s ${part "device-tree-${deviceTree}" "board.dtb"} dtbs\n"
+    + when (firmware != "") "ln -s ${part "firmware-${firmware}" "card.bin"} firmware\n"
+    + when (configurationLimit != 0) "echo ${toString configurationLimit} >configuration-limit\n"
+    + when otherLoader ": >other-loader\n";
+
   boot = {
-    kernel = "${part "linux-${kernel}" "bzImage"}/bzImage";
+    kernel = "${linux}/bzImage";
     initrd = "${part "initrd-${initrd}" "initrd"}/initrd";
     modules = part "kernel-modules-${kernelModules}" "modules";
   };
@@ -83,7 +102,7 @@ build "nixos-system-${name}-${version}" (settings // (if container then { } else
   cd etc/systemd/system
   ${builtins.concatStringsSep "" (map writeUnit (builtins.attrNames units))}
   cd "$out"
-  ${script}
+  ${extras}${script}
 ''
 // {
   system = platform;

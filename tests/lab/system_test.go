@@ -6,11 +6,12 @@ import (
 	"waggle/tests/lab"
 )
 
-// push copies a new system to a host, and gives its path.
+// push copies a new system to a host, puts it into the profile, and gives its path.
 func push(d *lab.Deployer, h *lab.Host, system lab.System) string {
 	d.WriteFlake(lab.Nodes{h.Name: {System: system}})
 	path := d.Build(h.Name)
 	d.Run("nix-copy-closure", "--to", h.Name, path).Expect(0)
+	h.Run("nix-env", "--profile", "/nix/var/nix/profiles/system", "--set", path).Expect(0)
 	return path
 }
 
@@ -52,7 +53,6 @@ func TestActionsMoveTheirLinks(t *testing.T) {
 		equal(t, action+" moving the running system", h.Running() == system, moves.running)
 		equal(t, action+" moving the boot default", h.BootDefault() == system, moves.bootDefault)
 		equal(t, "the booted system", h.Booted(), h.Initial)
-		equal(t, "the profile", h.Profile(), h.Initial)
 		l.AssertOrder(h.Did(lab.LoggedIn), h.Did(lab.ActivationStarted), lab.Event{Kind: lab.ActivationEnded, Action: action, System: system})
 	}
 }

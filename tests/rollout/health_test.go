@@ -105,7 +105,7 @@ func TestHowAnActivationEnds(t *testing.T) {
 		"unnamed": {lab.Activation{Exit: 4}, "failed", "(it failed); the node runs the new system"},
 		"late":    {lab.Activation{Exit: 1}, "failed", "(it failed); the node runs the new system; its next boot is the new system"},
 		"init":    {lab.Activation{Exit: 100, Early: true}, "failed", "cannot take over); the node runs its old system; its next boot is the new system"},
-		"crash":   {lab.Activation{Exit: 101, Early: true}, "failed", "(it crashed); the node runs its old system; its next boot may be either"},
+		"crash":   {lab.Activation{Exit: 101, Early: true}, "failed", "(it crashed); the node runs its old system, and its profile and its next boot are as before"},
 		"liar":    {lab.Activation{Early: true}, "failed", "it runs /nix/store/"},
 		"endless": {lab.Activation{Gate: f.Gate()}, "unknown", "has not ended after 5 s"},
 	}

@@ -95,11 +95,8 @@ fail_activation() {
 	set_trouble "$seen_account"
 	[ -z "$seen_advice" ] || set_advice "$seen_advice"
 	[ "$node_rolls_back_on" != lock-out ] || reset_rollback
-	if [ "$seen_stage" = refused ]; then
-		restored=yes
-		reset_rollback
-		fail "$trouble; the node runs $left_words, and its profile and its next boot are as before"
-	elif [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
+	case $seen_stage in refused | restored | bootable | unbootable) fail_unactivated ;; esac
+	if [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
 		warn "back on its earlier system: $seen_degraded"
 		return 0
 	fi
@@ -114,4 +111,18 @@ fail_activation() {
 	*) note_next_boot "is as before" ;;
 	esac
 	fail "$trouble; the node runs $running_now"
+}
+
+# fail_unactivated: ends the job after an activation that has changed nothing live, and
+# has put back by itself what it could.
+fail_unactivated() {
+	note_watcher ''
+	case $seen_stage in refused | restored) [ -n "$first_cause" ] || restored=yes ;; esac
+	if [ "$seen_stage" = restored ] && [ -n "$may_roll_back" ]; then fail "$trouble"; fi
+	reset_rollback
+	case $seen_stage in
+	unbootable) fail "$trouble; the node runs $left_words" ;;
+	bootable) fail "$trouble; the node runs $left_words, and its next boot is as before, but its profile could not be put back" ;;
+	*) fail "$trouble; the node runs $left_words, and its profile and its next boot are as before" ;;
+	esac
 }

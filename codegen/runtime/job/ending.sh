@@ -52,6 +52,7 @@ give_up() {
 			account="$2; its next boot $next_boot"
 		fi
 	fi
+	[ -z "$seen_danger" ] || account="do not reboot this node: $seen_danger; $account"
 	kept_advice=$advice
 	return_to_step "$failed_step"
 	aim_node_at "$planned_system"

@@ -46,6 +46,10 @@ roll_back() {
 	say "rolling back: $first_cause"
 	note_step rollback
 	may_roll_back=''
+	# The repair after a failed installer has taken it back, unless an earlier try had got further.
+	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ]; then
+		case $seen_profile in "$old_profile" | "$old_system") return 0 ;; esac
+	fi
 	if ! reconnect "$login_patience"; then
 		[ -n "$watched" ] || fail "$trouble"
 		give_up unknown "it should return by itself, but gives $trouble"
@@ -63,7 +67,10 @@ roll_back() {
 			return
 			;;
 		lost:) ;;
-		*) fail "$seen_account; the node runs $seen_running, and its profile is $seen_profile" ;;
+		*)
+			[ -z "$seen_advice" ] || set_advice "$seen_advice"
+			fail "$seen_account; the node runs $seen_running, and its profile is $seen_profile"
+			;;
 		esac
 	fi
 	take_back

@@ -42,6 +42,7 @@ request_activate() {
 	request_links
 	if [ ! -s "$run/status" ]; then
 		fact exit lost
+		case $3 in switch | boot) is_bootable || fact danger "no boot entry can be shown" ;; esac
 		echo "the activation was cut short, and left no exit status" >&2
 		return 1
 	fi

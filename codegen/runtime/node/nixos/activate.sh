@@ -1,9 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # What NixOS adds to the start of an activation, and to following it.
 
-# prepare_activation SYSTEM ACTION MANNER...: a system holds all that its activation needs.
+# prepare_activation SYSTEM ACTION...: notes what a repair needs, if the boot loader's installer is to run.
 prepare_activation() {
-	:
+	case $2 in switch | boot) ;; *) return 0 ;; esac
+	find_failed_generations && printf '%s\n' "$(print_next_boot)" "$safe_link" "$failed_links" >"$run/boot-before"
 }
 
 # note_origin: the node's own links tell what it runs during a change.
@@ -15,7 +16,7 @@ note_origin() {
 start_apart() {
 	has_systemd || { detach "$@" && return; }
 	systemd-run --quiet --collect --no-ask-password --description="Waggle activation" --property=KillMode=process \
-		--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" "$@" >&2
+		--setenv=PATH="$PATH" --setenv=LOCALE_ARCHIVE="${LOCALE_ARCHIVE-}" ${NIX_REMOTE:+"--setenv=NIX_REMOTE=$NIX_REMOTE"} "$@" >&2
 }
 
 # find_awaited_key SYSTEM KEYS: prints the first key's unit that stays in its start for a

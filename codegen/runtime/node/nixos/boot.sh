@@ -4,7 +4,13 @@
 # request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
 request_reboot() {
 	[ "$boot_id" = "$1" ] || return 0
-	note_phase rebooting && move_old_marks && open_trial "$3" || return
+	move_old_marks || return
+	if may_lack_boot_entry; then
+		fact danger "no boot entry can be shown"
+		echo "its last install of the boot loader did not succeed" >&2
+		return 1
+	fi
+	note_phase rebooting && open_trial "$3" || return
 	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
 	reboot >&2
 }

@@ -53,7 +53,7 @@ request_describe() {
 
 # tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
 tell_boot_parts() {
-	for part in kernel initrd kernel-modules; do
+	for part in kernel initrd kernel-modules dtbs firmware; do
 		resolve "$2/$part"
 		# The path of a part inside the system would differ for every system.
 		case $resolved in

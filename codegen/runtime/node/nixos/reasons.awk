@@ -8,6 +8,8 @@ function reboot_reasons(    list) {
 	list = join(list, "; ", changed_part("kernel", "kernel"))
 	list = join(list, "; ", changed_part("initrd", "initrd"))
 	list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
+	list = join(list, "; ", changed_part("dtbs", "device tree"))
+	list = join(list, "; ", changed_part("firmware", "firmware"))
 	list = join(list, "; ", changed_parameters())
 	return list
 }

@@ -18,6 +18,10 @@ find_awaited_key() {
 	false
 }
 
+is_bootable() {
+	:
+}
+
 is_on_trial() {
 	false
 }

@@ -22,7 +22,7 @@ try_switch() {
 activate() {
 	log=$run/log
 	try_switch "$system" "$action" "$manner"
-	[ "$stage" != refused ] || undo_preparations >>"$log" 2>&1 || set_stage ''
+	undo_preparations >>"$log" 2>&1 || set_stage ''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
 	# This tells other deploys that the second login is due.
 	[ "$action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
@@ -30,27 +30,39 @@ activate() {
 	return "$status"
 }
 
-# undo_preparations: after a refusal, puts the profile and the marks back as they were.
+# undo_preparations: if nothing has been activated, leaves the profile and the marks as they were.
 # Only the real action's pre-switch checks count, and NixOS runs those after the
 # profile is set: the action "check" would hold a switch inhibitor against a boot too.
 undo_preparations() {
-	{ read -r before && read -r generations && read -r marks; } <"$run/before" || return
-	now=$(readlink "$profile")
-	if [ "$now" != "$before" ]; then
-		nix-env --profile "$profile" --switch-generation "$(generation_of "$before")" || return
-		case "$generations " in
-		*"/${now##*/} "*) ;;
-		*) nix-env --profile "$profile" --delete-generations "$(generation_of "$now")" ;;
-		esac
-	fi
+	case $stage in '' | installed) return 0 ;; esac
+	read_before || return
+	case $stage in
+	refused) return_profile "$before" || return ;;
+	bootable | unbootable) marks=${marks#unfinished-boot} ;;
+	esac
 	# shellcheck disable=SC2086 # names of marks
 	clear_marks $marks
-	: >"$run/refused"
+	true >"$run/undone" || :
 }
 
-generation_of() {
-	set -- "${1%-link}"
-	printf '%s\n' "${1##*-}"
+# read_before: sets what prepare_run has noted.
+read_before() {
+	{ read -r before && read -r generations && read -r marks; } <"$run/before"
+}
+
+# return_profile LINK: makes that generation the profile's again, and deletes those that this run has added.
+return_profile() {
+	(
+		read_before || return
+		now=$(readlink -f "$profile")
+		[ "$(readlink "$profile")" = "$1" ] || nix-env --profile "$profile" --switch-generation "$(generation_of "$1")" || return
+		set +f
+		for added in "$profile"-*-link; do
+			case "$generations " in *"/${added##*/} "*) continue ;; esac
+			is_part_of "$system" "$added" || [ "$(readlink "$added")" = "$now" ] || continue
+			nix-env --profile "$profile" --delete-generations "$(generation_of "$added")" || return
+		done
+	)
 }
 
 # go_back SYSTEM ACTION: switches to a system that has run here before.
@@ -62,6 +74,7 @@ go_back() {
 revert() {
 	log=$run/revert-log
 	set_status 1
+	set_stage ''
 	if [ "$action" = test ]; then
 		go_back "$old_system" test
 	elif ! install_system "$old_profile"; then
@@ -73,6 +86,11 @@ revert() {
 	else
 		go_back "$old_system" test && go_back "$old_profile" boot
 	fi
+	# An installer that fails on the way back must not keep the node on the system that it is to leave.
+	case $action:$stage in
+	switch:restored) go_back "$old_system" test ;;
+	switch:bootable | switch:unbootable) (go_back "$old_system" test) ;;
+	esac
 }
 
 # This is the last part of the program, so all that it calls has been defined.
@@ -89,7 +107,7 @@ wait "$!"
 outcome=$?
 
 [ "$outcome" = 0 ] || [ "$reverts_on" != lock-out ] || patience=''
-if [ -n "$patience" ] && [ ! -e "$run/refused" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
+if [ -n "$patience" ] && [ ! -e "$run/undone" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
 	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
 		await_file "$run/verdict-alarm" "$trial" "$run/verdict"
 	fi

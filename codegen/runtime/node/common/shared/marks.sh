@@ -42,8 +42,8 @@ mark_unfinished() {
 # mark_finished ACTION: clears the marks of an activation that has succeeded.
 mark_finished() {
 	case $1 in
-	switch) clear_marks unfinished-boot unfinished-live on-trial ;;
-	boot) clear_marks unfinished-boot ;;
+	switch) clear_marks unfinished-boot unbootable unfinished-live on-trial ;;
+	boot) clear_marks unfinished-boot unbootable ;;
 	test) clear_marks unfinished-live on-trial ;;
 	esac
 }

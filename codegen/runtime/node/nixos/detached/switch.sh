@@ -1,9 +1,30 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Running switch-to-configuration, and reading what it says.
 
-# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log. Sets
-# status, which is 0 if nothing failed but units that are excused, and what read_log sets.
+# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log, and repairs what
+# a failed installer leaves. Sets what run_switch sets.
 switch_to() {
+	run_switch "$@"
+	if has_installer_failed && delete_failed_generations >>"$log" 2>&1; then
+		run_switch "$@"
+		# What the first try has done to the entries still has to be repaired.
+		[ "$stage" != refused ] || stage=''
+	fi
+	if has_installer_failed; then repair_boot </dev/null >>"$log" 2>&1; fi
+	return "$status"
+}
+
+# has_installer_failed: whether the switch has ended between its checks and its first live change.
+# Older releases of NixOS print nothing when their installer fails.
+has_installer_failed() {
+	case $status:$switch_action:$stage in 0:*) false ;; *:switch: | *:boot:) ;; *) false ;; esac
+}
+
+# run_switch, with the same arguments: sets status, which is 0 if nothing failed but units that
+# are excused, and what read_log sets.
+run_switch() {
+	ran_before=$(readlink /run/current-system) earlier_lines=0
+	[ ! -s "$log" ] || earlier_lines=$(wc -l <"$log")
 	switch_action=$2 switch_manner=$3
 	find_excused "$1" "$3"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
@@ -16,7 +37,6 @@ switch_to() {
 	status=$?
 	read_log
 	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
-	return "$status"
 }
 
 # read_log: sets old_units, new_units, faults (what else failed) and stage, which is
@@ -27,9 +47,12 @@ read_log() {
 	sort_units
 	[ "$status" != 0 ] || return 0
 	case $status in 2 | 3 | 4 | 100) stage=installed ;; esac
+	# On a full disk the log tells nothing.
+	[ "$(readlink /run/current-system)" = "$ran_before" ] || stage=installed
 	# shellcheck disable=SC2046 # names of units
-	sort_units $(sed -n 's/^warning: the following units failed: //p' "$log" | tr -d ,)
+	sort_units $(sed -n "$((earlier_lines + 1)),\$s/^warning: the following units failed: //p" "$log" | tr -d ,)
 	while IFS= read -r line; do
+		[ $((earlier_lines -= 1)) -lt 0 ] || continue
 		case $stage:$line in
 		":Pre-switch checks failed" | ":Could not acquire lock" | ":This is not a NixOS installation!") stage=refused faults=$line ;;
 		*:"activating the configuration..." | *:"stopping the following units: "*) stage=installed faults='' ;;
@@ -53,8 +76,10 @@ is_about_failed_unit() {
 tell_outcome() {
 	{
 		[ "$switch_manner" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
+		tell_deletions
 		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
 		[ "$status" = 0 ] || explain_status
+		case $stage in restored | bootable | unbootable) explain_repair ;; esac
 		printf 'waggle %s\n' "stage $stage" "exit $status"
 	} >"$1"
 }
