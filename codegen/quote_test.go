@@ -26,8 +26,8 @@ select_nodes
 load_node_programs
 load_node 1
 load_hook 1
-node_escalate=$REMOTE" -c 'exec $REMOTE'"
-exec_shell() { exec $REMOTE; }
+node_escalate=$REMOTE" -c 'eval \"\${2%/bin/sh}$REMOTE\"'"
+exec_shell() { exec $REMOTE -c "${first_command%/bin/sh}$REMOTE"; }
 reset_session
 reset_remote
 eval "just_ask 10 root check 10 sh -c 'exec \"\$@\" >\"\$0\"' $work/heard $hook_command" || say "$reply"

@@ -43,7 +43,7 @@ func TestEscalationsThatFailOrHideErrors(t *testing.T) {
 			f := fixture.New(t)
 			refusing := f.Add(lab.Spec{Name: "refusing"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "echo no entry >&2; exit 1" ];`)
 			curt := f.Add(lab.Spec{Name: "curt"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "printf 'no newline' >&2; exit 1" ];`)
-			mute := f.Add(lab.Spec{Name: "mute"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "exec $0 2>/dev/null" ];`)
+			mute := f.Add(lab.Spec{Name: "mute"}, `targetUser = null; privilegeEscalationCommand = [ "sh" "-c" "exec $0 \"$@\" 2>/dev/null" ];`)
 			f.Finish(f.StartScript(shell, f.Compile()), 1).
 				Ends(fixture.Statuses{"refusing": "failed", "curt": "failed", "mute": "done"}).
 				Says("cannot become root: no entry").Says("cannot become root: no newline")

@@ -36,6 +36,9 @@ const (
 	OtherHostKey
 	// NoLogins runs an sshd that has the right key but refuses every login.
 	NoLogins
+	// AsksPassphrase runs an sshd that has the right key, and gives every login a
+	// prompt. It notes "asked" at the prompt, and "typed" for each line that it gets.
+	AsksPassphrase
 )
 
 // shutdownDelay lets the command reboot return, as it mostly does under systemd.
@@ -128,6 +131,9 @@ func (h *Host) goDown(absence Absence) error {
 	}
 	if absence == NoLogins {
 		return h.startSSHDWith(hostKey, "-o", "AuthorizedKeysFile=none")
+	}
+	if absence == AsksPassphrase {
+		return h.startSSHDWith(hostKey, "-o", "ForceCommand="+passphrasePrompt)
 	}
 	const otherKey = "/run/initrd_host_key"
 	if err := generateKey(h.outside(otherKey)); err != nil {

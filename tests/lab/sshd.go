@@ -21,6 +21,9 @@ Subsystem sftp internal-sftp
 
 const hostKey = "/etc/ssh/ssh_host_ed25519_key"
 
+// passphrasePrompt shows the command that it does not run, and its prompt has no line end.
+const passphrasePrompt = `lab-note asked; echo "$SSH_ORIGINAL_COMMAND"; while printf 'Passphrase: ' && read -r _; do lab-note typed; done`
+
 func (h *Host) configureSSH() error {
 	if err := generateKey(h.outside(hostKey)); err != nil {
 		return err

@@ -54,12 +54,12 @@ peek_status() {
 }
 
 # pass_lines: prints a command's output, and adds its whole lines to $job.said.
-# It ends with the output, or at the words "end of" and the run's id.
+# It ends with the output, or at the words "end of" and the run's mark.
 pass_lines() {
 	while IFS= read -r output; do
 		case $output in
-		*"end of $run_id") output=${output%"end of $run_id"} && break ;;
-		*"tick of $run_id") if [ "$output" = "tick of $run_id" ]; then continue; else output=${output%"tick of $run_id"}; fi ;;
+		*"end of $line_mark") output=${output%"end of $line_mark"} && break ;;
+		*"tick of $line_mark") if [ "$output" = "tick of $line_mark" ]; then continue; else output=${output%"tick of $line_mark"}; fi ;;
 		esac
 		pass_line "$output"
 	done 6>>"$job.said"

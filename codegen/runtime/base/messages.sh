@@ -47,6 +47,7 @@ read_message() {
 # notify TEXT: shows a line under the node's name, even where its log is not shown.
 notify() {
 	say "notice $node_label$tab$1" >&3
+	return 0
 }
 
 # tell_in_pieces KIND TEXT: sends a message of any length.

@@ -35,4 +35,5 @@ leave_if_abandoned() {
 warn() {
 	say "warning: $1"
 	say "$node_label: $1" >>"$work/warnings"
+	return 0
 }

@@ -34,6 +34,11 @@ load_site() {
 	job=$2 node=''
 }
 
+# use_stem STEM: names the files of a command that is run for no node.
+use_stem() {
+	job=$1
+}
+
 # forget_site: the loaded node gets its paths directly from here on.
 forget_site() {
 	node_site=''

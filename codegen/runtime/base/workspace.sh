@@ -16,9 +16,14 @@ reset_workspace() {
 
 # open_workspace: sets work to a new private folder, run_id to a name for this
 # run, and shield, compressor, at_terminal and the pauses to what this machine offers.
+#
+# It also sets line_mark, which tells Waggle's own lines from the output of commands. No command
+# may be able to print that, so it is never put in a file, an argument list or the environment.
 open_workspace() {
-	run_id=$(od -An -N8 -tx1 /dev/urandom | tr -d ' \n')
-	[ -n "$run_id" ] || refuse "cannot read /dev/urandom"
+	random_digits=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+	[ -n "$random_digits" ] || refuse "cannot read /dev/urandom"
+	run_id=${random_digits%????????????????}
+	line_mark=mark-${random_digits#"$run_id"}
 
 	# Sockets live here, and their paths are short, and pass unquoted through
 	# ssh's own expansions.
@@ -42,6 +47,11 @@ open_workspace() {
 	# A jump host's connection takes three descriptors for each node behind it.
 	# shellcheck disable=SC3045
 	ulimit -n 10240 2>/dev/null || ulimit -n "$(ulimit -H -n 2>/dev/null)" 2>/dev/null || :
+}
+
+# has_room_to_write: whether the workspace can take a new file.
+has_room_to_write() {
+	say yes 2>/dev/null >"$job.room" && rm -f "$job.room"
 }
 
 # run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.

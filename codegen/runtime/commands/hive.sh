@@ -25,7 +25,10 @@ select_nodes() {
 	[ -n "$undo_on_failure" ] || { [ -n "$undo" ] && goal_has shows; } || unset -f hive
 	read -r selected_count wave_count settled_goal settled_reboot <"$work/settings" || exit "$refusal_status"
 	adopt_goal "$settled_goal" "$settled_reboot"
-	[ "$selected_count" -gt 0 ] || { say "That run has left no node changed, so there is nothing to roll back." && exit 0; }
+	if [ "$selected_count" -eq 0 ]; then
+		say "That run has left no node changed, so there is nothing to roll back."
+		exit 0
+	fi
 }
 
 # read_earlier_report: copies the report of --resume or --rollback to the workspace.

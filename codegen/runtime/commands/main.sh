@@ -16,7 +16,8 @@ main() {
 	reset_results
 	reset_passwords
 	catch_signals
-	trap close_run EXIT
+	# After a signal, mksh would exit with the status of this trap's last command.
+	trap 'last_status=$?; close_run; exit "$last_status"' EXIT
 	read_settings "$@"
 	reset_undoing
 	[ -z "$asks_password" ] || ask_for_password --ask-sudo-password

@@ -46,7 +46,7 @@ run_hook_here() {
 		restore_locale
 		eval "bounded $1 shielded env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" </dev/null 2>&1
 		# What the hook has left running may keep this pipe open.
-		say "end of $run_id"
+		say "end of $line_mark"
 	} | pass_lines
 	read_status
 	set_trouble "it exited $status"

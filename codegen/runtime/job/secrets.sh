@@ -22,8 +22,8 @@ read_key() {
 	content=''
 	if [ -n "$source_command" ]; then
 		set_trouble "cannot write to $work"
-		say yes >"$job.reading" || return
-		content=$(eval "run_key_command $source_command" | take_key_output | base64 | tr -d '\n') || return
+		: >"$job.status" || return
+		content=$(eval "print_secret keyCommand $source_command" | base64 | tr -d '\n') && [ -s "$job.status" ] || return
 		read_status
 	else
 		set_trouble "cannot read the key $key_label from ${source_file:-the hive}"
@@ -55,31 +55,4 @@ prepare_key() {
 	set_trouble "cannot take the checksum of the key $key_label"
 	# shellcheck disable=SC2086 # a program and its flags
 	digest=$(print_payload "$1" | $checksummer) && digest=${digest%% *}
-}
-
-# run_key_command COMMAND...: prints a key. The command keeps the user's locale and
-# terminal, as it may have to ask for a passphrase. Once it has ended, what it has
-# left running gets ten seconds to close its output.
-run_key_command() {
-	restore_locale
-	# shellcheck disable=SC2016
-	bounded "$forever" as_user /bin/sh -c 'exec "$@"' keyCommand "$@" </dev/null
-	# Only a new shell lets go of the pipe under mksh.
-	# shellcheck disable=SC2016
-	exec /bin/sh -c 'sleep 10 &
-		echo "$!" >"$0.nap"
-		[ -s "$0.reading" ] || kill -KILL "$!"
-		wait "$!"
-		: >"$0.nap"
-		read -r reader <"$0.reader.child" && echo late >"$0.status" && kill -KILL "$reader"' "$job" >/dev/null 2>&1
-}
-
-# take_key_output: passes on no more than it takes to see that a key is too large.
-take_key_output() {
-	{ head -c $((largest_key + 1)) <&5 5<&- & } 5<&0
-	say "$!" >"$job.reader.child"
-	wait "$!" 2>/dev/null
-	: >"$job.reader.child"
-	: >"$job.reading"
-	kill_child "$job.nap"
 }

@@ -41,10 +41,19 @@ fetch_password() {
 	shift 2
 	recall password "$password_source"
 	[ -z "$recalled" ] || return 0
-	# shellcheck disable=SC2016
-	typed=$(restore_locale && as_user /bin/sh -c 'exec "$@"' sudoPasswordCommand "$@" </dev/null) ||
-		refuse "$password_node: deployment.sudoPasswordCommand exited $?"
-	typed=${typed%%"$newline"*}
+	use_stem "$work/password"
+	[ -p "$job.out" ] || mkfifo "$job.out" || refuse "cannot write to $work"
+	# A shell takes no signal while it waits for a substitution, but does in read.
+	# shellcheck disable=SC2094
+	exec 5<>"$job.out" 6>"$job.out" 5<"$job.out"
+	print_secret sudoPasswordCommand "$@" 5<&- 6>&- | { IFS= read -r typed; cat >/dev/null; say "$typed" >&6; } >/dev/null 5<&- &
+	exec 6>&-
+	IFS= read -r typed <&5
+	exec 5<&-
+	wait "$!"
+	peek_status
+	[ "$status" != late ] || refuse "$password_node: deployment.sudoPasswordCommand left a process that keeps its output open" "send that process's output to /dev/null"
+	[ "$status" = 0 ] || refuse "$password_node: deployment.sudoPasswordCommand exited $status"
 	typed=${typed%"$carriage_return"}
 	[ -n "$typed" ] || refuse "$password_node: deployment.sudoPasswordCommand printed no password" "it has to be the first line of the output"
 	keep_password "$password_source" "$typed"

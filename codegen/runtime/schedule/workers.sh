@@ -13,7 +13,7 @@ start_job() {
 	{
 		("${pool}_node")
 		# What a user's command has left running may keep this pipe open.
-		say "last of $run_id"
+		say "last of $line_mark"
 	} 2>&1 | relay_lines
 	silence_beats
 	say "end $1" >&3
@@ -24,9 +24,9 @@ start_job() {
 relay_lines() {
 	long_lines=0 is_last='' logged_kib=0
 	while [ -z "$is_last" ] && IFS= read -r logged; do
-		case $logged in *"last of $run_id") is_last=yes logged=${logged%"last of $run_id"} ;; esac
+		case $logged in *"last of $line_mark") is_last=yes logged=${logged%"last of $line_mark"} ;; esac
 		[ -z "$is_last" ] || [ -n "$logged" ] || break
-		case $logged in "$fact_mark "*) relay_note "${logged#* }" && continue ;; esac
+		case $logged in "$line_mark "*) relay_note "${logged#* }" && continue ;; esac
 		goal_has command || { tame "$logged" && logged=$tamed; }
 		say "$logged" >&6
 		logged=$node_label$tab$logged

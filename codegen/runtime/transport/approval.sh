@@ -63,7 +63,7 @@ try_login() {
 	watch_login $(($1 + 2)) "$2" </dev/null >/dev/null 2>&1 7>&- 8<&- &
 	watcher=$!
 	shift 2
-	bounded "$allowed_for_login" exec_login "$@" </dev/null >"$job.said" 2>&1
+	bounded "$allowed_for_login" exec_login "$@" </dev/null >>"$job.said" 2>&1
 	: >"$job.logging-in"
 	kill_child "$job.nap"
 	wait "$watcher"

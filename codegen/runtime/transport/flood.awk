@@ -1,21 +1,23 @@
 # Reads a session's output up to the end of an answer, for read_flood. Facts are added to
 # $job.answer. Of the log, $job.said gets the last lines, and the fact "unkept" counts the others.
 # Lines that come slowly are printed. The others go to files, with the node's label before
-# each, and for each file "MARK batch NUMBER KIB" is printed.
+# each, and for each file "MARK batch NUMBER KIB" is printed. The mark is read from descriptor 5.
 
-# Most lines of a flood need no more than this. Ticks and facts both hold the run's id.
-is_batching && !index($0, run) && (is_raw != "" || !/[\001-\010\013-\037\177]|^copying path/) {
+BEGIN {
+	"cat <&5" | getline mark
+	close("cat <&5")
+	tick = "tick of " mark
+	label = ENVIRON["WAGGLE_LABEL"] "\t"
+	unhurried = 100
+}
+
+# Most lines of a flood need no more than this. Ticks and facts both hold the mark.
+is_batching && !index($0, mark) && (is_raw != "" || !/[\001-\010\013-\037\177]|^copying path/) {
 	print label $0 > batch
 	last[++lines % 128] = $0
 	if ((bytes += length($0)) > 4194304)
 		hand_on()
 	next
-}
-
-NR == 1 {
-	tick = "tick of " run
-	label = ENVIRON["WAGGLE_LABEL"] "\t"
-	unhurried = 100
 }
 
 # A tick may land in the middle of a line.

@@ -13,12 +13,16 @@ read_flood() {
 	[ -z "$exec_command" ] || is_raw=yes
 	(
 		trap '' PIPE
-		while sleep "$probe_pause"; do say "tick of $run_id" 1<>"$job.out$sessions" || exit; done </dev/null >/dev/null 2>&1 4>&- &
-		WAGGLE_LABEL=$node_label awk "$@" -f "$work/flood.awk" "job=$job" "flood=$!" "mark=$fact_mark" "run=$run_id" "script=$$" \
-			"work=$work" "pause=$short_pause" "is_shown=$is_shown" "is_raw=$is_raw" "verbose=$verbose"
+		while sleep "$probe_pause"; do say "tick of $line_mark" 1<>"$job.out$sessions" || exit; done </dev/null >/dev/null 2>&1 4>&- &
+		ticker=$!
+		# The mark goes by a pipe, since a command on this machine can print awk's arguments and variables.
+		{
+			say "$line_mark" | WAGGLE_LABEL=$node_label awk "$@" -f "$work/flood.awk" "job=$job" "flood=$ticker" "script=$$" \
+				"work=$work" "pause=$short_pause" "is_shown=$is_shown" "is_raw=$is_raw" "verbose=$verbose" 5<&0 <&6 6<&-
+		} 6<&0
 		flood_status=$?
-		kill -KILL "$!"
-		wait "$!" 2>/dev/null
+		kill -KILL "$ticker"
+		wait "$ticker" 2>/dev/null
 		exit "$flood_status"
 	)
 }

@@ -16,8 +16,8 @@ log_in_once() {
 	if is_open "$1"; then
 		outcome=0
 	elif [ -s "$login.refusal" ] && { [ -n "$has_waited" ] || [ "$pool" != deploy ]; }; then
-		read -r shared_refusal <"$login.refusal"
-		give_up_login "$shared_refusal"
+		read -r shared_kind shared_refusal <"$login.refusal"
+		give_up_login "$shared_refusal" "$shared_kind"
 		outcome=1
 	else
 		# The master is asked for its process id here, and not by each that waited.
@@ -36,7 +36,9 @@ in_turn() {
 		await_turn
 	done
 	("$2")
+	outcome=$?
 	: >"$turn.over"
+	return "$outcome"
 }
 
 # take_turn: sets turn to the name of the login's next attempt, and fails if another
@@ -90,7 +92,7 @@ give_socket() {
 	use_login "$1"
 	take_turn || return
 	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && ln "$own.ssh" "$login.ssh" &&
-		cat "$own.trust" >"$login.trust" && cat "$own.master" >"$login.master"
+		ln -f "$own.master-log" "$login.master-log" && cat "$own.trust" >"$login.trust" && cat "$own.master" >"$login.master"
 	outcome=$?
 	: >"$turn.over"
 	return "$outcome"

@@ -40,18 +40,15 @@ read_ssh_config() {
 # list_own_words: prints $job.said without what ssh says of any connection, good or bad.
 # From OpenSSH 10.1, that includes a warning on key exchange, in lines that open with "**".
 list_own_words() {
-	tr -d '\r' <"$job.said" | awk '!/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|Killed by signal|\*\* )/'
+	tr -d '\r' <"$job.said" | awk '!/^(debug[0-9]|Warning: Permanently|kex_exchange_id|Connection closed by UNKNOWN|banner exchange: Connection to UNKNOWN|stdio forwarding failed|Killed by signal|\*\* )/'
 }
 
 # last_words [OTHERWISE]: prints the lines of $job.said that explain a failure, as one.
+# shellcheck disable=SC2120
 last_words() {
 	list_own_words | WAGGLE_TEXT=${1:-"the connection was closed"} awk '
-		/HOST IDENTIFICATION HAS CHANGED/ { changed = "its host key is not the expected one. " }
 		NF { before = last; last = substr($0, 1, 1000) }
-		END {
-			if (changed) before = ""
-			print changed (before == "" ? "" : before " ") (last == "" ? ENVIRON["WAGGLE_TEXT"] : last)
-		}'
+		END { print (before == "" ? "" : before " ") (last == "" ? ENVIRON["WAGGLE_TEXT"] : last) }'
 }
 
 # log_in SECONDS: starts the master of the loaded login.
@@ -70,15 +67,13 @@ log_in() {
 	fi
 	if [ "$status" = 0 ]; then
 		# The master keeps this file open, so later output needs another.
-		rm -f "$job.said"
+		mv -f "$job.said" "$login.master-log"
 		keep_trust
 		return 0
 	fi
-	refusal="the login timed out"
-	# ssh drops what a jump host says of a connection that it could not make.
-	[ "$status" = late ] || refusal=$(last_words ${login_via:+"$ssh_host port $ssh_port took no connection"})
-	say "$refusal" >"$login.refusal"
-	give_up_login "$refusal"
+	judge_refusal "$1"
+	say "$refusal_kind $refusal" >"$login.refusal"
+	give_up_login "$refusal" "$refusal_kind"
 }
 
 # start_master SECONDS: one attempt to log in, and a patient one if a person has to
@@ -91,24 +86,37 @@ start_master() {
 	run_master "$personal_wait" '' $((personal_wait / 5))
 }
 
+# take_login_options: sets ssh_options to the loaded login's, but for -q. Only ssh's words
+# tell a machine that is away from one that refuses.
+take_login_options() {
+	ssh_options=''
+	eval "set -- $login_options"
+	for ssh_option; do
+		quote "$ssh_option"
+		[ "$ssh_option" = -q ] || ssh_options="$ssh_options $quoted"
+	done
+}
+
 # run_master SECONDS HURRIED COUNT: runs ssh, which gives up after COUNT times five seconds
 # of silence. The first value of an ssh option wins, so what must hold comes before the
 # hive's sshOptions. As in Colmena, a port among those wins over targetPort.
 run_master() {
 	patience=$1 hurried=$2 silences=$3
-	eval "set -- $trust $login_options"
+	take_login_options
+	eval "set -- $trust $ssh_options"
 	[ "$silences" = 3 ] || set -- -o ServerAliveInterval=5 -o ServerAliveCountMax="$silences" "$@"
 	set -- ${login_config:+-F "$login_config"} ${login_user:+-l "$login_user"} \
 		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
-		-o RemoteCommand=none -o ConnectTimeout="$patience" "$@" ${login_port:+-p "$login_port"} -o LogLevel=INFO
+		-o RemoteCommand=none -o LogLevel=INFO -o ConnectTimeout="$patience" "$@" ${login_port:+-p "$login_port"}
 	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
 	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
 	if [ -n "$login_via" ]; then
+		mark_jump_logs
 		# ssh hands this command to a shell, so the address goes by a variable.
 		export SHELL=/bin/sh WAGGLE_TO="[$ssh_host]:$ssh_port"
-		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
+		set -- -o "ProxyCommand=ssh -F $work/client -o LogLevel=ERROR -E $job.forwarding -S $work/$login_via.ssh -W \"\$WAGGLE_TO\" waggle" "$@"
 	fi
 	: >"$login.master"
 	[ ! -e "$login.ssh" ] || rm -f "$login.ssh"
-	try_login "$patience" "$hurried" "$@" -S "$login.ssh" -T -N -f -- "$login_host"
+	try_login "$patience" "$hurried" "$@" -E "$job.said" -S "$login.ssh" -T -N -f -- "$login_host"
 }

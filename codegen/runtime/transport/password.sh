@@ -8,73 +8,35 @@ keep_password() {
 	remember password "$1" "$2"
 }
 
-# has_password: whether there is one for the loaded node, and a program that can take it.
-# Sets asker to that program, and asking_words to the command that makes it ask.
+# has_password: whether there is one for the loaded node. Sets recalled to it.
 has_password() {
 	recall password "${node_password:-asked}"
-	[ -n "$recalled" ] || return 1
-	asker='' asking_words=''
-	eval "set -- $escalation"
-	for escalation_word; do
-		quote "$escalation_word"
-		asking_words="$asking_words $quoted"
-		[ -z "$asker" ] || continue
-		case ${escalation_word##*/} in
-		sudo | sudo-rs) asker=sudo asking_words="$asking_words -S -p '$fact_mark end asks$newline'" ;;
-		doas) asker=doas ;;
-		esac
-	done
-	[ -n "$asker" ]
+	[ -n "$recalled" ]
 }
 
 # become_root_by_password: starts the session's shell as root. To keep an account from being locked,
-# jobs take turns until the node has taken the password, and none repeats one that it has refused.
+# jobs take turns until the node has taken the password, and none repeats one that has not served.
 become_root_by_password() {
 	if [ -e "$work/$node_number.accepted" ]; then offer_password; else in_turn "$node_number" offer_password; fi
-	has_ended_with 0
 }
 
 offer_password() {
 	if is_password_refused; then
-		: >"$job.answer"
-		say "its password has been refused, and is not tried again" >"$job.said"
-		return
+		cat "$work/$node_number.refused" >"$job.said"
+		return 1
 	fi
-	send "{ echo $fact_mark end 0; $(unless_owner "echo $fact_mark end 0") $("ask_by_$asker"); exit; }"
-	read_greeting && read_greeting || return
-	has_ended_with asks || return
-	recall password "${node_password:-asked}"
-	send "$recalled"
-	read_greeting || return
-	if has_ended_with 0; then
-		: >"$work/$node_number.accepted"
-	else
-		say "$node_number" >>"$work/refused"
-		[ -s "$job.said" ] || say "the password was refused" >"$job.said"
+	send "$later_command"
+	hear_greeting || return
+	if [ "$heard" = asks% ] && has_password; then
+		send "$recalled"
+		hear_greeting || return
+		# sudo asks again after a wrong password. It gives up, too, on a command that is forbidden.
+		[ "$heard" != asks% ] || say "the password was refused" >"$job.said"
+		if [ "$heard" = root ]; then : >"$work/$node_number.accepted"; else cat "$job.said" >"$work/$node_number.refused"; fi
 	fi
+	[ "$heard" = root ]
 }
 
 is_password_refused() {
-	grep -qsx "$node_number" "$work/refused"
-}
-
-# has_ended_with WORD: whether that is the end of the node's last answer.
-has_ended_with() {
-	grep -qx "waggle end $1" "$job.answer"
-}
-
-# ask_by_sudo, ask_by_doas: print the node's command. It answers "asks" at a prompt, 0 from
-# root's shell, and "refused" if the program gives up.
-ask_by_sudo() {
-	say "$asking_words /bin/sh -c 'echo $fact_mark end 0; exec /bin/sh'; [ \$? != 1 ] || echo $fact_mark end refused"
-}
-
-# doas reads only a terminal, so script(1) gives it one, on which the first byte is the prompt.
-# Its input and output stay the session's, and root's shell leaves that terminal. doas
-# resets PATH, so setsid is looked up before.
-ask_by_doas() {
-	quote "exec $asking_words /bin/sh -c 'echo $fact_mark end 0; exec \"\$0\" -w /bin/sh' \"\$(command -v setsid)\" <&5 >&6 2>&6 5<&- 6>&- 7>&-"
-	say "keys=\$(mktemp -d) && mkfifo \"\$keys/typed\" && exec 5<&0 6>&1 7<>\"\$keys/typed\" && rm -r \"\$keys\" &&
-		{ SHELL=/bin/sh script -qec $quoted /dev/null <&7; [ \$? != 1 ] || echo $fact_mark end refused >&6; } |
-		{ [ -n \"\$(head -c 1)\" ] && echo $fact_mark end asks && IFS= read -r typed <&5 && printf '%s\\n' \"\$typed\" >&7; typed=; cat >/dev/null; }"
+	[ -e "$work/$node_number.refused" ]
 }

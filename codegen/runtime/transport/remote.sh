@@ -2,7 +2,7 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	informed_session='' lines_for_shell=0
+	informed_session='' lines_for_shell=0 lacks_shell=''
 	pick_programs
 	forget_answer
 }
@@ -28,7 +28,11 @@ just_ask() {
 	# The output of a user's command may be one endless line.
 	lines_for_shell=200
 	[ "$1" != run ] || lines_for_shell=0
-	if [ "$1" = keys ]; then
+	lacks_shell=''
+	if [ -n "$session_is_new" ] && ! await_shell "$allowed"; then
+		lacks_shell=yes
+		judge_answer
+	elif [ "$1" = keys ]; then
 		[ -z "$has_lock" ] || request="{ beat $allowed; $request; beat; }"
 		exchange_with_payloads "$allowed"
 	else
@@ -60,14 +64,12 @@ write_request() {
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		request=$requests_program$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $fact_mark$target_description$newline$request"
+	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $line_mark$target_description$newline$request"
 	request="{ $request; }"
 }
 
-# load_node_programs: keeps the texts that sessions are sent, for each kind of target in
-# the run, and sets the mark of their facts.
+# load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
 load_node_programs() {
-	fact_mark=fact-of-$run_id
 	while read -r used_kind; do
 		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
 		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
@@ -97,7 +99,10 @@ judge_silence() {
 	# The session may be alive after all, as when the workspace could not take its answer.
 	silent_session=$session
 	close_session
-	! is_password_refused || { reply=refused && return; }
+	if is_password_refused; then
+		reply=refused
+		return 0
+	fi
 	wait "$silent_session"
 	case $? in 255 | 129 | 130 | 137 | 141 | 143) ;; *) reply=refused ;; esac
 }
@@ -106,16 +111,16 @@ judge_silence() {
 explain_reply() {
 	case $reply in
 	lost) set_trouble "the connection was lost" ;;
-	late) set_trouble "no result after $1 s" ;;
+	late)
+		set_trouble "no result after $1 s"
+		[ -z "$lacks_shell" ] || set_trouble "no shell has answered after $shell_patience s; the login${escalates:+ or \"${escalation# }\"} may be waiting at a prompt"
+		;;
 	failed) set_trouble "$(last_words)" ;;
 	refused)
 		set_trouble "the node's shell ran nothing: $(last_words)"
-		if [ "$2" = root ] && [ -n "$escalation" ]; then
-			set_trouble "cannot become ${node_owner:-root}: $(last_words)"
-			set_advice "this user must be allowed to run \"${escalation# } /bin/sh\"; if sudo or doas wants a password, add --ask-sudo-password, or set security.sudo.wheelNeedsPassword = false"
-			! lacks_owner || set_advice "deploy the system that makes this user first"
-			! is_password_refused || set_advice "the password was tried once on this node; run again with the right one"
-		fi
+		[ "$2" != root ] || [ -z "$escalation" ] || explain_escalation
 		;;
 	esac
+	# An answer that cannot be kept looks like none.
+	case $reply in lost | late) has_room_to_write || set_trouble "cannot write to $work" ;; esac
 }

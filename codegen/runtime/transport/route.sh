@@ -12,15 +12,17 @@ write_client_config() {
 }
 
 # connect [SECONDS]: makes sure that the node's connection is open, giving a new
-# login SECONDS to answer. On failure sets trouble to the reason.
+# login SECONDS to answer. On failure sets trouble to the reason, and login_failure to its kind.
 connect() {
+	login_failure=other
 	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
 	close_session
 	if (open_login "$node_login" "${1-}" 0); then
 		return 0
 	fi
 	leave_if_abandoned
-	set_trouble "$(cat "$job.trouble")"
+	read -r login_failure login_reason <"$job.trouble" || login_failure=other login_reason="cannot write to $work"
+	set_trouble "$login_reason"
 	return 1
 }
 
@@ -35,6 +37,7 @@ exec_user_session() {
 
 # disconnect: closes the node's connection, so that the next one is a new login.
 disconnect() {
+	login_failure=other
 	[ -z "$local_run" ] || return 0
 	close_session
 	close_socket "$work/$node_login.ssh"
@@ -89,15 +92,15 @@ use_login() {
 	login=$work/$1
 }
 
-# give_up_login REASON: fails, naming the login and the way to it.
+# give_up_login REASON [KIND]: fails, naming the login and the way to it. judge_refusal gives the kinds.
 give_up_login() {
 	if [ "$login" != "$work/$node_login" ]; then
-		say "no answer from the jump host $login_label: $1"
+		say "${2:-other} no answer from the jump host $login_label: $1"
 	elif [ -n "$login_via" ]; then
 		load_login "$login_via"
-		say "no answer through $login_label: $1"
+		say "${2:-other} no answer through $login_label: $1"
 	else
-		say "no answer: $1"
+		say "${2:-other} no answer: $1"
 	fi >"$job.trouble"
 	return 1
 }

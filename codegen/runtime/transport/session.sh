@@ -2,13 +2,14 @@
 # Sessions: one shell on the node serves a job's requests for as long as its
 # connection lasts. The job writes to it on descriptor 7, and reads on 8.
 #
-# The program and the requests travel on standard input, so the login shell, which
-# may be fish, sees only the word /bin/sh. Facts come back among the log's lines,
-# behind a mark that no other output holds.
+# The program and the requests travel on standard input, once the shell has greeted. Facts
+# come back among the log's lines, behind a mark that no other output holds.
 
 # reset_session: forgets any session, and sets escalation to how the next becomes root.
 reset_session() {
-	session='' session_is_new='' session_user='' sessions=0 has_lock='' escalation=$node_escalate
+	session='' session_is_new='' session_user='' sessions=0 has_lock=''
+	eval "quote_all $node_escalate"
+	escalation=$words
 	[ -z "$local_run" ] || [ -n "$local_sudo" ] || [ "${node_owner:-root}" != root ] || escalation=''
 	exec 7>&- 8<&-
 	reset_beats
@@ -32,6 +33,7 @@ use_session() {
 		return 0
 	fi
 	finish_session
+	write_first_command "$1"
 	# A dead session may hold its pipes for a while, so each gets new ones.
 	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
 	mkfifo "$job.in$sessions" "$job.out$sessions" || leave_job "cannot write to $work"
@@ -47,10 +49,10 @@ use_session() {
 
 # exec_shell: becomes a shell on the node, which reads its commands from input.
 exec_shell() {
-	[ -z "$local_run" ] || as_user /bin/sh
+	[ -z "$local_run" ] || as_user /bin/sh -c "$first_command"
 	# SendEnv may pass the locale on.
 	restore_locale
-	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle /bin/sh
+	shielded ssh -F "$work/client" -S "$work/$node_login.ssh" -T waggle "/bin/sh -c '$first_command'"
 }
 
 # close_session: ends the session's input, and with it the session and its lock.
@@ -67,48 +69,10 @@ converse() {
 	read_session_status
 }
 
-# exchange: sends $request, and reads the answer. A new session becomes root first.
+# exchange: sends $request, and reads the answer.
 exchange() {
-	if [ -n "$session_is_new" ] && [ "$session_user" = root ] && [ -n "$escalation" ]; then
-		become_root || return
-	fi
 	send "$request"
-	[ -z "$session_is_new" ] || read_greeting || return
 	read_answer
-}
-
-# become_root: a shell may read ahead, so the next one's input waits until it is due.
-become_root() {
-	if has_password; then
-		become_root_by_password
-	else
-		send "{ echo $fact_mark end 0; $(unless_owner :)$escalation /bin/sh; exit; }"
-		read_greeting
-	fi
-}
-
-# unless_owner COMMAND: where ssh's config chooses the login, that may be the profile's owner
-# already. This prints the words that then run COMMAND and a shell, with no escalation. They also
-# end the session if the owner does not exist.
-unless_owner() {
-	[ -n "$node_owner" ] || return 0
-	quote "$node_owner"
-	say "[ \"\$(id -un)\" != $quoted ] || { $1; exec /bin/sh; }; id -u $quoted >/dev/null 2>&1 || { echo 'there is no such user'; exit 1; };"
-}
-
-# lacks_owner: whether the last request was refused because that user does not exist.
-lacks_owner() {
-	[ -n "$node_owner" ] && [ "$reply" = refused ] && grep -qx 'there is no such user' "$job.said"
-}
-
-# read_greeting: waits for a new shell's first answer. What comes before that, as
-# from the login shell, is printed only if the shell never answers.
-read_greeting() {
-	read_lines 1000000 >/dev/null
-	case $? in 0) return 0 ;; 2) return 2 ;; esac
-	[ -z "$line" ] || say "$line" >>"$job.said"
-	cat "$job.said"
-	return 1
 }
 
 # send TEXT: writes to the session. If that has ended, its output says why.
@@ -118,21 +82,16 @@ send() {
 }
 
 # read_answer: prints a request's log, and keeps it in $job.said and its facts in
-# $job.answer. Fails if the session ends before the request does, with any
-# unfinished line left in $line. Gives 2 if the facts cannot be kept.
+# $job.answer. After $lines_for_shell lines of log, awk reads the rest. Fails if the
+# session ends before the request does. Gives 2 if the facts cannot be kept.
 read_answer() {
-	read_lines "$lines_for_shell"
-}
-
-# read_lines COUNT: the same. After so many lines of log, awk reads the rest.
-read_lines() {
 	line='' lines_read=0
-	while [ "$lines_read" -lt "$1" ] && IFS= read -r line; do
+	while [ "$lines_read" -lt "$lines_for_shell" ] && IFS= read -r line; do
 		case $line in
-		*"tick of $run_id") ;;
-		*"$fact_mark progress "*) say "$fact_mark ${line#*"$fact_mark "}" ;;
-		*"$fact_mark "*)
-			marked=${line#*"$fact_mark "} line=${line%%"$fact_mark "*}
+		*"tick of $line_mark") ;;
+		*"$line_mark progress "*) say "$line_mark ${line#*"$line_mark "}" ;;
+		*"$line_mark "*)
+			marked=${line#*"$line_mark "} line=${line%%"$line_mark "*}
 			# An answer with a fact missing must not pass for a whole one.
 			say "waggle $marked" >&5 || return 2
 			[ -z "$line" ] || pass_line "$line"
@@ -144,7 +103,7 @@ read_lines() {
 			;;
 		esac
 	done 5>"$job.answer" 6>"$job.said"
-	if [ "$lines_read" -ge "$1" ]; then
+	if [ "$lines_read" -ge "$lines_for_shell" ]; then
 		line=''
 		read_flood
 		return

@@ -27,9 +27,12 @@ take_bytes() {
 	untaken=$1
 	while [ "$untaken" -gt 0 ]; do
 		block=$((untaken < 16384 ? untaken : 16384)) untaken_before=$untaken
-		dd bs="$block" count=$((untaken / block)) >>"$2" 2>/dev/null || { say "cannot write to $work" >&2 && return 1; }
+		dd bs="$block" count=$((untaken / block)) >>"$2" 2>/dev/null || return
 		untaken=$(($1 - $(wc -c <"$2")))
-		[ "$untaken" -lt "$untaken_before" ] || { say "a path in this machine's store is shorter than Nix has recorded" >&2 && return 1; }
+		if [ "$untaken" -ge "$untaken_before" ]; then
+			say "a path in this machine's store is shorter than Nix has recorded" >&2
+			return 1
+		fi
 	done
 }
 

@@ -33,13 +33,21 @@ send_described() {
 }
 
 # pack_stream BASES NEARBY SHARING: prints the stream. One that fails still ends in good form.
+# What goes wrong is told last, when the slices no longer fill the disk that has to take it.
 pack_stream() {
-	if lay_out_stream "$1" "$2"; then
-		cat "$job.opening" && if [ -n "$is_bulky" ]; then pack_in_slices "$3"; else pack_at_once; fi
-	else
-		say "$newline"
-	fi
+	{ packing_faults=$(pack_archives "$@" 2>&1 >&4 4>&- || has_room_to_write || say "cannot write to $work; set TMPDIR to a folder with more room"); } 4>&1
+	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
+	[ -z "$packing_faults" ] || say "$packing_faults" >&2
 	say end
+}
+
+pack_archives() {
+	if ! lay_out_stream "$1" "$2"; then
+		say "$newline"
+		return 1
+	fi
+	cat "$job.opening" || return
+	if [ -n "$is_bulky" ]; then pack_in_slices "$3"; else pack_at_once; fi
 }
 
 lay_out_stream() {
@@ -63,7 +71,6 @@ pack_in_slices() {
 			send_slice "$job.packed" 0 0 "$(wc -c <"$job.packed")" 0 || exit
 		ask_own_store <"$job.old" 5<&- | { take_bytes 16 "$job.base" && send_slices "$1" 6<&0 <"$job.slices"; }
 	} 5<&0
-	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
 }
 
 # ask_own_store: prints this machine's answers to the commands that it reads, as formats.

@@ -10,8 +10,6 @@ request_run() {
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.
 request_try() {
 	fact boot-id "$boot_id"
-	newline='
-'
 	eval "request_check $1 $2"
 }
 

@@ -3,7 +3,7 @@
 
 # tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".
 tell_contents() {
-	list_contents "$2" | sed "s/^/$mark $1.contents /"
+	list_contents "$2" | fact_for_each "$1.contents"
 }
 
 # list_folder FOLDER NAME: nearly all are links into the store, which need not be followed.

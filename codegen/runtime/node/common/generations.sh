@@ -25,5 +25,5 @@ tell_generations() {
 	for link in "$profile"-[0-9]*-link; do
 		[ ! -h "$link" ] || set -- "$@" "$link"
 	done
-	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/$mark made \1 \2/p"
+	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/\1 \2/p" | fact_for_each made
 }

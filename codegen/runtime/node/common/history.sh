@@ -34,7 +34,7 @@ tell_history() {
 	is_own_record || return 0
 	# Unlike sed, grep ends a line that was cut short.
 	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
-	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | sed "s/^/$mark entry /"
+	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | fact_for_each entry
 }
 
 # request_history: all of it, and the profile's generations.

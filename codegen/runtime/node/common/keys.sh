@@ -95,7 +95,10 @@ has_digest() {
 
 # is_whole DRAFT DIGEST
 is_whole() {
-	has_digest "$@" || { echo "a key has changed since the deployer read it" >&2 && return 1; }
+	if ! has_digest "$@"; then
+		echo "a key has changed since the deployer read it" >&2
+		return 1
+	fi
 }
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.

@@ -44,7 +44,8 @@ request_leftovers() {
 		if [ "$treatment" = tell ]; then
 			fact leftover "$leftover"
 		else
-			rm -f "$leftover" && printf 'removed the key %s\n' "$leftover" >&2 || return
+			rm -f "$leftover" || return
+			printf 'removed the key %s\n' "$leftover" >&2
 		fi
 	done <"$ledger"
 }

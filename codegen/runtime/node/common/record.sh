@@ -162,7 +162,10 @@ request_close() {
 	# The file is opened before it is read, so these lines cannot land in a later change's.
 	{
 		read_record
-		[ "$recorded_change" = "$1" ] || { echo "the node's record is not this change's" >&2 && return 1; }
+		if [ "$recorded_change" != "$1" ]; then
+			echo "the node's record is not this change's" >&2
+			return 1
+		fi
 		printf '%s\n' "owed $2" "phase ended" >&5 || return
 		case ${4:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
 	} 5>>"$record" || return

@@ -24,7 +24,7 @@ request_stock() {
 	set_roots "$stock/$1" $2 || return
 	find "$stock" -mindepth 1 -maxdepth 1 -mmin +1440 -exec rm -rf {} +
 	request_links
-	[ -z "$3" ] || list_invalid "$3" | sed "s/^/$mark lacks /"
+	[ -z "$3" ] || list_invalid "$3" | fact_for_each lacks
 }
 
 # request_unstock RUN: removes those roots.
@@ -43,13 +43,13 @@ request_build() {
 # gives the contents of the systems that the node has.
 request_closures() {
 	find_systems
-	[ -z "$running" ] || nix-store --query --requisites "$running" | sed "s/^/$mark old /"
+	[ -z "$running" ] || nix-store --query --requisites "$running" | fact_for_each old
 	[ -z "$running" ] || tell_contents running "$running"
 	if [ -z "$2" ]; then
 		tell_contents target "$1"
-		nix-store --query --requisites "$1" | sed "s/^/$mark new /"
+		nix-store --query --requisites "$1" | fact_for_each new
 		return
 	fi
-	printf '%s\n' "$2" | sed "s/^/$mark new /"
-	list_invalid "$2" | sed "s/^/$mark lacks /"
+	printf '%s\n' "$2" | fact_for_each new
+	list_invalid "$2" | fact_for_each lacks
 }

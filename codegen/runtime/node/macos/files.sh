@@ -33,7 +33,10 @@ look_up_id() {
 # Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its
 # own, which is entered first and then checked.
 write_key() {
-	[ ! -d "$1" ] || [ -h "$1" ] || { printf '%s is a folder\n' "$1" >&2 && return 1; }
+	if [ -d "$1" ] && [ ! -h "$1" ]; then
+		printf '%s is a folder\n' "$1" >&2
+		return 1
+	fi
 	drafts=$(mktemp -d "${1%/*}/.waggle.XXXXXXXXXXXX") || return
 	(
 		cd "$drafts" && [ "$(ownership_of . | cut -d ' ' -f 1,3)" = "$(id -u) 700" ] || exit

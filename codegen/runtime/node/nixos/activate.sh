@@ -32,7 +32,10 @@ find_awaited_key() {
 		was_starting=$starting
 		# shellcheck disable=SC2086 # plain names
 		starting=$(systemctl list-units --state=activating --plain --no-legend --full -- $key_units)
-		[ -z "$starting" ] || [ "$starting" != "$was_starting" ] || { printf '%s\n' "$starting" && return; }
+		if [ -n "$starting" ] && [ "$starting" = "$was_starting" ]; then
+			printf '%s\n' "$starting"
+			return 0
+		fi
 	done
 	return 1
 }

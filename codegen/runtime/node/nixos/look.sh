@@ -41,7 +41,10 @@ tell_staging() {
 # runs on the deployer when the node does not have the system yet.
 request_describe() {
 	resolve "${1%/specialisation//}"
-	[ -n "$resolved" ] || { fact undescribed yes && return; }
+	if [ -z "$resolved" ]; then
+		fact undescribed yes
+		return 0
+	fi
 	find_base "$resolved"
 	set -- "$base"
 	tell_boot_parts target "$1"

@@ -3,8 +3,11 @@
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
 
+newline='
+'
+
 # begin_session MARK PROFILE LINK COMMAND WRAPPED: prepares for requests, whose facts will carry
-# MARK, and answers. The rest is what the hive says of a profile: its name, where it is, how it
+# MARK. The rest is what the hive says of a profile: its name, where it is, how it
 # is activated, and whether deploy-rs has wrapped it.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
@@ -12,19 +15,32 @@ begin_session() {
 	umask 022
 	# The shell would tell of each timer that is killed.
 	exec 2>/dev/null
+	# A variable of this name that came with the login would be exported.
+	unset mark
 	mark=$1 profile_name=$2 profile_link=$3 hives_command=$4 is_wrapped=$5 holds_lock=''
 	read_boot_id
 	settle_in
-	fact end 0
 }
 
 note_lock_held() {
 	holds_lock=yes
 }
 
-# fact NAME VALUE: prints a fact.
+# fact NAME VALUE: prints a fact, as one line. Only the shell's own commands may be given the
+# mark, since any command on the node can print another's arguments.
 fact() {
+	case $2 in *"$newline"*) set -- "$1" "$(printf %s "$2" | tr '\n' ' ')" ;; esac
 	printf '%s %s %s\n' "$mark" "$1" "$2"
+}
+
+# fact_for_each NAME: prints a fact for each line of the input. read would take it byte by byte.
+fact_for_each() {
+	(
+		set -f
+		IFS=$newline
+		# shellcheck disable=SC2013
+		for fact_value in $(cat); do fact "$1" "$fact_value"; done
+	)
 }
 
 # serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
