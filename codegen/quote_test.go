@@ -20,6 +20,7 @@ set -f
 take_environment
 set_constants
 read_settings
+settle_modes
 trap 'rm -r "$work"' EXIT
 open_workspace
 select_nodes

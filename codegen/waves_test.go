@@ -46,7 +46,7 @@ func TestTheWaves(t *testing.T) {
 		{"ao b:ao c d:c", "1,2", "", "[[c] [d] [ao b]]"},
 	} {
 		p := layered(c.nodes)
-		p.Settings = plan.Settings{Waves: c.sizes, Canary: c.canary}
+		p.Settings = plan.Settings{WaveFlags: plan.WaveFlags{Waves: c.sizes, Canary: plan.Selectors{c.canary}}}
 		if got := fmt.Sprint(p.Waves()); got != c.want {
 			t.Errorf("%+v gives %s", c, got)
 		}
@@ -66,9 +66,9 @@ func TestTheScriptKeepsToGosWaves(t *testing.T) {
 				nodes = append(nodes, names[len(names)-1]+":"+strings.Join(after, ","))
 			}
 			p := layered(strings.Join(nodes, " "))
-			p.Settings = plan.Settings{Waves: []string{"1,25%,100%", "2,5", "50%", ""}[seed%4], Eager: seed%5 == 0}
+			p.Settings.Waves, p.Settings.Eager = []string{"1,25%,100%", "2,5", "50%", ""}[seed%4], seed%5 == 0
 			if seed%4 == 3 || seed%3 == 0 {
-				p.Settings.Canary = names[dice.IntN(len(names))]
+				p.Settings.Canary = plan.Selectors{names[dice.IntN(len(names))]}
 			}
 			run := runAltered(t, shells[seed/4], p, actOut, nil)
 			shown := func(text string) []string {
@@ -94,10 +94,11 @@ func TestTheScriptKeepsToGosWaves(t *testing.T) {
 
 func TestGoAndTheScriptRefuseTheSameWaves(t *testing.T) {
 	p := layered("a b")
+	waves := func(sizes string) plan.WaveFlags { return plan.WaveFlags{Waves: sizes} }
 	for _, s := range []plan.Settings{
-		{Waves: "0"}, {Waves: "2,1"}, {Waves: "1,,2"}, {Waves: "1,"}, {Waves: "101%"}, {Waves: "100%,7"}, {Waves: "50%,50%"}, {Waves: "01"}, {Waves: "1 2"}, {Waves: "%"},
-		{Waves: "1", Soak: "10"}, {Waves: "1", Soak: "0s"}, {Waves: "1", Soak: "1.5h"}, {Waves: "1", Soak: "10000s"}, {Waves: "1", Soak: "m"}, {Soak: "1s"},
-		{Goal: "push", Waves: "1"}, {Goal: "keys", RollbackOnFailure: true}, {NoKeys: true, PruneKeys: true},
+		{WaveFlags: waves("0")}, {WaveFlags: waves("2,1")}, {WaveFlags: waves("1,,2")}, {WaveFlags: waves("1,")}, {WaveFlags: waves("101%")}, {WaveFlags: waves("100%,7")}, {WaveFlags: waves("50%,50%")}, {WaveFlags: waves("01")}, {WaveFlags: waves("1 2")}, {WaveFlags: waves("%")},
+		{WaveFlags: waves("1"), Soak: "10"}, {WaveFlags: waves("1"), Soak: "0s"}, {WaveFlags: waves("1"), Soak: "1.5h"}, {WaveFlags: waves("1"), Soak: "10000s"}, {WaveFlags: waves("1"), Soak: "m"}, {Soak: "1s"},
+		{Goal: "push", WaveFlags: waves("1")}, {Goal: "keys", RollbackOnFailure: true}, {NoKeys: true, PruneKeys: true},
 	} {
 		err := s.Validate()
 		run := runAltered(t, "sh", p, actOut, nil, s.Args()...)

@@ -51,6 +51,19 @@ var GoalTable = []Goal{
 // Goals names those that a plan can bring its nodes to.
 var Goals = goalsWhere(func(g Goal) bool { return !g.has(Apart) })
 
+// Commands names the others that a script takes. "rolling" is spelled exec --rolling.
+var Commands = goalsWhere(func(g Goal) bool { return !slices.Contains(Goals, g.Name) && g.Name != "rolling" })
+
+// GoalsInHelp gives Goals, with a mark on the default.
+func GoalsInHelp() []string {
+	marked := slices.Clone(Goals)
+	marked[slices.Index(marked, Settings{}.EffectiveGoal())] += " (the default)"
+	return marked
+}
+
+// GoalsWith names those that have a trait.
+func GoalsWith(trait Trait) []string { return goalsWhere(func(g Goal) bool { return g.has(trait) }) }
+
 func goalsWhere(holds func(Goal) bool) (names []string) {
 	for _, g := range GoalTable {
 		if holds(g) {

@@ -12,18 +12,13 @@ import (
 	"waggle/hive"
 )
 
-var (
-	waveSize = regexp.MustCompile(`^([1-9][0-9]{0,6})(%?)$`)
-	soakTime = regexp.MustCompile(`^[1-9][0-9]{0,3}[smh]$`)
-)
+var waveSize = regexp.MustCompile(`^([1-9][0-9]{0,6})(%?)$`)
 
-func (s Settings) inWaves() bool { return s.Waves != "" || s.Canary != "" }
+func (s Settings) inWaves() bool { return s.Waves != "" || !s.Canary.IsZero() }
 
 // waveSizes reads --waves, and gives how many of all the nodes are done after each wave.
-func waveSizes(text string, all int) ([]int, error) {
-	if text == "" {
-		return nil, nil
-	}
+// It gives nothing for a text that is not of that form.
+func waveSizes(text string, all int) []int {
 	var sizes []int
 	last := map[string]int{}
 	for word := range strings.SplitSeq(text, ",") {
@@ -34,17 +29,14 @@ func waveSizes(text string, all int) ([]int, error) {
 			unit = parts[2]
 		}
 		if size <= last[unit] || last["%"] == 100 || unit == "%" && size > 100 {
-			return nil, hive.Problem{
-				Message: fmt.Sprintf("--waves: cannot use %q", text),
-				Hint:    "write how many nodes are done after each wave, in growing counts or shares, such as 1,25%,100%",
-			}
+			return nil
 		}
 		if last[unit] = size; unit == "%" {
 			size = (size*all + 99) / 100
 		}
 		sizes = append(sizes, min(size, all))
 	}
-	return sizes, nil
+	return sizes
 }
 
 // Waves gives the nodes of each wave, in the order of their layers, or nothing for a run
@@ -54,7 +46,7 @@ func (p Plan) Waves() [][]string {
 		return nil
 	}
 	layered := slices.Concat(p.Layers...)
-	sizes, _ := waveSizes(p.Settings.Waves, len(layered))
+	sizes := waveSizes(p.Settings.Waves, len(layered))
 	canaries, _ := p.canaries()
 	waitsFor, awaitedBy := p.edges()
 
@@ -98,10 +90,10 @@ func (p Plan) CheckCanary() error {
 
 // canaries gives the nodes that Settings.Canary names.
 func (p Plan) canaries() ([]string, error) {
-	if p.Settings.Canary == "" {
+	if p.Settings.Canary.IsZero() {
 		return nil, nil
 	}
-	selector, err := graph.ParseSelector(p.Settings.Canary)
+	selector, err := graph.ParseSelector(p.Settings.Canary.String())
 	if err != nil {
 		return nil, fmt.Errorf("--canary: %w", err)
 	}

@@ -14,11 +14,10 @@ import (
 )
 
 type applyCommand struct {
-	Goal     string  `arg:"" optional:"" help:"${goalsOrBuild}."`
-	Plan     oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
-	Resume   oneFile `placeholder:"REPORT" xor:"report" help:"Finish the run that wrote this report. Nodes that are already done are checked, but not rebooted again."`
-	Rollback oneFile `placeholder:"REPORT" xor:"plan,report" help:"Undo the run that wrote this report: each node that it changed returns to its earlier system."`
-	messageFlag
+	Goal string  `arg:"" optional:"" help:"${goalsOrBuild}."`
+	Plan oneFile `placeholder:"FILE" xor:"plan" help:"Do exactly what this saved plan shows, without evaluating."`
+	plan.ReportFlags
+	plan.MessageFlag
 	deployFlags
 }
 
@@ -27,13 +26,15 @@ func (applyCommand) Help() string {
 }
 
 func (c applyCommand) Run(s *session.Session) error {
-	if err := c.checkTerminal(); err != nil {
+	if err := checkTerminal(c.TurnFlags); err != nil {
 		return err
 	}
-	if c.Rollback != "" && (c.Waves != "" || c.Canary != nil || c.RollbackOnFailure || c.PruneKeys || c.InstallBootloader || c.Specialisation != "") {
+	settings := c.settings(c.Goal)
+	if c.Rollback != "" && (settings.Waves != "" || settings.Canary != nil || settings.RollbackOnFailure || settings.PruneKeys ||
+		settings.InstallBootloader || settings.Specialisation != "") {
 		return hive.Problem{Message: "--rollback does not go with --waves, --canary, --rollback-on-failure, --prune-keys, --install-bootloader or --specialisation"}
 	}
-	earlier, err := script.DecodeReport(s, string(c.Resume+c.Rollback))
+	earlier, err := script.DecodeReport(s, c.Resume+c.Rollback)
 	if err != nil {
 		return err
 	}
@@ -43,8 +44,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	if c.Goal == "build" {
 		return buildCommand{c.deployFlags}.Run(s)
 	}
-	settings := c.settings(c.Goal)
-	if err := settings.Validate(); err != nil {
+	if err := settings.ValidateWith(c.deployFlags); err != nil {
 		return err
 	}
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
@@ -52,7 +52,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	}
 	options := script.OptionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags(), Canary: c.Canary})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit), Canary: settings.Canary})
 	if err != nil {
 		return err
 	}
@@ -60,19 +60,19 @@ func (c applyCommand) Run(s *session.Session) error {
 		return err
 	}
 	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
-	args, err := f.WithNodeFlags(c.args())
+	args, err := f.WithNodeFlags(argsOf(c))
 	if err != nil {
 		return err
 	}
-	if c.PushFirst && !c.DryRun && !c.Confirm && !options.NoSystems {
-		f.PushWhileBuilding(settings, c.copyArgs().Value("--hive-dir", c.HiveDir).Flag("--verbose", c.Verbose))
+	if settings.PushFirst && !c.DryRun && !c.Confirm && !options.NoSystems {
+		f.PushWhileBuilding(settings, argsOf(c.CopyFlags).Value("--hive-dir", c.HiveDir).Flag("--verbose", c.Verbose))
 	}
 	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
 	}
 	p := f.Plan(settings)
 	return f.Deploy(script.Launch{
-		Plan: p, Options: options, Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView(),
+		Plan: p, Options: options, Args: args, Earlier: earlier, Live: allowsLiveView(c.OutputFlags),
 		RetryFlags: c.retryFlags(p),
 	}, c.purpose() == fleet.ToDeploy)
 }
@@ -94,36 +94,32 @@ func (c applyCommand) purpose() fleet.Purpose {
 }
 
 func (c applyCommand) applyPlan(s *session.Session, earlier string) error {
-	p, args, err := savedPlan(s, string(c.Plan), c.Goal, c.deployFlags)
+	p, selectors, err := savedPlan(s, string(c.Plan), c.Goal, c.deployFlags)
 	if err != nil {
 		return err
 	}
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
-	return script.Run(s, script.Launch{Plan: p, Options: script.OptionsFor(p.Settings), Args: c.withReport(args), Earlier: earlier, Live: c.allowsLiveView()})
+	return script.Run(s, script.Launch{Plan: p, Options: script.OptionsFor(p.Settings), Args: append(argsOf(c), selectors...), Earlier: earlier, Live: allowsLiveView(c.OutputFlags)})
 }
 
-func (c applyCommand) withReport(args script.Arguments) script.Arguments {
-	return c.withMessage(args).Value("--resume", string(c.Resume)).Value("--rollback", string(c.Rollback))
-}
-
-func (f turnFlags) checkTerminal() error {
+func checkTerminal(f plan.TurnFlags) error {
 	if f.Confirm && !f.DryRun && !term.IsTerminal(int(os.Stdin.Fd())) {
 		return hive.Problem{Message: "--confirm needs a terminal to ask on", Hint: "see the steps with --dry-run, then run without --confirm"}
 	}
 	return nil
 }
 
-func (f outputFlags) allowsLiveView() bool { return !f.Verbose && f.Events == "" }
+func allowsLiveView(f plan.OutputFlags) bool { return !f.Verbose && f.Events == "" }
 
 type uploadKeysCommand struct {
-	messageFlag
+	plan.MessageFlag
 	deployFlags
 }
 
 func (uploadKeysCommand) Help() string { return "Example:\n\n  waggle upload-keys --on @servers" }
 
 func (c uploadKeysCommand) Run(s *session.Session) error {
-	return applyCommand{Goal: "keys", messageFlag: c.messageFlag, deployFlags: c.deployFlags}.Run(s)
+	return applyCommand{Goal: "keys", MessageFlag: c.MessageFlag, deployFlags: c.deployFlags}.Run(s)
 }

@@ -61,20 +61,16 @@ func (completionCommand) Help() string {
 }
 
 func newParser(c *cli) (*kong.Kong, error) {
-	return kong.New(c,
+	return kong.New(c, append(valueTypes(),
 		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()}, goalLists(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
-	)
+	)...)
 }
 
 // goalLists gives the goals as the help of each command lists them.
 func goalLists() kong.Vars {
-	oneOf := func(words []string) string {
-		return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-	}
-	marked := slices.Clone(plan.Goals)
-	marked[slices.Index(marked, plan.Settings{}.EffectiveGoal())] += " (the default)"
-	return kong.Vars{"scriptGoals": oneOf(plan.Goals), "goals": oneOf(marked), "goalsOrBuild": oneOf(append(marked, "build"))}
+	marked := plan.GoalsInHelp()
+	return kong.Vars{"scriptGoals": plan.OneOf(plan.Goals), "goals": plan.OneOf(marked), "goalsOrBuild": plan.OneOf(append(marked, "build"))}
 }
 
 // dispatch parses the arguments, and runs the command that they name.

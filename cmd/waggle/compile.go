@@ -78,9 +78,9 @@ func (c compileCommand) Run(s *session.Session) error {
 
 func (c compileCommand) plan(s *session.Session) (plan.Plan, codegen.Options, error) {
 	if c.Plan != "" {
-		p, args, err := savedPlan(s, c.Plan, c.Goal, c.deployFlags)
+		p, selectors, err := savedPlan(s, c.Plan, c.Goal, c.deployFlags)
 		options := script.OptionsFor(p.Settings)
-		options.Flags = args.Flag("--ask-sudo-password", c.AskSudoPassword)
+		options.Flags = append(argsOf(c.deployFlags), selectors...).Flag("--ask-sudo-password", c.AskSudoPassword)
 		return p, options, err
 	}
 	f, options, err := selectForScript(s, c.Goal, c.deployFlags, c.Evaluated)
@@ -95,16 +95,17 @@ func (c compileCommand) plan(s *session.Session) (plan.Plan, codegen.Options, er
 
 // selectForScript selects the nodes of a script that is run later, by itself.
 func selectForScript(s *session.Session, goal string, flags deployFlags, evaluated string) (*fleet.Fleet, codegen.Options, error) {
-	if err := flags.settings(goal).Validate(); err != nil {
+	if err := flags.settings(goal).ValidateWith(flags); err != nil {
 		return nil, codegen.Options{}, err
 	}
 	f, err := fleet.Select(s, fleet.Request{
-		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: flags.nodeFlags(), Canary: flags.Canary,
-		Evaluated: evaluated,
+		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: nodeFlags(flags.ReachFlags, flags.IgnoreLimit),
+		Canary: flags.Settings.Canary, Evaluated: evaluated,
 	})
 	if err != nil {
 		return nil, codegen.Options{}, err
 	}
-	args, err := f.WithNodeFlags(flags.compiledArgs())
+	// The script has to ask for the password by itself.
+	args, err := f.WithNodeFlags(argsOf(flags).Flag("--ask-sudo-password", flags.AskSudoPassword))
 	return f, codegen.Options{Flags: args, NeedsSelector: flags.On == nil && !f.Meta().AllowApplyAll}, err
 }

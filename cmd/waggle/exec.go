@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -15,15 +14,14 @@ import (
 
 type execCommand struct {
 	selectFlags
-	Ordered     bool     `help:"Go in dependency order, and skip the dependents of a failure."`
-	Rolling     bool     `help:"Go in dependency order, lock each node, obey its limits, run its health checks, and stop at the first failure."`
+	plan.ExecFlags
 	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once; 0 means all. The default is all, or 1 with --rolling."`
 	Eager       bool     `help:"With --ordered, start a node once its own dependencies are done."`
 	Halt        string   `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"With --rolling, run on these nodes even if that exceeds deployment.maxUnavailable. For emergencies."`
-	messageFlag
-	reachFlags
-	outputFlags
+	plan.MessageFlag
+	plan.ReachFlags
+	plan.OutputFlags
 	Command []string `arg:"" passthrough:"partial" help:"The command. As with ssh, a shell on the node reads its words."`
 }
 
@@ -32,7 +30,7 @@ func (execCommand) Help() string {
 }
 
 func (c execCommand) Run(s *session.Session) error {
-	settings := plan.Settings{Transitive: c.Transitive, Parallel: cmp.Or(c.Parallel, new(int)), Eager: c.Eager, Halt: c.Halt}
+	settings := plan.Settings{Transitive: c.Transitive, Parallel: new(int)}.With(c)
 	if err := settings.Validate(); err != nil {
 		return err
 	}
@@ -48,12 +46,11 @@ func (c execCommand) Run(s *session.Session) error {
 	if c.Ordered || c.Rolling {
 		purpose = fleet.ToVisitInOrder
 	}
-	nodeFlags := turnFlags{reachFlags: c.reachFlags, IgnoreLimit: c.IgnoreLimit}.nodeFlags()
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit)})
 	if err != nil {
 		return err
 	}
-	args, err := f.WithNodeFlags(append(c.args(), "exec").Flag("--ordered", c.Ordered))
+	args, err := f.WithNodeFlags(append(script.Arguments{"exec"}, argsOf(c)...))
 	if err != nil {
 		return err
 	}
@@ -64,7 +61,7 @@ func (c execCommand) Run(s *session.Session) error {
 		return err
 	}
 	// The script has other defaults for --rolling, which only its command line overrides.
-	args = c.withMessage(args).Flag("--rolling", true).Value("--halt", c.Halt)
+	args = args.Value("--halt", c.Halt)
 	if c.Parallel != nil {
 		args = args.Value("--parallel", strconv.Itoa(*c.Parallel))
 	}
@@ -73,8 +70,8 @@ func (c execCommand) Run(s *session.Session) error {
 }
 
 type sshCommand struct {
-	Node    string   `arg:"" help:"The node: its name, or a selector that matches only it."`
-	TTY     bool     `short:"t" name:"tty" help:"Give the command a terminal, as ssh -t does."`
+	Node string `arg:"" help:"The node: its name, or a selector that matches only it."`
+	plan.TTYFlag
 	Verbose bool     `short:"v" help:"Also show logins."`
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"A command in place of the shell. A shell on the node reads its words."`
 }
@@ -88,7 +85,7 @@ func (c sshCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	return runOnNodes(s, f, plan.Settings{}, script.Arguments{"ssh"}.Flag("--tty", c.TTY).Flag("--verbose", c.Verbose), c.Command)
+	return runOnNodes(s, f, plan.Settings{}, append(script.Arguments{"ssh"}, argsOf(c)...), c.Command)
 }
 
 // noSystems are the options of a script that brings no system from the hive.

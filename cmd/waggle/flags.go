@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -68,12 +67,14 @@ func (g globalFlags) nixSettings() [][2]string {
 
 // selectFlags pick and order the nodes.
 type selectFlags struct {
-	On         []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
-	Transitive bool     `help:"If c depends on b and b on a, make c wait for a even when b is not selected."`
-	WholeHive  bool     `help:"Read every node's deployment options even when --on names one node, so that no maxUnavailable limit is missed."`
+	plan.OnFlag
+	Transitive bool `help:"If c depends on b and b on a, make c wait for a even when b is not selected."`
+	WholeHive  bool `help:"Read every node's deployment options even when --on names one node, so that no maxUnavailable limit is missed."`
 }
 
-func (f selectFlags) selection() fleet.Selection { return fleet.Selection(f) }
+func (f selectFlags) selection() fleet.Selection {
+	return fleet.Selection{On: f.On, Transitive: f.Transitive, WholeHive: f.WholeHive}
+}
 
 // buildFlags say how systems are built.
 type buildFlags struct {
@@ -85,158 +86,50 @@ type buildFlags struct {
 
 func (f buildFlags) building() fleet.Building { return fleet.Building(f) }
 
-// stepFlags decide the steps, so a saved plan holds them.
-type stepFlags struct {
-	Reboot                      bool               `xor:"reboot" help:"Reboot every node. Makes boot the default goal."`
-	RebootIfNeeded              bool               `xor:"reboot" help:"Reboot the nodes that need it, and switch the rest."`
-	Force                       bool               `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
-	ForceReplaceUnknownProfiles bool               `help:"Replace a node's system even if it is not in this machine's store, despite deployment.replaceUnknownProfiles = false."`
-	NoKeys                      bool               `help:"Upload no keys."`
-	TakeOver                    bool               `help:"Deploy to a machine that belongs to another node of the hive."`
-	PruneKeys                   bool               `help:"Remove the keys that the hive no longer has."`
-	Specialisation              specialisationName `xor:"specialisation" placeholder:"NAME" help:"Switch to, or test, this specialisation of each node's system."`
-	NoSpecialisation            bool               `xor:"specialisation" help:"Run the base system, whatever deployment.specialisation says."`
-	InstallBootloader           bool               `help:"Install the boot loader anew, even if nothing else changes."`
+// planFlags are all that decide a plan. The flags that the script takes too are defined in plan/flags.go.
+type planFlags struct {
+	selectFlags
+	buildFlags
+	plan.RebootFlags
+	Settings plan.Settings `embed:""`
 }
 
-// paceFlags decide when each node starts.
-type paceFlags struct {
-	Parallel  *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
-	Eager     bool   `help:"Start a node once its own dependencies are done."`
-	Halt      string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
-	PushFirst bool   `help:"Copy to every reachable node before any is changed."`
-	waveFlags
-	Soak              string `placeholder:"10m" help:"Keep checking each wave for this long before the next one starts."`
-	RollbackOnFailure bool   `help:"After a failure, stop, and roll back every node that the run has changed."`
+func (f planFlags) settings(goal string) plan.Settings {
+	s := f.Settings
+	s.Goal, s.On, s.Transitive, s.Reboot = goalFor(goal), strings.Join(f.On, ","), f.Transitive, f.Policy()
+	return s
 }
 
-// waveFlags part the nodes into batches.
-type waveFlags struct {
-	Waves  string   `placeholder:"1,25%,100%" help:"Deploy in batches, so that this many nodes are done after each. A failure stops the run."`
-	Canary []string `sep:"none" placeholder:"SELECTOR" help:"The first batch: these nodes, and the nodes that they wait for."`
+// goalFor allows for Colmena's name of a goal.
+func goalFor(word string) string {
+	if word == "upload-keys" {
+		return "keys"
+	}
+	return word
 }
 
-// messageFlag is for the commands that change nodes at once.
-type messageFlag struct {
-	Message note `short:"m" placeholder:"TEXT" help:"A note on why you do this, kept in the history of each node that changes."`
-}
-
-func (f messageFlag) withMessage(args script.Arguments) script.Arguments {
-	return args.Value("--message", string(f.Message))
-}
-
-// reachFlags are for every command that becomes root on several nodes.
-type reachFlags struct {
-	AskSudoPassword  bool     `help:"Ask once for the password of sudo or doas on the nodes."`
-	AllowUnreachable []string `sep:"none" placeholder:"SELECTOR" help:"These nodes may be offline without failing the run."`
-}
-
-func (f reachFlags) nodeFlags() []fleet.NodeFlag {
-	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: f.AllowUnreachable}}
-}
-
-// turnFlags steer any run that changes nodes, without deciding its steps.
-type turnFlags struct {
-	DryRun  bool `help:"Look at the nodes and show the steps. Change nothing."`
-	Confirm bool `help:"Show the steps, and ask before taking them."`
-	reachFlags
-	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"Change these nodes even if that exceeds deployment.maxUnavailable. For emergencies."`
-	KeysDir     string   `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	HiveDir     string   `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
-	outputFlags
-}
-
-// runFlags add those for a run that copies systems.
-type runFlags struct {
-	turnFlags
-	NoSubstitute bool `aliases:"no-substitutes" help:"Use no binary cache while deploying, here or on the nodes. The build may still use one."`
-	NoGzip       bool `help:"Compress neither connections nor copies."`
-	NoDelta      bool `help:"Send whole store paths, and keep no systems here for later deltas."`
-}
-
-// outputFlags say where a run is recorded.
-type outputFlags struct {
-	Report  string `placeholder:"FILE" help:"Write each node's result as JSON."`
-	Joblog  string `placeholder:"FILE" help:"Write each node's times, as GNU parallel does."`
-	Events  string `placeholder:"FILE" help:"Write progress as lines of JSON."`
-	Verbose bool   `short:"v" help:"Also show build logs, logins and copied paths, and no live view."`
+// alteringSteps names what was given that a saved plan has decided already.
+func (f planFlags) alteringSteps(goal string) []string {
+	return slices.Concat(
+		script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive),
+		plan.AlteringSteps(f.RebootFlags), plan.AlteringSteps(f.Settings),
+		script.Arguments{}.Flag("--whole-hive", f.WholeHive).Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
+			Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget),
+	)
 }
 
 // deployFlags are all that a command which makes a script takes.
 type deployFlags struct {
-	selectFlags
-	buildFlags
-	stepFlags
-	paceFlags
-	runFlags
+	planFlags
+	plan.TurnFlags
+	plan.CopyFlags
 }
 
-func (f deployFlags) settings(goal string) plan.Settings {
-	if goal == "upload-keys" {
-		goal = "keys"
-	}
-	s := plan.Settings{
-		Goal: goal, On: strings.Join(f.On, ","), Transitive: f.Transitive,
-		Force: f.Force, ReplaceUnknownProfiles: f.ForceReplaceUnknownProfiles, NoKeys: f.NoKeys, TakeOver: f.TakeOver,
-		PruneKeys: f.PruneKeys, Specialisation: string(f.Specialisation), NoSpecialisation: f.NoSpecialisation, InstallBootloader: f.InstallBootloader,
-	}
-	switch {
-	case f.Reboot:
-		s.Reboot = plan.RebootAll
-	case f.RebootIfNeeded:
-		s.Reboot = plan.RebootIfNeeded
-	}
-	return f.pace(s)
-}
+// argsOf gives the script's arguments for the flags of a command, or of a group of them.
+// Those that a plan holds reach the script in the plan.
+func argsOf(flags any) script.Arguments { return plan.Args(flags) }
 
-// alteringSteps names what was given that a saved plan has decided already.
-func (f deployFlags) alteringSteps(goal string) []string {
-	return script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive).
-		Flag("--reboot", f.Reboot).Flag("--reboot-if-needed", f.RebootIfNeeded).Flag("--force", f.Force).
-		Flag("--force-replace-unknown-profiles", f.ForceReplaceUnknownProfiles).Flag("--no-keys", f.NoKeys).
-		Flag("--take-over", f.TakeOver).Flag("--prune-keys", f.PruneKeys).Flag("--install-bootloader", f.InstallBootloader).
-		Flag("--specialisation", f.Specialisation != "").Flag("--no-specialisation", f.NoSpecialisation).Flag("--whole-hive", f.WholeHive).
-		Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
-		Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget)
-}
-
-// pace overrides settings with the flags that were given.
-func (f paceFlags) pace(s plan.Settings) plan.Settings {
-	if f.Parallel != nil {
-		s.Parallel = f.Parallel
-	}
-	if f.Halt != "" {
-		s.Halt = f.Halt
-	}
-	s.Eager, s.PushFirst = s.Eager || f.Eager, s.PushFirst || f.PushFirst
-	s.Waves, s.Soak = cmp.Or(f.Waves, s.Waves), cmp.Or(f.Soak, s.Soak)
-	if f.Canary != nil {
-		s.Canary = strings.Join(f.Canary, ",")
-	}
-	s.RollbackOnFailure = s.RollbackOnFailure || f.RollbackOnFailure
-	return s
-}
-
-func (f turnFlags) nodeFlags() []fleet.NodeFlag {
-	return append(f.reachFlags.nodeFlags(), fleet.NodeFlag{Name: "--ignore-limit", Selectors: f.IgnoreLimit})
-}
-
-// args leaves out the nodeFlags, which are resolved against the hive.
-func (f turnFlags) args() script.Arguments {
-	return f.outputFlags.args().Flag("--dry-run", f.DryRun).Flag("--confirm", f.Confirm).Value("--keys-dir", f.KeysDir).Value("--hive-dir", f.HiveDir)
-}
-
-func (f runFlags) args() script.Arguments { return append(f.turnFlags.args(), f.copyArgs()...) }
-
-// compiledArgs are those for a script that is run later, and then has to ask by itself.
-func (f runFlags) compiledArgs() script.Arguments {
-	return f.args().Flag("--ask-sudo-password", f.AskSudoPassword)
-}
-
-func (f runFlags) copyArgs() script.Arguments {
-	return script.Arguments{}.Flag("--no-substitute", f.NoSubstitute).Flag("--no-gzip", f.NoGzip).Flag("--no-delta", f.NoDelta)
-}
-
-func (f outputFlags) args() script.Arguments {
-	return script.Arguments{}.Value("--report", f.Report).Value("--joblog", f.Joblog).Value("--events", f.Events).Flag("--verbose", f.Verbose)
+// nodeFlags gives the flags whose selectors are resolved against the hive.
+func nodeFlags(reach plan.ReachFlags, ignoreLimit []string) []fleet.NodeFlag {
+	return []fleet.NodeFlag{{Name: "--allow-unreachable", Selectors: reach.AllowUnreachable}, {Name: "--ignore-limit", Selectors: ignoreLimit}}
 }

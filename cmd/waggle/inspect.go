@@ -17,7 +17,7 @@ import (
 type graphCommand struct {
 	Format string `enum:"text,json,dot,mermaid" default:"text" help:"text, json, dot or mermaid."`
 	selectFlags
-	waveFlags
+	plan.WaveFlags
 }
 
 func (graphCommand) Help() string {
@@ -25,7 +25,7 @@ func (graphCommand) Help() string {
 }
 
 func (c graphCommand) Run(s *session.Session) error {
-	settings := paceFlags{waveFlags: c.waveFlags}.pace(plan.Settings{})
+	settings := plan.Settings{WaveFlags: c.WaveFlags}
 	if err := settings.Validate(); err != nil {
 		return err
 	}

@@ -11,27 +11,25 @@ import (
 )
 
 type applyLocalCommand struct {
-	Goal              string             `arg:"" optional:"" help:"${goalsOrBuild}."`
-	Node              string             `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
-	Sudo              bool               `help:"Become root with deployment.privilegeEscalationCommand."`
-	NoKeys            bool               `help:"Write no keys."`
-	Force             bool               `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
-	TakeOver          bool               `help:"Go on although this machine belongs to another node of the hive."`
-	DryRun            bool               `help:"Show the steps. Change nothing."`
-	KeysDir           string             `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
-	PruneKeys         bool               `help:"Remove the keys that the hive no longer has."`
-	Specialisation    specialisationName `placeholder:"NAME" help:"Switch to, or test, this specialisation."`
-	InstallBootloader bool               `help:"Install the boot loader anew, even if nothing else changes."`
-	messageFlag
-	outputFlags
+	Goal              string `arg:"" optional:"" help:"${goalsOrBuild}."`
+	Node              string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
+	Sudo              bool   `help:"Become root with deployment.privilegeEscalationCommand."`
+	NoKeys            bool   `help:"Write no keys."`
+	Force             bool   `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
+	TakeOver          bool   `help:"Go on although this machine belongs to another node of the hive."`
+	DryRun            bool   `help:"Show the steps. Change nothing."`
+	KeysDir           string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	PruneKeys         bool   `help:"Remove the keys that the hive no longer has."`
+	Specialisation    string `type:"specialisation" placeholder:"NAME" help:"Switch to, or test, this specialisation."`
+	InstallBootloader bool   `help:"Install the boot loader anew, even if nothing else changes."`
+	plan.MessageFlag
+	plan.OutputFlags
 }
 
 func (applyLocalCommand) Help() string { return "Example:\n\n  waggle apply-local --sudo" }
 
 func (c applyLocalCommand) Run(s *session.Session) error {
-	flags := deployFlags{stepFlags: stepFlags{NoKeys: c.NoKeys, Force: c.Force, TakeOver: c.TakeOver, PruneKeys: c.PruneKeys, ForceReplaceUnknownProfiles: true}}
-	flags.Specialisation, flags.InstallBootloader = c.Specialisation, c.InstallBootloader
-	settings := flags.settings(c.Goal)
+	settings := plan.Settings{Goal: goalFor(c.Goal), ReplaceUnknownProfiles: true}.With(c)
 	if c.Goal != "build" {
 		if err := settings.Validate(); err != nil {
 			return err
@@ -52,7 +50,7 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 	if c.Goal == "build" {
 		return f.PrintSystems()
 	}
-	args := c.withMessage(c.args()).Flag("--dry-run", c.DryRun).Value("--keys-dir", c.KeysDir).Value("--hive-dir", f.Dir())
+	args := argsOf(c).Value("--hive-dir", f.Dir())
 	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args}, !c.DryRun)
 }
 

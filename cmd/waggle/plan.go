@@ -19,11 +19,8 @@ type planCommand struct {
 	JSON       bool   `help:"Print the plan as JSON."`
 	ExitCode   bool   `help:"Exit 3 unless every node is unchanged."`
 	Offline    bool   `help:"Contact no node. Each node's steps are then chosen during the run."`
-	selectFlags
-	buildFlags
-	stepFlags
-	paceFlags
-	reachFlags
+	planFlags
+	plan.ReachFlags
 	HiveDir string `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
 	Verbose bool   `short:"v" help:"Also show logins."`
 }
@@ -33,7 +30,7 @@ func (planCommand) Help() string {
 }
 
 func (c planCommand) Run(s *session.Session) error {
-	settings := deployFlags{selectFlags: c.selectFlags, stepFlags: c.stepFlags, paceFlags: c.paceFlags}.settings(c.Goal)
+	settings := c.settings(c.Goal)
 	if err := settings.Validate(); err != nil {
 		return err
 	}
@@ -41,11 +38,12 @@ func (c planCommand) Run(s *session.Session) error {
 		return err
 	}
 	options := script.OptionsFor(settings)
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: c.nodeFlags(), Canary: c.Canary})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, nil), Canary: settings.Canary})
 	if err != nil {
 		return err
 	}
-	args, err := f.WithNodeFlags(script.Arguments{"--hive-dir", cmp.Or(c.HiveDir, f.Dir())}.Flag("--verbose", c.Verbose))
+	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
+	args, err := f.WithNodeFlags(argsOf(c))
 	if err != nil {
 		return err
 	}
@@ -86,7 +84,7 @@ func (c planCommand) present(p plan.Plan) error {
 	return session.Differences
 }
 
-// savedPlan reads a plan that is to be run, and gives the script's flags.
+// savedPlan reads a plan that is to be run, and gives the script's arguments for the flags that name nodes.
 func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.Plan, script.Arguments, error) {
 	if altering := flags.alteringSteps(goal); len(altering) > 0 {
 		return plan.Plan{}, nil, hive.Problem{Message: strings.Join(altering, " and ") + " would alter the steps of a saved plan", Hint: "make a new plan"}
@@ -96,13 +94,13 @@ func savedPlan(s *session.Session, file, goal string, flags deployFlags) (plan.P
 		return plan.Plan{}, nil, err
 	}
 	p.SetLooks(nil)
-	p.Settings = flags.pace(p.Settings)
-	args := flags.args()
+	p.Settings = p.Settings.With(flags.Settings)
+	var args script.Arguments
 	// There is no hive to resolve these against, so the script does it, against the plan's nodes.
-	for _, flag := range flags.nodeFlags() {
+	for _, flag := range nodeFlags(flags.ReachFlags, flags.IgnoreLimit) {
 		args = args.Value(flag.Name, strings.Join(flag.Selectors, ","))
 	}
-	if err := p.Settings.Validate(); err != nil {
+	if err := p.Settings.ValidateWith(flags); err != nil {
 		return p, nil, err
 	}
 	return p, args, p.CheckCanary()

@@ -14,10 +14,10 @@ import (
 
 // showFlags are for the commands that only read the nodes.
 type showFlags struct {
-	On       []string `sep:"none" placeholder:"SELECTOR" help:"Only these nodes: names, globs, @tags and !exclusions. May be repeated."`
-	JSON     bool     `help:"Print JSON, not a table."`
-	Parallel *int     `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
-	reachFlags
+	plan.OnFlag
+	JSON     bool `help:"Print JSON, not a table."`
+	Parallel *int `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
+	plan.ReachFlags
 	HiveDir string `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
 	Verbose bool   `short:"v" help:"Also show logins."`
 }
@@ -37,11 +37,12 @@ func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Even
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return nil, err
 	}
-	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: c.On}, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: c.nodeFlags()})
+	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: c.On}, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: nodeFlags(c.ReachFlags, nil)})
 	if err != nil {
 		return nil, err
 	}
-	args, err := f.WithNodeFlags(wanted.args.Value("--hive-dir", cmp.Or(c.HiveDir, f.Dir())).Flag("--verbose", c.Verbose))
+	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
+	args, err := f.WithNodeFlags(append(wanted.args, argsOf(c)...))
 	if err != nil {
 		return nil, err
 	}

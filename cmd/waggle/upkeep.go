@@ -24,25 +24,25 @@ type upkeepFlags struct {
 	Eager    bool   `help:"Start a node once the nodes that go before it are done."`
 	Halt     string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	NoKeys   bool   `help:"Restore no keys after a reboot."`
-	messageFlag
-	turnFlags
+	plan.MessageFlag
+	plan.TurnFlags
 }
 
 // run gives the script the goal and its flags.
 func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.Arguments) error {
-	settings := plan.Settings{Transitive: c.Transitive, NoKeys: c.NoKeys, Parallel: c.Parallel, Eager: c.Eager, Halt: c.Halt}
-	if err := cmp.Or(settings.Validate(), c.checkTerminal()); err != nil {
+	settings := plan.Settings{Transitive: c.Transitive}.With(c)
+	if err := cmp.Or(settings.Validate(), checkTerminal(c.TurnFlags)); err != nil {
 		return err
 	}
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: c.nodeFlags()})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit)})
 	if err != nil {
 		return err
 	}
 	c.HiveDir = cmp.Or(c.HiveDir, f.Dir())
-	args, err := f.WithNodeFlags(c.withMessage(append(c.args(), goal...)))
+	args, err := f.WithNodeFlags(append(argsOf(c), goal...))
 	if err != nil {
 		return err
 	}
@@ -50,15 +50,14 @@ func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.
 		return err
 	}
 	p := f.Plan(settings)
-	return f.Deploy(script.Launch{Plan: p, Options: noSystems, Args: args, Live: c.allowsLiveView(), RetryFlags: c.retryFlags(p)}, !c.DryRun)
+	return f.Deploy(script.Launch{Plan: p, Options: noSystems, Args: args, Live: allowsLiveView(c.OutputFlags), RetryFlags: c.retryFlags(p)}, !c.DryRun)
 }
 
 type rollbackCommand struct {
-	To             runID `placeholder:"RUN" xor:"run" help:"Return each node to the system that it had when this run ended. waggle history lists the runs."`
-	Undo           runID `name:"run" placeholder:"RUN" xor:"run" help:"Undo this run, and not the newest."`
-	RebootIfNeeded bool  `xor:"reboot" help:"Reboot every node that needs a reboot to go back. By default, a node reboots only if Waggle has rebooted it since, or if deployment.reboot says so."`
-	NoReboot       bool  `xor:"reboot" help:"Reboot a node only if its deployment.reboot says so."`
-	Force          bool  `help:"Roll a node back even if it has been given another system since the run."`
+	plan.RollbackFlags
+	RebootIfNeeded bool `xor:"reboot" help:"Reboot every node that needs a reboot to go back. By default, a node reboots only if Waggle has rebooted it since, or if deployment.reboot says so."`
+	NoReboot       bool `xor:"reboot" help:"Reboot a node only if its deployment.reboot says so."`
+	Force          bool `help:"Roll a node back even if it has been given another system since the run."`
 	upkeepFlags
 }
 
@@ -68,13 +67,13 @@ func (rollbackCommand) Help() string {
 }
 
 func (c rollbackCommand) Run(s *session.Session) error {
-	return c.run(s, fleet.ToVisitInOrder, script.Arguments{"rollback"}.Value("--to", string(c.To)).Value("--run", string(c.Undo)).
-		Flag("--reboot-if-needed", c.RebootIfNeeded).Flag("--no-reboot", c.NoReboot).Flag("--force", c.Force))
+	goal := append(script.Arguments{"rollback"}, argsOf(c.RollbackFlags)...)
+	return c.run(s, fleet.ToVisitInOrder, goal.Flag("--reboot-if-needed", c.RebootIfNeeded).Flag("--no-reboot", c.NoReboot).Flag("--force", c.Force))
 }
 
 type rebootCommand struct {
-	IfNeeded bool `help:"Only the nodes that have a system staged, or a new kernel, initrd, modules or parameters."`
-	Force    bool `help:"Reboot even a node whose last activation did not succeed."`
+	plan.IfNeededFlag
+	Force bool `help:"Reboot even a node whose last activation did not succeed."`
 	upkeepFlags
 }
 

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -57,38 +57,27 @@ func (l *nodeLimit) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// note is text that a node keeps.
-type note string
-
-// longestNote is what the script allows.
-const longestNote = 500
-
-func (n note) Validate() error {
-	if len(n) > longestNote {
-		return fmt.Errorf("a message may have at most %d bytes", longestNote)
+// valueTypes reads the flags that have the tag "type".
+func valueTypes() []kong.Option {
+	return []kong.Option{
+		kong.NamedMapper("onefile", kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+			file := oneFile(target.String())
+			err := file.Decode(ctx)
+			target.SetString(string(file))
+			return err
+		})),
+		// An empty name would pass for no flag at all.
+		kong.NamedMapper("specialisation", kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+			var name string
+			if err := ctx.Scan.PopValueInto("value", &name); err != nil {
+				return err
+			}
+			if target.SetString(name); !hive.IsSpecialisation(name) {
+				return fmt.Errorf("%q is not the name of one", name)
+			}
+			return nil
+		})),
+		// kong would otherwise read them as a saved plan spells them.
+		kong.NamedMapper("selectors", kong.NewRegistry().RegisterDefaults().ForType(reflect.TypeFor[[]string]())),
 	}
-	return nil
-}
-
-// runID is the start of a run's id. An empty one must not pass for "the newest".
-type runID string
-
-var runDigits = regexp.MustCompile(`^[0-9a-f]{4,16}$`)
-
-func (r *runID) UnmarshalText(text []byte) error {
-	if *r != "" || !runDigits.Match(text) {
-		return errors.New("takes the id of one run, of which the first four digits will do; waggle history lists them")
-	}
-	*r = runID(text)
-	return nil
-}
-
-// specialisationName cannot be empty, which would pass for no flag at all.
-type specialisationName string
-
-func (n *specialisationName) UnmarshalText(text []byte) error {
-	if *n = specialisationName(text); !hive.IsSpecialisation(string(text)) {
-		return fmt.Errorf("%q is not the name of one", text)
-	}
-	return nil
 }

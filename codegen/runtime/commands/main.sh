@@ -19,6 +19,7 @@ main() {
 	# After a signal, mksh would exit with the status of this trap's last command.
 	trap 'last_status=$?; close_run; exit "$last_status"' EXIT
 	read_settings "$@"
+	settle_modes
 	reset_undoing
 	[ -z "$asks_password" ] || ask_for_password --ask-sudo-password
 	open_run

@@ -40,10 +40,9 @@ soak_waves() {
 		load_result "$soaked"
 		case $result in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
 	done
-	read_duration "$soak"
 	say "Soaking wave $wave for $soak" >&2
-	record_event soak "\"wave\":$wave,\"seconds\":$duration"
-	set_deadline "$duration"
+	record_event soak "\"wave\":$wave,\"seconds\":$soak_seconds"
+	set_deadline "$soak_seconds"
 	soak_deadline=$deadline is_last_round=''
 	while soak_once && [ -z "$is_last_round" ]; do
 		! time_left "$soak_deadline" || pause_soak $((left < 5 ? left : 5))

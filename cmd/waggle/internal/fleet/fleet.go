@@ -83,10 +83,10 @@ func (f *Fleet) Plan(settings plan.Settings) plan.Plan {
 	for name := range f.failed {
 		failures[name] = "its system could not be evaluated or built"
 	}
-	if settings.Canary != "" && f.canary == "" {
+	if !settings.Canary.IsZero() && f.canary == "" {
 		settings.Waves = cmp.Or(settings.Waves, "1")
 	}
-	settings.Canary = f.canary
+	settings.Canary = plan.Selectors{f.canary}
 	return plan.New(plan.Input{
 		Settings: settings, Hive: f.hive, Graph: f.graph, Order: f.order,
 		Systems: f.systems, Failures: failures, Local: f.local,

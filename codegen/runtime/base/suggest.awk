@@ -1,0 +1,6 @@
+# Prints a hint that names the one of $WAGGLE_WORDS that is nearest to $WAGGLE_TEXT.
+
+BEGIN {
+	known_count = split(ENVIRON["WAGGLE_WORDS"], known, " ")
+	print sel_hint(ENVIRON["WAGGLE_TEXT"] "", known, known_count)
+}
