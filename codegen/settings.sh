@@ -168,7 +168,7 @@ set_goal() {
 
 # nearest_word TEXT WORDS: prints a hint that names the nearest of the words.
 nearest_word() {
-	WAGGLE_TEXT=$1 WAGGLE_WORDS=$2 awk "$(text_of_text_awk && text_of_select_awk && text_of_suggest_awk)"
+	WAGGLE_TEXT=$1 WAGGLE_WORDS=$2 awk "$(text_of_text_awk && text_of_suggest_awk)"
 }
 
 # alters_steps WHAT: refuses WHAT in the script of a saved plan.

@@ -2,5 +2,5 @@
 
 BEGIN {
 	known_count = split(ENVIRON["WAGGLE_WORDS"], known, " ")
-	print sel_hint(ENVIRON["WAGGLE_TEXT"] "", known, known_count)
+	print nearest_hint(ENVIRON["WAGGLE_TEXT"] "", known, known_count)
 }

@@ -122,3 +122,61 @@ function save(file, text) {
 	printf "%s", text > file
 	close(file)
 }
+
+# nearest_hint(word, list, size): names the first of the entries nearest to word.
+function nearest_hint(word, list, size,    at, distance, least, best) {
+	for (at = 1; at <= size; at++) {
+		distance = 2 * edit_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
+		if (at == 1 || distance < least) {
+			least = distance
+			best = "did you mean " in_quotes(list[at] "") "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
+		}
+	}
+	return best ""
+}
+
+# edit_distance(a, b): Levenshtein's, by character.
+function edit_distance(a, b,    rows, columns, left, right, cost, i, j, corner, least) {
+	rows = split_characters(a, left)
+	columns = split_characters(b, right)
+	for (j = 0; j <= columns; j++)
+		cost[j] = j
+	for (i = 1; i <= rows; i++) {
+		corner = cost[0]++
+		for (j = 1; j <= columns; j++) {
+			least = corner + (left[i] != right[j])
+			corner = cost[j]
+			cost[j] = 1 + (corner < cost[j - 1] ? corner : cost[j - 1])
+			if (least < cost[j])
+				cost[j] = least
+		}
+	}
+	return cost[columns]
+}
+
+# split_characters(text, char): puts the UTF-8 characters of text in char[], and gives
+# their number. As strings of bytes, they sort as their code points do.
+function split_characters(text, char,    bytes, at, byte, size) {
+	bytes = length(text)
+	for (at = 1; at <= bytes; at++) {
+		byte = substr(text, at, 1)
+		if (size && byte >= "\200" && byte < "\300")
+			char[size] = char[size] byte
+		else
+			char[++size] = byte
+	}
+	return size + 0
+}
+
+# in_quotes(text): text in quotes, with no character that breaks a line.
+function in_quotes(text,    at, byte, code, shown) {
+	for (code = 1; code < 32; code++)
+		byte_escape[sprintf("%c", code)] = code >= 7 && code <= 13 ? substr("abtnvfr", code - 6, 1) : sprintf("x%02x", code)
+	byte_escape["\""] = "\""
+	byte_escape["\\"] = "\\"
+	for (at = 1; at <= length(text); at++) {
+		byte = substr(text, at, 1)
+		shown = shown (byte in byte_escape ? "\\" byte_escape[byte] : byte)
+	}
+	return "\"" shown "\""
+}

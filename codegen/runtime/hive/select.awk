@@ -27,7 +27,7 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 		return ""
 	for (at = 1; at <= sel_rules; at++)
 		written = written (at > 1 ? "," : "") (sel_excludes[at] ? "!" : "") sel_rule[at]
-	return sel_shown(written) " selects no node\nhint: an exclusion applies to the whole list"
+	return in_quotes(written) " selects no node\nhint: an exclusion applies to the whole list"
 }
 
 # literal(text): a rule that matches exactly this name.
@@ -49,18 +49,6 @@ function rule_for(text,    file, first, second) {
 	return literal(decode(text in sel_exact_name ? sel_exact_name[text] "" : text))
 }
 
-# sel_hint(word, list, size): names the first of the entries nearest to word.
-function sel_hint(word, list, size,    at, distance, least, best) {
-	for (at = 1; at <= size; at++) {
-		distance = 2 * sel_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
-		if (at == 1 || distance < least) {
-			least = distance
-			best = "did you mean " sel_shown(list[at] "") "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
-		}
-	}
-	return best ""
-}
-
 # sel_read(text): sets sel_rules, sel_rule[] and sel_excludes[]. Gives "", or a fault.
 function sel_read(text,    parts, part, at, entry, rule) {
 	if (sel_trim(text) == "")
@@ -71,13 +59,13 @@ function sel_read(text,    parts, part, at, entry, rule) {
 		for (entry = part[at]; at < parts && entry ~ /\[$/ && index(part[at + 1], "]") == 1; at++)
 			entry = entry "," part[at + 1]
 		if ((rule = entry = sel_trim(entry)) == "")
-			return sel_shown(text) " has an empty rule\nhint: remove the extra comma"
+			return in_quotes(text) " has an empty rule\nhint: remove the extra comma"
 		sel_excludes[++sel_rules] = sub("^![ \t\n\v\f\r]*", "", rule)
 		sel_rule[sel_rules] = rule
 		if (rule == "" || rule == "@")
-			return sel_shown(entry) " names nothing\nhint: write a name after \"!\", and a tag after \"@\""
+			return in_quotes(entry) " names nothing\nhint: write a name after \"!\", and a tag after \"@\""
 		if (!sel_compile(rule))
-			return sel_shown(entry) " has a \"[\" that is never closed\nhint: write \"[[]\" for a bracket, and \"[,]\" for a comma"
+			return in_quotes(entry) " has a \"[\" that is never closed\nhint: write \"[[]\" for a bracket, and \"[,]\" for a comma"
 	}
 	return ""
 }
@@ -134,7 +122,7 @@ function sel_mark_key(key, wanted,    at) {
 # classes are closed. A token is a star, or takes one character that is in its spans
 # or, when negated, outside them. sel_exact is the key if only one can match.
 function sel_compile(rule,    size, char, at, t, first, low) {
-	size = sel_characters(rule ~ /^@/ ? rule : "=" rule, char)
+	size = split_characters(rule ~ /^@/ ? rule : "=" rule, char)
 	sel_exact = ""
 	for (at = 1; at <= size; at++) {
 		sel_tokens = ++t
@@ -169,7 +157,7 @@ function sel_add_span(t, low, high) {
 
 # sel_matches(key): backtracks to the latest star only, which keeps it polynomial.
 function sel_matches(key,    size, char, at, t, star, resume) {
-	size = sel_characters(key, char)
+	size = split_characters(key, char)
 	for (at = t = 1; at <= size; t++) {
 		if (t <= sel_tokens && sel_star[t]) {
 			star = t
@@ -193,20 +181,6 @@ function sel_takes(t, char,    at) {
 	return sel_negated[t]
 }
 
-# sel_characters(text, char): puts the UTF-8 characters of text in char[], and gives
-# their number. As strings of bytes, they sort as their code points do.
-function sel_characters(text, char,    bytes, at, byte, size) {
-	bytes = length(text)
-	for (at = 1; at <= bytes; at++) {
-		byte = substr(text, at, 1)
-		if (size && byte >= "\200" && byte < "\300")
-			char[size] = char[size] byte
-		else
-			char[++size] = byte
-	}
-	return size + 0
-}
-
 # sel_no_match(rule): the error. A name or tag that differs only by the "@" is the one meant.
 function sel_no_match(rule,    at, list, size, other_kind) {
 	other_kind = rule ~ /^@/ ? substr(rule, 2) : "@" rule
@@ -214,37 +188,5 @@ function sel_no_match(rule,    at, list, size, other_kind) {
 	for (at = 1; at <= size; at++)
 		if ((list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))) == other_kind "")
 			list[size = 1] = other_kind
-	return sel_shown(rule) " matches no node" (size ? "\nhint: " sel_hint(rule, list, size) : "")
-}
-
-# sel_distance(a, b): Levenshtein's, by character.
-function sel_distance(a, b,    rows, columns, left, right, cost, i, j, corner, least) {
-	rows = sel_characters(a, left)
-	columns = sel_characters(b, right)
-	for (j = 0; j <= columns; j++)
-		cost[j] = j
-	for (i = 1; i <= rows; i++) {
-		corner = cost[0]++
-		for (j = 1; j <= columns; j++) {
-			least = corner + (left[i] != right[j])
-			corner = cost[j]
-			cost[j] = 1 + (corner < cost[j - 1] ? corner : cost[j - 1])
-			if (least < cost[j])
-				cost[j] = least
-		}
-	}
-	return cost[columns]
-}
-
-# sel_shown(text): text in quotes, with no character that breaks a line.
-function sel_shown(text,    at, byte, code, shown) {
-	for (code = 1; code < 32; code++)
-		sel_escape[sprintf("%c", code)] = code >= 7 && code <= 13 ? substr("abtnvfr", code - 6, 1) : sprintf("x%02x", code)
-	sel_escape["\""] = "\""
-	sel_escape["\\"] = "\\"
-	for (at = 1; at <= length(text); at++) {
-		byte = substr(text, at, 1)
-		shown = shown (byte in sel_escape ? "\\" sel_escape[byte] : byte)
-	}
-	return "\"" shown "\""
+	return in_quotes(rule) " matches no node" (size ? "\nhint: " nearest_hint(rule, list, size) : "")
 }
