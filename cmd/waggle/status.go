@@ -6,9 +6,9 @@ import (
 	"waggle/cmd/waggle/internal/events"
 	"waggle/cmd/waggle/internal/files"
 	"waggle/cmd/waggle/internal/fleet"
+	"waggle/cmd/waggle/internal/overview"
 	"waggle/cmd/waggle/internal/script"
 	"waggle/cmd/waggle/internal/session"
-	"waggle/cmd/waggle/internal/standing"
 	"waggle/plan"
 )
 
@@ -99,7 +99,7 @@ func (c statusCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	all := standing.StatusesIn(news)
+	all := overview.StatusesIn(news)
 	if c.ExitCode && all.NeedAttention() > 0 {
 		return c.print(all, session.Differences)
 	}
@@ -123,7 +123,7 @@ func (c historyCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	all := standing.HistoriesIn(news)
+	all := overview.HistoriesIn(news)
 	if !all.IsWhole() {
 		return c.print(all, 1)
 	}

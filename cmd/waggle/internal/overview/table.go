@@ -1,5 +1,5 @@
-// Package standing turns the events of status and history into tables and versioned JSON.
-package standing
+// Package overview turns the events of status and history into tables and versioned JSON.
+package overview
 
 import (
 	"encoding/json"
