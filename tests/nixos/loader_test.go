@@ -161,8 +161,8 @@ func TestANodeWithoutAnEntryIsNotRebooted(t *testing.T) {
 	h.OnActivate(lab.Activation{Script: "rm -f /boot/EFI/nixos/*.tmp; cat /dev/zero >>/boot/filler || :"})
 	assertWarnsFirst(t, f.Apply(1, "--reboot").Ends(fixture.Statuses{"web": "failed"}), "has no default entry")
 	fixture.AssertEqual(t, "the default", h.BootDefault(), "")
-	f.Deployer.Waggle("reboot").Expect(1)
-	fixture.AssertContains(t, f.Deployer.Waggle("reboot", "--force").Expect(1).Output(), "failed at step reboot: "+doNotReboot)
+	fixture.AssertContains(t, f.Deployer.Waggle("status").Output(), doNotReboot)
+	fixture.AssertContains(t, f.Deployer.Waggle("reboot", "--force").Expect(1).Output(), "failed at step look: "+doNotReboot)
 	f.AssertNone(h.Did(lab.RebootRequested))
 
 	h.OnActivate(lab.Activation{})
@@ -170,6 +170,16 @@ func TestANodeWithoutAnEntryIsNotRebooted(t *testing.T) {
 	f.Apply(1).Ends(fixture.Statuses{"web": "rolled-back"})
 	assertFirstGenerationOnly(t, h)
 	f.Deployer.Waggle("reboot").Expect(0)
+}
+
+func TestAnInstallerThatIsKilledWithItsActivation(t *testing.T) {
+	f := fixture.New(t)
+	h := f.Node("web", "")
+	h.OnActivate(lab.Activation{Script: "rm /boot/loader/entries/*; kill -KILL 0", Once: true})
+	assertWarnsFirst(t, f.Apply(1, "--reboot").Ends(fixture.Statuses{"web": "unknown"}), "cut short")
+	f.AssertNone(h.Did(lab.RebootRequested))
+	f.Apply(0)
+	f.AssertDeployed(h)
 }
 
 func TestAFailedInstallerOfALoaderThatCannotBeRead(t *testing.T) {

@@ -40,6 +40,8 @@ function list_state(    unfinished) {
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
 	else if ("reactivate" in fact)
 		unfinished = join(fact["reactivate"] "", "; ", unfinished)
+	if ("danger" in fact)
+		unfinished = join("do not reboot this node: " fact["danger"], "; ", unfinished)
 	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", target) \
 		json_member("specialisation", fact["variant"] "") json_member("hiveSpecialisation", wanted_variant) \
 		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"] "")) \

@@ -16,6 +16,8 @@ function choose_reboot_steps(    needed, will_reboot) {
 		will_reboot = 0
 		needed = join(needed, "; ", "this machine runs the command, so reboot it yourself")
 	}
+	if (will_reboot && "danger" in fact)
+		return refuse("conflict", "its last install of the boot loader did not succeed", "finish that change with apply, or undo it with rollback")
 	if (!force && ("unfinished-boot" in fact || (!will_reboot && "unfinished-live" in fact)))
 		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback; --force goes on all the same")
 	if (will_reboot) {

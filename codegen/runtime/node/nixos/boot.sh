@@ -5,14 +5,20 @@
 request_reboot() {
 	[ "$boot_id" = "$1" ] || return 0
 	move_old_marks || return
-	if may_lack_boot_entry; then
-		fact danger "no boot entry can be shown"
+	if tell_boot_danger; then
 		echo "its last install of the boot loader did not succeed" >&2
 		return 1
 	fi
 	note_phase rebooting && open_trial "$3" || return
 	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
 	reboot >&2
+}
+
+# tell_boot_danger: succeeds, and says so, if an installer may have failed here and no entry can be
+# shown. The mark "unbootable" tells of such a failure where the loader cannot be read.
+tell_boot_danger() {
+	has_mark unbootable || { has_mark unfinished-boot && can_read_loader; } || return
+	! is_bootable && fact danger "no boot entry can be shown"
 }
 
 # request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and

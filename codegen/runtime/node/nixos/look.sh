@@ -6,6 +6,7 @@
 # "/", for none.
 request_look() {
 	request_state "$2"
+	tell_boot_danger || :
 	described=${1%/specialisation//}
 	set -- "${1%%/specialisation/*}" "$1"
 	if [ "$1" = installed ]; then

@@ -9,9 +9,3 @@ is_container() {
 is_bootable() {
 	is_container || print_next_boot >/dev/null
 }
-
-# may_lack_boot_entry: whether an installer may have failed here, and no entry can be shown. The
-# mark "unbootable" tells of such a failure where the loader cannot be read.
-may_lack_boot_entry() {
-	if has_mark unbootable || { has_mark unfinished-boot && can_read_loader; }; then ! is_bootable; else false; fi
-}
