@@ -12,9 +12,8 @@ import (
 // chooseSteps takes the place of a run's pool. It prints what the floor "decide" makes of the file facts.
 const chooseSteps = `run_pool() {
 	load_node 1
-	new_keys=${NEW_KEYS-}
 	sed 's/^/waggle /' facts >"$job.facts"
-	compare
+	decide
 	chosen_action=''
 	! has_step activate || chosen_action=" for $action"
 	say "$verdict [$steps]$chosen_action${owed:+, owes $owed}${disturbs:+, disturbs}${problem:+: $problem}${pending:+: $pending}"
@@ -41,7 +40,6 @@ func TestTheChoiceOfSteps(t *testing.T) {
 	for name, c := range map[string]struct {
 		flags, facts, want string
 		node               plan.Node
-		keyDiffers         bool
 	}{
 		"a new system":         {facts: old, want: "change [copy profile activate verify] for switch, owes system, disturbs"},
 		"one that was copied":  {facts: copied, want: switched},
@@ -67,9 +65,9 @@ func TestTheChoiceOfSteps(t *testing.T) {
 		"past it by a reboot":  {flags: "--reboot-if-needed", facts: copied + inhibited, want: rebooted},
 		"another platform":     {facts: copied + "; machine Linux aarch64; target.platform x86_64-linux", want: "conflict []: the system is built for x86_64-linux, but the node is aarch64"},
 		"another deploy":       {facts: copied + "; holder someone", want: "conflict []: another deploy holds this node: someone"},
-		"another's machine":    {facts: copied + "; name db", want: "conflict []: this machine is the node db of the hive"},
-		"taking it over":       {flags: "--take-over", facts: copied + "; name db", want: switched},
-		"a rename":             {facts: copied + "; name www", want: switched},
+		"another's machine":    {facts: copied + "; name db; other-name in-hive", want: "conflict []: this machine is the node db of the hive"},
+		"taking it over":       {flags: "--take-over", facts: copied + "; name db; other-name in-hive", want: switched},
+		"a rename":             {facts: copied + "; name www; other-name gone", want: switched},
 		"no answer":            {facts: "unreachable no route", want: "undecided []"},
 		"built on the node":    {facts: old, node: plan.Node{Derivation: newSystem + ".drv"}, want: "undecided [build]"},
 		"a failed activation":  {facts: same + "; unfinished-live yes", want: "change [activate verify] for switch, owes system, disturbs"},
@@ -80,8 +78,8 @@ func TestTheChoiceOfSteps(t *testing.T) {
 		},
 		"nothing new runs no hooks": {facts: same, node: full, want: "unchanged [keys health]"},
 		"owed hooks":                {facts: same + "; owed after drained", node: full, want: "change [verify keys health after], owes after drained"},
-		"a changed key":             {facts: same, node: full, keyDiffers: true, want: "change [keys health], owes keys, disturbs"},
-		"an upload of it":           {flags: "keys", facts: old, node: full, keyDiffers: true, want: "change [keys health], owes keys, disturbs"},
+		"a changed key":             {facts: same + "; new-keys yes", node: full, want: "change [keys health], owes keys, disturbs"},
+		"an upload of it":           {flags: "keys", facts: old + "; new-keys yes", node: full, want: "change [keys health], owes keys, disturbs"},
 		"no keys":                   {flags: "--no-keys", facts: same, node: full, want: "unchanged [health]"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -91,12 +89,8 @@ func TestTheChoiceOfSteps(t *testing.T) {
 				Layers: [][]string{{"web"}}, Nodes: map[string]plan.Node{"web": c.node}, Others: []string{"db"},
 				Logins: []graph.Login{{ID: plan.LoginID("web"), Node: "web", Host: "node.invalid"}},
 			}
-			program := chooseSteps
-			if c.keyDiffers {
-				program += "NEW_KEYS=yes\n"
-			}
 			facts := strings.NewReplacer("; ", "\n", "NEW", newSystem).Replace("boot-id 1; described yes; " + c.facts + "; ")
-			if run := runAltered(t, shells[len(name)%len(shells)], p, program, map[string]string{"facts": facts}, strings.Fields(c.flags)...); run.stdout != c.want+"\n" {
+			if run := runAltered(t, shells[len(name)%len(shells)], p, chooseSteps, map[string]string{"facts": facts}, strings.Fields(c.flags)...); run.stdout != c.want+"\n" {
 				t.Errorf("got %q, want %q\n%s", run.stdout, c.want, run.stderr)
 			}
 		})

@@ -21,6 +21,8 @@ func generatedFiles() map[string]string {
 		"base/goals.awk":   goalsAwk(),
 		"base/settings.sh": settingsFile(),
 		"base/usage.sh":    usageFile(),
+		"base/records.sh":  recordsShell(deployerRecords...),
+		"base/records.awk": recordsAwk(deployerRecords...),
 	}
 }
 

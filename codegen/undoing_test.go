@@ -8,10 +8,14 @@ import (
 
 // givenHistories makes a script read each node's history from the file of its name, and
 // print what a rollback would do in place of doing it.
-const givenHistories = `inspect_node() {
+const givenHistories = `history_node() {
 	{ cat "$node_name" && say "${node_may_be_offline:+waggle excused yes}"; } >"$job.facts"
 }
-turn_round() { cut -f 1,3-5 "$work/undoing"; sed -n 's/\(has failed in run [0-9]*\).*/\1/p' "$work/warnings"; exit 0; }
+reopen_run() {
+	while IFS= read -r listed; do read_record aim "$listed" && say "$aim_system $aim_goal $aim_asked_reboot $aim_node"; done <"$work/aims"
+	sed -n 's/\(has failed in run [0-9]*\).*/\1/p' "$work/warnings"
+	exit 0
+}
 `
 
 // historyOf gives the facts of a node with those changes, such as "1 /a>/b boot". Each has the

@@ -15,7 +15,7 @@ reset_workspace() {
 }
 
 # open_workspace: sets work to a new private folder, run_id to a name for this
-# run, and shield, compressor, at_terminal and the pauses to what this machine offers.
+# run, and shield, compressor, checksummer, at_terminal and the pauses to what this machine offers.
 #
 # It also sets line_mark, which tells Waggle's own lines from the output of commands. No command
 # may be able to print that, so it is never put in a file, an argument list or the environment.
@@ -39,7 +39,9 @@ open_workspace() {
 	# when it is ignored.
 	shield=''
 	! command -v setsid >/dev/null 2>&1 || shield=setsid
-	compressor='' at_terminal=''
+	compressor='' at_terminal='' checksummer=sha256sum
+	# macOS has only this one.
+	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
 	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
 	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
 	short_pause=1 probe_pause=1
@@ -63,5 +65,5 @@ run_awk() {
 	done
 	shift
 	# shellcheck disable=SC2086 # the workspace's path is plain
-	WAGGLE_WORK=$work WAGGLE_RUN=$run_id WAGGLE_RETRY=$retry_command awk $programs "$@"
+	WAGGLE_WORK=$work WAGGLE_RUN=$run_id awk $programs "$@"
 }

@@ -1,5 +1,11 @@
 # Contents: which units and files of /etc differ between the running system and the new one.
 
+function reset_contents() {
+	split("", content)
+	split("", content_path)
+	split("", content_side)
+}
+
 # add_content(side, line): notes a line of contents.sh, for the side "running" or "target".
 function add_content(side, line,    path) {
 	path = substr(line, 1, index(line, " -> ") - 1)

@@ -1,29 +1,56 @@
-# Writes what compare.awk decided: values for the shell and, in a survey, a
-# preview for people, the look for --events, and what the real run is held to.
+# Prints a decision for each case in its input, and reads nothing else. A case is a node's facts,
+# any earlier decision that the node is held to, and last its aim.
 
-END {
+BEGIN { split("", expected) }
+
+$1 == "decision" { read_record("decision", $0, expected) }
+
+$1 == "aim" {
+	read_record("aim", $0, aim)
 	compare()
 	find_changes()
-	word = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
-	printf "%s", assign("verdict", verdict) assign("steps", steps) assign("action", action) assign("manner", manner) \
-		assign("headline", spell_steps() (reasons == "" ? "" : " (" reasons ")")) assign("achievement", achievement()) \
-		assign("pending", pending) assign("warning", warning) assign("problem", problem) assign("remedy", remedy) \
-		assign("variant", goal_has(goal, "systems") ? variant : "") assign("own_reboot", own_reboot) assign("owed", owed) assign("disturbs", disturbs ? "yes" : "")
-	if (ENVIRON["WAGGLE_POOL"] == "survey") {
-		save(job ".look", look() "\n")
-		if (ENVIRON["WAGGLE_BINDING"] != "" && !("verdict" in expected))
-			save(job ".expected", expectation())
-		save(job ".preview", word "\n" plain(why()) "\n" (verdict == "undecided" ? "" : spell_steps()) "\n" remedy "\n" plain(warning) "\n")
+	print_decision()
+	reset_facts()
+	split("", expected)
+}
+
+function print_decision(    decision) {
+	decision["verdict"] = verdict
+	decision["steps"] = steps
+	decision["action"] = action
+	decision["manner"] = manner
+	decision["variant"] = aim["copies"] ? variant : ""
+	decision["reboots"] = reboots
+	decision["owed"] = owed
+	decision["disturbs"] = yes_if(disturbs)
+	decision["problem"] = problem
+	decision["remedy"] = remedy
+	decision["own_reboot"] = own_reboot
+	decision["headline"] = spell_steps() (reasons == "" ? "" : " (" reasons ")")
+	decision["achievement"] = achievement()
+	decision["pending"] = pending
+	decision["warning"] = warning
+	decision["outcome_word"] = verdict != "change" ? verdict : reboots == "yes" ? "reboot" : action
+	decision["reasons"] = why()
+	decision["spelled_steps"] = verdict == "undecided" ? "" : spell_steps()
+	if ("boot-id" in fact) {
+		decision["has_state"] = "yes"
+		decision["state_boot"] = fact["boot-id"]
+		decision["state_running"] = fact["running"]
+		decision["state_booted"] = fact["booted"]
+		decision["state_profile"] = fact["profile"]
 	}
+	decision["look"] = look(decision)
+	print record_line("decision", decision)
 }
 
 function achievement(    text) {
-	if (!goal_has(goal, "changes"))
-		return join(goal_achievement[goal] "", ", ", prunes ? "keys pruned" : "")
+	if (!moves_systems())
+		return join(goal_achievement[action] "", ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
-	text = join(text != "" ? text : new_keys ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
+	text = join(text != "" ? text : "new-keys" in fact ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
 	return text != "" ? text : "verified"
 }
 
@@ -38,7 +65,7 @@ function spell_step(step) {
 	if (step == "copy" && lacking)
 		return "copy " lacking (lacking == 1 ? " path (" : " paths (") spell_size(lacking_bytes) ")"
 	if (step == "activate")
-		return goal_has(action, "changes") ? step_words[step] " for " action : action
+		return moves_systems() ? step_words[step] " for " action : action
 	return step_words[step]
 }
 
@@ -66,16 +93,9 @@ function first_few(list, size,    at, text) {
 	return size > 6 ? text " and " size - 6 " more" : text
 }
 
-function expectation(    text) {
-	text = "verdict " verdict "\nsteps " steps "\naction " action "\nreboots " reboots "\n"
-	if ("boot-id" in fact)
-		text = text "boot-id " fact["boot-id"] "\nrunning " fact["running"] "\nbooted " fact["booted"] "\nprofile " fact["profile"] "\n"
-	return text
-}
-
-function look(    count, list, at, text, items) {
-	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", why()) \
-		json_member("hint", remedy) json_member("warning", warning) json_member("outline", verdict == "undecided" ? "" : spell_steps())
+function look(decision,    count, list, at, text, items) {
+	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", decision["reasons"] "") \
+		json_member("hint", remedy) json_member("warning", warning) json_member("outline", decision["spelled_steps"] "")
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
 		items = join(items, ",", json(list[at] ""))

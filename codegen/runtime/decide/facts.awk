@@ -1,26 +1,57 @@
-# Reads the facts of a look. The last of each name is left in fact[NAME].
+# Reads the facts of a look, which are lines "waggle NAME VALUE". The last of each name is left in fact[NAME].
 
-BEGIN { split("", found_owed) }
+BEGIN { reset_facts() }
 
-$1 != "waggle" { next }
-$2 == "old" || $2 == "new" { add_package($2, $3) }
-$2 ~ /\.contents$/ { add_content(substr($2, 1, index($2, ".") - 1), after($0, 2)) }
-$2 == "entry" { add_entry("", after($0, 2)) }
-$2 == "leftover" { leftovers = join(leftovers, ", ", plain(after($0, 2))) }
-$2 == "lacks" { lacking++ }
-$2 == "size" { lacking_bytes += $3 }
-$2 == "owed" { add_words(found_owed, after($0, 2)) }
-$2 == "mounted" { mounted[$3] = 1 }
-$2 == "rebooted-for" { rebooted_for[$3] = 1 }
-$2 == "held-by" && generation_of($3) > held_by { held_by = generation_of($3) }
-$2 ~ /\.fstab$/ {
-	fstab[substr($2, 1, length($2) - 6), $3] = $4 " (" $5 ")"
-	if ($2 == "target.fstab")
+$1 == "waggle" { add_fact($2 "") }
+
+function reset_facts() {
+	split("", fact)
+	split("", found_owed)
+	split("", mounted)
+	split("", rebooted_for)
+	split("", fstab)
+	split("", mount_point)
+	split("", mount_options)
+	leftovers = ""
+	lacking = lacking_bytes = held_by = mount_points = 0
+	reset_packages()
+	reset_contents()
+	reset_entries()
+}
+
+function add_fact(name,    value) {
+	fact[name] = value = after($0, 2) ""
+	if (name == "old" || name == "new")
+		add_package(name, $3)
+	else if (name ~ /\.contents$/)
+		add_content(substr(name, 1, index(name, ".") - 1), value)
+	else if (name == "entry")
+		add_entry("", value)
+	else if (name == "leftover")
+		leftovers = join(leftovers, ", ", plain(value))
+	else if (name == "lacks")
+		lacking++
+	else if (name == "size")
+		lacking_bytes += $3
+	else if (name == "owed")
+		add_words(found_owed, value)
+	else if (name == "mounted")
+		mounted[$3] = 1
+	else if (name == "rebooted-for")
+		rebooted_for[$3] = 1
+	else if (name == "held-by" && generation_of($3) > held_by)
+		held_by = generation_of($3)
+	else if (name ~ /\.fstab$/)
+		add_mount(substr(name, 1, length(name) - 6))
+}
+
+function add_mount(side) {
+	fstab[side, $3] = $4 " (" $5 ")"
+	if (side == "target")
 		mount_point[++mount_points] = $3
 	else
 		mount_options[$3] = "," $6 ","
 }
-{ fact[$2] = after($0, 2) "" }
 
 function generation_of(link) {
 	return match(link, /[0-9]+-link$/) ? substr(link, RSTART, RLENGTH - 5) + 0 : 0

@@ -1,6 +1,7 @@
 # Prints what status and history have found on a node, as the members of an event.
-# docs/operating.md describes them.
+# docs/operating.md describes them. Only status sets with_state.
 
+$1 == "aim" { read_record("aim", $0, aim) }
 $1 != "waggle" { next }
 $2 == "failing-unit" { units = join(units, ",", json($3)) }
 $2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
@@ -13,7 +14,7 @@ END {
 	if ("unreachable" in fact || "broken" in fact)
 		print "\"problem\":" json(fact["unreachable"] fact["broken"]) ("excused" in fact ? ",\"offline\":true" : "")
 	else
-		print "\"history\":" list_history() (goal == "status" ? ",\"state\":" list_state() : "")
+		print "\"history\":" list_history() (with_state ? ",\"state\":" list_state() : "")
 }
 
 function list_history(    at, runs) {
@@ -42,9 +43,9 @@ function list_state(    unfinished) {
 		unfinished = join(fact["reactivate"] "", "; ", unfinished)
 	if ("danger" in fact)
 		unfinished = join("do not reboot this node: " fact["danger"], "; ", unfinished)
-	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", target) \
-		json_member("specialisation", fact["variant"] "") json_member("hiveSpecialisation", wanted_variant) \
-		json_member("recordedAs", has_own_name() ? "" : decode(fact["name"] "")) \
+	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", aim["system"] "") \
+		json_member("specialisation", fact["variant"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
+		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }

@@ -13,6 +13,13 @@ BEGIN {
 	result_fields = split("run result running profile lastGeneration lastVariant", result_field, " ")
 }
 
+function reset_entries() {
+	split("", entries)
+	split("", entry_of)
+	split("", past)
+	split("", is_cut)
+}
+
 # add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. A change that
 # was sent again after a lost connection is one entry.
 function add_entry(owner, line,    cell, count, at, k) {
@@ -47,8 +54,8 @@ function describe_run(owner, at,    time, text) {
 		(text == "" ? "" : ", \"" text "\"") ")")
 }
 
-# earlier_rollback(wanted): a warning, if someone has taken the node back from that system.
-function earlier_rollback(wanted,    at, text) {
+# past_warning(wanted): a warning, if someone has taken the node back from that system.
+function past_warning(wanted,    at, text) {
 	for (at = 1; at <= entries[""]; at++)
 		if (past["", at, "system"] == wanted)
 			text = past["", at, "result"] == "done" ? "" : text

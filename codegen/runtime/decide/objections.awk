@@ -1,42 +1,40 @@
 # Objections: why the steps that compare.awk has chosen must not be taken.
 
 # check_change(): turns a change that must not be made into a conflict.
-function check_change(    foreign, undone) {
-	undone = ENVIRON["WAGGLE_UNDONE"]
-	if (!goal_has(goal, "changes") && !goal_has(goal, "rehearses"))
+function check_change(    foreign) {
+	if (!moves_systems() && !aim["rehearses"])
 		return
 	if ("unfit" in fact)
 		refuse("conflict", fact["unfit"] "", fact["unfit-remedy"] "")
-	else if ((foreign = foreign_platform()) != "" && !force)
+	else if ((foreign = foreign_platform()) != "" && !is_forced())
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && variant != "")
 		refuse("conflict", "its system has no specialisation " variant, "define specialisation." variant " for this node, or leave the node out")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (undone != "" && !force && has_moved_on(" " undone " " target " "))
-		refuse("conflict", "it has been given another system since that run", ENVIRON["WAGGLE_OWN_GOAL"] == "" ? "roll back the later run first, or add --force" : \
-			"history shows what has happened since; choose a run with --to, or add --force to undo this one all the same")
-	else if ("unknown-profile" in fact && fact["profile"] != target && goal_has(goal, "changes"))
+	else if (aim["replaces"] != "" && !aim["force"] && has_moved_on(" " aim["replaces"] " " target " "))
+		refuse("conflict", "it has been given another system since that run", aim["replaces_hint"] "")
+	else if ("unknown-profile" in fact && fact["profile"] != target && moves_systems())
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
 			"someone else may have deployed it; replace it with --force-replace-unknown-profiles")
 }
 
-# has_moved_on(known): whether a node that is to be rolled back has a system that is not in that
-# list. A report tells only of the link that its run set, and the node's history of both.
+# has_moved_on(known): whether the node has a system that the aim may not replace.
 function has_moved_on(known) {
-	if (ENVIRON["WAGGLE_OWN_GOAL"] != "")
+	if (aim["replaces_both"])
 		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
 	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
 }
 
 # check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
 # that only look may be added.
-function check_expected(    count, list, at, link) {
+function check_expected(    count, list, at, link, seen) {
 	count = split("running booted profile", list, " ")
 	for (at = 1; at <= count; at++) {
 		link = list[at]
-		if (link in expected && fact[link] != expected[link] && fact[link] != target)
-			return stale("expected its " link " system to be " shown(expected[link] "") " or " target ", found " shown(fact[link] ""))
+		seen = expected["state_" link] ""
+		if (expected["has_state"] && fact[link] != seen && fact[link] != target)
+			return stale("expected its " link " system to be " shown(seen) " or " target ", found " shown(fact[link] ""))
 	}
 	if (reboots == "yes" && expected["reboots"] == "no")
 		return stale("expected no reboot, found that it needs one (" reasons ")")
@@ -60,7 +58,7 @@ function stale(what) {
 
 # foreign_platform(): why the node cannot run the system, where that is certain. The fact is "KERNEL MACHINE".
 function foreign_platform(    platform, found, wanted, family, pair) {
-	platform = fact["target.platform"] != "" ? fact["target.platform"] : ENVIRON["WAGGLE_PLATFORM"]
+	platform = fact["target.platform"] != "" ? fact["target.platform"] : aim["platform"]
 	split(fact["machine"], found, " ")
 	if ((platform ~ /-darwin$/ && found[1] == "Linux") || (platform ~ /-linux$/ && found[1] == "Darwin"))
 		return "the system is built for " platform ", but the node runs " found[1]

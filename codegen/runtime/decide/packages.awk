@@ -1,5 +1,12 @@
 # Packages: the names and versions in store paths, and how two closures differ.
 
+function reset_packages() {
+	split("", has_version)
+	split("", is_package)
+	split("", versions)
+	package_count = changes = 0
+}
+
 # split_path(path): sets package and version, as Nix does: the version starts at
 # the first dash that a digit follows.
 function split_path(path) {

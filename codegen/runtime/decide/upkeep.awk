@@ -1,4 +1,4 @@
-# The steps of the goals that bring no system and no key: reboot, and exec --rolling.
+# The steps of the aims that bring no system and no key: reboot, and exec --rolling.
 
 # pending_reboot(): why the node has to boot, after a look at its installed system.
 function pending_reboot() {
@@ -9,7 +9,7 @@ function choose_reboot_steps(    needed, will_reboot) {
 	if (target == "")
 		return refuse("conflict", "it has no system profile to boot", "deploy it first")
 	needed = pending_reboot()
-	will_reboot = policy == "all" || (policy != "never" && needed != "")
+	will_reboot = aim["reboot"] == "all" || (aim["reboot"] != "never" && needed != "")
 	if (will_reboot && is_own_machine()) {
 		if (verdict == "conflict")
 			return
@@ -18,14 +18,14 @@ function choose_reboot_steps(    needed, will_reboot) {
 	}
 	if (will_reboot && "danger" in fact)
 		return refuse("conflict", "its last install of the boot loader did not succeed", "finish that change with apply, or undo it with rollback")
-	if (!force && ("unfinished-boot" in fact || (!will_reboot && "unfinished-live" in fact)))
+	if (!aim["force"] && ("unfinished-boot" in fact || (!will_reboot && "unfinished-live" in fact)))
 		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback; --force goes on all the same")
 	if (will_reboot) {
 		reboots = "yes"
 		reasons = needed
 	} else if (needed != "")
 		pending = "reboot pending: " needed
-	else if (ENVIRON["WAGGLE_REBOOT"] == "all")
+	else if (aim["asked_reboot"] == "all")
 		pending = "not rebooted: deployment.reboot is \"never\""
 	add_system_steps(0, will_reboot)
 	if (verdict == "unchanged")

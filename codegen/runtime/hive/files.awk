@@ -1,6 +1,29 @@
 # Writes what the shell needs to know of each node, login and limit that hive.awk has read.
 # base/workspace.md lists the files.
 
+# keep_aim(vertex, aim): keeps a chosen node's aim, and what that needs of this machine.
+function keep_aim(vertex, aim,    is_change) {
+	aim_line[vertex] = record_line("aim", aim)
+	system_of[vertex] = aim["system"]
+	is_change = aim["runs"] aim["boots"] != ""
+	if (is_change || aim["keys"] != "" || aim["command"] == "locked")
+		may_disturb[vertex] = 1
+	if (aim["reboot"] != "never")
+		may_reboot[vertex] = 1
+	if (vertex in expected && !aim["returns"])
+		is_planned[vertex] = 1
+	if (aim["extras"] ~ /keys/)
+		needs_keys[vertex] = 1
+	if (!is_change)
+		delete hive_files[vertex]
+	# A system that the node has had before needs nothing of the hive's, not even its build.
+	if (aim["returns"])
+		delete own[vertex, "failure"]
+	else if (aim["copies"] && aim["system"] != "")
+		needed[vertex] = (aim["builds"] != "" ? aim["builds"] " derivation " : aim["system"] " system ") label[vertex] "\n"
+	needed[vertex] = needed[vertex] needed_tools(vertex, aim["copies"] || vertex in may_disturb)
+}
+
 # write_limits(): writes each limit, and those of its members that are not chosen.
 function write_limits(    limit, k, vertex, list) {
 	for (limit = 1; limit <= limits; limit++) {
@@ -39,37 +62,37 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".also", also[vertex] "")
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
-		if (vertex in expected && ENVIRON["WAGGLE_UNDOES"] == "")
-			save(work "/" number ".expected", expected[vertex] "")
-		if (parts_of[vertex, "key"] != "")
+		save(work "/" number ".aim", aim_line[vertex] (chain[vertex] > 1 ? "\tawaited=yes" : "") "\n")
+		if (vertex in is_planned)
+			save(work "/" number ".expected", "decision" expected[vertex] "\n")
+		if (vertex in needs_keys)
 			print number > (work "/keyed")
-		if (chain[vertex] > 1 && reboot_policy(goal, reboot, own[vertex, "reboot"] "") != "never")
+		if (chain[vertex] > 1 && vertex in may_reboot)
 			print number > (work "/awaited-reboots")
-		printf "%s", needed[vertex] needed_tools(vertex) > (work "/needs")
+		printf "%s", needed[vertex] > (work "/needs")
 	}
 }
 
-# needed_tools(vertex): a line for each. A goal that runs no hook or check of the hive's needs only
-# those that ssh is given.
-function needed_tools(vertex,    at, lines) {
+# needed_tools(vertex, wants_all): a line for each. A job that runs no hook or check of the hive's
+# needs only those that ssh is given.
+function needed_tools(vertex, wants_all,    at, lines) {
 	for (at = 1; at <= tools[vertex]; at++)
-		if (goal_has(goal, "rolls") || !(goal_has(goal, "command") || goal_has(goal, "shows")) || index(ssh_words, tool[vertex, at]))
+		if (wants_all || index(ssh_words, tool[vertex, at]))
 			lines = lines tool[vertex, at] " tool " label[vertex] "\n"
 	return lines
 }
 
 function write_node(vertex, number,    kind) {
-	if (goal_has(goal, "keeps") || goal_has(goal, "rolls"))
-		node_values[vertex] = node_values[vertex] assign("node_system", "") assign("node_derivation", "") assign("node_platform", "")
 	kind = kind_of(vertex)
-	if ((vertex, "asks-password") in own && !goal_has(goal, "login") && !asks_password++)
+	if ((vertex, "asks-password") in own && !asks_password++)
 		print "ask_for_password interactiveSudo" > (work "/passwords")
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind] "") assign("node_turn", turn_of[vertex] "") \
 		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex] "") assign("node_label", label[vertex] "") \
 		assign("node_json", json(name[vertex] "")) assign("node_login", own_login[vertex] "") \
-		assign("node_waits", waits_of[vertex] "") assign("node_awaited", chain[vertex] > 1 ? "yes" : "") \
+		assign("node_waits", waits_of[vertex] "") assign("node_system", system_of[vertex] "") \
+		assign("node_failure", own[vertex, "failure"] "") \
 		assign("node_number", account_of(vertex)) assign("node_password", password_of(vertex)) \
 		assign("node_escalate", escalate[vertex] "") assign("node_tools", node_tools[vertex] "") assign("node_other_keys", other_keys[vertex] "") \
 		assign("node_limits", limits_of[vertex] "") assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex] "") \
@@ -89,7 +112,7 @@ function account_of(vertex,    account) {
 
 # password_of(vertex): the number of the node's sudoPasswordCommand. Each that is in use is listed once.
 function password_of(vertex,    command) {
-	if ((command = password_command[vertex]) == "" || goal_has(goal, "login"))
+	if ((command = password_command[vertex]) == "")
 		return ""
 	if (!is_fetched[command]++)
 		print "fetch_password " source_of[command] " " quote(label[vertex] "") command > (work "/passwords")

@@ -48,20 +48,20 @@ BEGIN {
 		read_node_field(field, value)
 }
 
-END {
-	goal = ENVIRON["WAGGLE_GOAL"]
-	reboot = ENVIRON["WAGGLE_REBOOT"]
-	choose()
-	read_earlier_run()
-	read_undoing()
-	weigh_kinds()
+# write_run(goal, reboot): orders the nodes that have been given aims, and writes the run's files.
+function write_run(goal, reboot,    login, run) {
 	find_limits()
+	find_turns()
 	order_nodes()
 	write_nodes()
 	write_limits()
 	for (login in used)
 		write_login(login)
-	save(work "/settings", selected + 0 " " waves + 0 " " goal " " reboot "\n")
+	run["goal"] = goal
+	run["reboot"] = reboot
+	run["size"] = selected + 0
+	run["waves"] = waves + 0
+	save(work "/run", record_line("run", run) "\n")
 }
 
 # add_login(id, text): the letter keeps a login's files apart from a vertex's.
@@ -127,7 +127,7 @@ function read_node_field(field, value) {
 	else if (field == "other-key")
 		other_keys[vertex] = other_keys[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
-		expected[vertex] = expected[vertex] substr(field, 8) " " value "\n"
+		read_expected_field(substr(field, 8), value)
 	else if (field == "site")
 		site[vertex] = value
 	else if (field == "optional")
@@ -139,14 +139,23 @@ function read_node_field(field, value) {
 		node_values[vertex] = node_values[vertex] assign("node_second_name", value)
 	} else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
+	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation)$/)
+		own[vertex, field] = value
 	else {
-		if (field == "system" || field == "derivation")
-			needed[vertex] = value " " field " " label[vertex] "\n"
-		if (field ~ /^(system|reboot|kind|profile)$/)
+		if (field ~ /^(kind|profile)$/)
 			own[vertex, field] = value
 		gsub(/-/, "_", field)
-		node_values[vertex] = node_values[vertex] assign("node_" field, field == "failure" ? value : decode(value))
+		node_values[vertex] = node_values[vertex] assign("node_" field, decode(value))
 	}
+}
+
+# read_expected_field(field, value): adds to the decision that a saved plan has made.
+function read_expected_field(field, value) {
+	if (field == "running")
+		expected[vertex] = expected[vertex] "\thas_state=yes"
+	if (field ~ /^(boot-id|running|booted|profile)$/)
+		field = "state_" (field == "boot-id" ? "boot" : field)
+	expected[vertex] = expected[vertex] "\t" field "=" value
 }
 
 # read_part_field(field, value): reads a line of a key or a hook. Each kind
@@ -167,6 +176,10 @@ function read_part_field(field, value,    kind) {
 		if (kind == "hook")
 			note_hive_file("a hook", value)
 	}
+	if (field == "hook")
+		hook_at[vertex, value] = 1
+	else if (field == "key-upload")
+		key_at[vertex, value] = 1
 	if (field == kind)
 		last_word = ""
 }
@@ -240,11 +253,10 @@ function refuse(problem) {
 	exit 2
 }
 
-# find_limits(): sets limits_of each member, for a goal that may disturb a service.
+# find_limits(): sets limits_of each member whose aim may disturb a service.
 function find_limits(    limit, k, vertex) {
-	for (limit = 1; limit <= limits && (goal_has(goal, "keys") || goal_has(goal, "rolls")); limit++)
-		for (k = 1; k <= limit_members[limit]; k++) {
-			vertex = limit_member[limit, k]
-			limits_of[vertex] = limits_of[vertex] " " limit
-		}
+	for (limit = 1; limit <= limits; limit++)
+		for (k = 1; k <= limit_members[limit]; k++)
+			if ((vertex = limit_member[limit, k]) in may_disturb)
+				limits_of[vertex] = limits_of[vertex] " " limit
 }

@@ -5,6 +5,9 @@
 # chosen nodes first, layer by layer.
 
 function order_nodes() {
+	# On the way back, nodes keep their order through those that stay as they are.
+	if (ENVIRON["WAGGLE_REVERSED"] != "")
+		reversed = transitive = 1
 	link_vertices()
 	find_depths()
 	number_vertices()

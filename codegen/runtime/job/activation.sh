@@ -32,7 +32,7 @@ step_activate() {
 		room=32768
 	fi
 	list_key_names
-	installs=$wants_loader target_words="the new system" left_words="its old system"
+	installs=$aim_installs_loader target_words="the new system" left_words="its old system"
 	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline

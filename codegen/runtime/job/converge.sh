@@ -18,7 +18,7 @@ note_judged() {
 converge() {
 	for _ in first second last; do
 		[ -z "$owed$outdated" ] || lock_node
-		if [ -z "$disturbs" ] && has_step keys && may_replace_keys && ! restore_keys; then
+		if [ -z "$disturbs" ] && has_step keys && [ "$aim_keys" = replace ] && ! restore_keys; then
 			new_keys=yes
 			lock_node
 		fi
@@ -26,21 +26,21 @@ converge() {
 			make_change
 			return
 		fi
-		goal_has changes || return 0
+		moves_systems || return 0
 		[ -z "$outdated" ] || step_record
 		! has_step health || take_step health
 		if [ -z "$steps" ] || is_as_judged; then return 0; fi
-		decide
+		look_and_decide
 		! has_step copy || fail "$node_system has been removed from the node's store"
 	done
 	fail "the node has been rebooted or changed each time it was looked at"
 }
 
-# make_change: takes the steps that compare chose, from the limits to the last look.
+# make_change: takes the steps that were decided, from the limits to the last look.
 make_change() {
 	[ -z "$disturbs" ] || check_limits
 	step_record
-	case $owed in *system* | *after*) ! goal_has changes || note_change_begun ;; esac
+	case $owed in *system* | *after*) ! moves_systems || note_change_begun ;; esac
 	[ -z "$disturbs" ] || hold_place
 	for next in $steps; do
 		case $next in
@@ -60,7 +60,7 @@ conclude() {
 			say "the node has been rebooted or changed since it was seen; judging it again"
 			note_judged
 			note_next_boot ''
-			! goal_has changes || take_step verify
+			! moves_systems || take_step verify
 		elif has_step verify; then
 			take_step verify
 		fi

@@ -40,7 +40,7 @@ offer_closure() {
 	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
 		list_bases
 		[ -z "$node_site" ] || [ -z "$node" ] || ! stock_site || nearby=$work/$node_site.stock
-		[ "$selected_count" -eq 1 ] || ! mkdir -p "$work/slices" || sharing=yes
+		[ "$run_size" -eq 1 ] || ! mkdir -p "$work/slices" || sharing=yes
 	fi
 	send_described "$bases" "$nearby" "$sharing"
 }
@@ -74,7 +74,7 @@ list_bases() {
 # step_copy: brings the system to the node, under a root that keeps it there. If the
 # login is root's, the copy's own request makes that.
 step_copy() {
-	if [ -z "$escalation" ] && goal_has changes; then unheld=$node_system; else hold_system; fi
+	if [ -z "$escalation" ] && moves_systems; then unheld=$node_system; else hold_system; fi
 	copy_closure "$node_system"
 	unheld=''
 }
@@ -82,15 +82,15 @@ step_copy() {
 # step_build: has the node build its own system.
 step_build() {
 	hold_system
-	copy_closure "$node_derivation"
-	insist "$forever" user build "$node_derivation" "$substitute" || fail "$trouble"
+	copy_closure "$aim_builds"
+	insist "$forever" user build "$aim_builds" "$substitute" || fail "$trouble"
 }
 
 # hold_system: roots the system on the node. A push needs no root's rights
 # otherwise, so it goes on without them.
 hold_system() {
 	insist 120 root hold "$node_system" && return
-	goal_has unprivileged || fail "$trouble"
+	[ -n "$aim_unprivileged" ] || fail "$trouble"
 	case $reply in refused | failed) ;; *) fail "$trouble" ;; esac
 	set_advice ''
 	warn "the pushed system is not safe from garbage collection: $trouble"

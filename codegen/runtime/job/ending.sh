@@ -75,16 +75,16 @@ end_early() {
 
 # end_job STATUS TEXT: ends the worker, and gives the scheduler its result.
 end_job() {
-	case $pool:$1 in
+	case $run_pool:$1 in
 	deploy:done | deploy:unchanged)
 		# A deploy keeps the connection for its last look at the node.
-		if share_connection || goal_has changes; then close_session; else leave_node; fi
+		if share_connection || moves_systems; then close_session; else leave_node; fi
 		;;
 	*) leave_node ;;
 	esac
-	if [ "$pool" = push ]; then
+	if [ "$run_pool" = push ]; then
 		say "not copied ahead of its turn: $2"
-	elif ! goal_has command; then
+	elif [ -z "$run_raw" ]; then
 		say "$1${2:+: $2}"
 	fi
 	stamp_time
@@ -92,12 +92,18 @@ end_job() {
 	exit 0
 }
 
-# tell_result STATUS CAUSE TIME: gives the scheduler the job's result, as the words that
-# load_result takes. One without the TIME of its end stands until the next.
+# tell_result STATUS CAUSE TIME: gives the scheduler the job's result. One without the TIME of its
+# end stands until the next.
 tell_result() {
-	[ "$pool" = deploy ] && [ -n "$node" ] || return 0
+	[ "$run_pool" = deploy ] && [ -n "$node" ] || return 0
+	set_result "status=$1" "cause=$2" "ended=$3" "started=$started" "step=$step" "steps=$taken" "hint=$advice" "pending=$pending" \
+		"old_system=$old_system" "old_profile=$old_profile" "owes=$owes" "recorded=$recorded" "continued=$continued" "blocker=$blocker"
+	with_result tell_fields
+}
+
+tell_fields() {
 	told=''
-	for field in "$@" "$started" "$step" "$advice" "$old_system" "$old_profile" "$taken" "$pending" "$owes" "$recorded" "$continued" "$blocker"; do
+	for field; do
 		tame "$field"
 		quote "$tamed"
 		told="$told $quoted"

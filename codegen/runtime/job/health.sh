@@ -33,14 +33,14 @@ step_health() {
 choose_checks() {
 	checks=$node_checks lenient=''
 	case $judged in
-	*" $node_system "*) ! is_hives_system || return 0 ;;
+	*" $node_system "*) [ "$aim_checks" != hive ] || return 0 ;;
 	# What only boots next has no part in how the running system does.
 	*) disarm_rollback ;;
 	esac
 	insist 120 root state "$run_id" || fail "$trouble"
 	if [ -n "$seen_checked" ]; then
 		checks=$seen_checks
-	elif [ -n "$undo" ] && [ -z "$node_limits" ]; then
+	elif [ "$aim_checks" = lenient ] && [ -z "$node_limits" ]; then
 		# An earlier system with no record need not pass a later one's checks. Only a
 		# limit makes it unsafe to go on without them.
 		lenient=yes

@@ -33,7 +33,7 @@ describe_change() {
 		[ ! -e "$work/$group.changed" ] || cat "$work/$group.changed"
 	done | sort -nu | while read -r dependency; do load_node "$dependency" && say "$node_label"; done | tr '\n' ,)
 	[ -z "$node_login" ] || load_login "$node_login"
-	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$goal" \
+	quote_all "WAGGLE_HOOK=$1" "WAGGLE_NODE=$node_name" "WAGGLE_HOST=$login_host" "WAGGLE_GOAL=$run_goal" \
 		"WAGGLE_OLD_SYSTEM=$old_system" "WAGGLE_NEW_SYSTEM=$node_system" "WAGGLE_CHANGED_DEPENDENCIES=${changed%,}" \
 		"WAGGLE_FAILED_STEP=$failed_step" "WAGGLE_FAILURE=$first_cause" "WAGGLE_STATUS=$ending"
 	variables=$words

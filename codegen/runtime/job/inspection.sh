@@ -1,17 +1,25 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Inspection: the workers of status and history, which change nothing on a node.
 
-# inspect_node: leaves the node's facts in $job.facts, and for an event in $job.found.
+status_node() {
+	inspect_node gather_state with_state=yes
+}
+
+history_node() {
+	inspect_node : with_state=
+}
+
+# inspect_node FUNCTION ASSIGNMENT: leaves the node's history and what FUNCTION gathers in $job.facts,
+# and for an event in $job.found.
 inspect_node() {
 	begin_job
 	if ! connect; then
 		tell_unreached
-	elif ! { : >"$job.facts" && gather history && { [ "$goal" != status ] || gather_state; }; }; then
+	elif ! { : >"$job.facts" && gather history && "$1"; }; then
 		tell_unread
 	fi
 	leave_node
-	export WAGGLE_JOB="$job" WAGGLE_GOAL="$goal" WAGGLE_SYSTEM="$node_system" WAGGLE_LABEL="$node_label" WAGGLE_SECOND_NAME="$node_second_name" WAGGLE_VARIANT="$node_specialisation"
-	weigh_facts findings >"$job.found"
+	weigh_facts findings "$2" "$job.aim" >"$job.found"
 }
 
 # gather REQUEST [ARGUMENT...]: adds its facts to the node's.
@@ -27,6 +35,7 @@ add_fact() {
 
 gather_state() {
 	gather look installed "$run_id" || return
+	tell_deployers_facts >>"$job.facts" || leave_job "cannot write to $work"
 	use_recorded_checks
 	gather failing || return
 	while next_check; do

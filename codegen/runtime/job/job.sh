@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# A node's job: look, compare, take the steps, and say how it ended.
+# A node's job: look, decide, take the steps towards its aim, and say how it ended.
 
 # deploy_node: the worker of a real run.
 deploy_node() {
@@ -14,33 +14,33 @@ deploy_node() {
 	connect || end_unreached
 	read_seconds
 	login_seconds=$((seconds - login_seconds))
-	if goal_has command && ! goal_has rolls; then
+	if [ "$aim_command" = free ]; then
 		step_exec
 		end_job 'done' "ran the command"
 	fi
 
-	decide
+	look_and_decide
 	fetch_keys
 	if [ "$verdict" = undecided ]; then
 		take_step build
-		decide
+		look_and_decide
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
 	[ -z "$warning" ] || warn "$warning"
-	[ "$verdict" = unchanged ] || goal_has command || say "$headline"
+	[ "$verdict" = unchanged ] || [ -n "$run_raw" ] || say "$headline"
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
 	! has_step copy || take_step copy
-	if goal_has changes; then
+	if moves_systems; then
 		send_tools
 		converge
-	elif goal_has keys || goal_has rolls; then
+	elif [ -n "$aim_keys$aim_command" ]; then
 		[ "$verdict" = unchanged ] || converge
 	elif has_step activate; then
 		take_step activate
 	fi
 	keep_judged
-	if [ "$verdict" = unchanged ] && [ "$node_finished" = 'done' ]; then
-		taken=$node_finished_steps
+	if [ "$verdict" = unchanged ] && [ "$aim_finished" = 'done' ]; then
+		taken=$aim_finished_steps
 		end_job 'done' "in the earlier run${pending:+; $pending}"
 	fi
 	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
@@ -50,9 +50,9 @@ deploy_node() {
 # push_node: the worker of --push-first. What fails here is tried again in turn.
 push_node() {
 	begin_job
-	[ -z "$node_failure$node_derivation" ] || return 0
+	[ -z "$node_failure$aim_builds" ] || return 0
 	connect || end_job unreachable "$trouble"
-	decide
+	look_and_decide
 	! has_step copy || { step_copy && say "copied ahead of its turn"; }
 	leave_node
 }
@@ -67,11 +67,13 @@ login_node() {
 begin_job() {
 	stamp_time
 	started=$stamp step='' taken=''
+	load_record aim "$job.aim"
 	reset_trouble
 	allow_for_login
 	reset_session
 	reset_remote
 	reset_decision
+	reset_result
 	reset_requests
 	reset_copy
 	reset_lock
@@ -83,11 +85,6 @@ begin_job() {
 	reset_verification
 	reset_rollback
 	reset_ending
-}
-
-# is_hives_system: whether the job brings the node the hive's system, and with it the hive's checks.
-is_hives_system() {
-	goal_has changes && ! goal_has keeps && [ -z "$undo" ]
 }
 
 # begin_step STEP: sets step, and announces it.

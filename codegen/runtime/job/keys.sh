@@ -1,22 +1,18 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Keys: putting secrets in place on the node.
 
-# sends_keys: whether this run uploads keys.
-sends_keys() {
-	goal_has keys && [ -n "$send_keys" ]
-}
-
 # fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
-# and all_keys_sent to the arguments of the node's "keys" request. Going back needs
-# keys only for what its reboot wipes, and goes on without those that it cannot read.
+# and all_keys_sent to the arguments of the node's "keys" request. Where only keys that a
+# reboot wipes are wanted, the job goes on without those that it cannot read.
 fetch_keys() {
 	early_keys_sent='' all_keys_sent='' key_patience=300
-	sends_keys && [ -n "$node_keys" ] && { [ -z "$undo" ] || has_step reboot; } || return 0
+	[ -n "$aim_keys" ] && [ -n "$node_keys" ] || return 0
+	[ "$aim_keys" != wiped ] || has_step reboot || return 0
 	begin_step read-keys
 	for key in $node_keys; do
 		locate_key "$key"
 		if ! prepare_key "$key"; then
-			[ -n "$undo" ] || fail "$trouble"
+			[ "$aim_keys" = wiped ] || fail "$trouble"
 			warn "if the reboot wipes this key, it stays missing: $trouble"
 			continue
 		fi
@@ -38,18 +34,13 @@ step_early_keys() {
 # been made and for what a reboot has wiped. Only a change that has passed the limits
 # may replace one.
 step_keys() {
-	key_manner=restore
-	[ -z "$disturbs" ] || ! may_replace_keys || key_manner=replace
-	if is_hives_system && [ "$rebooted:$action" != :boot ]; then
-		send_keys_as "$key_manner" required "$all_keys_sent"
+	key_treatment=restore
+	if [ -n "$disturbs" ] && [ "$aim_keys" = replace ]; then key_treatment=replace; fi
+	if [ "$aim_checks" = hive ] && [ "$rebooted:$action" != :boot ]; then
+		send_keys_as "$key_treatment" required "$all_keys_sent"
 	else
-		send_keys_as "$key_manner" optional "$all_keys_sent"
+		send_keys_as "$key_treatment" optional "$all_keys_sent"
 	fi
-}
-
-# may_replace_keys: a rollback and a reboot only restore the keys that are missing.
-may_replace_keys() {
-	[ -z "$undo" ] && ! goal_has keeps
 }
 
 # restore_keys: writes the keys that are missing, which disturbs nothing. Fails if
@@ -72,7 +63,7 @@ list_key_names() {
 # for the services that it starts, so a post-activation key cannot wait for the switch.
 supply_awaited_key() {
 	key_names=''
-	if [ -n "$all_keys_sent" ] && may_replace_keys; then
+	if [ -n "$all_keys_sent" ] && [ "$aim_keys" = replace ]; then
 		say "the activation waits for $seen_awaits, so the keys go now"
 		send_keys_as replace optional "$all_keys_sent"
 	else

@@ -3,7 +3,7 @@
 
 # wants_leftovers: whether the look has to know them, which takes one more request.
 wants_leftovers() {
-	sends_keys && may_replace_keys && { [ "$pool" = survey ] || [ -n "$prune" ]; }
+	[ "$aim_keys" = replace ] && { [ "$run_pool" = survey ] || [ -n "$aim_prunes" ]; }
 }
 
 # find_leftovers: leaves their facts in $job.leftovers.

@@ -14,7 +14,7 @@ give_up_lock() {
 
 # lock_node: takes the lock, and decides again under it.
 lock_node() {
-	goal_has changes || [ -n "$wants_lock" ] || send_tools
+	moves_systems || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
 	await_place
 	wants_lock=yes held_links='' wants_look=yes relocked=''
@@ -22,7 +22,7 @@ lock_node() {
 	wants_look=''
 	announced=${headline#copy, }
 	[ "$verdict" != unchanged ] || announced=''
-	decide "$relocked"
+	look_and_decide "$relocked"
 	held_links="$found_running $found_profile" relocked=''
 	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
 	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
@@ -93,6 +93,6 @@ yield_node() {
 	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
 	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
 	set_advice "run it again"
-	[ -z "$plan_id" ] || set_advice "make a new plan"
-	fail "${plan_id:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
+	[ -z "$aim_plan" ] || set_advice "make a new plan"
+	fail "${aim_plan:+the plan is stale: }the node was changed by someone else while this run had lost its lock"
 }

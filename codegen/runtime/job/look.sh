@@ -1,21 +1,21 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Looking: gathering the facts of a node, for compare.awk to choose its steps.
+# Looking: gathering the facts of a node, for decide to choose its steps.
 
-# decide [LOOKED]: looks and compares, and fails the node if it must not be changed. If LOOKED
-# is set, the node's last answer is the look.
+# look_and_decide [LOOKED]: fails the node if it must not be changed. If LOOKED is set, the
+# node's last answer is the look.
 # shellcheck disable=SC2120
-decide() {
+look_and_decide() {
 	begin_step look
 	look_at_node "${1-}" || fail "$trouble"
 	# An activation whose deployer has died may be about to end.
-	if [ "$seen_busy" = unlocked ] && goal_has changes; then
+	if [ "$seen_busy" = unlocked ] && moves_systems; then
 		say "waiting for an earlier activation to end"
 		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
 		look_at_node || fail "$trouble"
 	fi
 	read_found
 	note_bases "$seen_running" "$seen_profile"
-	compare || fail "cannot compare the node's state with its system"
+	decide || fail "cannot compare the node's state with its system"
 	case $verdict in
 	conflict | stale)
 		set_advice "$remedy"
@@ -27,31 +27,40 @@ decide() {
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
 	looks_as=root
-	! goal_has unprivileged || looks_as=$node_reader
+	[ -z "$aim_unprivileged" ] || looks_as=$node_reader
 	if [ -z "${1-}" ]; then
 		! wants_leftovers || find_leftovers || return
 		name_target
 		insist 120 "$looks_as" look "$looked_for" "$run_id" || return
 	fi
-	! goal_has keeps || plan_for "$seen_profile"
+	[ "$aim_boots" != installed ] || plan_for "$seen_profile"
 	set_trouble "cannot write to $work"
-	cat "$job.answer" >"$job.facts" || return
+	{ cat "$job.answer" && tell_deployers_facts; } >"$job.facts" || return
 	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
-	if [ -z "$seen_present$node_derivation" ]; then
+	if [ -z "$seen_present$aim_builds" ]; then
 		look_here request_describe "$looked_for" || return
 	fi
-	if [ -n "$node_keep_unknown" ] && [ -z "$replace_unknown$undo" ] && [ -n "$seen_profile" ] &&
+	if [ -n "$node_keep_unknown" ] && [ -z "$aim_replaces_unknown" ] && [ -n "$seen_profile" ] &&
 		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
 }
 
+# tell_deployers_facts: what only this side knows of the node in the last answer. A profile's two
+# names change places when its node gains or loses a system.
+tell_deployers_facts() {
+	[ "$seen_boot" != "$own_boot" ] || say "waggle deployer yes" || return
+	[ -z "$new_keys" ] || say "waggle new-keys yes" || return
+	case $seen_name in '' | "$node_label" | "$node_second_name") return 0 ;; esac
+	if grep -qxF -- "$seen_name" "$work/hive-names"; then say "waggle other-name in-hive"; else say "waggle other-name gone"; fi
+}
+
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
-	[ -z "$node_system" ] || [ -z "$wanted_variant" ] || looked_for=$node_system/specialisation/$wanted_variant
-	! goal_has keeps || looked_for=installed
+	[ -z "$node_system" ] || [ -z "$aim_specialisation" ] || looked_for=$node_system/specialisation/$aim_specialisation
+	[ "$aim_boots" != installed ] || looked_for=installed
 }
 
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
@@ -60,7 +69,7 @@ look_here() {
 	(eval "$serve_program${newline}begin_session waggle$target_description$newline$requests_program" && "$@") >>"$job.facts"
 }
 
-# survey_node: the worker of a survey. compare.awk leaves its findings in files.
+# survey_node: the worker of a survey. It leaves its decision in a file, and under --confirm holds the node to it.
 survey_node() {
 	begin_job
 	if [ -n "$node_failure" ]; then
@@ -73,7 +82,10 @@ survey_node() {
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
 	leave_node
-	compare || return
+	decide && say "$decision_line" >"$job.decision" || return
+	if [ -n "$confirm" ] && [ ! -e "$job.expected" ]; then
+		say "$decision_line" >"$job.expected" || rm -f "$job.decision"
+	fi
 	[ "$verdict" != conflict ] || say "error: $node_label: $problem${remedy:+${newline}hint: $remedy}" >>"$work/conflicts"
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
 	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
@@ -101,7 +113,7 @@ tell_unread() {
 list_closures() {
 	new_closure=''
 	if [ -z "$seen_present" ]; then
-		[ -z "$node_derivation" ] || return 0
+		[ -z "$aim_builds" ] || return 0
 		new_closure=$(nix-store --query --requisites "$node_system") || return
 		look_here tell_contents target "$node_system" || return
 	fi

@@ -67,7 +67,7 @@ run_reboot_hooks() {
 # ask_to_reboot: sets requested once the node has taken the request. It is safe
 # to send again, since the node reboots only out of the boot that it names.
 ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$plan_id" "$node_system"; then
+	if ask $((probe + 3)) root reboot "$old_boot" "$aim_plan" "$node_system"; then
 		requested=yes
 	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
 		fail "cannot reboot: $(last_words)"

@@ -25,7 +25,7 @@ read_found() {
 	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
 	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
-	is_hives_system || return 0
+	[ "$aim_checks" = hive ] || return 0
 	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
 		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
 }
@@ -35,31 +35,31 @@ read_found() {
 step_record() {
 	begin_step record
 	set --
-	if goal_has changes; then
-		! is_hives_system || set -- "$node_system" "$node_checks"
+	if moves_systems; then
+		[ "$aim_checks" != hive ] || set -- "$node_system" "$node_checks"
 		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
 			list_passing_checks
 			set -- "$@" "$found_running" "$passing"
 		fi
 	fi
-	aim=$node_system
+	owed_for=$node_system
 	# A change that is taken up again keeps the system that it first started from.
-	if is_among system "$found_owed" && { ! goal_has changes || [ "$found_owed_for" = "$node_system" ]; }; then
-		aim=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_variant=$found_from_variant
-		! goal_has changes || continued=yes
+	if is_among system "$found_owed" && { ! moves_systems || [ "$found_owed_for" = "$node_system" ]; }; then
+		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_variant=$found_from_variant
+		! moves_systems || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
-	describe_run
-	insist 120 root record "$node_label" "$holder" "$owed" "$aim" "$old_system" "$old_profile" "$run_fields" "$node_tools" "$@" ||
+	describe_entry
+	insist 120 root record "$node_label" "$holder" "$owed" "$owed_for" "$old_system" "$old_profile" "$run_fields" "$node_tools" "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
 
-# describe_run: sets run_fields to the deployer's part of a line in the node's history.
-describe_run() {
+# describe_entry: sets run_fields to the deployer's part of a line in the node's history.
+describe_entry() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
-	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || ! is_hives_system || alters_keys=${alters_keys:-command}
-	run_fields=$began$tab$author$tab$commit$tab${node_goal:-$goal}$tab$undoes$tab$action$tab${reboot:-$node_policy}$tab$steps$tab$alters_keys$tab$note
+	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || [ "$aim_checks" != hive ] || alters_keys=${alters_keys:-command}
+	run_fields=$began$tab$author$tab$commit$tab$aim_goal$tab$undone$tab$action$tab$aim_asked_reboot$tab$steps$tab$alters_keys$tab$note
 	# Only a live activation changes which specialisation runs.
 	new_variant=$old_variant
 	! has_step activate || [ "$action" = boot ] || new_variant=$variant
@@ -90,8 +90,8 @@ close_change() {
 	begin_step close
 	left_owed=''
 	own_part=keys
-	! goal_has rolls || own_part='command'
-	goal_has changes || { without "$own_part" "$owed" && left_owed=$remaining; }
+	[ -z "$aim_command" ] || own_part='command'
+	moves_systems || { without "$own_part" "$owed" && left_owed=$remaining; }
 	insist 120 root close "$change" "$left_owed" 'done' "$judged" || fail "cannot close the node's record: $trouble"
 	[ -n "$seen_closed" ] || return 1
 	is_among after "$left_owed" || owes=''

@@ -18,7 +18,7 @@ arm_rollback() {
 	[ -z "$may_roll_back" ] || return 0
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
-	[ -n "$node_rollback_timeout" ] && [ -z "$undo" ] || return 0
+	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ] || return 0
 	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_roll_back=yes
 }
 
@@ -80,7 +80,8 @@ roll_back() {
 take_back() {
 	aim_node_at "$fallback"
 	name_second_activation
-	case $taken in *reboot*) turn_back boot ;; *) turn_back "$action" "$old_variant" ;; esac
+	set_decision manner=back "variant=$old_variant"
+	case $taken in *reboot*) set_decision action=boot variant= ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
 	reset_reboot

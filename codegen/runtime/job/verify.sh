@@ -12,7 +12,7 @@ step_verify() {
 	:test) see_links "$node_system" '' ;;
 	*) see_links "$node_system" "$node_system" ;;
 	esac
-	case $rebooted:$action:$wanted_variant in
+	case $rebooted:$action:$aim_specialisation in
 	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
 	esac
 	note_judged

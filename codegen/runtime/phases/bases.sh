@@ -5,7 +5,7 @@
 # keep_bases: replaces the folder of those roots by one that has this run's systems too.
 # A failure only costs the next run its deltas.
 keep_bases() {
-	[ -n "$use_deltas" ] && [ -n "$compressor" ] && [ -z "$local_run" ] && goal_has changes && [ -s "$work/deployed" ] &&
+	[ -n "$use_deltas" ] && [ -n "$compressor" ] && [ -z "$local_run" ] && [ -s "$work/deployed" ] &&
 		[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
 	base_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/bases
 	set +f

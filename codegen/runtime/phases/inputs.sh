@@ -1,12 +1,17 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # What a run needs of this machine's files. Whatever is lacking is found before any connection.
 
+gather_inputs() {
+	[ -n "$dry_run" ] || check_keys
+	check_hive_files
+	open_reports
+	secure_store
+	fetch_passwords
+}
+
 # check_keys: refuses, naming every key that has no source here.
 check_keys() {
-	checksummer=sha256sum
-	# macOS has only this one.
-	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
-	sends_keys && [ -s "$work/keyed" ] && [ -z "$undo" ] || return 0
+	[ -s "$work/keyed" ] || return 0
 	need_tools base64 "${checksummer%% *}"
 	sourceless=''
 	while read -r keyed; do
@@ -33,7 +38,7 @@ check_keys() {
 # check_hive_files: finds the files of the hive that hooks and checks name, and that are
 # missing. A program must be there; any other file may be one that the command makes.
 check_hive_files() {
-	[ -s "$work/hive-files" ] && goal_has changes || return 0
+	[ -s "$work/hive-files" ] || return 0
 	lacks_program=''
 	# shellcheck disable=SC1091
 	. "$work/hive-files"

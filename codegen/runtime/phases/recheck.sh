@@ -4,7 +4,7 @@
 
 # recheck_nodes: looks at those that ended at least a second or two ago.
 recheck_nodes() {
-	goal_has changes && [ -n "$begun_nodes" ] && [ -z "$breaking_off$local_run" ] || return 0
+	[ -n "$begun_nodes" ] && [ -z "$breaking_off$local_run" ] || return 0
 	read_seconds
 	while read -r finished; do
 		! read -r finished_at <"$work/$finished.judged" || [ $((seconds - finished_at)) -lt 2 ] || say "$finished"

@@ -5,11 +5,7 @@
 # secure_store: fetches or refuses what the selected nodes need, and roots it.
 # $work/needs has a line "PATH KIND NODE" for each system, derivation and tool.
 secure_store() {
-	if goal_has systems; then
-		cat "$work/needs"
-	else
-		grep '^[^ ]* tool ' "$work/needs"
-	fi | awk '!seen[$1]++ { print $1 }' >"$work/paths"
+	awk '!seen[$1]++ { print $1 }' "$work/needs" >"$work/paths"
 	[ -z "$in_bundle" ] || verify_bundle
 	[ -s "$work/paths" ] || return 0
 	need_tools nix-store

@@ -48,15 +48,15 @@ function add_kind(word, mark, words) {
 	phrase[kinds] = words
 }
 
-function show_node(at,    file, word, why, steps, hint, line, indent) {
-	file = work "/" number[at] ".preview"
-	getline word < file
-	getline why < file
-	getline steps < file
-	getline hint < file
-	if ((getline line < file) > 0 && line != "")
-		warnings = warnings "warning: " label[at] ": " line "\n"
+function show_node(at,    file, decision, word, why, line, indent) {
+	file = work "/" number[at] ".decision"
+	getline line < file
 	close(file)
+	read_record("decision", line, decision)
+	word = decision["outcome_word"] ""
+	why = plain(decision["reasons"] "")
+	if (decision["warning"] != "")
+		warnings = warnings "warning: " label[at] ": " plain(decision["warning"] "") "\n"
 	count[word]++
 	if (rules[at] != "")
 		why = why (why == "" ? "" : "; ") "after " rules[at]
@@ -64,10 +64,10 @@ function show_node(at,    file, word, why, steps, hint, line, indent) {
 	sub(/ +$/, "", line)
 	print line
 	indent = sprintf("%" width + 6 "s", "")
-	if (steps != "")
-		print indent steps
-	if (hint != "")
-		print indent "hint: " hint
+	if (decision["spelled_steps"] != "")
+		print indent decision["spelled_steps"]
+	if (decision["remedy"] != "")
+		print indent "hint: " decision["remedy"]
 	file = work "/" number[at] ".held"
 	if ((getline line < file) > 0 && ++held)
 		print indent "held back: " plain(line)

@@ -6,15 +6,13 @@ BEGIN {
 }
 
 $1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
-	status[$1] = $4
-	step[$1] = $5
-	blocker[$1] = $6
-	owes[$1] = $7
-	hint[$1] = plain($8)
-	cause[$1] = $9
-	for (at = 10; at < NF; at++)
-		cause[$1] = cause[$1] " " $at
-	cause[$1] = plain(cause[$1] "")
+	read_record("result", $0, result)
+	status[$1] = result["status"] ""
+	step[$1] = result["step"] ""
+	blocker[$1] = result["blocker"] ""
+	owes[$1] = result["owes"] ""
+	hint[$1] = plain(result["hint"] "")
+	cause[$1] = plain(result["cause"] "")
 }
 
 END {
@@ -25,7 +23,7 @@ END {
 		if (length($3) > width && length($3) <= 32)
 			width = length($3)
 	}
-	print "\nSummary" (ENVIRON["WAGGLE_FAILED_RUN"] == "" ? "" : " of the rollback")
+	print "\n" ENVIRON["WAGGLE_TITLE"]
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)
@@ -41,16 +39,14 @@ END {
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
-	if (ENVIRON["WAGGLE_MAY_UNDO"] != "")
-		print "hint: fix the cause and retry, or undo this run with the command rollback"
+	if (ENVIRON["WAGGLE_HINT"] != "")
+		print "hint: " ENVIRON["WAGGLE_HINT"]
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)
 		rest = join(rest, ",", rule_for(line))
-	if (rest != "" && ENVIRON["WAGGLE_FAILED_RUN"] != "")
-		print "Finish it with the command rollback, and these flags:\n  --run " ENVIRON["WAGGLE_FAILED_RUN"] on_flag(rest)
-	else if (rest != "" && ENVIRON["WAGGLE_NO_RETRY"] == "")
-		print "Retry the rest with:\n  " ENVIRON["WAGGLE_RETRY"] \
+	if (rest != "" && ENVIRON["WAGGLE_RETRY"] != "")
+		print ENVIRON["WAGGLE_RETRY_LEAD"] "\n  " ENVIRON["WAGGLE_RETRY"] \
 			(ENVIRON["WAGGLE_RETRY_WHOLE"] == "" ? on_flag(rest) : "") ENVIRON["WAGGLE_RETRY_END"]
 }
 

@@ -2,12 +2,12 @@
 # The journal of results, and the report, events and job log that are written from them.
 
 open_journal() {
-	unwritten='' failed_run='' report_head="\"goal\":\"$goal\",\"reboot\":\"${reboot:-none}\",${undo:+\"rollback\":true,}"
+	unwritten='' failed_run='' report_head="\"goal\":\"$run_goal\",\"reboot\":\"${run_reboot:-none}\",$run_marks"
 	: >>"$work/journal"
 }
 
-# carry_journal: keeps the entries in memory, for the rollback that follows a failure. The
-# report stays this run's, and that rollback amends it.
+# carry_journal: keeps the entries in memory, for a run that follows this failed one. The
+# report stays this run's, and report.awk amends it.
 carry_journal() {
 	unwritten=$(print_journal) failed_run=$run_id
 }
@@ -22,8 +22,8 @@ record_event() {
 make_entry() {
 	entry=''
 	[ -n "$report$events" ] || return 0
-	entry="{\"status\":\"$result\""
-	case $result in done | unchanged) ;; *) add_member step "$result_step" && add_member cause "$result_cause" ;; esac
+	entry="{\"status\":\"$result_status\""
+	case $result_status in done | unchanged) ;; *) add_member step "$result_step" && add_member cause "$result_cause" ;; esac
 	add_member hint "$result_hint"
 	add_member system "$node_system"
 	add_member previousSystem "${node_earlier_system:-$result_old_system}"
@@ -58,8 +58,8 @@ add_list() {
 	entry="$entry,\"$1\":[${listed#,}]"
 }
 
-# add_to_journal FIELDS: adds a line, of which the last for a node counts. Only a whole
-# one ends in the run's id. What the disk does not take is kept here, and tried again.
+# add_to_journal TEXT: adds a line, of which the last for a node counts. It has the node's vertex and name, its
+# entry, and any result. Only a whole one ends in the run's id. What the disk does not take is kept here, and tried again.
 add_to_journal() {
 	unwritten=$unwritten$newline$1${tab}run-$run_id
 	! say "$unwritten" 2>/dev/null >>"$work/journal" || unwritten=''
@@ -73,7 +73,7 @@ print_journal() {
 # write_report: replaces --report with the results so far.
 write_report() {
 	[ -n "$report" ] || return 0
-	entries=$(print_journal | run_awk report -- "failed_run=run-$failed_run") &&
+	entries=$(print_journal | run_awk fields records report -- "failed_run=run-$failed_run") &&
 		say "{\"version\":1,$report_head\"nodes\":{$newline$entries$newline}}" \
 			2>/dev/null >"$report.$run_id" && mv -f -- "$report.$run_id" "$report" && return
 	rm -f -- "$report.$run_id"
@@ -86,7 +86,7 @@ write_report() {
 log_job() {
 	spent=$(((${result_ended%.*} - ${result_started%.*}) * 1000 + 1${result_ended#*.} - 1${result_started#*.}))
 	[ "$spent" -ge 0 ] || spent=0
-	case $result in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac
+	case $result_status in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac
 	printf '%s\t%s\t%s\t%d.%03d\t0\t0\t%s\t0\t%s\n' "$node" "$node_label" "$result_started" \
-		$((spent / 1000)) $((spent % 1000)) "$exit_value" "$goal" >>"$joblog"
+		$((spent / 1000)) $((spent % 1000)) "$exit_value" "$run_goal" >>"$joblog"
 }

@@ -49,7 +49,7 @@ leave_places() {
 		forget "$place" waiting
 		requeue "$recalled"
 	done
-	case $result in
+	case $result_status in
 	deferred)
 		recall ended_before "$1"
 		if [ "$recalled" -eq "$members_ended" ]; then deferred="$deferred $1"; else requeue "$1"; fi

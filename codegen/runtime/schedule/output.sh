@@ -19,9 +19,9 @@ print_batch() {
 # show FUNCTION ARGUMENT: has that print where the nodes' lines belong. What exec prints is
 # its result, and once nobody reads that, its commands are left.
 show() {
-	if goal_has command; then
+	if [ -n "$run_raw" ]; then
 		"$1" "$2" 2>/dev/null || [ -e "$work/abandoned" ] || abandon_jobs
-	elif [ "$pool" = deploy ] || [ "$pool" = push ] || [ -n "$verbose" ]; then
+	elif [ "$run_pool" = deploy ] || [ "$run_pool" = push ] || [ -n "$verbose" ]; then
 		"$1" "$2" >&2
 	fi
 }

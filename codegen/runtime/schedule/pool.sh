@@ -8,7 +8,7 @@
 # as it is needed, because each one makes every fork slower.
 
 reset_pool() {
-	pool='' failures=0 begun_nodes=''
+	failures=0 begun_nodes=''
 	open_places
 }
 
@@ -16,7 +16,8 @@ reset_pool() {
 # listed in the file FIRST. Only the pool "deploy" follows edges.
 run_pool() {
 	exec 3<>"$work/pipe" 4<"$2"
-	running=0 top_rank=0 pool=$1
+	running=0 top_rank=0
+	set_run "pool=$1"
 	open_limits
 	open_places
 	while :; do
@@ -29,7 +30,7 @@ run_pool() {
 			receive "${message%% *}" "${message#* }"
 		fi
 	done
-	pool=''
+	set_run pool=
 	exec 3<&- 4<&-
 }
 
@@ -55,7 +56,7 @@ next_vertex() {
 
 # dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
 dispatch() {
-	if [ "$pool" != deploy ]; then
+	if [ "$run_pool" != deploy ]; then
 		[ -n "$stopping" ] || launch "$1"
 		return
 	fi
@@ -78,7 +79,7 @@ dispatch() {
 launch() {
 	choose_place "$1"
 	running=$((running + 1))
-	[ "$pool" != deploy ] || forget "$1" told
+	[ "$run_pool" != deploy ] || forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
 	remember process "$1" "$!"
 }
@@ -128,7 +129,7 @@ receive() {
 		recall process "$2"
 		wait "$recalled"
 		forget "$2" process
-		[ "$pool" != deploy ] || end_node "$2"
+		[ "$run_pool" != deploy ] || end_node "$2"
 		free_place "$2"
 		;;
 	esac
@@ -151,15 +152,15 @@ let_begin() {
 end_node() {
 	load_result "$1"
 	if [ -z "$result_ended" ]; then
-		amend_result unknown "its worker was killed"
+		set_result status=unknown "cause=its worker was killed"
 		kill_child "$job.child"
 	fi
 	leave_places "$1" || return 0
 	record_end
 	write_report
-	[ -n "$accepted" ] || [ "$result" = skipped ] || count_failure
+	[ -n "$accepted" ] || [ "$result_status" = skipped ] || count_failure
 	note_deployed
-	case $result in
+	case $result_status in
 	done) release "$1" '' changed ;;
 	unchanged) release "$1" '' ;;
 	*) release "$1" "$1" ;;
@@ -169,13 +170,13 @@ end_node() {
 # count_failure: stops the run when --halt says so.
 count_failure() {
 	failures=$((failures + 1))
-	case $halt in
+	case $run_halt in
 	never) return ;;
 	first) stop_starting "the run stopped at a failure" && return ;;
-	*%) [ $((failures * 100)) -ge $((${halt%\%} * selected_count)) ] || return 0 ;;
-	*) [ "$failures" -ge "$halt" ] || return 0 ;;
+	*%) [ $((failures * 100)) -ge $((${run_halt%\%} * run_size)) ] || return 0 ;;
+	*) [ "$failures" -ge "$run_halt" ] || return 0 ;;
 	esac
-	stop_starting "the run halted at --halt soon,fail=$halt"
+	stop_starting "the run halted at --halt soon,fail=$run_halt"
 }
 
 # requeue VERTICES: gives those nodes another turn.

@@ -3,7 +3,8 @@
 BEGIN { FS = "\t" }
 
 $NF == "run-" ENVIRON["WAGGLE_RUN"] && failed_run != "run-" {
-	entry[$2] = amend(first_entry[$2] "", $4)
+	read_record("result", $0, result)
+	entry[$2] = amend(first_entry[$2] "", result["status"] "")
 	next
 }
 

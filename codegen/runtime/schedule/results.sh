@@ -7,7 +7,7 @@ reset_results() {
 
 # record_step VERTEX STEP: notes the step that a node has begun.
 record_step() {
-	[ "$pool" = deploy ] || return 0
+	[ "$run_pool" = deploy ] || return 0
 	remember step "$1" "$2"
 	[ -n "$events" ] || return 0
 	load_node "$1"
@@ -28,25 +28,14 @@ record_progress() {
 load_result() {
 	load_node "$1"
 	recall told "$1"
-	eval "take_result $recalled"
-	[ -n "$result_ended" ] || { recall step "$1" && result_step=$recalled; }
-}
-
-# take_result [WORD...]: sets the result_ values from what tell_result sends.
-take_result() {
-	result=${1-} result_cause=${2-} result_ended=${3-} result_started=${4-} result_step=${5-} result_hint=${6-}
-	result_old_system=${7-} result_old_profile=${8-} result_steps=${9-} result_pending=${10-}
-	result_owes=${11-$node_owes} result_recorded=${12-} result_continued=${13-} result_blocker=${14-}
+	reset_result
+	eval "set_result ${recalled:-owes=$node_owes}"
+	[ -n "$result_ended" ] || { recall step "$1" && set_result "step=$recalled"; }
 }
 
 # note_deployed: notes the system of a loaded result, if its node has that now.
 note_deployed() {
-	case $result in done | unchanged) [ -z "$node_system" ] || say "$node $node_system" 2>/dev/null >>"$work/deployed" ;; esac
-}
-
-# amend_result STATUS CAUSE
-amend_result() {
-	result=$1 result_cause=$2
+	case $result_status in done | unchanged) [ -z "$node_system" ] || say "$node $node_system" 2>/dev/null >>"$work/deployed" ;; esac
 }
 
 # record_skipped VERTEX BLOCKER: records a node that gets no turn. Skipped nodes come
@@ -61,14 +50,15 @@ record_skipped() {
 
 # record_skip CAUSE BLOCKER: records the loaded node as skipped.
 record_skip() {
-	result=skipped result_step='' result_cause=$1 result_blocker=$2
+	set_result status=skipped step= "cause=$1" "blocker=$2"
 	say "$node_label${tab}skipped: $1" >&2
 	record_end
 }
 
 # record_sickness CAUSE: turns the loaded result, of a node that was done, into a failure.
 record_sickness() {
-	result=failed result_step=soak result_cause=$1 ended_count=$((ended_count - 1))
+	set_result status=failed step=soak "cause=$1"
+	ended_count=$((ended_count - 1))
 	say "$node_label${tab}failed: $1" >&2
 	record_end
 	write_report
@@ -79,7 +69,7 @@ record_sickness() {
 record_beginning() {
 	[ -n "$report" ] || return 0
 	load_result "$1"
-	result_cause="the run has not seen its change end"
+	set_result "cause=the run has not seen its change end"
 	make_entry
 	add_to_journal "0$tab$node_json$tab$entry"
 	write_report
@@ -89,7 +79,7 @@ record_beginning() {
 # it makes the run fail. A node that a limit held back has had a job, and so a time.
 record_end() {
 	accepted=''
-	case $result:$node_may_be_offline:$result_ended in
+	case $result_status:$node_may_be_offline:$result_ended in
 	done:* | unchanged:*) accepted=yes reached_count=$((reached_count + 1)) ;;
 	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
 	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes ;;
@@ -99,6 +89,7 @@ record_end() {
 	[ -n "$soak" ] || forget "$node" told
 	make_entry
 	record_event end "\"node\":$node_json,\"result\":$entry"
-	add_to_journal "$node$tab$node_json$tab$entry$tab$result$tab$result_step$tab$result_blocker$tab$result_owes$tab$result_hint$tab$result_cause"
-	[ -z "$joblog" ] || [ -z "$result_ended" ] || [ "$result" = skipped ] || log_job
+	with_result join_fields result
+	add_to_journal "$node$tab$node_json$tab$entry$tab$record_line"
+	[ -z "$joblog" ] || [ -z "$result_ended" ] || [ "$result_status" = skipped ] || log_job
 }

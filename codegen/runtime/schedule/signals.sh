@@ -16,7 +16,7 @@ trap_signals() {
 	trap 'relayed=$((relayed + 1)); on_signal 130' USR1
 	trap 'relayed=$((relayed + 1)); on_signal 143' USR2
 	trap 'break_off "the output was closed"' PIPE
-	trap 'break_off "waggle was killed"; [ -n "$pool$under_way" ] || leave_at_once 143' ALRM
+	trap 'break_off "waggle was killed"; [ -n "$run_pool$under_way" ] || leave_at_once 143' ALRM
 }
 
 # note_under_way: nodes may change from here on, so no signal may cost the summary.
@@ -38,9 +38,9 @@ ignore_signals() {
 on_signal() {
 	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
 	heeded=$((heeded + 1))
-	[ -n "$pool$under_way" ] || leave_at_once "$1"
+	[ -n "$run_pool$under_way" ] || leave_at_once "$1"
 	stopping="the run was interrupted" breaking_off="the run was interrupted"
-	if [ -z "$interrupted" ] && [ "$pool" = deploy ]; then
+	if [ -z "$interrupted" ] && [ "$run_pool" = deploy ]; then
 		interrupted=$1
 		say "Interrupted: waiting for the nodes under way. Interrupt again to leave at once." >&2
 	else

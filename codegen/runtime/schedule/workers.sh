@@ -11,7 +11,7 @@ start_job() {
 	reset_messages
 	load_node "$1"
 	{
-		("${pool}_node")
+		("${run_pool}_node")
 		# What a user's command has left running may keep this pipe open.
 		say "last of $line_mark"
 	} 2>&1 | relay_lines
@@ -27,14 +27,14 @@ relay_lines() {
 		case $logged in *"last of $line_mark") is_last=yes logged=${logged%"last of $line_mark"} ;; esac
 		[ -z "$is_last" ] || [ -n "$logged" ] || break
 		case $logged in "$line_mark "*) relay_note "${logged#* }" && continue ;; esac
-		goal_has command || { tame "$logged" && logged=$tamed; }
+		[ -n "$run_raw" ] || { tame "$logged" && logged=$tamed; }
 		say "$logged" >&6
 		logged=$node_label$tab$logged
 		if [ "${#logged}" -lt 500 ]; then
 			say "line $logged" >&3
 		else
 			long_lines=$((long_lines + 1))
-			say "$logged" >"$job.$pool.$long_lines" && say "long $node.$pool.$long_lines" >&3
+			say "$logged" >"$job.$run_pool.$long_lines" && say "long $node.$run_pool.$long_lines" >&3
 		fi
 	done 6>"$job.log"
 }

@@ -15,7 +15,7 @@ log_in_once() {
 	done
 	if is_open "$1"; then
 		outcome=0
-	elif [ -s "$login.refusal" ] && { [ -n "$has_waited" ] || [ "$pool" != deploy ]; }; then
+	elif [ -s "$login.refusal" ] && { [ -n "$has_waited" ] || [ "$run_pool" != deploy ]; }; then
 		read -r shared_kind shared_refusal <"$login.refusal"
 		give_up_login "$shared_refusal" "$shared_kind"
 		outcome=1

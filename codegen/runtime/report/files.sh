@@ -33,19 +33,11 @@ protect_input() {
 record_start() {
 	[ -n "$events" ] || return 0
 	IFS= read -r layers <"$work/layers.json"
-	record_event start "\"goal\":\"$goal\",${undo:+\"rollback\":true,}\"layers\":$layers"
+	record_event start "\"goal\":\"$run_goal\",$run_marks\"layers\":$layers"
 }
 
 # begin_reports: replaces the files of an earlier run, once this one is sure to start.
 begin_reports() {
-	# A rollback's retry needs the report that this run replaces.
-	# shellcheck disable=SC3013
-	if [ -n "$undo_report" ] && [ -n "$report" ] && [ "$undo_report" -ef "$report" ]; then
-		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
-		retry_with --rollback "$report.undone"
-	elif [ -z "$undo$local_run" ] && [ -n "$report" ] && goal_has changes && goal_has systems; then
-		retry_with --resume "$report"
-	fi
 	write_report
 	[ -z "$joblog" ] ||
 		printf 'Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n' >"$joblog"

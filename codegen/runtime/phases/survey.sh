@@ -2,6 +2,18 @@
 # The survey: looking at every node without changing any. It serves --dry-run,
 # --confirm, and the checks for a stale plan and for the deployer's own reboot.
 
+# review_steps [HINT]: shows the steps and asks, as the flags say, and ends a dry run. With HINT,
+# a run that one node would refuse begins on none.
+review_steps() {
+	surveys=$dry_run$confirm$plan_id${1-}
+	[ -z "$surveys" ] || survey
+	[ -z "$dry_run$confirm" ] || show_preview
+	[ -z "$dry_run" ] || exit 0
+	[ $# -eq 0 ] || refuse_conflicts "$1"
+	check_own_reboot "$surveys"
+	[ -z "$confirm" ] || ask_to_go_on
+}
+
 # survey: looks, and refuses a stale plan.
 survey() {
 	say "Looking at the nodes" >&2
@@ -11,14 +23,13 @@ survey() {
 	[ -z "$stopping" ] || exit 2
 	while read -r surveyed; do
 		load_node "$surveyed"
-		[ -s "$job.preview" ] || refuse "$node_label: the look at this node was cut short"
-		[ -e "$job.look" ] || continue
-		IFS= read -r look <"$job.look"
+		load_record decision "$job.decision" || refuse "$node_label: the look at this node was cut short"
+		held_member=''
 		if [ -s "$job.held" ] && IFS= read -r hold <"$job.held"; then
 			to_json "$hold"
-			look="${look%?},\"held\":$json}"
+			held_member=",\"held\":$json"
 		fi
-		record_event look "\"node\":$node_json,\"look\":$look"
+		record_event look "\"node\":$node_json,\"look\":${look%?}$held_member}"
 	done <"$work/selected"
 	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r warning_line; do
 		to_json "$warning_line"
@@ -33,7 +44,7 @@ survey() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	show_waves | run_awk text goals preview -- "$work/names" is_note=1 -
+	show_waves | run_awk text fields records goals preview -- "$work/names" is_note=1 -
 }
 
 # ask_to_go_on: refuses unless the user agrees.
@@ -48,11 +59,11 @@ is_agreed() {
 	case $consent in [Yy] | [Yy][Ee][Ss]) ;; *) return 1 ;; esac
 }
 
-# refuse_conflicts: a rollback that one node would refuse begins on none.
+# refuse_conflicts HINT
 refuse_conflicts() {
 	[ -s "$work/conflicts" ] || return 0
 	cat "$work/conflicts" >&2
-	say "hint: no node was changed; to leave one out, add --on and --${undoes% *} ${undoes#* }" >&2
+	say "hint: no node was changed; $1" >&2
 	exit 2
 }
 

@@ -1,8 +1,7 @@
-# Reads the histories of the nodes whose vertices are its input, and chooses what a rollback does.
+# Aims from the nodes' histories. Reads those of the nodes whose vertices are its input, and chooses what a rollback does.
 #
 #   undoes    "run ID" or "to ID"
-#   undoing   for each node that goes back: its system, those that it may have now, its goal, its
-#             reboot flag, its name and its specialisation, parted by tabs
+#   aims      an aim for each node that goes back
 #   unread    the nodes that did not answer, and had to
 
 BEGIN {
@@ -31,7 +30,7 @@ END {
 			unread = unread (node[at] in excused ? "" : label[node[at]] "\n")
 		}
 	save(work "/undoes", manner " " run "\n")
-	save(work "/undoing", undoing)
+	save(work "/aims", aims)
 	save(work "/unread", unread)
 	save(work "/warnings", warnings)
 }
@@ -157,7 +156,7 @@ function aim_node(vertex,    at, own) {
 	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
 	# What this rollback has begun, it finishes as it began.
 	if (at && past[vertex, at, "undoes"] == manner " " run)
-		add_undoing(vertex, past[vertex, at, "system"] "", systems_of(vertex, at), past[vertex, at, "goal"] "", past[vertex, at, "policy"] != "", past[vertex, at, "variant"] "")
+		add_aim(vertex, past[vertex, at, "system"] "", systems_of(vertex, at), past[vertex, at, "goal"] "", past[vertex, at, "policy"] != "", past[vertex, at, "variant"] "")
 	else if (manner == "to")
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
@@ -198,23 +197,29 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 	if (running == "")
 		return warn(vertex, "it ran no system then, so it stays as it is")
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
-		return add_undoing(vertex, profile, known " " running, "boot", 0, "")
+		return add_aim(vertex, profile, known " " running, "boot", 0, "")
 	if (now[vertex, "profile"] == profile && !was_installed && !has_rebooted)
-		return add_undoing(vertex, running, known, "test", 0, variant)
+		return add_aim(vertex, running, known, "test", 0, variant)
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
 	if (has_rebooted && variant != "")
 		warn(vertex, "it goes back to its base system, and not to the specialisation " plain(variant) ", as it may have to reboot")
-	add_undoing(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
+	add_aim(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
 }
 
-function add_undoing(vertex, old, known, own_goal, may_reboot, variant,    at) {
+function add_aim(vertex, old, known, action, may_reboot, variant,    at, aim) {
 	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at)); )
 		at--
 	if (at && past[vertex, at, "result"] ~ /^(failed|rolled-back)$/ && old != now[vertex, "running"])
 		warn(vertex, "the system that it goes back to has failed in " describe_run(vertex, at) "; --to RUN goes further back")
-	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || own_goal !~ /^(switch|boot|test)$/)
+	if (old !~ /^(\/[-+.?=_A-Za-z0-9]+)+$/ || action !~ /^(switch|boot|test)$/)
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
-	undoing = undoing old "\t" known "\t" own_goal "\t" (may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : "") "\t" label[vertex] \
-		"\t" (own_goal == "boot" ? "" : variant == "" || may_reboot ? "/" : variant) "\n"
+	aim["node"] = label[vertex]
+	place_system(aim, aim["goal"] = action, aim["system"] = old)
+	aim["specialisation"] = action == "boot" ? "" : variant == "" || may_reboot ? "/" : variant
+	aim["asked_reboot"] = may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : ""
+	aim["replaces"] = known
+	aim["replaces_both"] = "yes"
+	aim["replaces_hint"] = "history shows what has happened since; choose a run with --to, or add --force to undo this one all the same"
+	aims = aims record_line("aim", aim) "\n"
 }

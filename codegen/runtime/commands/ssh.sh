@@ -1,9 +1,12 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# The goal ssh: a login by the node's route, for the user's own shell or command.
+# The command ssh: a login by the node's route, for the user's own shell or command.
 
 # lend_login: runs that, and exits as ssh does.
 lend_login() {
-	[ "$selected_count" -eq 1 ] || refuse "ssh takes one node, and $selected_count are selected" "name the node, or use exec for several"
+	aim_by_hive unordered command=free
+	forget_hive
+	set_run raw=yes
+	[ "$run_size" -eq 1 ] || refuse "ssh takes one node, and $run_size are selected" "name the node, or use exec for several"
 	secure_store
 	run_pool login "$work/selected"
 	[ -z "$interrupted" ] || exit "$interrupted"

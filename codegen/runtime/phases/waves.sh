@@ -1,21 +1,22 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Waves: the deploy goes batch by batch, and a batch must stay well before the next one starts.
 
-# deploy_waves: deploys the selected nodes. After a stop, each wave's nodes are recorded as skipped.
-deploy_waves() {
+# reach_aims: runs the job of each selected node. After a stop, each wave's nodes are recorded as skipped.
+reach_aims() {
+	note_under_way
 	wave=1 waved_count=0 reached_before=0 opening=$work/first
 	while :; do
-		[ "$wave_count" -eq 1 ] || [ -n "$stopping" ] || announce_wave
+		[ "$run_waves" -eq 1 ] || [ -n "$stopping" ] || announce_wave
 		reached_before=$reached_count
 		run_pool deploy "$opening"
-		[ "$wave" -lt "$wave_count" ] || return 0
+		[ "$wave" -lt "$run_waves" ] || return 0
 		[ -n "$stopping" ] || close_wave
 		wave=$((wave + 1)) opening=$work/$wave.gate
 	done
 }
 
 announce_wave() {
-	say "Wave $wave of $wave_count" >&2
+	say "Wave $wave of $run_waves" >&2
 	record_event wave "\"wave\":$wave"
 }
 
@@ -30,7 +31,7 @@ close_wave() {
 	elif [ -n "$soak" ]; then
 		soak_waves
 	fi
-	[ -n "$stopping" ] || [ -z "$confirm" ] || is_agreed "Go on with wave $((wave + 1)) of $wave_count?" ||
+	[ -n "$stopping" ] || [ -z "$confirm" ] || is_agreed "Go on with wave $((wave + 1)) of $run_waves?" ||
 		stop_starting "wave $((wave + 1)) was not confirmed"
 }
 
@@ -38,7 +39,7 @@ close_wave() {
 soak_waves() {
 	for soaked in $wave_nodes; do
 		load_result "$soaked"
-		case $result in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
+		case $result_status in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
 	done
 	say "Soaking wave $wave for $soak" >&2
 	record_event soak "\"wave\":$wave,\"seconds\":$soak_seconds"
@@ -78,6 +79,6 @@ pause_soak() {
 # show_waves: prints them, and what happens between them.
 show_waves() {
 	[ ! -e "$work/waves" ] || cat "$work/waves"
-	[ -z "$soak" ] || [ "$wave_count" -eq 1 ] || say "Each wave but the last must stay well for $soak."
+	[ -z "$soak" ] || [ "$run_waves" -eq 1 ] || say "Each wave but the last must stay well for $soak."
 	[ -z "$undo_on_failure" ] || say "A failure takes back every node that the run has changed."
 }

@@ -1,0 +1,41 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The goals that bring the hive's systems to the nodes.
+
+# deploy FIELD=VALUE...: for switch, boot and test. The fields say where the system belongs.
+deploy() {
+	need_nix
+	aim_by_hive ordered copies=yes keys=replace checks=hive may_revert=yes "$@"
+	[ -n "$undo_on_failure" ] || forget_hive
+	describe_run "$message_text" "$revision"
+	gather_inputs
+	review_steps
+	[ -z "$report" ] || [ -n "$local_run" ] || retry_with --resume "$report"
+	begin_run
+	push_ahead
+	reach_aims
+	recheck_nodes
+	if [ -n "$undo_on_failure" ] && has_failed_midway; then
+		end_run_without_retry
+		take_run_back
+	elif [ -z "$undo_on_failure$local_run" ] && [ "$failures" -gt 0 ] && [ -n "$begun_nodes" ]; then
+		end_run "fix the cause and retry, or undo this run with the command rollback"
+	else
+		end_run
+	fi
+	keep_bases
+	leave
+}
+
+# bring_systems FIELD=VALUE...: for push and dry-activate, which change no node.
+bring_systems() {
+	need_nix
+	aim_by_hive ordered copies=yes "$@"
+	forget_hive
+	gather_inputs
+	review_steps
+	begin_run
+	push_ahead
+	reach_aims
+	end_run
+	leave
+}

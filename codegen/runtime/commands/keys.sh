@@ -1,0 +1,14 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The goal keys: the nodes get their keys, and keep their systems.
+
+upload_keys() {
+	aim_by_hive ordered keys=replace
+	forget_hive
+	describe_run "$message_text" "$revision"
+	gather_inputs
+	review_steps
+	begin_run
+	reach_aims
+	end_run
+	leave
+}

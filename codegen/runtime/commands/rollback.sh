@@ -1,0 +1,96 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Undoing a run: the command rollback, --rollback REPORT, and --rollback-on-failure.
+#
+# To go by the nodes' histories, the nodes are selected twice: once to read those, and then,
+# in a new workspace and in reverse order, the ones that have to go back.
+
+# aim_back PRODUCER [ARGUMENT...]: has that producer give aims, with what all ways back have in common.
+aim_back() {
+	"$@" copies=yes returns=yes keys=wiped checks=lenient replaces_unknown=yes
+	forget_hive
+	set_run 'marks="rollback":true,'
+}
+
+roll_back_by_history() {
+	need_nix
+	aim_by_hive unordered
+	secure_store
+	fetch_passwords
+	choose_way_back "$undo_choice" "$work/selected"
+	[ -s "$work/aims" ] || [ -s "$work/unread" ] || exit 0
+	[ -s "$work/aims" ] || exit 1
+	retry_with "--${undoes% *}" "${undoes#* }"
+	reopen_run aims unread warnings
+	aim_back aim_by_list "asked_reboot=$reboot" "force=$force"
+	describe_run "$message_text" '' "$undoes"
+	gather_inputs
+	review_steps "to leave one out, add --on and --${undoes% *} ${undoes#* }"
+	go_back
+}
+
+roll_back_by_report() {
+	need_nix
+	retry_with --rollback "$undo_report"
+	aim_back aim_by_report "$undo_report" "asked_reboot=$reboot" "force=$force"
+	if [ "$run_size" -eq 0 ]; then
+		say "That run has left no node changed, so there is nothing to roll back."
+		exit 0
+	fi
+	describe_run "$message_text" '' report
+	gather_inputs
+	review_steps
+	# The retry needs the report that this run replaces.
+	# shellcheck disable=SC3013
+	if [ -n "$report" ] && [ "$undo_report" -ef "$report" ]; then
+		cat "$work/earlier" >"$report.undone" || refuse "cannot write $report.undone"
+		retry_with --rollback "$report.undone"
+	fi
+	go_back
+}
+
+go_back() {
+	begin_run
+	reach_aims
+	recheck_nodes
+	end_run
+	keep_bases
+	leave
+}
+
+# take_run_back: after a failure, undoes this very run. Its report stays, and is amended.
+take_run_back() {
+	keep_bases
+	say "${newline}Taking back every node that this run has changed" >&2
+	trap_signals
+	note_changes_made
+	carry_journal
+	start_again
+	say "$begun_nodes" | grep . | sort -nu >"$work/begun" || refuse "cannot write to $work"
+	choose_way_back "run $run_id" "$work/begun"
+	[ -s "$work/aims" ] || leave 1
+	reopen_run aims unread warnings
+	aim_back aim_by_list "asked_reboot=${reboot:+if-needed}"
+	describe_run "after a failure" '' "$undoes"
+	set_run halt=never
+	reset_pool
+	reset_results
+	record_start
+	reach_aims
+	recheck_nodes
+	word_summary "Summary of the rollback" "Finish it with the command rollback, and these flags:" "--run $failed_run"
+	end_run
+}
+
+# choose_way_back CHOICE FILE: reads the histories of the nodes that FILE lists, and writes their aims.
+# CHOICE is "run ID", "to ID" or nothing. Sets undoes to what it comes to.
+choose_way_back() {
+	inspect_nodes history "$2"
+	(
+		export WAGGLE_CHOICE="$1" WAGGLE_MAY_REBOOT=yes
+		! was_given --no-reboot || WAGGLE_MAY_REBOOT=''
+		run_awk text fields records goals history actions by-history -- "$2"
+	) >&2 && read -r undoes <"$work/undoes" || exit "$refusal_status"
+	[ ! -s "$work/aims" ] || return 0
+	say "No selected node that answers has anything to take back."
+	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2
+}

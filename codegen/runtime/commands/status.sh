@@ -1,0 +1,17 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The commands status and history. Their findings are events, which waggle draws as tables.
+
+# show_findings status|history: writes an event for each selected node, to standard output unless --events names a file.
+show_findings() {
+	aim_by_hive unordered
+	forget_hive
+	gather_inputs
+	inspect_nodes "$1" "$work/selected"
+	while read -r inspected; do
+		load_node "$inspected"
+		IFS= read -r findings 2>/dev/null <"$job.found" || refuse "$node_label: the look at this node was cut short"
+		findings="\"node\":$node_json,$findings"
+		if [ -n "$events" ]; then record_event "$1" "$findings"; else say "{\"version\":1,\"event\":\"$1\",$findings}"; fi || exit 2
+	done <"$work/selected"
+	exit 0
+}

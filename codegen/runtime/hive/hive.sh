@@ -1,0 +1,33 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The hive: selecting and ordering its nodes.
+
+# select_nodes ordered|unordered|reversed WAVES CANARIES REPORT PROGRAM...: has those awk programs, a producer of aims,
+# start from the aim that is set. They leave a file for each selected node, aim, login and key, and fill in the run.
+select_nodes() {
+	order=layers is_reversed=''
+	[ -z "$eager" ] || order=eager
+	case $1 in unordered) order=none ;; reversed) is_reversed=yes ;; esac
+	hive_path=$(CDPATH='' cd -- "$hive_dir" && pwd) || refuse "--hive-dir: cannot enter $hive_dir"
+	ln -s "$hive_path" "$work/hive" || refuse "cannot write to $work"
+	# The selector goes by a file, since a retry may name thousands of nodes.
+	say "$selector" >"$work/selector"
+	say "$may_be_offline" >"$work/offline"
+	say "$unlimited" >"$work/unlimited"
+	say "$3" >"$work/canary"
+	with_aim join_fields aim
+	hive | (
+		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_UNLIMITED="${unlimited:+yes}" \
+			WAGGLE_ORDER="$order" WAGGLE_REVERSED="$is_reversed" WAGGLE_WAVES="$2" WAGGLE_CANARY="${3:+yes}" \
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_AIM="$record_line" WAGGLE_REPORT="$4"
+		shift 4
+		run_awk text fields records goals reboots select waves order kinds files hive "$@" --
+	) >&2 || exit "$refusal_status"
+	IFS= read -r run_line <"$work/run" || exit "$refusal_status"
+	amend_record run "$run_line"
+	load_node_programs
+}
+
+# forget_hive: for a run that selects no more. A large hive's text would make every fork slower.
+forget_hive() {
+	unset -f hive
+}

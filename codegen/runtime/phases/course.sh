@@ -1,0 +1,45 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The course of a run, from its outline to its exit.
+
+# begin_run: prints the layers and the steps that each node may get, and replaces an earlier run's reports.
+begin_run() {
+	load_goal "$run_goal"
+	case $run_goal:$run_reboot in
+	reboot:* | *:) outline=$goal_outline ;;
+	*:all) outline="copy, set profile, activate for $run_goal, reboot, verify" ;;
+	*) outline="copy, set profile, activate, reboot if needed, verify" ;;
+	esac
+	{
+		cat "$work/layers"
+		show_waves
+		say "Steps, where a node needs them: $outline"
+	} >&2
+	begin_reports
+}
+
+push_ahead() {
+	[ -z "$push_first" ] || run_pool push "$work/selected"
+}
+
+# has_failed_midway: whether a node has failed after some change began, in a run that somebody still waits for.
+has_failed_midway() {
+	[ "$failures" -gt 0 ] && [ -n "$begun_nodes" ] && [ -z "$breaking_off" ]
+}
+
+# end_run [HINT]: tells how the run has ended.
+end_run() {
+	ignore_signals
+	summarise "${1-}"
+	release_sites
+}
+
+end_run_without_retry() {
+	word_summary Summary '' ''
+	end_run
+}
+
+# leave [STATUS]: exits with that, or as the summary has found.
+leave() {
+	record_event finish "\"exit\":${1:-$exit_status}"
+	exit "${1:-$exit_status}"
+}
