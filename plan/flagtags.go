@@ -27,6 +27,7 @@ type Flag struct {
 
 	IsList, AltersSteps, IsForDeploys bool
 	isSaved, isResolved               bool
+	field                             string
 }
 
 // An Assignment is a variable of the script, and what a switch sets it to.
@@ -55,7 +56,7 @@ func flagOf(field reflect.StructField) Flag {
 	tag := field.Tag.Get
 	is := strings.Fields(tag("is"))
 	f := Flag{
-		Name: nameOf(field), Placeholder: tag("placeholder"), Usage: usageOf(field),
+		field: field.Name, Name: nameOf(field), Placeholder: tag("placeholder"), Usage: usageOf(field),
 		Initial: tag("initial"), By: tag("by"), Form: forms[tag("value")], Only: strings.Fields(tag("only")),
 		IsList: field.Type.Kind() == reflect.Slice, AltersSteps: slices.Contains(is, "steps"),
 		IsForDeploys: slices.Contains(is, "deploy") || tag("only") != "",
@@ -159,7 +160,7 @@ func Args(group any) []string {
 func (s Settings) With(group any) Settings {
 	for field, value := range fieldsOf(group) {
 		if flag, _ := FlagNamed(nameOf(field)); flag.isSaved && !value.IsZero() {
-			reflect.ValueOf(&s).Elem().FieldByName(field.Name).Set(value)
+			reflect.ValueOf(&s).Elem().FieldByName(flag.field).Set(value)
 		}
 	}
 	return s
