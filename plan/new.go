@@ -178,7 +178,7 @@ func withAccess(from hive.Node, local bool) Node {
 		n.AsksPassword = false
 		return n
 	}
-	n.Escalate = towardsOwner(escalationOf(from.PrivilegeEscalationCommand), owner, from.NamesOwnerLast)
+	n.Escalate = towardsOwner(escalationOf(from), owner, from.NamesOwnerLast)
 	n.SudoPasswordCommand = from.SudoPasswordCommand
 	// sudo asks root for no password.
 	n.AsksPassword = n.AsksPassword && n.SudoPasswordCommand == nil && user != "root"
@@ -208,9 +208,10 @@ var (
 
 // escalationOf gives the program and its arguments. Colmena has the node's shell
 // read them, so hives also hold [ "sudo -H" ], [ "" ] and [ "A=b" "sudo" ].
-func escalationOf(written []string) (words []string) {
-	for _, word := range written {
-		if len(words) == 0 || joinedWords.MatchString(word) {
+// The evaluator has already split the sudo of deploy-rs, which names the owner last.
+func escalationOf(from hive.Node) (words []string) {
+	for _, word := range from.PrivilegeEscalationCommand {
+		if !from.NamesOwnerLast && (len(words) == 0 || joinedWords.MatchString(word)) {
 			words = append(words, strings.Fields(word)...)
 		} else {
 			words = append(words, word)

@@ -25,6 +25,9 @@ func TestHowALoginBecomesTheOwner(t *testing.T) {
 	} {
 		n := hive.Node{TargetHost: "web", TargetUser: c.login, PrivilegeEscalationCommand: []string{c.command}, NamesOwnerLast: c.ownerLast}
 		n.Part.Kind, n.Target.Owner = c.kind, c.owner
+		if c.ownerLast {
+			n.PrivilegeEscalationCommand = strings.Fields(c.command)
+		}
 		if got := strings.Join(withAccess(n, false).Escalate, " "); got != c.want {
 			t.Errorf("%+v gives %q", c, got)
 		}

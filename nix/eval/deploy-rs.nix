@@ -117,7 +117,7 @@ let
       options = {
         targetHost = node.hostname or (throw "the node has no hostname");
         targetUser = s.sshUser;
-        privilegeEscalationCommand = [ s.sudo ];
+        privilegeEscalationCommand = if builtins.isString s.sudo then import ./words.nix s.sudo else throw "sudo has to be a string";
         buildOnTarget = flag "remoteBuild";
         activationTimeout =
           if s.activationTimeout != null then
