@@ -15,7 +15,7 @@ func TestOnlySilenceCountsAsOffline(t *testing.T) {
 	via := func(hop string) string { return optional + `jumpHost = "` + hop + `";` }
 	router := f.Host(lab.Spec{Name: "router"})
 	strict := f.Host(lab.Spec{Name: "strict", SSHDConfig: "AllowTcpForwarding no"})
-	f.Host(lab.Spec{Name: "wary", SSHDConfig: "MaxAuthTries 1\nAuthorizedKeysFile none\nBanner /etc/banner"}).WriteFile("/etc/banner", "ssh: connect to host wary port 22: Connection refused\n")
+	f.Host(lab.Spec{Name: "wary", SSHDConfig: "MaxAuthTries 0\nBanner /etc/banner"}).WriteFile("/etc/banner", "ssh: connect to host wary port 22: Connection refused\n")
 	f.Add(lab.Spec{Name: "stopped", Behind: router}, via("router")).StopSSH()
 	f.Add(lab.Spec{Name: "silent", Behind: router}, via("router")+`sshOptions = [ "-o" "ConnectTimeout=2" ];`).Silence()
 	f.Add(lab.Spec{Name: "forbidden", Behind: strict}, via("strict"))
