@@ -7,32 +7,54 @@ import (
 
 const generatedRecords = "# The readers and writers of records. Generated from codegen/records.go, which describes the fields.\n"
 
-// recordsShell gives three functions for each record: reset_NAME empties it, set_NAME takes
-// words NAME=VALUE into it, and with_NAME runs a command with those words as its last arguments.
-func recordsShell(records ...record) string {
-	var b strings.Builder
-	b.WriteString(generatedRecords)
-	for _, r := range records {
-		fmt.Fprintf(&b, "\nreset_%s() {\n%s}\n", r.name, r.forEachField("\t%[2]s=''\n"))
-		fmt.Fprintf(&b, "\nset_%s() {\n\twhile [ $# -gt 0 ]; do\n\t\tcase $1 in\n%s\t\tesac\n\t\tshift\n\tdone\n}\n", r.name, r.forEachField("\t\t%[1]s=*) %[2]s=${1#*=} ;;\n"))
-		fmt.Fprintf(&b, "\nwith_%s() {\n\t\"$@\"%s\n}\n", r.name, r.forEachField(" \\\n\t\t${%[2]s:+\"%[1]s=$%[2]s\"}"))
-	}
-	return b.String()
+// deployerRecordsShell gives base/records.sh.
+func deployerRecordsShell() string {
+	return generatedRecords + aimRecord.reader() + decisionRecord.reader() + runRecord.reader() + resultRecord.reader() + resultRecord.writer()
 }
 
-// forEachField joins a format's text for each field. It is given the field's name and its variable.
-func (r record) forEachField(format string) (text string) {
-	for _, field := range r.fields {
-		text += fmt.Sprintf(format, field, r.prefix+field)
+// recordsAwk gives base/records.awk, which tells base/fields.awk the fields of each record.
+func recordsAwk() string {
+	var b strings.Builder
+	for _, r := range []record{aimRecord, decisionRecord, runRecord, resultRecord} {
+		fmt.Fprintf(&b, "\tdefine_record(%q, %q)\n", r.name, strings.Join(r.names(), " "))
+	}
+	return generatedRecords + "\nBEGIN {\n" + b.String() + "}\n"
+}
+
+// reader gives reset_NAME, which empties the record, and set_NAME, which takes words NAME=VALUE into it.
+func (r record) reader() string {
+	return fmt.Sprintf(`
+reset_%[1]s() {
+%[2]s}
+
+set_%[1]s() {
+	while [ $# -gt 0 ]; do
+		case $1 in
+%[3]s		esac
+		shift
+	done
+}
+`, r.name, r.forEachVariable("\t%[2]s=''\n"), r.forEachVariable("\t\t%[1]s=*) %[2]s=${1#*=} ;;\n"))
+}
+
+// writer gives with_NAME, which runs a command with the record's words as its last arguments.
+func (r record) writer() string {
+	return fmt.Sprintf("\nwith_%s() {\n\t\"$@\"%s\n}\n", r.name, r.forEachVariable(" \\\n\t\t${%[2]s:+\"%[1]s=$%[2]s\"}"))
+}
+
+// forEachVariable joins a format's text for each. It is given the field's name and the variable's.
+func (r record) forEachVariable(format string) (text string) {
+	for _, f := range r.fields {
+		if f.hasVariable {
+			text += fmt.Sprintf(format, f.name, r.prefix+f.name)
+		}
 	}
 	return text
 }
 
-// recordsAwk tells base/fields.awk the fields of each record.
-func recordsAwk(records ...record) string {
-	var b strings.Builder
-	for _, r := range records {
-		fmt.Fprintf(&b, "\tdefine_record(%q, %q)\n", r.name, strings.Join(r.fields, " "))
+func (r record) names() (names []string) {
+	for _, f := range r.fields {
+		names = append(names, f.name)
 	}
-	return generatedRecords + "\nBEGIN {\n" + b.String() + "}\n"
+	return names
 }

@@ -21,15 +21,15 @@ func generatedFiles() map[string]string {
 		"base/goals.awk":   goalsAwk(),
 		"base/settings.sh": settingsFile(),
 		"base/usage.sh":    usageFile(),
-		"base/records.sh":  recordsShell(deployerRecords...),
-		"base/records.awk": recordsAwk(deployerRecords...),
+		"base/records.sh":  deployerRecordsShell(),
+		"base/records.awk": recordsAwk(),
 	}
 }
 
-// sources holds the text of each file of the runtime, by its path below the folder runtime.
+// sources holds each file of the runtime as it goes into a script, by its path below the folder runtime.
 var sources = sync.OnceValues(func() (map[string]string, error) {
 	all := generatedFiles()
-	return all, fs.WalkDir(writtenFiles, "runtime", func(file string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(writtenFiles, "runtime", func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -37,6 +37,12 @@ var sources = sync.OnceValues(func() (map[string]string, error) {
 		all[strings.TrimPrefix(file, "runtime/")] = string(text)
 		return err
 	})
+	for file, text := range all {
+		if path.Ext(file) == ".sh" && err == nil {
+			all[file], err = withoutLocals(file, text)
+		}
+	}
+	return all, err
 })
 
 // sourcesLike lists the files that match a pattern, in order.

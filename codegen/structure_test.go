@@ -228,3 +228,15 @@ func TestTheWorkspacesFilesAreListed(t *testing.T) {
 		}
 	}
 }
+
+func TestNoFloorReadsUpwards(t *testing.T) {
+	p := deployer(t)
+	owners := p.filesBy(set)
+	for _, f := range p {
+		for name := range f.reads {
+			if owner := owners[name]; len(owner) > 0 && floorOf(owner[0]) < floorOf(f.file) {
+				t.Errorf("%s reads %s, which is set above it in %s", f.file, name, owner[0])
+			}
+		}
+	}
+}

@@ -12,7 +12,8 @@ const givenHistories = `history_node() {
 	{ cat "$node_name" && say "${node_may_be_offline:+waggle excused yes}"; } >"$job.facts"
 }
 reopen_run() {
-	while IFS= read -r listed; do read_record aim "$listed" && say "$aim_system $aim_goal $aim_asked_reboot $aim_node"; done <"$work/aims"
+	echo '{ read_record("aim", $0, aim); print aim["system"], aim["goal"], aim["asked_reboot"], aim["node"] }' >"$work/show.awk"
+	run_awk fields records show -- "$work/aims"
 	sed -n 's/\(has failed in run [0-9]*\).*/\1/p' "$work/warnings"
 	exit 0
 }

@@ -6,9 +6,9 @@
 aim_by_hive() {
 	wanted_order=$1
 	shift
+	[ "$spelled_goal" != switch ] || set -- "$@" switches_first=yes
 	begin_aim "goal=$goal" "asked_reboot=$reboot" "force=$force" "prunes=$prune" "plan=$plan_id" "replaces_unknown=$replace_unknown" \
 		"specialisation=$specialisation" "installs_loader=$installs_loader" "$@"
-	[ "$spelled_goal" != switch ] || set_aim switches_first=yes
 	[ -z "$resume" ] || read_earlier_report "$resume"
 	select_nodes "$wanted_order" "$waves" "$canary" "$resume" readjson earlier resume actions aims by-hive
 }
@@ -28,11 +28,10 @@ aim_by_list() {
 	select_nodes reversed '' '' '' actions aims by-list
 }
 
-# begin_aim FIELD=VALUE...: sets what the aims of all nodes have in common.
+# begin_aim FIELD=VALUE...: sets record_line to what the aims of all nodes have in common.
 begin_aim() {
-	reset_aim
-	set_aim "takes_over=$take_over" "never_reboots=$local_run" "$@"
-	[ -n "$send_keys" ] || set_aim keys=
+	[ -n "$send_keys" ] || set -- "$@" keys=
+	join_fields aim "takes_over=$take_over" "never_reboots=$local_run" "$@"
 }
 
 # read_earlier_report FILE: copies it to the workspace. waggle hands over one that it has decoded.

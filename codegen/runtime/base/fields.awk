@@ -5,10 +5,11 @@ function define_record(record, names,    at, list) {
 		is_field[record, field_name[record, at] = list[at]] = 1
 }
 
-# read_record(record, line, value): fills value[NAME] anew, with the fields that it knows.
-function read_record(record, line, value,    at, word, key) {
+# read_record(record, line, value): fills value[NAME] anew, with the fields that it knows. Of two words for one, the later counts.
+function read_record(record, line, value,    count, at, word, key) {
 	split("", value)
-	for (at = split(line, word, "\t"); at > 0; at--) {
+	count = split(line, word, "\t")
+	for (at = 1; at <= count; at++) {
 		key = substr(word[at], 1, index(word[at], "=") - 1)
 		if ((record, key) in is_field)
 			value[key] = substr(word[at], length(key) + 2) ""

@@ -78,12 +78,13 @@ function spell_size(bytes,    units, unit) {
 
 # why(): the reasons for the verdict, with the first few packages that change. A new package
 # changes the units that run it too, so units and files are named only when no package changes.
-function why(    text, part) {
+function why(    text, part, parts) {
 	if (verdict == "undecided")
 		return ("excused" in fact ? "may be offline; " : "") "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
 	if (problem != "")
 		return problem
-	text = changes ? first_few(change, changes) : first_few(part, changed_contents(part))
+	parts = changes ? 0 : changed_contents(part)
+	text = changes ? first_few(change, changes) : first_few(part, parts)
 	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
 }
 

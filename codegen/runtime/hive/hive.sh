@@ -2,7 +2,7 @@
 # The hive: selecting and ordering its nodes.
 
 # select_nodes ordered|unordered|reversed WAVES CANARIES REPORT PROGRAM...: has those awk programs, a producer of aims,
-# start from the aim that is set. They leave a file for each selected node, aim, login and key, and fill in the run.
+# start from the aim in $record_line. They leave a file for each selected node, aim, login and key, and fill in the run.
 select_nodes() {
 	order=layers is_reversed=''
 	[ -z "$eager" ] || order=eager
@@ -14,7 +14,6 @@ select_nodes() {
 	say "$may_be_offline" >"$work/offline"
 	say "$unlimited" >"$work/unlimited"
 	say "$3" >"$work/canary"
-	with_aim join_fields aim
 	hive | (
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_UNLIMITED="${unlimited:+yes}" \
 			WAGGLE_ORDER="$order" WAGGLE_REVERSED="$is_reversed" WAGGLE_WAVES="$2" WAGGLE_CANARY="${3:+yes}" \

@@ -4,7 +4,7 @@
 
 # reset_lock: sets change to the name under which the job locks and records.
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' lacks_place=$starts_early
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' lacks_place=$run_crowded
 }
 
 # give_up_lock: the job does not take the lock again.

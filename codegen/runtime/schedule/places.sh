@@ -3,7 +3,7 @@
 # more job start early. That job logs in and copies, and waits for a place before it takes a lock.
 
 open_places() {
-	early_jobs='' early_count=0 away_jobs='' away_count=0 starts_early=''
+	early_jobs='' early_count=0 away_jobs='' away_count=0
 }
 
 has_room() {
@@ -14,10 +14,14 @@ has_place() {
 	[ "$parallel" -eq 0 ] || [ $((running - early_count)) -lt "$parallel" ]
 }
 
-# choose_place VERTEX: sets starts_early for a job that is about to start.
+# choose_place VERTEX: tells a job that is about to start whether it has a place.
 choose_place() {
-	starts_early=''
-	has_place || starts_early=yes early_jobs="${early_jobs:+$early_jobs }$1" early_count=$((early_count + 1))
+	if has_place; then
+		set_run crowded=
+	else
+		set_run crowded=yes
+		early_jobs="${early_jobs:+$early_jobs }$1" early_count=$((early_count + 1))
+	fi
 }
 
 # note_away VERTEX: that node is rebooting.
