@@ -8,8 +8,14 @@ import (
 	"waggle/tests/lab"
 )
 
-// shortOfRoom has Nix collect garbage whenever it can, and take paths from the folder /cache.
-const shortOfRoom = "min-free = 1000000000000000\nrequire-sigs = false\nsubstituters = file:///cache"
+// runShortOfRoom has the hosts' Nix collect garbage whenever it can, and take paths from the folder /cache.
+func runShortOfRoom(hosts ...*lab.Host) {
+	for _, h := range hosts {
+		h.Sh(`printf '%s\n' "$@" >>/etc/nix/nix.conf`, "min-free = 1000000000000000", "require-sigs = false", "substituters = file:///cache")
+		// A daemon reads them when it starts.
+		h.PowerOn()
+	}
+}
 
 // fillCache puts the deployer's store paths that match a pattern into the hosts' /cache.
 func fillCache(d *lab.Deployer, pattern string, hosts ...*lab.Host) {
@@ -23,9 +29,10 @@ func TestShipToANodeBelowMinFree(t *testing.T) {
 	const check = `healthChecks.cmd = [ { cmd = [ "/bin/sh" (builtins.toFile "check" "test -e ${builtins.toFile "tool-cached" ""}") ]; } ];`
 	f := fixture.New(t)
 	d := f.Deployer
-	web := f.Add(lab.Spec{Name: "web", NixConf: shortOfRoom}, check)
-	guest := f.Add(lab.Spec{Name: "guest", NixConf: shortOfRoom, User: "ann", Sudo: lab.SudoRefuses}, `targetUser = "ann";`)
-	builder := f.Add(lab.Spec{Name: "builder", NixConf: shortOfRoom}, "buildOnTarget = true;")
+	web := f.Add(lab.Spec{Name: "web"}, check)
+	guest := f.Add(lab.Spec{Name: "guest", User: "ann", Sudo: lab.SudoRefuses}, `targetUser = "ann";`)
+	builder := f.Add(lab.Spec{Name: "builder"}, "buildOnTarget = true;")
+	runShortOfRoom(web, guest, builder)
 	f.SetSystem(lab.System{Packages: []string{"cached", "sent"}, Units: map[string]string{"a.service": "cached"}})
 	d.Waggle("build", "--on", "web").Expect(0)
 	fillCache(d, "*-cached", web, guest)
@@ -47,8 +54,9 @@ func TestShipToANodeBelowMinFree(t *testing.T) {
 
 func TestShipThroughASiteBelowMinFree(t *testing.T) {
 	f := fixture.New(t)
-	router := f.Add(lab.Spec{Name: "router", NixConf: shortOfRoom}, "")
-	web := f.Host(lab.Spec{Name: "web", Behind: router, NixConf: shortOfRoom})
+	router := f.Add(lab.Spec{Name: "router"}, "")
+	web := f.Host(lab.Spec{Name: "web", Behind: router})
+	runShortOfRoom(router, web)
 	f.Declare("web", copyVia(router.ServeStore("lab-note served", web)))
 	f.SetSystem(lab.System{Packages: []string{"cached"}, Script: "seq 100000 >numbers"})
 	f.Deployer.Build("web")

@@ -44,6 +44,18 @@ forget_site() {
 	node_site=''
 }
 
+# escalate_past_owner: has the loaded node's escalation lead to root, and not to its profile's owner.
+escalate_past_owner() {
+	eval "set -- $node_escalate"
+	node_escalate=''
+	for escalate_word; do
+		[ "$escalate_word" != "$node_owner" ] || escalate_word=root
+		quote "$escalate_word"
+		node_escalate="$node_escalate $quoted"
+	done
+	node_owner=''
+}
+
 # aim_node_at SYSTEM: makes that the system which the node's steps bring about.
 aim_node_at() {
 	node_system=$1

@@ -35,6 +35,8 @@ function compare() {
 		choose_reboot_steps()
 	else if (aim["returns"] && !("present" in fact))
 		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
+	else if (!aim["returns"] && "unwrapped" in fact)
+		refuse("conflict", "its path " target " has no deploy-rs-activate", "wrap it with one of deploy-rs.lib.PLATFORM.activate, such as activate.nixos")
 	else if (aim["builds"] && !("present" in fact))
 		defer("it builds its own system", "build")
 	else if (moves_systems())

@@ -22,6 +22,7 @@ look_and_decide() {
 		fail "$problem"
 		;;
 	esac
+	lodge_owner
 }
 
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.

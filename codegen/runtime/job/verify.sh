@@ -50,7 +50,7 @@ see_links() {
 		insist 120 "$node_reader" links || fail "$trouble"
 	fi
 	if [ -n "$1" ] && [ "$seen_running" != "$1" ]; then
-		[ -n "$rebooted" ] || fail "it runs $seen_running, not $1"
+		[ -n "$rebooted" ] || fail "it runs ${seen_running:-another system}, not $1"
 		note_next_boot ''
 		set_advice "see its boot loader's default entry, and whether the new system boots"
 		fail "it came back on $seen_running, not on $1"

@@ -3,7 +3,7 @@
 # describes its lines. Each is written after a line end, so that one which a full disk
 # has cut short spoils no other.
 
-history=$books/history
+history=$record_folder/history
 
 # begin_entry SYSTEM FROM FROM-PROFILE RUN-FIELDS: adds a change. When there are about
 # 150, all but the last 100 are dropped.

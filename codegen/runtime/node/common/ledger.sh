@@ -3,7 +3,7 @@
 # The stamp tells the file from one that something else has put there since, and, unlike a
 # digest, says nothing of a secret.
 
-ledger=$books/keys
+ledger=$record_folder/keys
 
 # is_in_ledger PATH
 is_in_ledger() {

@@ -2,8 +2,6 @@
 # Requests about who is deploying the node. The lock's file holds the holder's change
 # (RUN.NODE) and process on one line, and its description on the next.
 
-lock=$boot_folder/waggle.lock
-[ -z "$own_folder" ] || lock=$own_folder/lock
 silence=40 watchdog='' change=''
 
 # request_lock CHANGE HOLDER LOOK SYSTEM: takes the lock for the session's shell, which holds

@@ -7,28 +7,26 @@
 # drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
 # of that system, and then the line "end".
 
-record=$books/record
+record=$record_folder/record
 
 # read_record: sets the recorded_ values.
 read_record() {
 	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
 	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	recorded_holder='' recorded_from_variant='' was_activated=''
+	recorded_host='' recorded_holder='' recorded_from_variant='' was_activated=''
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
 		case $field in
-		name | machine | key | hardware | change | holder | owed | phase | system | found | from | from_profile | from_variant | good) eval "recorded_$field=\$entry" ;;
+		name | machine | key | hardware | host | change | holder | owed | phase | system | found | from | from_profile | from_variant | good) eval "recorded_$field=\$entry" ;;
 		esac
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
 }
 
-# is_own_record: whether the record was written on this machine, and did not come with
-# a cloned image. Some machines get a new id at each boot, so that alone proves nothing.
+# is_own_record: whether the record was written on this machine, and did not come with a cloned image.
 is_own_record() {
 	read_identity
-	[ -z "$hardware" ] || [ "${recorded_hardware:-$hardware}" = "$hardware" ] || return 1
-	[ "$machine" = "$recorded_machine" ] || [ "$host_key" = "$recorded_key" ]
+	is_same_machine "$recorded_machine" "$recorded_key" "$recorded_hardware" "$recorded_host"
 }
 
 # is_in_date: whether the node runs a system that the record's change could have left.
@@ -98,7 +96,8 @@ request_record() {
 	esac
 	umask 077
 	read_identity
-	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "change $change" "holder $2" "owed $3" \
+	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "host $host_name" \
+		"change $change" "holder $2" "owed $3" \
 		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
 		"phase ${first_phase:-ended}" >"$record.new" || return
 	tools=$8

@@ -2,7 +2,7 @@
 # What is particular to a home-manager generation, before its activation.
 
 tell_needs() {
-	:
+	tell_if_activated_elsewhere
 }
 
 list_contents() {
@@ -10,5 +10,5 @@ list_contents() {
 }
 
 prepare_activation() {
-	:
+	prepare_user "$@"
 }

@@ -47,14 +47,3 @@ fill_draft() {
 	is_whole /proc/self/fd/5 "$2" || return
 	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
 }
-
-# read_identity: sets machine, host_key and hardware to what tells machines apart.
-read_identity() {
-	machine='' host_key='' hardware=''
-	read -r machine </etc/machine-id
-	read -r hardware </sys/class/dmi/id/product_uuid
-	for key_file in /etc/ssh/ssh_host_*_key.pub; do
-		read -r _ host_key _ <"$key_file"
-		break
-	done
-} 2>/dev/null

@@ -49,8 +49,3 @@ write_key() {
 	rmdir "$drafts"
 	return "$outcome"
 }
-
-read_identity() {
-	machine=$(/usr/sbin/ioreg -rd1 -c IOPlatformExpertDevice | sed -n 's/.*"IOPlatformUUID" = "\(.*\)"/\1/p')
-	hardware=$machine host_key=''
-}

@@ -7,11 +7,13 @@ request_look() {
 	request_state "$2"
 	[ "$1" != installed ] || set -- "$installed"
 	tell_needs
+	if [ -n "$is_homeless" ] && [ ! -w "$per_user" ]; then fact homeless "$USER"; fi
 	[ -z "$1" ] || ! tell_presence "$1" || request_describe "$1"
 }
 
 # request_describe SYSTEM: nothing in it could call for a reboot.
 request_describe() {
+	if [ -n "$is_wrapped" ] && [ -e "$1" ] && [ ! -e "$1/deploy-rs-activate" ]; then fact unwrapped yes; fi
 	fact described yes
 }
 

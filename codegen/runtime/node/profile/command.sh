@@ -9,8 +9,10 @@ tell_needs() {
 	if [ -e "$profile" ] && [ ! -h "$profile" ]; then
 		fact unfit "$profile is in the way: it is not a link"
 		fact unfit-remedy "move it away, or set another profilePath"
-	elif [ -z "$installed" ] || [ "$running" != "$installed" ] || is_wrapped_home; then
+	elif [ -z "$installed" ] || [ "$running" != "$installed" ]; then
 		return 0
+	elif is_wrapped_home; then
+		tell_if_activated_elsewhere
 	elif [ ! "$state/succeeded" -ef "$installed" ]; then
 		fact reactivate "its profile was not set by Waggle, and may not have been activated"
 	elif [ -z "$is_wrapped" ] && [ "$(cat "$state/command.${installed##*/}")" != "$(printf %s "$hives_command")" ]; then
@@ -26,6 +28,7 @@ list_contents() {
 # prepare_activation SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM...]: an earlier package
 # that has no command on record gets the hive's.
 prepare_activation() {
+	prepare_user "$@" || return
 	[ -z "$is_wrapped" ] || return 0
 	if [ "$2" = dry-activate ]; then
 		printf '%s\n' "$hives_command" >"$run/command"

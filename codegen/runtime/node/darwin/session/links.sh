@@ -3,7 +3,8 @@
 
 settle_in() {
 	enter_home
-	settle_as '' /nix/var/nix/profiles/system
+	choose_state
+	profile=/nix/var/nix/profiles/system
 }
 
 find_systems() {

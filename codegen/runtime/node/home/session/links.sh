@@ -4,11 +4,10 @@
 # settle_in: the profile is where home-manager itself looks for it.
 settle_in() {
 	enter_home
-	if [ -d "$user_state/nix/profiles" ] || [ ! -d "/nix/var/nix/profiles/per-user/$USER" ]; then
-		settle_as home-manager "$user_state/nix/profiles/home-manager"
-	else
-		settle_as home-manager "/nix/var/nix/profiles/per-user/$USER/home-manager"
-	fi
+	choose_state home-manager
+	find_current_home
+	profile=$per_user/home-manager
+	if [ -d "$home_state/nix/profiles" ] || [ ! -d "$per_user" ]; then profile=$home_state/nix/profiles/home-manager; fi
 }
 
 find_systems() {

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Running a profile's activate command.
 
-# run_activation SYSTEM ACTION MANNER: a home that home-manager itself has deployed can be the way back from a wrapped one.
+# run_activation SYSTEM ACTION MANNER: a bare home or NixOS system can be the way back from a wrapped one.
 run_activation() {
 	command_file=$state/command.${1##*/}
 	if [ "$2" = dry-activate ]; then
@@ -11,5 +11,7 @@ run_activation() {
 		(enter_profile "$1" && exec /bin/sh -e "$command_file")
 	elif [ -e "$1/home-files" ]; then
 		"$1/activate"
+	elif [ "$profile" = /nix/var/nix/profiles/system ] && [ -e "$1/nixos-version" ]; then
+		"$1/bin/switch-to-configuration" "$2"
 	fi
 }

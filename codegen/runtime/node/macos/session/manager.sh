@@ -1,0 +1,7 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The user's own launchd.
+
+# join_user_manager: launchctl finds it by the user's id alone.
+join_user_manager() {
+	:
+}
