@@ -159,8 +159,7 @@ func TestEveryNameHasOneOwner(t *testing.T) {
 	for _, p := range allProcesses(t) {
 		for _, owners := range []map[string][]string{p.filesBy(defined), p.filesBy(set)} {
 			for name, files := range owners {
-				// The modes still change the settings.
-				if files = slices.DeleteFunc(files, func(file string) bool { return file == "commands/modes.sh" }); len(files) > 1 {
+				if len(files) > 1 {
 					t.Errorf("%s is set or defined in %s", name, files)
 				}
 			}
