@@ -72,10 +72,13 @@ func TestOneHomeOnTwoMachines(t *testing.T) {
 		// They were made from one image.
 		h.WriteFile("/etc/machine-id", strings.Repeat("a", 32)+"\n")
 	}
-	node := withoutSystem(`targetUser = "ann";` + appProfile("1", `activate = "./bin/start"; profilePath = "`+home+`/app";`))
-	f.Deployer.WriteFile("flake/flake.nix", "{ outputs = _: { colmena = { a = "+node+"; b = "+node+"; }; }; }")
+	release := func(profile string) {
+		node := withoutSystem(`targetUser = "ann";` + profile)
+		f.Deployer.WriteFile("flake/flake.nix", "{ outputs = _: { colmena = { a = "+node+"; b = "+node+"; }; }; }")
+	}
 	apply := func(args ...string) fixture.Run { return f.Apply(0, append(args, "-f", "./flake")...) }
 
+	release(appProfile("1", `activate = "./bin/start"; profilePath = "`+home+`/app";`))
 	apply("--on", "a")
 	apply("--on", "b").Ends(statuses{"b": "done"})
 	hosts[1].Sh(`nix-store --gc; test -e "$1/app/version"`, home)
@@ -89,8 +92,7 @@ func TestOneHomeOnTwoMachines(t *testing.T) {
 	history := f.Deployer.Waggle("history", "--json", "-f", "./flake").Expect(0).Stdout
 	fixture.AssertEqual(t, "the changes in both histories", strings.Count(history, `"run":`), 4)
 
-	node = withoutSystem(`targetUser = "ann";` + homeProfile(lab.Home{User: "ann", Directory: home}))
-	f.Deployer.WriteFile("flake/flake.nix", "{ outputs = _: { colmena = { a = "+node+"; b = "+node+"; }; }; }")
+	release(homeProfile(lab.Home{User: "ann", Directory: home}))
 	apply("--on", "a")
 	apply("--on", "b").Ends(statuses{"b": "done"})
 	apply().Ends(statuses{"a": "unchanged", "b": "unchanged"})
@@ -140,6 +142,16 @@ func TestAHomeThatMovesItsStateFolder(t *testing.T) {
 	f.Deployer.Sh(`ssh ann@desk "PATH=\$PATH:$2 $1/activate; rm only-2"`, first, lab.NixBin)
 	f.Deployer.Waggle("status", "--exit-code").Expect(3)
 	deploy("3", "")
+}
+
+func TestAWrappedHomeThatMovesItsStateFolder(t *testing.T) {
+	f := newFleet(t)
+	desk := f.Host(lab.Spec{Name: "desk", Kind: lab.PlainLinux, User: "ann", Sudo: lab.SudoAbsent})
+	home := lab.Home{User: "ann", Files: map[string]string{".bashrc": "export XDG_STATE_HOME=$HOME/state"}}
+	write(f, `deploy.nodes.desk = { hostname = "desk"; sshUser = "ann"; profiles.home.path = `+lab.DeployRS+".home-manager "+home.Expr()+"; };")
+	f.Apply(0).Ends(statuses{"desk": "done"})
+	f.Apply(0).Ends(statuses{"desk": "unchanged"})
+	f.AssertCount(1, ranBy(desk, "ann"))
 }
 
 // Each root that a user makes sets off a garbage collection there.
