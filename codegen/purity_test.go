@@ -52,7 +52,7 @@ func drawCase(dice *rand.Rand) string {
 	facts := "waggle boot-id 1\nwaggle running " + oneOf("/old", "/new", "/odd") + "\nwaggle profile " + oneOf("/old", "/new") + "\nwaggle booted " + oneOf("/old", "/new") + "\n" +
 		someOf(2, "waggle ", "\n", "present yes", "described yes", "booted.kernel /a", "old /s/1-jq-1", "new /s/2-jq-2", "lacks /s/2-jq-2", "size 9", "mounted /",
 			"running.fstab / a ext4 x", "running.contents /etc/a -> 1", "target.contents /etc/a -> 2", "generation system-3-link") +
-		someOf(6, "waggle ", "\n", "target.fstab / b ext4 x", "owed system after drained", "owed keys", "leftover /run/a", "new-keys yes", "variant gpu", "held-by system-2-link",
+		someOf(6, "waggle ", "\n", "target.fstab / b ext4 x", "owed system after drained", "owed keys", "leftover /run/a", "new-keys yes", "specialisation gpu", "held-by system-2-link",
 			"unfinished-live yes", "unfinished-boot yes", "staged yes", "check 1 1 a", "rebooted-for P", "deployer yes",
 			"entry change\trun=1\tsystem=/old\tfrom=/new\ttime=2026-01-01T00:00:00.000Z\tundoes=report\tend") +
 		someOf(25, "waggle ", "\n", "holder ops", "unreachable no route", "broken no", "other-name in-hive", "other-name gone", "unknown-profile yes")

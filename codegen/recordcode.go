@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const generatedRecords = "# The readers and writers of records. Generated from codegen/records.go, which describes the fields.\n"
+const generatedRecords = "# The readers and writers of records. Generated from records.go and noderecords.go in codegen.\n"
 
 // deployerRecordsShell gives base/records.sh.
 func deployerRecordsShell() string {
@@ -15,7 +15,7 @@ func deployerRecordsShell() string {
 // recordsAwk gives base/records.awk, which tells base/fields.awk the fields of each record.
 func recordsAwk() string {
 	var b strings.Builder
-	for _, r := range []record{aimRecord, decisionRecord, runRecord, resultRecord} {
+	for _, r := range []record{aimRecord, decisionRecord, runRecord, resultRecord, pastRecord} {
 		fmt.Fprintf(&b, "\tdefine_record(%q, %q)\n", r.name, strings.Join(r.names(), " "))
 	}
 	return generatedRecords + "\nBEGIN {\n" + b.String() + "}\n"

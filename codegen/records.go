@@ -65,14 +65,14 @@ var aimRecord = record{"aim", "aim_", []field{
 // decisionRecord is what decide makes of an aim and a node's state. An earlier one is what a
 // saved plan or --confirm holds the node to.
 var decisionRecord = record{"decision", "", []field{
-	{"verdict", inShell},  // unchanged, change, undecided, conflict or stale
-	{"steps", inShell},    // in the order in which they are taken
-	{"action", inShell},   // of the activation: switch, boot, test or dry-activate
-	{"manner", inShell},   // of the activation: plain, forced past a switch inhibitor, or back to an earlier system
-	{"variant", inShell},  // the specialisation to activate
-	{"reboots", inAwk},    // yes, maybe or no
-	{"owed", inShell},     // what the node's record owes until the change has been seen to end
-	{"disturbs", inShell}, // the change may disturb a service, and so obeys limits
+	{"verdict", inShell},             // unchanged, change, undecided, conflict or stale
+	{"steps", inShell},               // in the order in which they are taken
+	{"action", inShell},              // of the activation: switch, boot, test or dry-activate
+	{"mode", inShell},                // of the activation: plain, forced past a switch inhibitor, or back to an earlier system
+	{"next_specialisation", inShell}, // the specialisation to activate
+	{"reboots", inAwk},               // yes, maybe or no
+	{"owed", inShell},                // what the node's record owes until the change has been seen to end
+	{"disturbs", inShell},            // the change may disturb a service, and so obeys limits
 
 	{"problem", inShell},    // why the node must not be changed
 	{"remedy", inShell},     // what the user can do about it

@@ -11,13 +11,17 @@ var (
 	namedWord = regexp.MustCompile(`[ \t]["']?([a-z_]+)=`)
 	// fieldTakers are the shell's commands whose words are fields, and the records that they are of.
 	fieldTakers = map[*regexp.Regexp][]record{
-		regexp.MustCompile(`\b(aim_by_\w+|begin_aim|deploy|bring_systems)( .*)`): {aimRecord},
-		regexp.MustCompile(`\b(set_decision)( .*)`):                              {decisionRecord},
-		regexp.MustCompile(`\b(set_result)( .*)`):                                {resultRecord},
-		regexp.MustCompile(`\b(set_run)( .*)`):                                   {runRecord},
+		regexp.MustCompile(`\b(aim_by_\w+|begin_aim|deploy|bring_systems)( .*)`):                              {aimRecord},
+		regexp.MustCompile(`\b(set_decision)( .*)`):                                                           {decisionRecord},
+		regexp.MustCompile(`\b(set_result)( .*)`):                                                             {resultRecord},
+		regexp.MustCompile(`\b(set_activation|root activate|set --)( .*\b(?:action|patience|run|system)=.*)`): {activationRecord},
+		regexp.MustCompile(`\b(set_recorded|root record)( .*)`):                                               {recordedRecord},
+		regexp.MustCompile(`\b(add_to_history|set_past|join_fields)( .*)`):                                    {pastRecord, aimRecord},
+		regexp.MustCompile(`\b(set_run)( .*)`):                                                                {runRecord},
 	}
 	fieldArrays = map[string]record{
 		"aim": aimRecord, "common": aimRecord, "decision": decisionRecord, "expected": decisionRecord, "result": resultRecord, "run": runRecord,
+		"past": pastRecord, "entry": pastRecord,
 	}
 )
 
@@ -39,7 +43,7 @@ func TestEveryFieldThatIsNamedExists(t *testing.T) {
 		}
 	}
 	for _, file := range runtimeSources(t, ".awk") {
-		for _, use := range regexp.MustCompile(`\b(\w+)\["(\w+)"\]`).FindAllStringSubmatch(runtimeSource(t, file), -1) {
+		for _, use := range regexp.MustCompile(`\b(\w+)\[(?:[^]]*, )?"(\w+)"\]`).FindAllStringSubmatch(runtimeSource(t, file), -1) {
 			if r, isRecord := fieldArrays[use[1]]; isRecord {
 				require(file, use[2], r)
 			}

@@ -23,6 +23,9 @@ func generatedFiles() map[string]string {
 		"base/usage.sh":    usageFile(),
 		"base/records.sh":  deployerRecordsShell(),
 		"base/records.awk": recordsAwk(),
+
+		"node/common/stored_fields.sh":            storedRecordsShell(),
+		"node/common/shared/activation_fields.sh": activationShell(),
 	}
 }
 

@@ -56,7 +56,8 @@ func historyOf(changes string) string {
 				goal = word
 			}
 		}
-		fmt.Fprintf(&facts, "waggle entry change\t%s\t%s\t%s\t%s\t1\t2026-01-01T00:0%s:00.000Z\tops\t\t%s\t%s\t%[6]s\t\t%[8]s\t%s\t\t\t\tend\n",
+		fmt.Fprintf(&facts, "waggle entry change\trun=%s\tsystem=%s\tfrom=%s\tfrom_profile=%s\tgeneration=1\ttime=2026-01-01T00:0%s:00.000Z\tby=ops\t"+
+			"goal=%s\tundoes=%s\taction=%[6]s\tof_a_later_release=1\tsteps=%[8]s\tkeys=%s\tend\n",
 			run, system, running, profile, minute, goal, undoes, steps, keys)
 		if goal != "boot" {
 			running = system
@@ -64,7 +65,7 @@ func historyOf(changes string) string {
 		if goal != "test" {
 			profile = system
 		}
-		fmt.Fprintf(&facts, "waggle entry result\t%s\t%s\t%s\t%s\t2\t\tend\n", run, result, running, profile)
+		fmt.Fprintf(&facts, "waggle entry result\trun=%s\tresult=%s\trunning=%s\tprofile=%s\tlast_generation=2\tend\n", run, result, running, profile)
 	}
 	return fmt.Sprintf("%swaggle running %s\nwaggle profile %s\nwaggle end 0\n", &facts, running, profile)
 }

@@ -65,7 +65,7 @@ func TestTheHistoryIsBoundedAndOutlastsDamage(t *testing.T) {
 	h := f.Node("web", "")
 	f.Apply(0)
 	const history = "/nix/var/waggle/v2/history"
-	h.Sh(`for n in $(seq 1001 1150); do sed "s/\t[0-9a-f]\{16\}\t/\t000000000000$n\t/" "$1"; done >/tmp/long; printf 'change\tcut sh' >>/tmp/long; cat /tmp/long >"$1"`, history)
+	h.Sh(`for n in $(seq 1001 1150); do sed "s/run=[0-9a-f]*/run=000000000000$n/" "$1"; done >/tmp/long; printf 'change\tcut sh' >>/tmp/long; cat /tmp/long >"$1"`, history)
 	fixture.AssertEqual(t, "the changes", len(ask(t, f.Deployer, 0, "history")["web"].Changes), 151)
 	f.SetSystem(lab.System{Version: "2"})
 	f.Apply(0)

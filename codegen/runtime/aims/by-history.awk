@@ -16,11 +16,11 @@ BEGIN {
 
 END {
 	split(ENVIRON["WAGGLE_CHOICE"], choice, " ")
-	if ((manner = choice[1]) != "")
+	if ((way = choice[1]) != "")
 		run = complete(choice[2] "")
 	else
 		choose_newest()
-	print (manner == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_run(run))
+	print (way == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_run(run))
 	for (at = 1; at <= nodes; at++)
 		if (!(node[at] in problem))
 			aim_node(node[at] "")
@@ -29,7 +29,7 @@ END {
 			warn(node[at] "", "it cannot be looked at, so it may still have to go back: " problem[node[at]])
 			unread = unread (node[at] in excused ? "" : label[node[at]] "\n")
 		}
-	save(work "/undoes", manner " " run "\n")
+	save(work "/undoes", way " " run "\n")
 	save(work "/aims", aims)
 	save(work "/unread", unread)
 	save(work "/warnings", warnings)
@@ -82,7 +82,7 @@ function complete(start,    id, found, count) {
 			found = id
 	if (count > 1)
 		stop("the ids of " count " runs start with " start, "give more of the id")
-	if (!count && manner == "run" && length(start) == 16 && (start in is_named || has_problems()))
+	if (!count && way == "run" && length(start) == 16 && (start in is_named || has_problems()))
 		return start
 	if (!count)
 		stop("no selected node that answers has the run " start " in its history", "history lists the runs; select a node that this run has changed too")
@@ -100,7 +100,7 @@ function counts(vertex, at) {
 	return gives_system(vertex, at) || past[vertex, at, "undoes"] != "" || past[vertex, at, "keys"] != ""
 }
 
-# choose_newest(): sets manner and run. The order on each node counts before the deployers' clocks.
+# choose_newest(): sets way and run. The order on each node counts before the deployers' clocks.
 function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, best) {
 	for (k = 1; k <= nodes; k++) {
 		last = ""
@@ -123,7 +123,7 @@ function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, 
 				(run == "" ? "" : "of the other nodes' runs, the newest is " name_run(run) "; ") "name a run with --run, or leave the node out with --on")
 	if (run == "")
 		stop("no selected node has a run in its history that a rollback could undo", "deploy an earlier commit of the hive")
-	manner = "run"
+	way = "run"
 	if (field_of(run, "undoes") == "report")
 		stop("the newest is " name_run(run) ", which is a rollback by a report", "finish it with apply --rollback and that report, or go elsewhere with --to")
 	else if (field_of(run, "undoes") != "")
@@ -139,7 +139,7 @@ function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, 
 function continue_rollback(    word) {
 	print "The newest is " name_run(run) ", a rollback, so this finishes it. --to RUN goes further back."
 	split(field_of(run, "undoes"), word, " ")
-	manner = word[1]
+	way = word[1]
 	run = word[2] ""
 }
 
@@ -155,25 +155,25 @@ function aim_node(vertex,    at, own) {
 		at--
 	own = (vertex, run) in entry_of ? entry_of[vertex, run] : 0
 	# What this rollback has begun, it finishes as it began.
-	if (at && past[vertex, at, "undoes"] == manner " " run)
-		add_aim(vertex, past[vertex, at, "system"] "", systems_of(vertex, at), past[vertex, at, "goal"] "", past[vertex, at, "policy"] != "", past[vertex, at, "variant"] "")
-	else if (manner == "to")
+	if (at && past[vertex, at, "undoes"] == way " " run)
+		add_aim(vertex, past[vertex, at, "system"] "", systems_of(vertex, at), past[vertex, at, "goal"] "", past[vertex, at, "policy"] != "", past[vertex, at, "specialisation"] "")
+	else if (way == "to")
 		aim_at_end_of_run(vertex, own)
 	else if (own && gives_system(vertex, own))
-		aim_at(vertex, own, past[vertex, own, "from"] "", past[vertex, own, "fromProfile"] "", systems_of(vertex, own), past[vertex, own, "fromVariant"] "")
+		aim_at(vertex, own, past[vertex, own, "from"] "", past[vertex, own, "from_profile"] "", systems_of(vertex, own), past[vertex, own, "from_specialisation"] "")
 	else if (own && past[vertex, own, "keys"] == "command" && past[vertex, own, "result"] != "rolled-back")
 		warn(vertex, "that run changed only its activate command, which stays as it is")
 }
 
 function systems_of(vertex, at) {
-	return past[vertex, at, "system"] " " past[vertex, at, "from"] " " past[vertex, at, "fromProfile"]
+	return past[vertex, at, "system"] " " past[vertex, at, "from"] " " past[vertex, at, "from_profile"]
 }
 
 # aim_at_end_of_run(vertex, own): a node that the run did not change was as its next change found it.
 function aim_at_end_of_run(vertex, own,    at, present) {
 	present = now[vertex, "running"] " " now[vertex, "profile"]
 	if (own && past[vertex, own, "result"] != "")
-		return aim_at(vertex, own + 1, past[vertex, own, "running"] "", past[vertex, own, "profile"] "", present, past[vertex, own, "lastVariant"] "")
+		return aim_at(vertex, own + 1, past[vertex, own, "running"] "", past[vertex, own, "profile"] "", present, past[vertex, own, "last_specialisation"] "")
 	if (!own && !(run in holder_of))
 		stop("no selected node has the run " substr(run, 1, 8) " in its history", "select a node that this run has changed too")
 	for (at = own + 1; !own && at <= entries[vertex] && past[vertex, at, "time"] < field_of(run, "time"); )
@@ -181,12 +181,12 @@ function aim_at_end_of_run(vertex, own,    at, present) {
 	if (at == 1 && vertex in is_cut)
 		stop(label[vertex] ": its history does not reach back to " name_run(run), "leave the node out with --on")
 	if (at <= entries[vertex])
-		aim_at(vertex, at, past[vertex, at, "from"] "", past[vertex, at, "fromProfile"] "", present, past[vertex, at, "fromVariant"] "")
+		aim_at(vertex, at, past[vertex, at, "from"] "", past[vertex, at, "from_profile"] "", present, past[vertex, at, "from_specialisation"] "")
 }
 
-# aim_at(vertex, first, running, profile, known, variant): has the node return to those two systems, over its
+# aim_at(vertex, first, running, profile, known, specialisation): has the node return to those two systems, over its
 # changes from the first on. One activation cannot set two, so then the running one wins.
-function aim_at(vertex, first, running, profile, known, variant,    at, has_rebooted, was_live, was_installed) {
+function aim_at(vertex, first, running, profile, known, specialisation,    at, has_rebooted, was_live, was_installed) {
 	for (at = first; at <= entries[vertex]; at++) {
 		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
 		was_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
@@ -199,15 +199,15 @@ function aim_at(vertex, first, running, profile, known, variant,    at, has_rebo
 	if (now[vertex, "running"] == running && !was_live && !has_rebooted)
 		return add_aim(vertex, profile, known " " running, "boot", 0, "")
 	if (now[vertex, "profile"] == profile && !was_installed && !has_rebooted)
-		return add_aim(vertex, running, known, "test", 0, variant)
+		return add_aim(vertex, running, known, "test", 0, specialisation)
 	if (running != profile)
 		warn(vertex, "it was to boot " profile " next, and will now boot the system that it ran")
-	if (has_rebooted && variant != "")
-		warn(vertex, "it goes back to its base system, and not to the specialisation " plain(variant) ", as it may have to reboot")
-	add_aim(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : variant)
+	if (has_rebooted && specialisation != "")
+		warn(vertex, "it goes back to its base system, and not to the specialisation " plain(specialisation) ", as it may have to reboot")
+	add_aim(vertex, running, known, "switch", has_rebooted, has_rebooted ? "" : specialisation)
 }
 
-function add_aim(vertex, old, known, action, may_reboot, variant,    at, aim) {
+function add_aim(vertex, old, known, action, may_reboot, specialisation,    at, aim) {
 	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at)); )
 		at--
 	if (at && past[vertex, at, "result"] ~ /^(failed|rolled-back)$/ && old != now[vertex, "running"])
@@ -216,7 +216,7 @@ function add_aim(vertex, old, known, action, may_reboot, variant,    at, aim) {
 		stop(label[vertex] ": its history is damaged", "leave the node out with --on, and deploy an earlier commit of the hive to it")
 	aim["node"] = label[vertex]
 	place_system(aim, aim["goal"] = action, aim["system"] = old)
-	aim["specialisation"] = action == "boot" ? "" : variant == "" || may_reboot ? "/" : variant
+	aim["specialisation"] = action == "boot" ? "" : specialisation == "" || may_reboot ? "/" : specialisation
 	aim["asked_reboot"] = may_reboot && ENVIRON["WAGGLE_MAY_REBOOT"] != "" ? "if-needed" : ""
 	aim["replaces"] = known
 	aim["replaces_both"] = "yes"

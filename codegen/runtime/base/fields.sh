@@ -23,7 +23,7 @@ load_record() {
 	[ -n "$record_line" ]
 }
 
-# join_fields RECORD WORD...: sets record_line.
+# join_fields WORD...: sets record_line.
 join_fields() {
 	record_line=''
 	for joined_field; do

@@ -4,7 +4,7 @@
 # It reads aim[], fact[] and expected[], and sets the variables that reset_choice lists.
 
 function reset_choice() {
-	verdict = steps = action = manner = variant = reboots = owed = disturbs = prunes = ""
+	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = prunes = ""
 	problem = remedy = own_reboot = reasons = pending = warning = unknown = ""
 	split("", is_chosen)
 	split("", has)
@@ -16,8 +16,8 @@ function compare() {
 	reset_choice()
 	reboots = "no"
 	action = first_action()
-	manner = aim["returns"] ? "back" : "plain"
-	variant = aim["specialisation"] == "/" ? "" : aim["specialisation"] ""
+	mode = aim["returns"] ? "back" : "plain"
+	next_specialisation = aim["specialisation"] == "/" ? "" : aim["specialisation"] ""
 	if ("broken" in fact)
 		refuse("conflict", fact["broken"] "", fact["advice"] "")
 	else if ("unreachable" in fact)

@@ -18,8 +18,8 @@ function print_decision(    decision) {
 	decision["verdict"] = verdict
 	decision["steps"] = steps
 	decision["action"] = action
-	decision["manner"] = manner
-	decision["variant"] = aim["copies"] ? variant : ""
+	decision["mode"] = mode
+	decision["next_specialisation"] = aim["copies"] ? next_specialisation : ""
 	decision["reboots"] = reboots
 	decision["owed"] = owed
 	decision["disturbs"] = yes_if(disturbs)

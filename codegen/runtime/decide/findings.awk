@@ -24,12 +24,12 @@ function list_history(    at, runs) {
 }
 
 function list_entry(at,    count, list, k, text) {
-	count = split("time by revision goal undoes message system from fromProfile result running profile", list, " ")
+	count = split("time by revision goal undoes message system from from_profile result running profile", list, " ")
 	for (k = 1; k <= count; k++)
-		text = text json_member(list[k] "", past["", at, list[k]] "")
+		text = text json_member(list[k] == "from_profile" ? "fromProfile" : list[k] "", past["", at, list[k]] "")
 	return "{\"run\":" json(past["", at, "run"] "") text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
 		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
-		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "lastGeneration"])
+		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "last_generation"])
 }
 
 function list_state(    unfinished) {
@@ -44,7 +44,7 @@ function list_state(    unfinished) {
 	if ("danger" in fact)
 		unfinished = join("do not reboot this node: " fact["danger"], "; ", unfinished)
 	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", aim["system"] "") \
-		json_member("specialisation", fact["variant"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
+		json_member("specialisation", fact["specialisation"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
 		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"

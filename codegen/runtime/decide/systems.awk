@@ -2,7 +2,7 @@
 
 function choose_system_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, again, is_due, force) {
 	add_step("copy", !("present" in fact))
-	is_running = fact["running"] == aimed("runs") && !("unfinished-live" in fact) && (aim["specialisation"] == "" || fact["variant"] == variant)
+	is_running = fact["running"] == aimed("runs") && !("unfinished-live" in fact) && (aim["specialisation"] == "" || fact["specialisation"] == next_specialisation)
 	if (is_running && "reactivate" in fact && !aim["returns"]) {
 		is_running = 0
 		again = fact["reactivate"]
@@ -39,22 +39,22 @@ function choose_system_steps(    is_running, is_profile, needed, obstacles, will
 		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
 		if (action != "boot" && obstacles != "" && !force)
 			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
-		if (action != "boot" && manner == "plain" && "described" in fact && changed_inhibitors() != "")
-			manner = "forced"
+		if (action != "boot" && mode == "plain" && "described" in fact && changed_inhibitors() != "")
+			mode = "forced"
 		if (needed != "" && action != "test")
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = again != "" ? again : aim["specialisation"] != "" && fact["variant"] != variant ? "" : "its last activation did not succeed"
+			reasons = again != "" ? again : aim["specialisation"] != "" && fact["specialisation"] != next_specialisation ? "" : "its last activation did not succeed"
 	}
-	if (variant != "" && (will_reboot || action == "boot"))
-		return refuse("conflict", "it is to run the specialisation " variant ", but a node boots its base system",
+	if (next_specialisation != "" && (will_reboot || action == "boot"))
+		return refuse("conflict", "it is to run the specialisation " next_specialisation ", but a node boots its base system",
 			"boot that with --no-specialisation, and then deploy again")
 	if (aim["installs_loader"] && is_due) {
 		activates = 1
 		reasons = join(reasons, "; ", "installs the boot loader")
 	}
-	if (activates && (variant != "" || (fact["variant"] != "" && action != "boot")))
-		reasons = join(reasons, "; ", variant != "" ? "specialisation " variant : "leaves the specialisation " plain(fact["variant"] ""))
+	if (activates && (next_specialisation != "" || (fact["specialisation"] != "" && action != "boot")))
+		reasons = join(reasons, "; ", next_specialisation != "" ? "specialisation " next_specialisation : "leaves the specialisation " plain(fact["specialisation"] ""))
 	add_system_steps(activates || force, will_reboot)
 	if ((activates || force) && !aim["returns"])
 		warning = join(warning, "; ", past_warning(target) != "" ? past_warning(target) : earlier_generation())

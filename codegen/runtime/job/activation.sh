@@ -19,26 +19,26 @@ step_profile() {
 # step_activate: starts the activation on the node, once, and follows its log
 # over as many connections as it takes.
 step_activate() {
-	lines_seen=0 watch='' room=''
+	lines_seen=0
+	set --
 	note_touch
 	note_next_boot ''
 	reset_requests
-	if [ -n "$may_roll_back" ] && [ "$node_rolls_back_on" != failure ]; then
+	if [ -n "$may_revert" ] && [ "$node_rolls_back_on" != failure ]; then
 		trial=$node_rollback_timeout
 		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
-		watch="$node_rollback_timeout $trial $old_system ${old_profile:-$old_system} $node_rolls_back_on"
 		note_watcher yes
 		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
-		room=32768
+		set -- room=32768 "patience=$node_rollback_timeout" "trial=$trial" "reverts_on=$node_rolls_back_on" \
+			"old_system=$old_system" "old_profile=${old_profile:-$old_system}"
 	fi
 	list_key_names
 	installs=$aim_installs_loader target_words="the new system" left_words="its old system"
-	[ "$manner" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
+	[ "$mode" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
-	# shellcheck disable=SC2086 # numbers and store paths
-	until ask "$left" root activate "$activation" "$lines_seen" "$room" "$key_names" "$installs" "$holder" \
-		"$node_system${variant:+/specialisation/$variant}" "$action" "$manner" $watch &&
+	until ask "$left" root activate "$holder" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
+		"system=$node_system${next_specialisation:+/specialisation/$next_specialisation}" "action=$action" "mode=$mode" "$@" &&
 		[ -z "$seen_awaits" ]; do
 		count_said
 		lines_seen=$((lines_seen + said_lines))
@@ -94,7 +94,7 @@ pass_on_warnings() {
 fail_activation() {
 	set_trouble "$seen_account"
 	[ -z "$seen_advice" ] || set_advice "$seen_advice"
-	[ "$node_rolls_back_on" != lock-out ] || reset_rollback
+	[ "$node_rolls_back_on" != lock-out ] || reset_revert
 	case $seen_stage in refused | restored | bootable | unbootable) fail_unactivated ;; esac
 	if [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
 		warn "back on its earlier system: $seen_degraded"
@@ -118,8 +118,8 @@ fail_activation() {
 fail_unactivated() {
 	note_watcher ''
 	case $seen_stage in refused | restored) [ -n "$first_cause" ] || restored=yes ;; esac
-	if [ "$seen_stage" = restored ] && [ -n "$may_roll_back" ]; then fail "$trouble"; fi
-	reset_rollback
+	if [ "$seen_stage" = restored ] && [ -n "$may_revert" ]; then fail "$trouble"; fi
+	reset_revert
 	case $seen_stage in
 	unbootable) fail "$trouble; the node runs $left_words" ;;
 	bootable) fail "$trouble; the node runs $left_words, and its next boot is as before, but its profile could not be put back" ;;

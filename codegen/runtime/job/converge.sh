@@ -46,7 +46,7 @@ make_change() {
 		case $next in
 		before) take_step before && hold_place ;;
 		early-keys | profile | exec) take_step "$next" ;;
-		activate | reboot) arm_rollback && take_step "$next" ;;
+		activate | reboot) arm_revert && take_step "$next" ;;
 		esac
 	done
 	conclude
@@ -67,7 +67,7 @@ conclude() {
 		[ -z "$all_keys_sent" ] || take_step keys
 		judge_units
 		! has_step health || take_step health
-		if [ -n "$may_roll_back" ] || is_after_due || has_step prune-keys; then
+		if [ -n "$may_revert" ] || is_after_due || has_step prune-keys; then
 			is_as_judged || continue
 			confirm_change
 			# The earlier system may need these keys, so they go only once it cannot come back by itself.

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# How a job ends: the rollback and the hooks after a failure, and its result.
+# How a job ends: the revert and the hooks after a failure, and its result.
 
 reset_ending() {
 	touched='' changing='' first_cause='' failed_step='' ending='' next_boot='' planned_system=$node_system
@@ -33,16 +33,16 @@ fail() {
 	give_up failed "$1"
 }
 
-# give_up failed|unknown TEXT: rolls back if the node may, runs the hooks for a
-# failure, and ends the job. A rollback that fails comes here a second time.
+# give_up failed|unknown TEXT: reverts if the node may, runs the hooks for a
+# failure, and ends the job. A revert that fails comes here a second time.
 give_up() {
 	ending=$1 account=$2
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else
 		first_cause=$2 failed_step=$step
-		if [ "$1" = failed ] && [ -n "$may_roll_back" ]; then
-			roll_back
+		if [ "$1" = failed ] && [ -n "$may_revert" ]; then
+			revert_node
 			ending=rolled-back account="$2; it is back on its earlier system"
 			! has_boots || account="$account, and its next boot is as before"
 			set_advice ''

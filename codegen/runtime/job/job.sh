@@ -83,7 +83,7 @@ begin_job() {
 	reset_activation
 	reset_reboot
 	reset_verification
-	reset_rollback
+	reset_revert
 	reset_ending
 }
 

@@ -63,7 +63,7 @@ keep_lock() {
 	explain_reply 60 user
 	[ "$reply" = failed ] || return 1
 	wants_lock=''
-	disarm_rollback
+	disarm_revert
 	[ -n "$seen_holder" ] || fail "cannot lock the node: $trouble"
 	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
 	set_advice "wait until it has ended"
@@ -87,7 +87,7 @@ is_still_ours() {
 # hook may have ended later than their "after" hook, so that is owed again.
 yield_node() {
 	wants_lock=''
-	reset_rollback
+	reset_revert
 	note_next_boot ''
 	disown_record
 	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi

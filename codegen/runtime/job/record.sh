@@ -2,7 +2,7 @@
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' old_variant='' recorded='' continued='' owes=$node_owes
+	old_system='' old_profile='' old_specialisation='' recorded='' continued='' owes=$node_owes
 }
 
 # disown_record: the node's record is another deploy's now.
@@ -19,8 +19,8 @@ note_hooks_paid() {
 read_found() {
 	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_variant=$seen_from_variant found_runs=$seen_runs found_other_command=$seen_other_command
-	old_system=$seen_running old_profile=$seen_profile old_variant=$seen_variant outdated='' owes=''
+	found_from_specialisation=$seen_from_specialisation found_runs=$seen_runs found_other_command=$seen_other_command
+	old_system=$seen_running old_profile=$seen_profile old_specialisation=$seen_specialisation outdated='' owes=''
 	# Without a next boot, a profile that differs from what runs is only a failed try.
 	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
@@ -45,25 +45,27 @@ step_record() {
 	owed_for=$node_system
 	# A change that is taken up again keeps the system that it first started from.
 	if is_among system "$found_owed" && { ! moves_systems || [ "$found_owed_for" = "$node_system" ]; }; then
-		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_variant=$found_from_variant
+		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_specialisation=$found_from_specialisation
 		! moves_systems || continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
-	describe_entry
-	insist 120 root record "$node_label" "$holder" "$owed" "$owed_for" "$old_system" "$old_profile" "$run_fields" "$node_tools" "$@" ||
+	describe_entry "$owed_for"
+	insist 120 root record "$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
+		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" -- "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
 
-# describe_entry: sets run_fields to the deployer's part of a line in the node's history.
+# describe_entry SYSTEM: sets record_line to the deployer's part of a line in the node's history.
 describe_entry() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
 	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || [ "$aim_checks" != hive ] || alters_keys=${alters_keys:-command}
-	run_fields=$began$tab$author$tab$commit$tab$aim_goal$tab$undone$tab$action$tab$aim_asked_reboot$tab$steps$tab$alters_keys$tab$note
 	# Only a live activation changes which specialisation runs.
-	new_variant=$old_variant
-	! has_step activate || [ "$action" = boot ] || new_variant=$variant
-	run_fields=$run_fields$tab$new_variant$tab$old_variant
+	new_specialisation=$old_specialisation
+	! has_step activate || [ "$action" = boot ] || new_specialisation=$next_specialisation
+	join_fields "time=$began" "by=$author" "revision=$commit" "message=$note" "undoes=$undone" "goal=$aim_goal" "action=$action" \
+		"policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" "system=$1" "specialisation=$new_specialisation" \
+		"from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.

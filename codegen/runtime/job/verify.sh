@@ -13,7 +13,7 @@ step_verify() {
 	*) see_links "$node_system" "$node_system" ;;
 	esac
 	case $rebooted:$action:$aim_specialisation in
-	:switch:?* | :test:?*) [ "$seen_variant" = "$variant" ] || fail "it runs the specialisation \"$seen_variant\", not \"$variant\"" ;;
+	:switch:?* | :test:?*) [ "$seen_specialisation" = "$next_specialisation" ] || fail "it runs the specialisation \"$seen_specialisation\", not \"$next_specialisation\"" ;;
 	esac
 	note_judged
 	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
@@ -25,7 +25,7 @@ judge_units() {
 	[ -n "$unsettled" ] || return 0
 	unsettled=''
 	begin_step verify
-	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$manner"; then
+	if insist $((node_health_timeout + 10)) root units "$node_health_timeout" "$node_system" "$mode"; then
 		pass_on_warnings
 		return 0
 	fi

@@ -7,7 +7,7 @@ reset_facts() {
 	seen_unpacks='' seen_degraded='' seen_stage='' seen_awaits='' seen_trial='' seen_danger=''
 	seen_name='' seen_change='' seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_moving=''
 	seen_checked='' seen_checks='' seen_target_checked='' seen_target_checks='' seen_closed='' seen_key='' seen_cut='' seen_unfinished=''
-	seen_wants='' seen_unkept=0 seen_author='' seen_variant='' seen_from_variant='' seen_broken_units='' seen_runs='' seen_other_command=''
+	seen_wants='' seen_unkept=0 seen_author='' seen_specialisation='' seen_from_specialisation='' seen_broken_units='' seen_runs='' seen_other_command=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -16,7 +16,7 @@ read_facts() {
 	while read -r _ fact value; do
 		case $fact in
 		end | running | profile | exit | present | holder | busy | verdict | unpacks | account | advice | degraded | stage | awaits | trial | \
-			name | change | owed | from | moving | checked | closed | key | cut | author | danger | variant | runs) eval "seen_$fact=\$value" ;;
+			name | change | owed | from | moving | checked | closed | key | cut | author | danger | specialisation | runs) eval "seen_$fact=\$value" ;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
 		broken-unit) seen_broken_units="$seen_broken_units $value" ;;
@@ -25,7 +25,7 @@ read_facts() {
 		warning) seen_warnings=$seen_warnings$value$newline ;;
 		other-command) seen_other_command=yes ;;
 		owed-for) seen_owed_for=$value ;;
-		from-variant) seen_from_variant=$value ;;
+		from-specialisation) seen_from_specialisation=$value ;;
 		from-profile) seen_from_profile=$value ;;
 		unfinished-live | on-trial) seen_unfinished=yes ;;
 		check) seen_checks=$seen_checks$value$newline ;;

@@ -92,12 +92,12 @@ func changeOf(r events.Run, earlier []events.Run) Change {
 		Run: r.Run, Time: r.Time, By: r.By, Action: r.Goal, Reboots: r.Reboots, ChangesKeys: r.ChangesKeys,
 		System: r.System, PreviousSystem: r.From, Result: cmp.Or(r.Result, "unknown"), Message: r.Message,
 	}
-	switch manner, run, _ := strings.Cut(r.Undoes, " "); {
-	case manner == "run":
+	switch way, run, _ := strings.Cut(r.Undoes, " "); {
+	case way == "run":
 		c.Action, c.Undoes = "rollback", run
-	case manner == "to":
+	case way == "to":
 		c.Action, c.To = "rollback", run
-	case manner != "":
+	case way != "":
 		c.Action = "rollback"
 	case r.Goal == "rolling":
 		c.Action = "exec"

@@ -14,42 +14,39 @@ request_profile() {
 	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && install_system "$2" >&2
 }
 
-# request_activate NAME SEEN ROOM KEYS INSTALL HOLDER SYSTEM ACTION [ARGUMENT...]: starts the
-# activation unless it has started, prints its log after the first SEEN lines, and
-# gives its status. It ends early if the activation waits for the unit of one of KEYS.
-# If ROOM is set, it prints no more bytes than that. If INSTALL is, the boot loader is installed anew.
-# SYSTEM may end in /specialisation/NAME.
+# request_activate HOLDER FIELD=VALUE...: starts that activation unless it has started, prints the
+# rest of its log, and gives its status. It ends early if the activation waits for a key's unit.
 request_activate() {
-	name=$1 run=$state/runs/$1 unseen=$(($2 + 1)) room=$3 key_names=$4
-	installs=$5 activator=$6 chosen=$7
-	shift 7
+	reset_activation
+	set_activation "$@"
+	run=$state/runs/$asked_name unseen=$((asked_seen_lines + 1)) chosen=$asked_system
 	resolve "$chosen"
-	set -- "$activator" "${resolved:-$chosen}" "$@"
+	set_activation "system=${resolved:-$chosen}"
 	if [ ! -h "$run/owner" ]; then
-		start_activation "$@" || return
+		start_activation "$1" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
 		await_file "$run/alarm" 30 "$run/switcher"
 	fi
-	if [ -z "$room" ]; then
-		show_log "$2"
+	if [ -z "$asked_room" ]; then
+		show_log
 	else
-		show_log "$2" | { dd bs=1 count="$room" status=none; [ "$(($(wc -c)))" = 0 ] || fact cut yes; }
+		show_log | { dd bs=1 count="$asked_room" status=none; [ "$(($(wc -c)))" = 0 ] || fact cut yes; }
 	fi
-	if [ -n "$key_names" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
+	if [ -n "$asked_keys" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
 		fact awaits "$awaited_unit"
 		return 0
 	fi
 	request_links
 	if [ ! -s "$run/status" ]; then
 		fact exit lost
-		case $3 in switch | boot) is_bootable || fact danger "no boot entry can be shown" ;; esac
+		case $asked_action in switch | boot) is_bootable || fact danger "no boot entry can be shown" ;; esac
 		echo "the activation was cut short, and left no exit status" >&2
 		return 1
 	fi
 	tell_facts "$run/status"
 }
 
-# show_log SYSTEM: prints the log until the activation ends, or waits for a key. Then
+# show_log: prints the log until the activation ends, or waits for a key. Then
 # it names the key's unit in $run/awaits.
 show_log() {
 	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
@@ -57,13 +54,13 @@ show_log() {
 		return
 	fi
 	exec_follower "$run/log" "$unseen" "$switcher" &
-	follower=$! lookout=''
-	if [ -n "$key_names" ]; then
-		{ find_awaited_key "$1" "$key_names" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
-		lookout=$!
+	follower=$! key_watcher=''
+	if [ -n "$asked_keys" ]; then
+		{ find_awaited_key "$asked_system" "$asked_keys" >"$run/awaits" && kill "$follower"; } >/dev/null 2>&1 &
+		key_watcher=$!
 	fi
 	wait "$follower" 2>/dev/null
-	[ -z "$lookout" ] || kill "$lookout" 2>/dev/null
+	[ -z "$key_watcher" ] || kill "$key_watcher" 2>/dev/null
 }
 
 # request_log NAME LINE: prints an activation's log from that line on.
@@ -101,27 +98,26 @@ prepare_run() {
 	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
 }
 
-# start_activation HOLDER SYSTEM ACTION [ARGUMENT...]: starts it apart from this
-# login, which the activation may end by restarting sshd or the network.
+# start_activation HOLDER: starts it apart from this login, which the activation may end by
+# restarting sshd or the network.
 start_activation() {
-	[ "$3" = dry-activate ] || note_phase activating || return
-	prepare_run "$name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
+	[ "$asked_action" = dry-activate ] || note_phase activating || return
+	prepare_run "$asked_name" && printf '' >>"$run/log" && printf '%s\n' "$1" >"$run/holder" &&
 		printf '%s\n' "$shared_program" "$detached_program" >"$run/activate.$$" || return
-	shift
-	[ -z "$installs" ] || : >"$run/install-bootloader" || return
 	find_systems
 	# The way back leads to the specialisation that is running.
-	if [ -n "$variant" ] && [ "${6-}" = "$running" ]; then
+	if [ -n "$specialisation" ] && [ "$asked_old_system" = "$running" ]; then
 		resolve /run/current-system
-		set -- "$1" "$2" "$3" "$4" "$5" "$resolved" "$7" "${8-}"
+		set_activation "old_system=$resolved"
 	fi
-	case $2:$is_wrapped:$chosen in
+	case $asked_action:$is_wrapped:$chosen in
 	dry-activate:*) ;;
 	*:yes:* | */specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return ;;
 	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
 	esac
-	prepare_activation "$@" && mark_unfinished "$1" "$2" || return
-	start_apart /bin/sh "$run/activate.$$" "$run" "$boot_id" "$profile" "$incoming" "$@" || return
+	prepare_activation && mark_unfinished "$asked_system" "$asked_action" || return
+	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming"
+	with_activation start_apart /bin/sh "$run/activate.$$" || return
 	await_file "$run/alarm" 30 "$run/switcher"
 	[ -h "$run/owner" ] && return
 	echo "the activation did not start" >&2

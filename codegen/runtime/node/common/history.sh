@@ -5,21 +5,28 @@
 
 history=$record_folder/history
 
-# begin_entry SYSTEM FROM FROM-PROFILE RUN-FIELDS: adds a change. When there are about
+# begin_entry FIELDS: adds a change, with the deployer's fields. When there are about
 # 150, all but the last 100 are dropped.
 begin_entry() {
 	if [ -e "$history" ] && [ "$(wc -l <"$history")" -ge 600 ]; then
 		{ echo cut && tail -n 400 "$history"; } >"$history.new" && sync "$history.new" && mv -f "$history.new" "$history" || return
 	fi
 	find_generation
-	printf '\nchange\t%s\t%s\t%s\t%s\t%s\t%s\tend\n' "${change%.*}" "$1" "$2" "$3" "$generation" "$4" >>"$history"
+	add_to_history change "run=${change%.*}" "generation=$generation" "$1"
 }
 
 # request_outcome RUN STATUS: adds how that run's change has ended, and where that leaves the node.
 request_outcome() {
 	find_systems
 	find_generation
-	printf '\nresult\t%s\t%s\t%s\t%s\t%s\t%s\tend\n' "$1" "$2" "$running" "$installed" "$generation" "$variant" >>"$history"
+	add_to_history result "run=$1" "result=$2" "running=$running" "profile=$installed" "last_generation=$generation" "last_specialisation=$specialisation"
+}
+
+# add_to_history KIND FIELD=VALUE...: writes one line, at once.
+add_to_history() {
+	history_line=''
+	for history_word; do history_line="$history_line$history_word	"; done
+	printf '\n%send\n' "$history_line" >>"$history"
 }
 
 # disown_history: sets aside a history that came with a cloned image.
@@ -34,7 +41,7 @@ tell_history() {
 	is_own_record || return 0
 	# Unlike sed, grep ends a line that was cut short.
 	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
-	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | fact_for_each entry
+	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | name_old_fields | fact_for_each entry
 }
 
 # request_history: all of it, and the profile's generations.

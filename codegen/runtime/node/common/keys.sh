@@ -8,7 +8,7 @@
 # A first answer names the keys that it wants, if any. Each then comes as SIZE bytes,
 # whose SHA-256 is DIGEST.
 request_keys() {
-	manner=$1 owners=$2 wanted='' differs='' keys_failed=''
+	placement=$1 owners=$2 wanted='' differs='' keys_failed=''
 	shift 2
 	each_key weigh_key "$@" </dev/null || return
 	if [ -n "$wanted" ]; then
@@ -41,7 +41,7 @@ weigh_key() {
 	fi
 	if is_in_place "$1" "$4" "$5"; then
 		is_in_ledger "$1" || add_to_ledger "$1"
-	elif [ "$manner" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then
+	elif [ "$placement" = restore ] && { [ -e "$1" ] || [ -h "$1" ]; }; then
 		differs=yes
 	else
 		wanted="$wanted $6"
@@ -79,7 +79,7 @@ take_key() {
 place_key() {
 	find_owner "$2" "$3" </dev/null
 	overwrite=-f
-	[ "$manner" != restore ] || overwrite=-n
+	[ "$placement" != restore ] || overwrite=-n
 	mkdir -p "${1%/*}/" && write_key "$1" "$4" "$5" "$overwrite" && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 

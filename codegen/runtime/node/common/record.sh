@@ -11,14 +11,11 @@ record=$record_folder/record
 
 # read_record: sets the recorded_ values.
 read_record() {
-	recorded_name='' recorded_machine='' recorded_key='' recorded_hardware='' recorded_change='' recorded_owed=''
-	recorded_phase='' recorded_system='' recorded_found='' recorded_from='' recorded_from_profile='' recorded_good=''
-	recorded_host='' recorded_holder='' recorded_from_variant='' was_activated=''
+	was_activated=''
+	reset_recorded
 	[ -r "$record" ] || return 0
 	while read -r field entry; do
-		case $field in
-		name | machine | key | hardware | host | change | holder | owed | phase | system | found | from | from_profile | from_variant | good) eval "recorded_$field=\$entry" ;;
-		esac
+		set_recorded "$field=$entry"
 		[ "$field $entry" != "phase activated" ] || was_activated=yes
 	done <"$record"
 }
@@ -54,7 +51,7 @@ tell_record() {
 	fact owed-for "$recorded_system"
 	fact from "$recorded_from"
 	fact from-profile "$recorded_from_profile"
-	fact from-variant "$recorded_from_variant"
+	fact from-specialisation "$recorded_from_variant"
 	! is_moving || fact moving yes
 }
 
@@ -76,33 +73,30 @@ tell_checks() {
 	done <"$state/checks.${2##*/}"
 }
 
-# request_record NAME HOLDER OWED SYSTEM FROM FROM-PROFILE RUN-FIELDS TOOLS [SYSTEM CHECKS]...: begins
-# the record of this session's change, and its entry in the history. Both are on the disk when
-# the answer comes. The last of RUN-FIELDS is FROM's specialisation.
+# request_record ENTRY TOOLS FIELD=VALUE... -- [SYSTEM CHECKS]...: begins the record of this session's
+# change, and adds ENTRY to the history if anything is owed. Both are on the disk when the answer comes.
 request_record() {
 	need_folder "${record%/*}" || return
 	find_systems
-	good=$running first_phase=${3:+begun}
+	good=$running history_entry=$1 tools=$2
+	shift 2
 	read_record
 	case $recorded_owed in *system*) ! { is_own_record && is_in_date; } || good=$recorded_good ;; esac
 	[ -z "$recorded_name" ] || is_own_record || disown_history || return
-	case $3 in
-	*system*)
-		# A system that was not copied may have no root but among those that are about to be replaced.
-		case $4 in '' | "$running" | "$installed") ;; *) request_hold "$4" || return ;; esac
-		# A change that brings no other system leaves the way back as it is.
-		[ "$5 $6" = "$4 $4" ] || keep_systems "$5" "$6" "$good" || return
-		;;
-	esac
-	umask 077
+	reset_recorded
+	while [ "$1" != -- ]; do
+		set_recorded "$1"
+		shift
+	done
+	shift
 	read_identity
-	printf '%s\n' "name $1" "machine $machine" "key $host_key" "hardware $hardware" "host $host_name" \
-		"change $change" "holder $2" "owed $3" \
-		"system $4" "found $running" "from $5" "from_profile $6" "from_variant ${7##*[[:cntrl:]]}" "good $good" \
-		"phase ${first_phase:-ended}" >"$record.new" || return
-	tools=$8
-	[ -z "$3" ] || begin_entry "$4" "$5" "$6" "$7" || return
-	shift 8
+	first_phase=${recorded_owed:+begun}
+	set_recorded "machine=$machine" "key=$host_key" "hardware=$hardware" "host=$host_name" \
+		"change=$change" "found=$running" "good=$good" "phase=${first_phase:-ended}"
+	case $recorded_owed in *system*) root_both_ways || return ;; esac
+	umask 077
+	with_recorded print_fields >"$record.new" || return
+	[ -z "$recorded_owed" ] || begin_entry "$history_entry" || return
 	unrecorded=$#
 	while [ "$unrecorded" -gt 0 ]; do
 		record_checks "$1" "$2" || return
@@ -112,6 +106,19 @@ request_record() {
 	done
 	forget_checks "${running%/*}"
 	sync "$record.new" ${first_phase:+"$history"} "$@" && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+}
+
+print_fields() {
+	for named_value; do printf '%s %s\n' "${named_value%%=*}" "${named_value#*=}" || return; done
+}
+
+# root_both_ways: roots what the change that is being recorded needs, to go on and to go back.
+root_both_ways() {
+	# A system that was not copied may have no root but among those that are about to be replaced.
+	case $recorded_system in '' | "$running" | "$installed") ;; *) request_hold "$recorded_system" || return ;; esac
+	# A change that brings no other system leaves the way back as it is.
+	[ "$recorded_from $recorded_from_profile" = "$recorded_system $recorded_system" ] ||
+		keep_systems "$recorded_from" "$recorded_from_profile" "$recorded_good"
 }
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.

@@ -10,5 +10,5 @@ list_contents() {
 }
 
 prepare_activation() {
-	prepare_user "$@"
+	prepare_user
 }

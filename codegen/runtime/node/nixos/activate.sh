@@ -1,9 +1,9 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # What NixOS adds to the start of an activation, and to following it.
 
-# prepare_activation SYSTEM ACTION...: notes what a repair needs, if the boot loader's installer is to run.
+# prepare_activation: notes what a repair needs, if the boot loader's installer is to run.
 prepare_activation() {
-	case $2 in switch | boot) ;; *) return 0 ;; esac
+	case $asked_action in switch | boot) ;; *) return 0 ;; esac
 	find_failed_generations && printf '%s\n' "$(print_next_boot)" "$safe_link" "$failed_links" >"$run/boot-before"
 }
 

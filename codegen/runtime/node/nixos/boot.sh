@@ -21,7 +21,7 @@ tell_boot_danger() {
 	! is_bootable && fact danger "no boot entry can be shown"
 }
 
-# request_units SECONDS SYSTEM MANNER: waits that long for the boot to settle, and
+# request_units SECONDS SYSTEM MODE: waits that long for the boot to settle, and
 # ends the trial unless units fail that are not excused.
 request_units() {
 	set -f

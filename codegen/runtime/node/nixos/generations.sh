@@ -36,25 +36,37 @@ is_failed_generation() {
 # installer. Sets failed_systems to those that were put into the profile since, and last_installed
 # and last_generation to the system and the highest number that the profile had before.
 read_failed_changes() {
-	failed_systems='' last_installed='' last_generation=0 past_system='' past_from='' past_work=''
-	while IFS='|' read -r line_kind _ third fourth fifth sixth past_action past_steps; do
-		if [ "$line_kind" = change ]; then
-			past_system=$third past_from=$fourth past_work=$past_action:$past_steps
-			case $past_steps in *profile*) ;; *) continue ;; esac
-			[ -n "$failed_systems" ] || last_generation=$sixth
-			case "$failed_systems " in *" $fifth "*) ;; *) last_installed=$fifth ;; esac
-			failed_systems="$failed_systems $past_system"
-		elif [ "$line_kind" = result ] && has_passed_installer "$third" "$fourth"; then
-			failed_systems=''
+	failed_systems='' last_installed='' last_generation=0
+	reset_past
+	while IFS= read -r past_line; do
+		case $past_line in change*end) reset_past ;; result*end) set_past running= ;; *) continue ;; esac
+		take_past "$past_line"
+		if [ -n "$past_result" ]; then
+			! has_passed_installer || failed_systems=''
+			continue
 		fi
+		case $past_steps in *profile*) ;; *) continue ;; esac
+		[ -n "$failed_systems" ] || last_generation=$past_generation
+		case "$failed_systems " in *" $past_from_profile "*) ;; *) last_installed=$past_from_profile ;; esac
+		failed_systems="$failed_systems $past_system"
 	done <<-END
-		$(cut -f 1-6,12,14 "$history" | tr '\t' '|')
+		$(name_old_fields <"$history")
 	END
 }
 
-# has_passed_installer RESULT RUNNING: whether the change that was just read did, as it ended so.
+# take_past LINE: adds the fields of a line of the history to the past_ values.
+take_past() {
+	usual_separators=$IFS IFS='	'
+	set -f
+	# shellcheck disable=SC2086 # parted at the tabs
+	set_past $1
+	set +f
+	IFS=$usual_separators
+}
+
+# has_passed_installer: whether the change that was just read did, by its result.
 has_passed_installer() {
-	case $past_work in switch:*activate* | boot:*activate*) ;; *) return 1 ;; esac
-	case $1 in done | rolled-back) return 0 ;; esac
-	[ "$2" = "$past_system" ] && [ "$2" != "$past_from" ]
+	case $past_action:$past_steps in switch:*activate* | boot:*activate*) ;; *) return 1 ;; esac
+	case $past_result in done | rolled-back) return 0 ;; esac
+	[ "$past_running" = "$past_system" ] && [ "$past_running" != "$past_from" ]
 }

@@ -15,7 +15,7 @@ request_look() {
 		tell_staging
 	fi
 	# A node stays in its specialisation until its system changes, or it is told otherwise.
-	[ -z "$variant" ] || [ "$2" != "$running" ] || described=$2/specialisation/$variant
+	[ -z "$specialisation" ] || [ "$2" != "$running" ] || described=$2/specialisation/$specialisation
 	resolve /run/booted-system
 	booted=$resolved
 	name_wrapper /run/booted-system

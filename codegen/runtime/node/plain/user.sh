@@ -9,14 +9,14 @@ tell_if_activated_elsewhere() {
 	fi
 }
 
-# prepare_user SYSTEM ACTION: has home-manager go on in the state folder in which it finds its last
+# prepare_user: has home-manager go on in the state folder in which it finds its last
 # generation, and notes this login's for find_user_state.
 prepare_user() {
-	if [ -e "$1/home-files" ] && [ "$home_state" != "$login_state" ]; then export XDG_STATE_HOME="$home_state"; fi
-	[ "$2" != dry-activate ] || return 0
+	if [ -e "$asked_system/home-files" ] && [ "$home_state" != "$login_state" ]; then export XDG_STATE_HOME="$home_state"; fi
+	[ "$asked_action" != dry-activate ] || return 0
 	if [ "$login_state" != "$HOME/.local/state" ] && ! grep -qsxF -e "$login_state" "$state/state-homes"; then
 		printf '%s\n' "$login_state" >>"$state/state-homes" || return
 	fi
 	# A generation is a root only on the machine that has made it.
-	! is_home_shared || add_root "$roots/waggle-activated" "$1"
+	! is_home_shared || add_root "$roots/waggle-activated" "$asked_system"
 }

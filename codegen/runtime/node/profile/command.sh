@@ -25,18 +25,17 @@ list_contents() {
 	list_folder "$1/home-files" '~'
 }
 
-# prepare_activation SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM...]: an earlier package
-# that has no command on record gets the hive's.
+# prepare_activation: an earlier package that has no command on record gets the hive's.
 prepare_activation() {
-	prepare_user "$@" || return
+	prepare_user || return
 	[ -z "$is_wrapped" ] || return 0
-	if [ "$2" = dry-activate ]; then
+	if [ "$asked_action" = dry-activate ]; then
 		printf '%s\n' "$hives_command" >"$run/command"
 		return
 	fi
-	[ "${6-}" != "$1" ] || cat "$state/command.${1##*/}" >"$run/earlier-command" || return
-	[ "$3" = back ] || keep_command "$1" || return
-	for package in "$1" "${6:-$1}"; do
+	[ "$asked_old_system" != "$asked_system" ] || cat "$state/command.${asked_system##*/}" >"$run/earlier-command" || return
+	[ "$asked_mode" = back ] || keep_command "$asked_system" || return
+	for package in "$asked_system" "${asked_old_system:-$asked_system}"; do
 		[ -e "$state/command.${package##*/}" ] || keep_command "$package" || return
 	done
 }

@@ -1,18 +1,12 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# The activation, which runs on the node apart from any login.
-#
-# RUN BOOT PROFILE INCOMING SYSTEM ACTION MANNER [PATIENCE TRIAL OLD-SYSTEM OLD-PROFILE [lock-out]]
-#
-# MANNER is plain, forced (past a switch inhibitor), or back (to an earlier system).
-# With the last four it reverts a change that fails or is not confirmed: PATIENCE
-# seconds are allowed for a new login, and then TRIAL for the health checks. With "lock-out"
-# it leaves a failed activation as it is.
+# The activation, which runs on the node apart from any login. Its arguments are the fields of an activation.
 
-run=$1 boot_id=$2 profile=$3 incoming=$4 system=$5 action=$6 manner=$7
-patience=${8-} trial=${9-} old_system=${10-} old_profile=${11-} reverts_on=${12-}
+reset_activation
+set_activation "$@"
+run=$asked_run boot_id=$asked_boot_id profile=$asked_profile incoming=$asked_incoming
 state=${run%/runs/*}
 
-# try_switch SYSTEM ACTION MANNER: has the kind activate SYSTEM, and clears the marks if that succeeds.
+# try_switch SYSTEM ACTION MODE: has the kind activate SYSTEM, and clears the marks if that succeeds.
 try_switch() {
 	switch_to "$@" || return
 	mark_finished "$2"
@@ -21,19 +15,19 @@ try_switch() {
 
 activate() {
 	log=$run/log
-	try_switch "$system" "$action" "$manner"
-	undo_preparations >>"$log" 2>&1 || set_stage ''
+	try_switch "$asked_system" "$asked_action" "$asked_mode"
+	drop_preparations >>"$log" 2>&1 || set_stage ''
 	[ -z "$(tail -c 1 "$log")" ] || echo >>"$log"
 	# This tells other deploys that the second login is due.
-	[ "$action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
+	[ "$asked_action" = dry-activate ] || echo "phase activated" 2>/dev/null >>"$state/record"
 	tell_outcome "$run/status"
 	return "$status"
 }
 
-# undo_preparations: if nothing has been activated, leaves the profile and the marks as they were.
+# drop_preparations: if nothing has been activated, leaves the profile and the marks as they were.
 # Only the real action's pre-switch checks count, and NixOS runs those after the
 # profile is set: the action "check" would hold a switch inhibitor against a boot too.
-undo_preparations() {
+drop_preparations() {
 	case $stage in '' | installed) return 0 ;; esac
 	read_before || return
 	case $stage in
@@ -42,7 +36,7 @@ undo_preparations() {
 	esac
 	# shellcheck disable=SC2086 # names of marks
 	clear_marks $marks
-	true >"$run/undone" || :
+	true >"$run/unactivated" || :
 }
 
 # read_before: sets what prepare_run has noted.
@@ -59,7 +53,7 @@ return_profile() {
 		set +f
 		for added in "$profile"-*-link; do
 			case "$generations " in *"/${added##*/} "*) continue ;; esac
-			is_part_of "$system" "$added" || [ "$(readlink "$added")" = "$now" ] || continue
+			is_part_of "$asked_system" "$added" || [ "$(readlink "$added")" = "$now" ] || continue
 			nix-env --profile "$profile" --delete-generations "$(generation_of "$added")" || return
 		done
 	)
@@ -75,21 +69,21 @@ revert() {
 	log=$run/revert-log
 	set_status 1
 	set_stage ''
-	if [ "$action" = test ]; then
-		go_back "$old_system" test
-	elif ! install_system "$old_profile"; then
+	if [ "$asked_action" = test ]; then
+		go_back "$asked_old_system" test
+	elif ! install_system "$asked_old_profile"; then
 		# Even with a full disk, a node that is locked out can be let in again.
-		[ "$action" = boot ] || go_back "$old_system" test
+		[ "$asked_action" = boot ] || go_back "$asked_old_system" test
 		set_status 1
-	elif [ "$action" = boot ] || [ "$old_system" = "$old_profile" ]; then
-		go_back "$old_profile" "$action"
+	elif [ "$asked_action" = boot ] || [ "$asked_old_system" = "$asked_old_profile" ]; then
+		go_back "$asked_old_profile" "$asked_action"
 	else
-		go_back "$old_system" test && go_back "$old_profile" boot
+		go_back "$asked_old_system" test && go_back "$asked_old_profile" boot
 	fi
 	# An installer that fails on the way back must not keep the node on the system that it is to leave.
-	case $action:$stage in
-	switch:restored) go_back "$old_system" test ;;
-	switch:bootable | switch:unbootable) (go_back "$old_system" test) ;;
+	case $asked_action:$stage in
+	switch:restored) go_back "$asked_old_system" test ;;
+	switch:bootable | switch:unbootable) (go_back "$asked_old_system" test) ;;
 	esac
 }
 
@@ -106,10 +100,10 @@ ring "$run/alarm"
 wait "$!"
 outcome=$?
 
-[ "$outcome" = 0 ] || [ "$reverts_on" != lock-out ] || patience=''
-if [ -n "$patience" ] && [ ! -e "$run/undone" ] && { [ "$outcome" != 0 ] || [ "$action" != boot ]; }; then
-	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$patience" "$run/reached" "$run/verdict"; then
-		await_file "$run/verdict-alarm" "$trial" "$run/verdict"
+[ "$outcome" = 0 ] || [ "$asked_reverts_on" != lock-out ] || set_activation patience=
+if [ -n "$asked_patience" ] && [ ! -e "$run/unactivated" ] && { [ "$outcome" != 0 ] || [ "$asked_action" != boot ]; }; then
+	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$asked_patience" "$run/reached" "$run/verdict"; then
+		await_file "$run/verdict-alarm" "$asked_trial" "$run/verdict"
 	fi
 	# The verdict is a link too, so the deployer's and the clock's cannot both win.
 	ln -sn revert "$run/verdict"

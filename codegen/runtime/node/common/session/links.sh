@@ -28,6 +28,6 @@ request_links() {
 	fact boot-id "$boot_id"
 	fact running "$running"
 	fact profile "$installed"
-	[ -z "$variant" ] || fact variant "$variant"
+	[ -z "$specialisation" ] || fact specialisation "$specialisation"
 	[ ! -e "$state/on-trial" ] || fact trial open
 }

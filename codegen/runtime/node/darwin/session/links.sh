@@ -9,7 +9,7 @@ settle_in() {
 
 find_systems() {
 	name_wrapper /run/current-system
-	running=$resolved variant=''
+	running=$resolved specialisation=''
 	resolve "$profile"
 	installed=$resolved
 }

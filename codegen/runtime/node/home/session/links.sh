@@ -12,7 +12,7 @@ settle_in() {
 
 find_systems() {
 	resolve "$current_home"
-	running=$resolved variant=''
+	running=$resolved specialisation=''
 	resolve "$profile"
 	installed=$resolved
 }

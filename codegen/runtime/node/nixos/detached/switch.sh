@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Running switch-to-configuration, and reading what it says.
 
-# switch_to SYSTEM ACTION MANNER: runs NixOS's program, with its output in $log, and repairs what
+# switch_to SYSTEM ACTION MODE: runs NixOS's program, with its output in $log, and repairs what
 # a failed installer leaves. Sets what run_switch sets.
 switch_to() {
 	run_switch "$@"
@@ -25,10 +25,10 @@ has_installer_failed() {
 run_switch() {
 	ran_before=$(readlink /run/current-system) earlier_lines=0
 	[ ! -s "$log" ] || earlier_lines=$(wc -l <"$log")
-	switch_action=$2 switch_manner=$3
+	switch_action=$2 switch_mode=$3
 	find_excused "$1" "$3"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
-	[ "$3" = back ] || [ ! -e "$run/install-bootloader" ] || export NIXOS_INSTALL_BOOTLOADER=1
+	[ "$3" = back ] || [ -z "$asked_installs_loader" ] || export NIXOS_INSTALL_BOOTLOADER=1
 	if [ "$2" = switch ] && [ -e "$1/deploy-rs-activate" ]; then
 		run_wrapper "$1" 0
 	else
@@ -75,7 +75,7 @@ is_about_failed_unit() {
 # tell_outcome FILE: leaves the facts of the last switch there.
 tell_outcome() {
 	{
-		[ "$switch_manner" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
+		[ "$switch_mode" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
 		tell_deletions
 		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
 		[ "$status" = 0 ] || explain_status

@@ -7,11 +7,11 @@ settle_in() {
 }
 
 # find_systems: sets running and installed to the running system and the profile's. A node
-# that runs a specialisation counts as running the system which that belongs to, and variant
+# that runs a specialisation counts as running the system which that belongs to, and specialisation
 # is then its name. $state/activated leads to the system of the last one that was activated.
 find_systems() {
 	name_wrapper /run/current-system
-	running=$resolved variant=''
+	running=$resolved specialisation=''
 	resolve "$profile"
 	installed=$resolved
 	[ "$running" != "$installed" ] || return 0
@@ -19,7 +19,7 @@ find_systems() {
 		# shellcheck disable=SC3013
 		[ "$special" -ef /run/current-system ] || continue
 		resolve "${special%/*/*}"
-		running=$resolved variant=${special##*/}
+		running=$resolved specialisation=${special##*/}
 		break
 	done
 }

@@ -44,7 +44,7 @@ open_trial() {
 	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
 }
 
-# find_excused SYSTEM MANNER: sets excused to the units that were failing before the
+# find_excused SYSTEM MODE: sets excused to the units that were failing before the
 # trial. A node that goes back to SYSTEM also gets back those that failed there.
 find_excused() {
 	excused=' '

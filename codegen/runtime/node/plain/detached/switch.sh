@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Running an activation whose exit status tells all that can be known.
 
-# switch_to SYSTEM ACTION MANNER: sets status. The way back may hold the actions "test", to activate a
+# switch_to SYSTEM ACTION MODE: sets status. The way back may hold the actions "test", to activate a
 # system that the profile does not hold, and "boot", to set the profile alone.
 switch_to() {
 	is_dry=0 stage=''

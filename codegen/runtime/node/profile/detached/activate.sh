@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # Running a profile's activate command.
 
-# run_activation SYSTEM ACTION MANNER: a bare home or NixOS system can be the way back from a wrapped one.
+# run_activation SYSTEM ACTION MODE: a bare home or NixOS system can be the way back from a wrapped one.
 run_activation() {
 	command_file=$state/command.${1##*/}
 	if [ "$2" = dry-activate ]; then

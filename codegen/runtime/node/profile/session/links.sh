@@ -37,7 +37,7 @@ find_user_profile() {
 # activation puts the bare package there.
 find_systems() {
 	resolve "$profile"
-	installed=$resolved variant=''
+	installed=$resolved specialisation=''
 	if is_wrapped_home; then
 		[ -e "$profile/deploy-rs-activate" ] || { name_wrapper "$profile" && installed=$resolved; }
 		name_wrapper "$current_home"

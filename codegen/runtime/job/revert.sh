@@ -1,11 +1,11 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Rollback (deployment.rollback). After a live activation the node waits to hear
+# Reverting a change that fails (deployment.rollback). After a live activation the node waits to hear
 # that all is well, and else returns by itself: see its kind's detached folder. Where it does not
 # wait, as after a reboot, the job takes it back.
 
-# reset_rollback: the node has nothing to go back from, and does not wait for a verdict.
-reset_rollback() {
-	may_roll_back='' watched=''
+# reset_revert: the node has nothing to go back from, and does not wait for a verdict.
+reset_revert() {
+	may_revert='' watched=''
 }
 
 # note_watcher yes|'': says whether the node waits for a verdict.
@@ -13,17 +13,17 @@ note_watcher() {
 	watched=$1
 }
 
-# arm_rollback: sets may_roll_back, if the node has an earlier system to return to.
-arm_rollback() {
-	[ -z "$may_roll_back" ] || return 0
+# arm_revert: sets may_revert, if the node has an earlier system to return to.
+arm_revert() {
+	[ -z "$may_revert" ] || return 0
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
 	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ] || return 0
-	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_roll_back=yes
+	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_revert=yes
 }
 
-disarm_rollback() {
-	may_roll_back=''
+disarm_revert() {
+	may_revert=''
 }
 
 # tell_watcher reached|keep: tells a node that waits how far it has come.
@@ -38,14 +38,14 @@ tell_watcher() {
 # confirm_change: makes the change final.
 confirm_change() {
 	tell_watcher keep
-	may_roll_back=''
+	may_revert=''
 }
 
-# roll_back: returns once the node is seen on its earlier system.
-roll_back() {
+# revert_node: returns once the node is seen on its earlier system.
+revert_node() {
 	say "rolling back: $first_cause"
 	note_step rollback
-	may_roll_back=''
+	may_revert=''
 	# The repair after a failed installer has taken it back, unless an earlier try had got further.
 	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ]; then
 		case $seen_profile in "$old_profile" | "$old_system") return 0 ;; esac
@@ -80,8 +80,8 @@ roll_back() {
 take_back() {
 	aim_node_at "$fallback"
 	name_second_activation
-	set_decision manner=back "variant=$old_variant"
-	case $taken in *reboot*) set_decision action=boot variant= ;; esac
+	set_decision mode=back "next_specialisation=$old_specialisation"
+	case $taken in *reboot*) set_decision action=boot next_specialisation= ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
 	reset_reboot

@@ -1,0 +1,112 @@
+package codegen
+
+import (
+	"fmt"
+	"strings"
+)
+
+// activationRecord is what a node is asked to activate, and how.
+var activationRecord = record{"activation", "asked_", []field{
+	{"system", inShell}, // it may end in /specialisation/NAME
+	{"action", inShell}, // switch, boot, test or dry-activate
+	{"mode", inShell},   // plain, forced past a switch inhibitor, or back to an earlier system
+	{"installs_loader", inShell},
+
+	{"patience", inShell}, // if set, the node goes back by itself unless it sees a new login within so many seconds
+	{"trial", inShell},    // and then a confirmation within so many
+	{"old_system", inShell},
+	{"old_profile", inShell},
+	{"reverts_on", inShell}, // with "lock-out", a failed activation is left as it is
+
+	{"name", inShell},       // of its folder on the node
+	{"seen_lines", inShell}, // how much of its log the deployer has
+	{"room", inShell},       // the most bytes of the log to send, if set
+	{"keys", inShell},       // the names of the keys that it may wait for
+
+	// The node adds these for the program that runs apart from the session.
+	{"run", inShell},
+	{"boot_id", inShell},
+	{"profile", inShell},
+	{"incoming", inShell},
+}}
+
+// recordedRecord is stored on a node, as the lines "NAME VALUE" that node/common/record.sh describes.
+// Its names never change.
+var recordedRecord = record{"recorded", "recorded_", []field{
+	{"name", inShell}, // the node's
+
+	{"machine", inShell}, // these four tell the machine from a clone
+	{"key", inShell},
+	{"hardware", inShell},
+	{"host", inShell},
+
+	{"change", inShell}, // RUN.VERTEX
+	{"holder", inShell}, // who makes it
+	{"owed", inShell},
+	{"system", inShell}, // that it brings
+	{"found", inShell},  // the system that ran when this try began
+	{"from", inShell},   // what ran, and what the profile held, before the first try
+	{"from_profile", inShell},
+	{"from_variant", inShell}, // the specialisation that ran then
+	{"good", inShell},         // the last system that was seen well
+	{"phase", inShell},
+}}
+
+// pastRecord is stored on a node, as a line of its history. decide/history.awk describes those.
+// Its names never change.
+var pastRecord = record{"past", "past_", []field{
+	{"run", inAwk},
+
+	// A line "change" has these.
+	{"time", inAwk}, // by the deployer's clock
+	{"by", inAwk},
+	{"revision", inAwk},
+	{"message", inAwk},
+	{"goal", inAwk},
+	{"undoes", inAwk}, // "run ID", "to ID" or "report"
+	{"action", inShell},
+	{"policy", inAwk}, // the reboot flag
+	{"steps", inShell},
+	{"keys", inAwk}, // "yes" if it changes any, or "command" for a profile's activate command
+	{"system", inShell},
+	{"specialisation", inAwk},
+	{"from", inShell},
+	{"from_profile", inShell},
+	{"from_specialisation", inAwk},
+	{"generation", inShell}, // the profile's highest before the change
+
+	// A line "result" has these.
+	{"result", inShell},
+	{"running", inShell},
+	{"profile", inAwk},
+	{"last_generation", inAwk},
+	{"last_specialisation", inAwk},
+}}
+
+// unnamedLines gives the order of the values in version 1 of the history, which has no names.
+var unnamedLines = [][2]string{
+	{"change", "run system from from_profile generation time by revision goal undoes action policy steps keys message specialisation from_specialisation"},
+	{"result", "run result running profile last_generation last_specialisation"},
+}
+
+// activationShell gives node/common/shared/activation_fields.sh.
+func activationShell() string {
+	return generatedRecords + activationRecord.reader() + activationRecord.writer()
+}
+
+// storedRecordsShell gives node/common/stored_fields.sh.
+func storedRecordsShell() string {
+	var script strings.Builder
+	for _, line := range unnamedLines {
+		fmt.Fprintf(&script, "\t\t/^%s\t[0-9a-f]*\t/{\n", line[0])
+		for at, name := range strings.Fields(line[1]) {
+			fmt.Fprintf(&script, "\t\t\ts/\t/&%s=/%d\n", name, at+1)
+		}
+		script.WriteString("\t\t}\n")
+	}
+	return generatedRecords + recordedRecord.reader() + recordedRecord.writer() + pastRecord.reader() + `
+# name_old_fields: passes a history on, with names in the lines of version 1.
+name_old_fields() {
+	LC_ALL=C sed '
+` + script.String() + "\t'\n}\n"
+}
