@@ -19,21 +19,16 @@ func traitsOf(goal plan.Goal) string {
 func goalsShell() string {
 	var cases strings.Builder
 	for _, goal := range plan.GoalTable {
-		fmt.Fprintf(&cases, "\t%s) goal_traits=%s goal_outline=%s ;;\n", goal.Name, Quote(traitsOf(goal)), Quote(goal.Outline))
+		if goal.Outline != "" {
+			fmt.Fprintf(&cases, "\t%s) say %s ;;\n", goal.Name, Quote(goal.Outline))
+		}
 	}
-	return `# What each goal does. Generated from plan/goals.go.
+	return `# The goals. Generated from plan/goals.go.
 
-# load_goal GOAL: sets the goal_ values. Fails for a word that is no goal.
-load_goal() {
-	goal_traits='' goal_outline=''
+# print_outline GOAL: prints the steps that a run announces.
+print_outline() {
 	case $1 in
-` + cases.String() + `	*) return 1 ;;
-	esac
-}
-
-# goal_has TRAIT: whether the loaded goal has it.
-goal_has() {
-	is_among "$1" "$goal_traits"
+` + cases.String() + `	esac
 }
 `
 }

@@ -5,20 +5,14 @@ import "slices"
 // A Trait is something that a goal does.
 type Trait string
 
-// The traits, by the names that the script asks for.
+// The traits, by the names that the script's awk asks for.
 const (
 	BringsSystems Trait = "systems"      // it brings systems to the nodes
 	Changes       Trait = "changes"      // it changes what a node runs or boots
 	Rehearses     Trait = "rehearses"    // it activates, and changes nothing
 	UploadsKeys   Trait = "keys"         // it uploads keys
-	Reboots       Trait = "reboots"      // it may go with a reboot
 	Unprivileged  Trait = "unprivileged" // it works without root's rights on the node
 	Apart         Trait = "apart"        // it is a command of its own, and no goal of apply or of a plan
-	Keeps         Trait = "keeps"        // it leaves each node the system that is installed there
-	RunsCommand   Trait = "command"      // it runs the user's command, and has no plan
-	Rolls         Trait = "rolls"        // that command is a change, under the lock, the limits and the checks
-	LendsLogin    Trait = "login"        // it hands one node's connection to the user
-	Shows         Trait = "shows"        // it only reads the nodes, and gives what it finds as events
 )
 
 // A Goal is what a script can be asked to do.
@@ -33,19 +27,19 @@ type Goal struct {
 
 // GoalTable has every goal and command of the script, whose own table is generated from it.
 var GoalTable = []Goal{
-	{"switch", []Trait{BringsSystems, Changes, UploadsKeys, Reboots}, "to switch", "switched", "copy, set profile, activate for switch, verify"},
-	{"boot", []Trait{BringsSystems, Changes, UploadsKeys, Reboots}, "to activate for boot", "activated for boot", "copy, set profile, activate for boot, verify"},
+	{"switch", []Trait{BringsSystems, Changes, UploadsKeys}, "to switch", "switched", "copy, set profile, activate for switch, verify"},
+	{"boot", []Trait{BringsSystems, Changes, UploadsKeys}, "to activate for boot", "activated for boot", "copy, set profile, activate for boot, verify"},
 	{"test", []Trait{BringsSystems, Changes, UploadsKeys}, "to test", "activated for test", "copy, activate, verify"},
 	{"dry-activate", []Trait{BringsSystems, Rehearses}, "to dry-activate", "activation shown", "copy, show what an activation would do"},
 	{"push", []Trait{BringsSystems, Unprivileged}, "to push", "copied", "copy"},
 	{"keys", []Trait{UploadsKeys}, "to get keys", "keys in place", "upload keys"},
 	{Name: "rollback", Traits: []Trait{Apart}},
-	{Name: "reboot", Traits: []Trait{Apart, Changes, UploadsKeys, Reboots, Keeps}, Outline: "reboot, verify"},
-	{Name: "exec", Traits: []Trait{Apart, RunsCommand}},
-	{Name: "rolling", Traits: []Trait{Apart, RunsCommand, Rolls}, Achievement: "ran the command"},
-	{Name: "ssh", Traits: []Trait{Apart, RunsCommand, LendsLogin}},
-	{Name: "status", Traits: []Trait{Apart, Shows}},
-	{Name: "history", Traits: []Trait{Apart, Shows}},
+	{Name: "reboot", Traits: []Trait{Apart, Changes, UploadsKeys}, Outline: "reboot, verify"},
+	{Name: "exec", Traits: []Trait{Apart}},
+	{Name: "rolling", Traits: []Trait{Apart}, Achievement: "ran the command"},
+	{Name: "ssh", Traits: []Trait{Apart}},
+	{Name: "status", Traits: []Trait{Apart}},
+	{Name: "history", Traits: []Trait{Apart}},
 }
 
 // Goals names those that a plan can bring its nodes to.

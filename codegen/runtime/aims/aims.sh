@@ -15,11 +15,11 @@ aim_by_hive() {
 
 # aim_by_report FILE FIELD=VALUE...: aims the nodes that the report's run has changed at what they had before.
 aim_by_report() {
-	undone_report=$1
+	report_file=$1
 	shift
 	begin_aim "$@"
-	read_earlier_report "$undone_report"
-	select_nodes reversed '' '' "$undone_report" readjson earlier actions aims by-report
+	read_earlier_report "$report_file"
+	select_nodes reversed '' '' "$report_file" readjson earlier actions aims by-report
 }
 
 # aim_by_list FIELD=VALUE...: selects the nodes that $work/aims has an aim for, as by-history.awk writes it.

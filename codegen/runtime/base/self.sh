@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The deployer itself, and what the nodes' histories say of its run.
 
-# know_self: sets own_boot, by which this machine is known among the nodes, and holder to what
-# another deploy is told of this one.
+# know_self: sets own_boot, by which this machine is known among the nodes, holder to what another
+# deploy is told of this one, and history_fields to the run's own part of a line in a history.
 know_self() {
 	own_boot=''
 	[ ! -r /proc/sys/kernel/random/boot_id ] || read -r own_boot </proc/sys/kernel/random/boot_id
@@ -11,13 +11,12 @@ know_self() {
 	began_day=${began%T*} began_time=${began#*T} fraction=${began#*.}
 	holder="$author, process $$, since $began_day ${began_time%.*} UTC"
 	case $fraction in [0-9][0-9][0-9]*) fraction=${fraction%"${fraction#???}"} ;; *) fraction=000 ;; esac
-	began=${began%.*}.${fraction}Z
+	join_fields "time=${began%.*}.${fraction}Z" "by=$author"
+	history_fields=$record_line
 }
 
-# describe_run MESSAGE [COMMIT [UNDOES]]: only a run that brings something from the hive has a commit.
+# describe_run FIELD=VALUE...: adds to those.
 describe_run() {
-	flatten "$1"
-	note=${flat% }
-	flatten "${2-}"
-	commit=$flat undone=${3-}
+	join_fields "$@"
+	history_fields=$history_fields$tab$record_line
 }

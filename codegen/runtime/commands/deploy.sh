@@ -6,7 +6,7 @@ deploy() {
 	need_nix
 	aim_by_hive ordered copies=yes keys=replace checks=hive may_revert=yes "$@"
 	[ -n "$undo_on_failure" ] || forget_hive
-	describe_run "$message_text" "$revision"
+	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps
 	[ -z "$report" ] || [ -n "$local_run" ] || retry_with --resume "$report"

@@ -6,7 +6,8 @@ run_everywhere() {
 	if [ -n "$ordered" ]; then aim_by_hive ordered "command=$1"; else aim_by_hive unordered "command=$1"; fi
 	forget_hive
 	set_run raw=yes
-	describe_run "${message_text:-$(eval "printf '%s ' $exec_command" | head -c "$longest_note")}"
+	note=${message_text:-$(eval "printf '%s ' $exec_command" | head -c "$longest_note")}
+	describe_run "message=${note% }"
 	gather_inputs
 	begin_reports
 	reach_aims

@@ -4,7 +4,7 @@
 upload_keys() {
 	aim_by_hive ordered keys=replace
 	forget_hive
-	describe_run "$message_text" "$revision"
+	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps
 	begin_run

@@ -4,7 +4,7 @@
 reboot_nodes() {
 	aim_by_hive ordered boots=installed keys=restore may_revert=yes
 	forget_hive
-	describe_run "$message_text"
+	describe_run "message=$message_text"
 	gather_inputs
 	review_steps
 	begin_run

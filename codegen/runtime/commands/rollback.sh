@@ -22,7 +22,7 @@ roll_back_by_history() {
 	retry_with "--${undoes% *}" "${undoes#* }"
 	reopen_run aims unread warnings
 	aim_back aim_by_list "asked_reboot=$reboot" "force=$force"
-	describe_run "$message_text" '' "$undoes"
+	describe_run "message=$message_text" "undoes=$undoes"
 	gather_inputs
 	review_steps "to leave one out, add --on and --${undoes% *} ${undoes#* }"
 	go_back
@@ -36,8 +36,8 @@ roll_back_by_report() {
 		say "That run has left no node changed, so there is nothing to roll back."
 		exit 0
 	fi
-	describe_run "$message_text" '' report
-	gather_inputs
+	describe_run "message=$message_text" undoes=report
+	gather_inputs "$undo_report"
 	review_steps
 	# The retry needs the report that this run replaces.
 	# shellcheck disable=SC3013
@@ -70,7 +70,7 @@ take_run_back() {
 	[ -s "$work/aims" ] || leave 1
 	reopen_run aims unread warnings
 	aim_back aim_by_list "asked_reboot=${reboot:+if-needed}"
-	describe_run "after a failure" '' "$undoes"
+	describe_run "message=after a failure" "undoes=$undoes"
 	set_run halt=never
 	reset_pool
 	reset_results

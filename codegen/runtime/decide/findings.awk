@@ -23,15 +23,6 @@ function list_history(    at, runs) {
 	return "{\"runs\":[" runs "],\"generations\":[" made "]" ("" in is_cut ? ",\"cut\":true" : "") "}"
 }
 
-function list_entry(at,    count, list, k, text) {
-	count = split("time by revision goal undoes message system from from_profile result running profile", list, " ")
-	for (k = 1; k <= count; k++)
-		text = text json_member(list[k] == "from_profile" ? "fromProfile" : list[k] "", past["", at, list[k]] "")
-	return "{\"run\":" json(past["", at, "run"] "") text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
-		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
-		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "last_generation"])
-}
-
 function list_state(    unfinished) {
 	if ("after" in found_owed)
 		unfinished = "its after hooks are owed"

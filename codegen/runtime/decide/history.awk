@@ -58,3 +58,13 @@ function past_warning(wanted,    at, text) {
 			text = "this very system was rolled back by " describe_run("", at)
 	return text
 }
+
+# list_entry(at): a change as JSON, for an event.
+function list_entry(at,    count, list, k, text) {
+	count = split("time by revision goal undoes message system from from_profile result running profile", list, " ")
+	for (k = 1; k <= count; k++)
+		text = text json_member(list[k] == "from_profile" ? "fromProfile" : list[k] "", past["", at, list[k]] "")
+	return "{\"run\":" json(past["", at, "run"] "") text (past["", at, "steps"] ~ /reboot/ ? ",\"reboots\":true" : "") \
+		(past["", at, "keys"] == "yes" ? ",\"changesKeys\":true" : "") \
+		sprintf(",\"generation\":%.0f,\"lastGeneration\":%.0f}", past["", at, "generation"], past["", at, "last_generation"])
+}

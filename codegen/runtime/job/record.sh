@@ -50,12 +50,12 @@ step_record() {
 	fi
 	[ -z "$owed" ] || ask_to_begin
 	describe_entry "$owed_for"
-	insist 120 root record "$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
+	insist 120 root record "$history_fields$tab$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
 		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" -- "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
 
-# describe_entry SYSTEM: sets record_line to the deployer's part of a line in the node's history.
+# describe_entry SYSTEM: sets record_line to the job's part of a line in the node's history.
 describe_entry() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
@@ -63,9 +63,8 @@ describe_entry() {
 	# Only a live activation changes which specialisation runs.
 	new_specialisation=$old_specialisation
 	! has_step activate || [ "$action" = boot ] || new_specialisation=$next_specialisation
-	join_fields "time=$began" "by=$author" "revision=$commit" "message=$note" "undoes=$undone" "goal=$aim_goal" "action=$action" \
-		"policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" "system=$1" "specialisation=$new_specialisation" \
-		"from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
+	join_fields "goal=$aim_goal" "action=$action" "policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" \
+		"system=$1" "specialisation=$new_specialisation" "from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.

@@ -3,9 +3,8 @@
 
 # begin_run: prints the layers and the steps that each node may get, and replaces an earlier run's reports.
 begin_run() {
-	load_goal "$run_goal"
 	case $run_goal:$run_reboot in
-	reboot:* | *:) outline=$goal_outline ;;
+	reboot:* | *:) outline=$(print_outline "$run_goal") ;;
 	*:all) outline="copy, set profile, activate for $run_goal, reboot, verify" ;;
 	*) outline="copy, set profile, activate, reboot if needed, verify" ;;
 	esac

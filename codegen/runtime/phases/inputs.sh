@@ -1,10 +1,11 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # What a run needs of this machine's files. Whatever is lacking is found before any connection.
 
+# gather_inputs [REPORT]: the run has read that report, or else the one of --resume.
 gather_inputs() {
 	[ -n "$dry_run" ] || check_keys
 	check_hive_files
-	open_reports
+	open_reports "${1:-$resume}"
 	secure_store
 	fetch_passwords
 }

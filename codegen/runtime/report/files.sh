@@ -1,10 +1,10 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The files of --report, --joblog and --events, before the run.
 
-# open_reports: refuses now, rather than after a change, if one cannot be written.
+# open_reports EARLIER-REPORT: refuses now, rather than after a change, if one cannot be written.
 open_reports() {
 	protect_input "$0" --report "$report"
-	for protected in "$0" "$resume$undo_report"; do
+	for protected in "$0" "$1"; do
 		protect_input "$protected" --events "$events"
 		protect_input "$protected" --joblog "$joblog"
 	done
