@@ -27,7 +27,7 @@ type actor struct {
 }
 
 func newActor(t *testing.T, h history) *actor {
-	a := &actor{fleet: newFleet(t, h.copies), history: h, armed: slices.Clone(h.faults)}
+	a := &actor{fleet: newFleet(t, h.layout, h.copies), history: h, armed: slices.Clone(h.faults)}
 	if h.hasOutage() {
 		a.setSilenceLimit(4)
 	} else {
@@ -82,7 +82,7 @@ func (a *actor) strikeTheRest() {
 		s := a.mended()
 		s.flags, s.on = []string{"--force"}, []string{gate}
 		a.prepare(s)
-		c := a.apply(s, hive{release: s.release, rollback: a.rollback})
+		c := a.apply(s, a.hive(s.release))
 		c.role = "apply for a late fault"
 		a.perform(c, len(a.steps), nil)
 	}
@@ -91,13 +91,13 @@ func (a *actor) strikeTheRest() {
 // converge requires that a plain apply finishes once nothing is wrong. Without it,
 // a Waggle that refused everything would keep all the rules.
 func (a *actor) converge() {
-	if c := a.last; !a.unsettled && !c.undo && c.goal == "switch" && len(c.selected) == len(nodes) {
+	if c := a.last; !a.unsettled && !c.undo && c.goal == "switch" && len(c.selected) == len(a.parts()) {
 		return
 	}
 	s := a.mended()
 	a.prepare(s)
 	a.setSilenceLimit(120)
-	c := a.apply(s, hive{release: s.release, patient: true})
+	c := a.apply(s, hive{layout: a.layout, release: s.release, patient: true})
 	c.role = "closing apply"
 	if a.perform(c, len(a.steps), nil); a.findings == nil && c.exit != 0 {
 		a.findings = []finding{{convergence, fmt.Sprintf("command %s exited %d on a fleet with nothing wrong", c.id, c.exit), len(a.Events()) - 1}}
@@ -113,7 +113,7 @@ func (a *actor) prepare(s step) {
 	if s.heal {
 		a.heal()
 	}
-	if s.sicken != "" && !sicken(a.fleet, a.hosts[s.sicken], nil) || s.off != "" && !cutPower(a.fleet, a.hosts[s.off], nil) {
+	if s.sicken != "" && !sicken(a.fleet, a.victim(s.sicken), nil) || s.off != "" && !cutPower(a.fleet, a.victim(s.off), nil) {
 		a.t.Fatalf("cannot prepare the step: %s", s)
 	}
 }
@@ -121,7 +121,7 @@ func (a *actor) prepare(s step) {
 // command gives a step's command. A step that makes no sense by now gives way to
 // what a user would do instead.
 func (a *actor) command(s step) *command {
-	own := hive{release: s.release, rollback: a.rollback}
+	own := a.hive(s.release)
 	switch s.verb {
 	case apply:
 		a.lastApply = a.apply(s, own)
@@ -137,7 +137,7 @@ func (a *actor) command(s step) *command {
 			return a.apply(s, hive{release: plain, stray: true})
 		}
 	case retry:
-		if c := a.last.printedRetry(); c != nil {
+		if c := a.last.printedRetry(a.layout); c != nil {
 			return c
 		}
 	}
@@ -146,8 +146,8 @@ func (a *actor) command(s step) *command {
 	switch _, err := os.Stat(c.report); {
 	case err != nil:
 	case s.verb == rollback:
-		c.verb, c.undo, c.selected = rollback, true, nodes
-		c.line = fmt.Sprintf("%s --rollback %s --events %s", a.script(hive{release: c.release, rollback: a.rollback}), c.report, c.eventsFile())
+		c.verb, c.undo, c.selected = rollback, true, a.parts()
+		c.line = fmt.Sprintf("%s --rollback %s --events %s", a.script(a.hive(c.release)), c.report, c.eventsFile())
 	default:
 		c.verb = resume
 		c.line += " --resume " + c.report
@@ -156,15 +156,22 @@ func (a *actor) command(s step) *command {
 }
 
 func (a *actor) apply(s step, h hive) *command {
-	c := &command{verb: s.verb, order: order{goal: s.goal, release: s.release, key: s.key, selected: s.selected(), reboots: s.reboots()}}
+	c := &command{verb: s.verb, order: order{goal: s.goal, release: s.release, key: s.key, selected: a.parts(), reboots: s.reboots()}}
+	for _, flag := range s.flags {
+		if flag == toSpecialisation || flag == toBase {
+			c.specialisation = flag
+		}
+	}
 	c.report = a.Deployer.Path(fmt.Sprintf("report-%d", len(a.commands)+1))
 	words := append([]string{a.script(h), s.goal, "--report", c.report, "--events", c.eventsFile()}, s.flags...)
 	if s.on != nil {
-		words = append(words, "--on", strings.Join(s.on, ","))
+		c.selected, words = s.on, append(words, "--on", a.selector(s.on))
 	}
 	c.line = strings.Join(words, " ")
 	return c
 }
+
+func (a *actor) hive(r release) hive { return hive{layout: a.layout, release: r, rollback: a.rollback} }
 
 // script gives the command that runs a hive's script.
 func (a *actor) script(h hive) string {
@@ -207,5 +214,5 @@ func (a *actor) perform(c *command, index int, second *step) {
 	}
 	a.awaitReboots()
 	a.repair()
-	a.findings = judge(a.Events(), a.commands, a.hasOutage())
+	a.findings = judge(a.layout, a.Events(), a.commands, a.hasOutage())
 }

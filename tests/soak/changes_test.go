@@ -12,6 +12,10 @@ func (t *trial) judgeChange(e event) {
 	h := t.world[e.Host]
 	switch {
 	case h == nil:
+	case e.shared:
+		if e.Kind == lab.RebootRequested && h.activating {
+			t.find(wholeMachine, "%s was rebooted while %s was activating", machineOf(e.Host), e.Host)
+		}
 	case e.note == noteDrained:
 		r := t.runs[e.args[0]]
 		if r.saw == nil || !slices.Contains(t.live, r) {
@@ -35,8 +39,10 @@ func (t *trial) judgeChange(e event) {
 			t.find(changeUnderLock, "%s: %s while it was in service, with no before hook since its last after hook", e.Host, e.Kind)
 		}
 		// A node that goes back by itself asks nobody.
-		if other := fellow(e.Host); other != "" && (e.System == h.target || e.Kind == lab.RebootRequested) && t.isBusy(other) {
-			t.find(limitsHold, "%s: %s while %s was changing", e.Host, e.Kind, other)
+		for _, other := range t.fellows(e.Host) {
+			if (e.System == h.target || e.Kind == lab.RebootRequested) && t.isBusy(other) {
+				t.find(limitsHold, "%s: %s while %s was changing", e.Host, e.Kind, other)
+			}
 		}
 	}
 }
@@ -58,7 +64,7 @@ func (t *trial) judgeKey(name, key string) {
 	}
 }
 
-// fellow gives the limit's other member, or nothing for the gate.
+// fellow gives the other member's machine, or nothing for the gate.
 func fellow(name string) string {
 	if at := slices.Index(members, name); at >= 0 {
 		return members[1-at]
@@ -75,13 +81,28 @@ func (t *trial) judgeStart(r *run, name, did string) {
 	}
 	for _, awaited := range t.awaited(r, name) {
 		if !r.saw[awaited].done {
-			t.find(evidenceReleases, "command %s %s %s before %s was done", r.id, did, name, awaited)
+			t.find(evidenceReleases, "command %s %s %s before %s was done: %s", r.id, did, name, awaited, t.shortfall(r, awaited))
 		}
 	}
-	other := fellow(name)
-	if other == "" {
-		return
+	if t.skipsCanary(r, name) {
+		t.find(evidenceReleases, "command %s %s %s before any canary was tried", r.id, did, name)
 	}
+	for _, other := range t.fellows(name) {
+		t.judgeLimit(r, name, other, did)
+	}
+}
+
+// skipsCanary says that a run changes a part of its second wave, though its first has tested nothing.
+func (t *trial) skipsCanary(r *run, name string) bool {
+	// A run that took itself back has left no claims by which the canary could be judged.
+	if r.tookBack || !strings.Contains(r.line, "--canary "+canary) || !slices.Contains(r.selected, canary) || name != fellow(canary) {
+		return false
+	}
+	return !r.saw[canary].done && !slices.ContainsFunc(t.parts(), func(part string) bool { return r.saw[part].changed })
+}
+
+// judgeLimit judges that first step by another member of the limit.
+func (t *trial) judgeLimit(r *run, name, other, did string) {
 	own, beside := r.saw[name], t.world[other]
 	// A system with no record is judged by the hive's checks, even by one that it cannot pass.
 	unrecorded := own.foreign && !t.world[name].replaced
@@ -99,16 +120,17 @@ func (t *trial) judgeStart(r *run, name, did string) {
 	}
 }
 
-// awaited lists the selected nodes that must be done before a run changes this one.
+// awaited lists the selected parts that must be done before a run changes this one.
 func (t *trial) awaited(r *run, name string) []string {
-	var first []string
-	switch {
-	// Such a run has gone both ways, and only its rollback's claims are known.
-	case r.tookBack:
-	case !r.undo && name != gate:
-		first = []string{gate}
-	case r.undo && name == gate:
-		first = slices.DeleteFunc(slices.Clone(members), func(member string) bool { return !t.mustGoBack(r, member) })
-	}
-	return slices.DeleteFunc(first, func(node string) bool { return !slices.Contains(r.selected, node) })
+	return slices.DeleteFunc(slices.Clone(r.selected), func(other string) bool {
+		switch {
+		// Such a run has gone both ways, and only its rollback's claims are known.
+		case r.tookBack:
+			return true
+		case r.undo:
+			return !slices.Contains(t.dependencies(other), name) || !t.mustGoBack(r, other) || t.isExcused(r, other)
+		default:
+			return !slices.Contains(t.dependencies(name), other)
+		}
+	})
 }

@@ -1,7 +1,6 @@
 package soak
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -16,10 +15,11 @@ func (t *trial) judgeClaims(r *run) {
 		}
 		return
 	}
-	for _, name := range nodes {
+	for _, name := range t.parts() {
 		t.judgeUpkeep(r, name)
 		if slices.Contains(r.selected, name) {
 			t.judgeClaim(r, name)
+			t.judgeWayBack(r, name)
 			t.judgeExit(r, name)
 		}
 	}
@@ -31,8 +31,7 @@ func (t *trial) judgeClaim(r *run, name string) {
 	case c.done() && !s.done && h.drained && t.lack(r, name)+t.missingCheck(r, name) == "":
 		t.find(nodeIsRecord, "command %s called %s %s, though its after hook is owed", r.id, name, c.Status)
 	case c.done() && !s.done:
-		why := cmp.Or(t.lack(r, name), "the check "+t.missingCheck(r, name)+" has not passed")
-		t.find(doneIsSeen, "command %s called %s %s, which it never was; at the end %s", r.id, name, c.Status, why)
+		t.find(doneIsSeen, "command %s called %s %s, which it never was; at the end %s", r.id, name, c.Status, t.shortfall(r, name))
 	case c.Status == "unchanged" && s.rekeyed:
 		t.find(limitsHold, "command %s called %s unchanged, though it replaced its key", r.id, name)
 	case c.Status == "rolled-back" && r.alone && !s.booted && h.activating:
@@ -42,8 +41,20 @@ func (t *trial) judgeClaim(r *run, name string) {
 	case !c.done() && c.Step == "health" && s.foreign && s.changed && !s.booted && r.alone && (r.undo || r.onlyBoots()):
 		t.find(checksOfSystem, "command %s failed %s by the check %s, which is not its system's", r.id, name, s.failed)
 	}
-	if change := t.changes[r.report][name]; r.undo && c.done() && change != nil && !slices.Contains(change.from, c.System) && s.changed && !t.undoesAnEarlierRun(r) {
-		t.find(nodeIsRecord, "command %s took %s back to %s, not to one of %q", r.id, name, c.System, change.from)
+}
+
+// isExcused says that a run has left a part out because its machine is offline, and may be.
+func (t *trial) isExcused(r *run, name string) bool {
+	if !t.isOptional(name) || !t.troubled || r.saw[name].changed {
+		return false
+	}
+	switch c := r.claims[name]; c.Status {
+	case "unreachable":
+		return true
+	case "skipped":
+		return isProfile(name) && r.claims[machineOf(name)].Status == "unreachable"
+	default:
+		return c == claim{} && r.couldNotRead(name)
 	}
 }
 
@@ -52,10 +63,10 @@ func (t *trial) judgeExit(r *run, name string) {
 	switch {
 	case r.exit == 2 && r.saw[name].changed:
 		t.find(exitCode, "command %s exited 2, though it changed %s", r.id, name)
-	case r.exit != 0:
+	case r.exit != 0, t.isExcused(r, name):
 	case r.undo && t.mustGoBack(r, name) && !c.done():
 		t.find(nodeIsRecord, "command %s, a rollback, exited 0 and left %s on %s", r.id, name, t.changes[r.report][name].to)
-	case r.undo && r.alone && h.drained && t.runs[h.drainer].report == r.report && !c.done():
+	case r.undo && r.alone && h.drained && t.runs[h.drainer].report == r.report && !c.done() && !t.changes[r.report][name].mayBeFirst():
 		t.find(nodeIsRecord, "command %s, a rollback, exited 0 and left the after hook of %s owed", r.id, name)
 	// A rollback leaves out the nodes that have nothing to undo.
 	case !c.done() && (!r.undo || c != claim{}):

@@ -37,12 +37,14 @@ type command struct {
 // An order is what a command was asked for.
 type order struct {
 	// goal is switch, test, boot or keys. A rollback has that of the run that it undoes.
-	goal     string
-	undo     bool
-	reboots  bool
-	release  release
-	key      string
-	selected []string
+	goal    string
+	undo    bool
+	reboots bool
+	// specialisation is the flag that chooses one or none, if it has such a flag.
+	specialisation string
+	release        release
+	key            string
+	selected       []string
 	// report is the file that an apply shares with its retries, resumes and rollbacks.
 	report string
 }
@@ -81,10 +83,11 @@ func (c *command) readClaims() map[string]claim {
 		case "start":
 			clear(claims)
 		case "status":
-			claims[e.Node] = claim{System: e.State.Running}
+			claims[e.Node] = claim{System: systemName(e.State.Running)}
 		case "step":
 			claims[e.Node] = claim{Step: e.Step}
 		case "end":
+			e.Result.System = systemName(e.Result.System)
 			claims[e.Node] = e.Result
 		}
 	}
@@ -95,6 +98,11 @@ func (c *command) readClaims() map[string]claim {
 func (c *command) hasBegun(at moment) bool {
 	text, _ := os.ReadFile(c.eventsFile()) // It is made once the script has started.
 	return bytes.Contains(text, []byte(`"node":"`+at.node+`","step":"`+string(at.point)+`"`)) && c.readClaims()[at.node].Status == ""
+}
+
+// couldNotRead says whether a rollback has warned that it lacks a part's history.
+func (c *command) couldNotRead(part string) bool {
+	return strings.Contains(c.output, part+": it cannot be looked at")
 }
 
 func (c *command) readOutcome() {
@@ -110,18 +118,18 @@ func (c *command) readOutcome() {
 
 var (
 	printedRetry = regexp.MustCompile(`Retry the rest with:\n +(.*)`)
-	selection    = regexp.MustCompile(`--on[ =]'?([a-z0-9,]+)`)
+	selection    = regexp.MustCompile(`--on[ =]'?([a-z0-9,.]+)`)
 )
 
 // printedRetry gives the command that the summary ends with, or nil.
-func (c *command) printedRetry() *command {
+func (c *command) printedRetry(l layout) *command {
 	line := printedRetry.FindStringSubmatch(c.output)
 	if line == nil {
 		return nil
 	}
 	next := &command{verb: retry, line: line[1], order: c.order}
 	if on := selection.FindStringSubmatch(next.line); on != nil {
-		next.selected = strings.Split(on[1], ",")
+		next.selected = l.picked(on[1])
 	}
 	return next
 }

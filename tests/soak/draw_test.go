@@ -11,6 +11,7 @@ import (
 
 // A history is what is done to one fleet. A seed decides all of it.
 type history struct {
+	layout
 	shell string
 	// rollback turns deployment.rollback on.
 	rollback bool
@@ -28,10 +29,10 @@ type step struct {
 	key     string
 	goal    string
 	flags   []string
-	// on is what it selects, if not all nodes.
+	// on lists the parts that it selects, if not all.
 	on []string
 
-	// sicken is a member that falls sick, and off one that has no power until the command has ended.
+	// sicken is a part that falls sick, and off a member that has no power until the command has ended.
 	sicken, off string
 	heal        bool
 	// hurried starts it without waiting for what the last command left running on the hosts.
@@ -43,6 +44,7 @@ type step struct {
 	overtakes bool
 }
 
+// selected is for the draws that come before the layout's, and so lists no profile unless on does.
 func (s step) selected() []string {
 	if s.on == nil {
 		return nodes
@@ -90,6 +92,8 @@ const copying point = "copy"
 var (
 	heldPoints  = []point{inBefore, inBefore, activationStart, activationStart, activationEnd, inLook, inCheck, inCheck, inAfter}
 	scriptSteps = []point{"look", "read-keys", copying, "lock", "limits", "early-keys", "profile", "activate", "verify", "keys", "health"}
+	// systemPoints are those that a profile never comes to, or not in every layout.
+	systemPoints = []point{away, "read-keys", "early-keys", "keys", "limits"}
 )
 
 // A fault strikes the first time that its moment comes, from one step onwards.
@@ -131,6 +135,7 @@ func draw(seed int) history {
 		h.faults, h.copies = append(h.faults, f), h.copies || f.at.point == copying
 	}
 	h.addUpkeep(seed)
+	h.addLayout(seed)
 	return h
 }
 
@@ -281,8 +286,25 @@ func (h history) hasOutage() bool {
 		slices.ContainsFunc(h.steps, func(s step) bool { return s.off != "" })
 }
 
+// features names what addLayout has drawn.
+func (h history) features() []string {
+	var names []string
+	for name, drawn := range map[string]bool{
+		"a profile":                strings.HasSuffix(h.profile, app),
+		"a home":                   strings.HasSuffix(h.profile, home),
+		"an optional node":         h.optional,
+		"an offline optional node": h.optional && slices.ContainsFunc(h.steps, func(s step) bool { return s.off == laptop }),
+		"a specialisation":         slices.ContainsFunc(h.steps, func(s step) bool { return slices.Contains(s.flags, toSpecialisation) }),
+	} {
+		if drawn {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (h history) String() string {
-	lines := []string{fmt.Sprintf("under %s, with rollback.enable = %t", h.shell, h.rollback)}
+	lines := []string{fmt.Sprintf("under %s, with rollback.enable = %t and %+v", h.shell, h.rollback, h.layout)}
 	for i, s := range h.steps {
 		lines = append(lines, fmt.Sprintf("step %d: %s", i+1, s))
 	}
@@ -299,7 +321,7 @@ func (s step) String() string {
 			words = append(words, text)
 		}
 	}
-	add(s.on != nil, "--on "+strings.Join(s.on, ","))
+	add(s.on != nil, "on "+strings.Join(s.on, ","))
 	add(s.verb == apply, "of the release "+string(s.release))
 	add(s.verb == apply || s.verb == uploadKeys, "with "+s.key)
 	add(s.heal, "(all are healed)")

@@ -21,10 +21,18 @@ type faultKind struct {
 	// passes is for those that may be over before the command is.
 	passes bool
 	// strike injects it, and reports whether it was seen to take effect.
-	strike func(f *fleet, victim *lab.Host, c *command) bool
+	strike func(f *fleet, h victim, c *command) bool
 	// proof is for a fault that takes effect later. It is asked once the command has ended.
 	proof func(since lab.Events, c *command) bool
 }
+
+// A victim is the part that a fault is for. All faults but sickness strike its whole host.
+type victim struct {
+	*lab.Host
+	part string
+}
+
+func (f *fleet) victim(part string) victim { return victim{f.hosts[part], part} }
 
 var (
 	dropped = &faultKind{name: "dropped connections", weight: 4, spreads: true, strike: dropConnections}
@@ -50,7 +58,7 @@ var faultKinds = []*faultKind{
 }
 
 func shows(pattern lab.Event) func(lab.Events, *command) bool {
-	return func(since lab.Events, _ *command) bool { return since.Count(pattern) > 0 }
+	return func(since lab.Events, _ *command) bool { return plainly(since).Count(pattern) > 0 }
 }
 
 // succeeds reports whether a host is up, and a shell script succeeds on it.
@@ -58,22 +66,22 @@ func succeeds(h *lab.Host, script string) bool {
 	return h.Running() != "" && h.Run("sh", "-c", script).Exit == 0
 }
 
-func dropConnections(_ *fleet, h *lab.Host, _ *command) bool {
-	if !succeeds(h, `pgrep -f 'sshd[-a-z]*: [r]oot'`) {
+func dropConnections(_ *fleet, h victim, _ *command) bool {
+	if !succeeds(h.Host, `pgrep -f 'sshd[-a-z]*: [r]oot'`) {
 		return false
 	}
 	h.DropConnections()
 	return true
 }
 
-func crash(_ *fleet, h *lab.Host, _ *command) bool {
+func crash(_ *fleet, h victim, _ *command) bool {
 	before := h.BootID()
 	h.Note(noteOff)
 	h.PowerOn()
 	return h.BootID() != before
 }
 
-func cutPower(f *fleet, h *lab.Host, _ *command) bool {
+func cutPower(f *fleet, h victim, _ *command) bool {
 	h.Note(noteOff)
 	h.PowerOff()
 	f.repairs = append(f.repairs, func() {
@@ -84,7 +92,7 @@ func cutPower(f *fleet, h *lab.Host, _ *command) bool {
 	return h.Running() == ""
 }
 
-func killSSHD(f *fleet, h *lab.Host, _ *command) bool {
+func killSSHD(f *fleet, h victim, _ *command) bool {
 	if h.Running() == "" {
 		return false
 	}
@@ -94,81 +102,81 @@ func killSSHD(f *fleet, h *lab.Host, _ *command) bool {
 			h.StartSSH()
 		}
 	})
-	return !succeeds(h, `pgrep -f 'sshd.*[l]istener'`)
+	return !succeeds(h.Host, `pgrep -f 'sshd.*[l]istener'`)
 }
 
-func silence(f *fleet, h *lab.Host, _ *command) bool {
-	if f.silenced[h] {
+func silence(f *fleet, h victim, _ *command) bool {
+	if f.silenced[h.Host] {
 		return false
 	}
 	undo := h.Silence()
-	f.silenced[h] = true
+	f.silenced[h.Host] = true
 	f.repairs = append(f.repairs, func() {
 		undo()
-		delete(f.silenced, h)
+		delete(f.silenced, h.Host)
 	})
 	return true
 }
 
-func fillDisk(f *fleet, h *lab.Host, _ *command) bool {
+func fillDisk(f *fleet, h victim, _ *command) bool {
 	if h.Running() == "" {
 		return false
 	}
 	f.repairs = append(f.repairs, h.FillDisk())
-	return succeeds(h, "! head -c 65536 /dev/zero >/var/tmp/filler")
+	return succeeds(h.Host, "! head -c 65536 /dev/zero >/var/tmp/filler")
 }
 
-func sicken(_ *fleet, h *lab.Host, _ *command) bool {
-	if !succeeds(h, ": >"+sickFile) {
+func sicken(_ *fleet, h victim, _ *command) bool {
+	if !succeeds(h.Host, ": >"+sickFile(h.part)) {
 		return false
 	}
-	h.Note(noteSick)
+	h.Note(noteOf(h.part, noteSick))
 	return true
 }
 
 // failActivation gives exit 2, after which NixOS runs the new system all the same.
-func failActivation(f *fleet, h *lab.Host, _ *command) bool {
+func failActivation(f *fleet, h victim, _ *command) bool {
 	h.OnActivate(lab.Activation{Exit: 2, Once: true})
 	f.repairs = append(f.repairs, func() { h.OnActivate(lab.Activation{}) })
 	return h.Running() != ""
 }
 
-func failBefore(f *fleet, _ *lab.Host, _ *command) bool {
+func failBefore(f *fleet, _ victim, _ *command) bool {
 	f.repairs = append(f.repairs, func() { f.Deployer.Sh("rm -f " + refusal + "before") })
 	return f.Deployer.Run("touch", refusal+"before").Exit == 0
 }
 
-func failAfter(f *fleet, h *lab.Host, _ *command) bool {
-	f.repairs = append(f.repairs, func() { succeeds(h, "rm -f "+refusal+"after") })
-	return succeeds(h, ": >"+refusal+"after")
+func failAfter(f *fleet, h victim, _ *command) bool {
+	f.repairs = append(f.repairs, func() { succeeds(h.Host, "rm -f "+refusal+"after") })
+	return succeeds(h.Host, ": >"+refusal+"after")
 }
 
 // fillWorkspace leaves the script no room in its temporary folder.
-func fillWorkspace(f *fleet, _ *lab.Host, c *command) bool {
+func fillWorkspace(f *fleet, _ victim, c *command) bool {
 	f.repairs = append(f.repairs, func() { f.Deployer.Sh(`rm -f "$1/filler"`, c.workspace()) })
 	return f.Deployer.Run("sh", "-c", `cat /dev/zero >>"$0/filler"; ! echo more >"$0/more"`, c.workspace()).Exit == 0
 }
 
 // killWorker relies on each job being a child of the script, and on its worker being
 // the first child of its first child.
-func killWorker(f *fleet, _ *lab.Host, c *command) bool {
+func killWorker(f *fleet, _ victim, c *command) bool {
 	const script = `for job in $(pgrep -P "$1"); do ! kill -KILL $(pgrep -o -P "$(pgrep -o -P "$job")") || echo killed; done`
 	return f.Deployer.Sh(script, strconv.Itoa(c.process.PID())) != ""
 }
 
 // killScript leaves the script's jobs running, which crashDeployer does not.
-func killScript(_ *fleet, _ *lab.Host, c *command) bool {
+func killScript(_ *fleet, _ victim, c *command) bool {
 	c.process.Signal(syscall.SIGKILL)
 	return c.process.Wait().Exit == killed
 }
 
-func crashDeployer(f *fleet, _ *lab.Host, c *command) bool {
+func crashDeployer(f *fleet, _ victim, c *command) bool {
 	c.process.SignalGroup(syscall.SIGKILL)
 	f.killLeftovers(c)
 	return c.process.Wait().Exit == killed
 }
 
-func interrupt(_ *fleet, _ *lab.Host, c *command) bool {
+func interrupt(_ *fleet, _ victim, c *command) bool {
 	c.process.SignalGroup(syscall.SIGINT)
 	return !c.process.Ended()
 }

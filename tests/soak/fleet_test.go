@@ -13,7 +13,8 @@ import (
 // A fleet is the lab of one history.
 type fleet struct {
 	*lab.Lab
-	t     *testing.T
+	t *testing.T
+	// hosts gives each part's host.
 	hosts map[string]*lab.Host
 	// repairs undo the faults that last until their command has ended.
 	repairs  []func()
@@ -21,22 +22,31 @@ type fleet struct {
 }
 
 // newFleet starts the hosts, with all systems in their stores unless Waggle is to copy them.
-func newFleet(t *testing.T, copies bool) *fleet {
+func newFleet(t *testing.T, l layout, copies bool) *fleet {
 	f := &fleet{Lab: lab.New(t), t: t, hosts: map[string]*lab.Host{}, silenced: map[*lab.Host]bool{}}
 	// A heavily loaded machine is no finding.
 	f.Patience = 10 * time.Minute
 	store := buildStore(f.Deployer)
 	unpack(f.Deployer.Machine, store)
+	f.Deployer.Sh("mkdir " + refusal)
 	for _, name := range nodes {
-		h := f.Host(lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system()})
+		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system()}
+		if l.profile == name+home {
+			spec.OtherUsers = []string{owner}
+		}
+		h := f.Host(spec)
 		if !copies {
 			unpack(h.Machine, store)
 		}
-		h.Sh(`umask 077; echo "$1" >"$2"`, firstKey, keyFile)
+		h.Sh(`mkdir -m 777 "$3"; umask 077; echo "$1" >"$2"`, firstKey, keyFile, refusal)
 		h.Watch(keyFile)
 		f.hosts[name] = h
 	}
 	f.Deployer.Trust(slices.Collect(maps.Values(f.hosts))...)
+	if h := f.hosts[machineOf(l.profile)]; h != nil {
+		h.WatchLinks(slices.Sorted(maps.Keys(profileLinks))...)
+		f.hosts[l.profile] = h
+	}
 	return f
 }
 
@@ -59,9 +69,9 @@ func (f *fleet) repair() {
 }
 
 func (f *fleet) heal() {
-	for _, name := range nodes {
-		if succeeds(f.hosts[name], "rm "+sickFile) {
-			f.hosts[name].Note(noteWell)
+	for part, h := range f.hosts {
+		if succeeds(h, "rm "+sickFile(part)) {
+			h.Note(noteOf(part, noteWell))
 		}
 	}
 }
@@ -77,10 +87,11 @@ func (f *fleet) awaitReboots() {
 // settle waits until nothing of an earlier command goes on on the hosts. It first
 // ends connections whose far end has gone, or their locks would last for 40 s.
 func (f *fleet) settle() {
-	const idle = `while pgrep -f '/nix/var/[w]aggle/' || ! { [ ! -e /run/waggle.lock ] || flock -n /run/waggle.lock true; }; do sleep 0.2; done`
+	const idle = `is_free() { [ ! -e "$1" ] || flock -n "$1" true; }
+		while pgrep -f '/(nix/var|state)/[w]aggle/.' || ! is_free /run/waggle.lock || ! is_free "$1/lock"; do sleep 0.2; done`
 	for _, name := range nodes {
 		f.hosts[name].DropConnections()
-		f.hosts[name].Sh(idle)
+		f.hosts[name].Sh(idle, ownersState+"/waggle")
 	}
 }
 

@@ -2,9 +2,11 @@ package soak
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"waggle/tests/fixture"
 	"waggle/tests/lab"
 )
 
@@ -14,16 +16,33 @@ const (
 	// stray is a node of another hive, whose targetHost is the gate's by mistake.
 	stray   = "stray"
 	keyFile = "/run/keys/token"
-	// sickFile makes a host fail the service's check, on any system.
-	sickFile = "/var/lib/sick"
-	// refusal, with a hook's name after it, is a file that makes that hook fail once.
-	refusal = "/var/tmp/refuse-"
+	// refusal, with a hook's name after it, is a file that makes that hook fail once. Any user may remove it.
+	refusal = "/var/refusals/"
 )
 
 var (
 	members = []string{"m1", "m2"}
 	nodes   = []string{gate, "m1", "m2"}
 )
+
+// sickFile makes a part fail the service's check, on any system.
+func sickFile(part string) string { return "/var/lib/sick-" + part }
+
+const (
+	appProfile = "/nix/var/nix/profiles/per-user/root/app"
+	// owner is the user whose home is deployed.
+	owner       = "ann"
+	ownersState = "/home/" + owner + "/.local/state"
+)
+
+// profileLinks gives the links of each kind of profile, with what they are to a system. Where a
+// home's profile is depends on the version of Nix.
+var profileLinks = map[string]struct{ kind, role string }{
+	appProfile: {app, lab.ProfileLink},
+	"/nix/var/nix/profiles/per-user/" + owner + "/home-manager": {home, lab.ProfileLink},
+	ownersState + "/nix/profiles/home-manager":                  {home, lab.ProfileLink},
+	ownersState + "/home-manager/gcroots/current-home":          {home, lab.RunningLink},
+}
 
 // A release is a version of the hive. Its name ends the store paths of its systems.
 type release string
@@ -65,6 +84,26 @@ func (r release) system() lab.System {
 	return system
 }
 
+// path gives Nix text for what the release has for a part. Its name ends in those of both.
+func (r release) path(part string) string {
+	switch {
+	case strings.HasSuffix(part, app):
+		return lab.Package{Name: part, Version: string(r)}.Expr()
+	case strings.HasSuffix(part, home):
+		generation := lab.Home{User: owner, Version: string(r)}.Expr() + ".activationPackage"
+		return fmt.Sprintf(`(derivation (%s.drvAttrs // { name = "%s-%s"; }))`, generation, part, r)
+	}
+	return fixture.Specialised(part, r.system())
+}
+
+// noteOf gives a note about a part. The lab knows only the host, so a profile's name comes first.
+func noteOf(part, note string) string {
+	if isProfile(part) {
+		return part + " " + note
+	}
+	return note
+}
+
 // The first words of the notes that hooks, checks and the test leave among the events.
 const (
 	noteDrained   = "drained" // COMMAND NODE HOST SYSTEM
@@ -83,6 +122,7 @@ const (
 
 // A hive is all that a compiled script depends on.
 type hive struct {
+	layout
 	release  release
 	rollback bool
 	// patient gives timeouts that no load reaches. The others are short, since a
@@ -92,17 +132,45 @@ type hive struct {
 	stray bool
 }
 
-func (h hive) nodes() lab.Nodes {
-	common := h.timeouts() + h.checks() + `keys.token.keyCommand = [ "printenv" "SOAK_KEY" ];` +
-		hook("before", "deployer", noteDrained+` "$SOAK_COMMAND" "$WAGGLE_NODE" "$WAGGLE_HOST" "$WAGGLE_NEW_SYSTEM"`) +
-		hook("after", "target", noteUndrained) +
-		hook("onFailure", "deployer", noteGaveUp+` "$SOAK_COMMAND" "$WAGGLE_HOST"`)
-	system := h.release.system()
+func (h hive) flake() string {
+	deployments := map[string]string{gate: h.deployment(gate)}
 	if h.stray {
-		return lab.Nodes{stray: {System: system, Deployment: common + `targetHost = "gate";`}, gate: {System: system}}
+		deployments[stray] = h.deployment(stray) + `targetHost = "gate";`
+	} else {
+		for _, name := range members {
+			deployments[name] = h.deployment(name) + h.membership(name)
+		}
 	}
-	member := lab.Node{System: system, Deployment: common + `jumpHost = "gate"; tags = [ "members" ]; maxUnavailable."@members" = 1;`}
-	return lab.Nodes{gate: {System: system, Deployment: common}, "m1": member, "m2": member}
+	var text strings.Builder
+	for name, deployment := range deployments {
+		fmt.Fprintf(&text, "%s.config = { system.build.toplevel = %s; deployment = { %s }; };\n", name, h.release.path(name), deployment)
+	}
+	return "{ outputs = _: { nixosConfigurations = {\n" + text.String() + "}; }; }"
+}
+
+func (h hive) deployment(name string) string {
+	text := h.timeouts() + h.checks(name) + hooks(name) + `keys.token.keyCommand = [ "printenv" "SOAK_KEY" ];`
+	if name != machineOf(h.profile) {
+		return text
+	}
+	kind := `activate = "./bin/start";`
+	if strings.HasSuffix(h.profile, home) {
+		kind = fmt.Sprintf(`type = "home-manager"; user = %q;`, owner)
+	}
+	return text + fmt.Sprintf("profiles%s = { path = %s; %s };", strings.TrimPrefix(h.profile, name), h.release.path(h.profile),
+		kind+h.checks(h.profile)+hooks(h.profile))
+}
+
+func (h hive) membership(name string) string {
+	text := fmt.Sprintf(`jumpHost = "gate"; tags = [ "members" ]; optional = %t;`, h.isOptional(name))
+	if !h.unlimited {
+		text += `maxUnavailable."@members" = 1;`
+	}
+	// A jump host's profile is not waited for without this.
+	if machineOf(h.profile) == gate {
+		text += `dependsOn = [ "gate" ];`
+	}
+	return text
 }
 
 func (h hive) timeouts() string {
@@ -116,22 +184,31 @@ func (h hive) timeouts() string {
 
 // checks gives each try a long timeout. One that ran out would make a member look
 // sick to Waggle, and so free to change, while the events show that it is well.
-func (h hive) checks() string {
-	conditions := map[string]string{
-		service: fmt.Sprintf("[ ! -e %s ] && [ ! -e /run/current-system/is-%s ]", sickFile, broken),
+func (h hive) checks(part string) string {
+	names, conditions := h.release.checks(), map[string]string{
+		service: fmt.Sprintf("[ ! -e %s ] && [ ! -e /run/current-system/is-%s ]", sickFile(part), broken),
 		feature: fmt.Sprintf("[ -e /run/current-system/is-%s ]", featured),
 	}
+	// A profile has the same check in every release, and no release breaks it.
+	if isProfile(part) {
+		names, conditions[service] = []string{service}, fmt.Sprintf("[ ! -e %s ]", sickFile(part))
+	}
 	var list strings.Builder
-	for _, name := range h.release.checks() {
-		script := fmt.Sprintf("%s && exec lab-note %s %s; lab-note %s %[3]s; exit 1", conditions[name], notePassed, name, noteFailed)
+	for _, name := range names {
+		script := fmt.Sprintf("%s && exec lab-note %s %s; lab-note %s %[3]s; exit 1", conditions[name], noteOf(part, notePassed), name, noteOf(part, noteFailed))
 		fmt.Fprintf(&list, `{ cmd = [ "sh" "-c" %s ]; description = %q; period = 1; timeout = 120; } `, lab.Quote(script), name)
 	}
 	return "healthChecks.cmd = [ " + list.String() + "];"
 }
 
-func hook(when, on, note string) string {
-	script := fmt.Sprintf("lab-note %s && [ ! -e %s ] || { rm %[2]s && lab-note %s %s; exit 1; }", note, refusal+when, noteRefused, when)
-	return fmt.Sprintf(`hooks.%s = [ { on = %q; command = [ "sh" "-c" %s ]; } ];`, when, on, lab.Quote(script))
+func hooks(part string) string {
+	hook := func(when, on, note string) string {
+		return fixture.Hook(when, on, fmt.Sprintf("lab-note %s && [ ! -e %s ] || { rm %[2]s && lab-note %s %s; exit 1; }",
+			noteOf(part, note), refusal+when, noteOf(part, noteRefused), when))
+	}
+	return hook("before", "deployer", noteDrained+` "$SOAK_COMMAND" "$WAGGLE_NODE" "$WAGGLE_HOST" "$WAGGLE_NEW_SYSTEM"`) +
+		hook("after", "target", noteUndrained) +
+		hook("onFailure", "deployer", noteGaveUp+` "$SOAK_COMMAND" "$WAGGLE_HOST"`)
 }
 
 // made holds what all histories share, since evaluating and building would cost
@@ -142,21 +219,23 @@ var made = struct {
 	scripts map[hive]string
 }{scripts: map[hive]string{}}
 
-// buildStore gives an archive of a Nix store that holds every system.
+// buildStore gives an archive of a Nix store that holds every system and profile.
 func buildStore(d *lab.Deployer) string {
 	made.Lock()
 	defer made.Unlock()
 	if made.store != "" {
 		return made.store
 	}
-	systems := []string{plain.system().Nix(stray), initial.system().Nix("initial")}
+	paths := []string{plain.path(stray), "(import ./system.nix " + initial.system().Nix("initial") + ")"}
 	for _, r := range releases {
-		for _, node := range nodes {
-			systems = append(systems, r.system().Nix(node))
+		for _, part := range slices.Concat(nodes, profiles) {
+			paths = append(paths, r.path(part))
 		}
 	}
 	d.WriteSystemNix()
-	d.Run("nix-build", "--no-out-link", "--expr", "map (import ./system.nix) [ "+strings.Join(systems, " ")+" ]").Expect(0)
+	d.WriteStandIns()
+	d.WriteFile("all.nix", "[ "+strings.Join(paths, " ")+" ]")
+	d.Run("nix-build", "--no-out-link", "all.nix").Expect(0)
 	made.store = d.Run("tar", "-c", "-C", "/", "nix/store", "nix/var/nix/db").Expect(0).Stdout
 	return made.store
 }
@@ -170,7 +249,9 @@ func (h hive) compile(d *lab.Deployer) string {
 	made.Lock()
 	defer made.Unlock()
 	if made.scripts[h] == "" {
-		d.WriteFlake(h.nodes())
+		d.WriteSystemNix()
+		d.WriteStandIns()
+		d.WriteFile("flake.nix", h.flake())
 		args := []string{"compile", "-o", "/tmp/compiled.sh"}
 		if h.stray {
 			args = append(args, "--on", stray)

@@ -20,6 +20,8 @@ const (
 	nodeIsRecord     rule = "rule 5, the node is the record"
 	checksOfSystem   rule = "rule 6, checks belong to a system"
 	oneOwner         rule = "rule 7, a machine belongs to one node"
+	wayBack          rule = "rule 8, the way back is exact"
+	wholeMachine     rule = "rule 10, a machine goes down as a whole"
 	exitCode         rule = "the exit code"
 	convergence      rule = "convergence"
 )
@@ -34,6 +36,7 @@ type finding struct {
 // A trial goes through the events in order. It knows what each command was asked
 // for and what it claimed, and nothing of clocks or of Waggle's files on the nodes.
 type trial struct {
+	layout
 	world
 	at       int
 	runs     map[string]*run
@@ -46,6 +49,8 @@ type trial struct {
 	locked map[string]bool
 	// outage says that any connection may have timed out.
 	outage bool
+	// troubled says that any login may have failed: there is an outage, or has been a fault or a reboot.
+	troubled bool
 	// undisturbed holds the hosts whose holder has met no fault.
 	undisturbed map[string]bool
 	// doubted holds the hosts that Waggle may rightly take for unfinished.
@@ -62,9 +67,9 @@ type run struct {
 	alone bool
 }
 
-func judge(events lab.Events, commands []*command, outage bool) []finding {
+func judge(l layout, events lab.Events, commands []*command, outage bool) []finding {
 	t := trial{
-		world: newWorld(), outage: outage, runs: map[string]*run{}, holder: map[string]*run{},
+		layout: l, world: newWorld(l.parts()), outage: outage, troubled: outage, runs: map[string]*run{}, holder: map[string]*run{},
 		locked: map[string]bool{}, undisturbed: map[string]bool{}, doubted: map[string]bool{},
 		changes: map[string]map[string]*change{},
 	}
@@ -72,13 +77,14 @@ func judge(events lab.Events, commands []*command, outage bool) []finding {
 		t.runs[c.id] = &run{command: c}
 	}
 	for i, raw := range events {
-		e := read(raw)
 		t.at = i
-		t.judgeChange(e)
-		t.remember(e)
-		t.follow(e)
+		for _, e := range l.spread(read(raw)) {
+			t.judgeChange(e)
+			t.remember(e)
+			t.follow(e)
+		}
 		for _, r := range t.live {
-			for _, name := range nodes {
+			for _, name := range t.parts() {
 				t.look(r, name)
 			}
 		}
@@ -101,6 +107,7 @@ func (t *trial) remember(e event) {
 	case noteFault:
 		clear(t.locked)
 		clear(t.undisturbed)
+		t.troubled = true
 	case noteDrained:
 		t.take(t.runs[e.args[0]], e.Host, e.args[3])
 	case noteUndrained, noteGaveUp:
@@ -114,8 +121,12 @@ func (t *trial) remember(e event) {
 		if c := t.changes[t.runs[h.drainer].report][e.Host]; c != nil && c.to == e.System {
 			c.activated = true
 		}
-	case e.Kind == lab.ActivationEnded, e.Kind == lab.RebootRequested:
+	case e.Kind == lab.ActivationEnded:
 		delete(t.locked, e.Host)
+	case e.Kind == lab.RebootRequested, e.Kind == lab.Booted, e.note == noteOff:
+		delete(t.locked, e.Host)
+		t.troubled = true
+		t.blurChanges(e.Host)
 	}
 	for _, r := range t.live {
 		r.saw[e.Host].follow(e, h, r)
@@ -124,7 +135,7 @@ func (t *trial) remember(e event) {
 
 func (t *trial) begin(r *run) {
 	r.saw, r.alone = map[string]*sight{}, len(t.live) == 0
-	for _, name := range nodes {
+	for _, name := range t.parts() {
 		r.saw[name] = &sight{passed: map[string]bool{}}
 		// A run that resumes another may rest on the checks that passed on this boot.
 		if strings.Contains(r.line, "--resume") {
@@ -140,7 +151,7 @@ func (t *trial) begin(r *run) {
 func (t *trial) end(r *run) {
 	t.live = slices.DeleteFunc(t.live, func(other *run) bool { return other == r })
 	t.judgeClaims(r)
-	for _, name := range nodes {
+	for _, name := range t.parts() {
 		if t.holder[name] == r {
 			delete(t.holder, name)
 		}
@@ -148,6 +159,9 @@ func (t *trial) end(r *run) {
 			t.doubted[name] = true
 		} else if c.done() && !r.paysNoHooks() && r.alone {
 			t.doubted[name] = false
+			if h := t.world[name]; h.running != "" {
+				h.former = slices.DeleteFunc(h.former, func(system string) bool { return system == "" })
+			}
 		}
 	}
 }

@@ -2,7 +2,6 @@ package soak
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"waggle/tests/lab"
@@ -87,7 +86,7 @@ func (s *scene) launch(c *command) {
 func (s *scene) launchSecond() {
 	next := *s.second
 	s.second = nil
-	c := s.apply(next, hive{release: next.release, rollback: s.rollback})
+	c := s.apply(next, s.hive(next.release))
 	c.role = "second deployer"
 	s.launch(c)
 }
@@ -122,7 +121,7 @@ func (s *scene) await(at moment) {
 		c.gate = s.Gate()
 		s.hosts[at.node].OnReboot(lab.Reboot{Until: c.gate, Once: true})
 	case !slices.Contains(scriptSteps, at.point):
-		c.gate = s.Hold(func(e lab.Event) bool { return s.shows(e, at) })
+		c.gate = s.Hold(func(e lab.Event) bool { return s.shows(read(e), at) })
 	}
 	s.cues = append(s.cues, c)
 }
@@ -159,14 +158,15 @@ func (s *scene) react(c cue) {
 // strike reports whether the fault took effect. It keeps off a host that is about to go
 // down, on which the lab could run nothing.
 func (s *scene) strike(f fault) bool {
-	pause := s.Hold(func(e lab.Event) bool { return e.Host == f.victim && e.Kind == lab.RebootRequested })
+	machine := machineOf(f.victim)
+	pause := s.Hold(func(e lab.Event) bool { return e.Host == machine && e.Kind == lab.RebootRequested })
 	defer pause.Open()
-	if s.first.process.Ended() || replay(s.Events())[f.victim].rebooting && f.at != (moment{away, f.victim}) {
+	if s.first.process.Ended() || replay(s.Events())[machine].rebooting && f.at != (moment{away, machine}) {
 		return false
 	}
 	s.Deployer.Note(noteFault + " " + f.String())
 	s.unsettled = true
-	if !f.kind.strike(s.fleet, s.hosts[f.victim], s.first) {
+	if !f.kind.strike(s.fleet, s.victim(f.victim), s.first) {
 		s.Deployer.Note(noteFault + " missed")
 		return false
 	}
@@ -189,22 +189,21 @@ func (s *scene) countStrikes(since lab.Events) {
 }
 
 // shows says whether an event is that moment.
-func (s *scene) shows(e lab.Event, m moment) bool {
-	words := strings.Fields(e.Text)
-	noted := func(first ...string) bool { return e.Kind == lab.Noted && slices.Contains(first, words[0]) }
+func (s *scene) shows(e event, m moment) bool {
+	isCheck := e.note == notePassed || e.note == noteFailed
 	switch {
-	case m.point == inBefore:
-		return noted(noteDrained) && words[3] == m.node
 	case e.Host != m.node:
 		return false
+	case m.point == inBefore:
+		return e.note == noteDrained
 	case m.point == inLook:
-		return noted(notePassed, noteFailed)
+		return isCheck
 	case m.point == inCheck:
-		events := s.since()
+		events := plainly(s.since())
 		changed := events.Count(lab.Event{Host: m.node, Kind: lab.ActivationEnded}) + events.Count(lab.Event{Host: m.node, Action: keyFile})
-		return noted(notePassed, noteFailed) && changed > 0
+		return isCheck && changed > 0
 	case m.point == inAfter:
-		return noted(noteUndrained)
+		return e.note == noteUndrained
 	case m.point == activationStart:
 		return e.Kind == lab.ActivationStarted
 	default:

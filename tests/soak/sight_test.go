@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (s *sight) follow(e event, h *host, r *run) {
 func (t *trial) look(r *run, name string) {
 	h, s := t.world[name], r.saw[name]
 	s.wasIn = s.wasIn || !h.away && !h.unwell()
-	s.wasOut = s.wasOut || h.unfinished() || h.sick || h.unwell() || t.doubted[name]
+	s.wasOut = s.wasOut || h.unfinished() || h.sick || h.unwell() || t.doubted[name] || h.isProfile && h.running == ""
 	if !slices.Contains(s.ran, h.running) {
 		s.ran = append(s.ran, h.running)
 	}
@@ -79,7 +80,7 @@ func (t *trial) lack(r *run, name string) string {
 	}
 	switch {
 	// A rollback leaves keys alone, but for those that its own reboot wipes.
-	case r.undo && h.key == "" && r.saw[name].rebooted, !r.undo && h.key != r.key:
+	case !h.isProfile && (r.undo && h.key == "" && r.saw[name].rebooted || !r.undo && h.key != r.key):
 		return fmt.Sprintf("its key is %q", h.key)
 	case r.goal == "keys":
 		return ""
@@ -89,15 +90,41 @@ func (t *trial) lack(r *run, name string) string {
 		return "it runs " + h.running
 	case r.goal != "test" && (!planned(h.profile) || !planned(h.bootDefault)):
 		return fmt.Sprintf("its profile is %s, and it would boot %s", h.profile, h.bootDefault)
+	case r.undo, h.isProfile, r.specialisation == "":
+		return ""
+	}
+	return lackOfSpecialisation(r, h, r.saw[name].booted)
+}
+
+// lackOfSpecialisation is lack for a run that has asked for the specialisation, or for none.
+func lackOfSpecialisation(r *run, h *host, booted bool) string {
+	wanted := r.specialisation == toSpecialisation
+	runsOther := !r.onlyBoots() && h.specialised != wanted
+	switch {
+	// After a boot, what runs follows from the boot default.
+	case !wanted && r.goal != "test" && h.bootsSpecialised && (booted || !runsOther):
+		return "it would boot the specialisation"
+	case runsOther && wanted:
+		return "it runs its base system"
+	case runsOther:
+		return "it runs the specialisation"
 	}
 	return ""
+}
+
+// shortfall says why a host is not done, as things stand.
+func (t *trial) shortfall(r *run, name string) string {
+	if check := t.missingCheck(r, name); t.lack(r, name) == "" && check != "" {
+		return "the check " + check + " has not passed"
+	}
+	return cmp.Or(t.lack(r, name), "its after hook is owed, or it is down")
 }
 
 // missingCheck names a check that the run needs to have passed, and that has not.
 func (t *trial) missingCheck(r *run, name string) string {
 	s := r.saw[name]
 	// In a rollback a failing check only warns, but for the members of a limit.
-	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && name == gate ||
+	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && t.fellows(name) == nil ||
 		r.goesByHistory() && t.world[name].running != r.claims[name].System {
 		return ""
 	}

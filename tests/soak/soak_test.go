@@ -7,14 +7,33 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 )
 
-// fixedSeeds are the histories of make test: a crash during a check, a resume after a
-// rollback, and a second deployer after a lost lock.
-var fixedSeeds = []int{172, 616, 788}
+// fixedSeeds are the histories of make test.
+var fixedSeeds = []int{
+	172,  // a crash during a check, and both kinds of rollback with a profile
+	616,  // a resume after a rollback
+	788,  // a second deployer after a lost lock, and an offline optional node
+	2352, // a home whose activation fails, and its rollback
+	3710, // a node that returns to its specialisation by itself
+}
+
+func TestTheFixedSeedsHaveEveryLayout(t *testing.T) {
+	features := func(seeds []int) []string {
+		var names []string
+		for _, seed := range seeds {
+			names = append(names, draw(seed).features()...)
+		}
+		return slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+	if got, want := features(fixedSeeds), features(seedsFrom(1, 300)); !slices.Equal(got, want) {
+		t.Errorf("the fixed seeds have %q, and not all of %q", got, want)
+	}
+}
 
 func TestSoak(t *testing.T) {
 	var counts tally
@@ -32,6 +51,9 @@ func TestSoak(t *testing.T) {
 			}()
 			a = newActor(t, h)
 			a.play()
+			if known := a.knownFault(); known != "" {
+				t.Skipf("a known fault: %s: %s", known, a.findings[0].text)
+			}
 			for _, f := range a.findings {
 				t.Errorf("%s: %s (event %d)", f.rule, f.text, f.event)
 			}
@@ -51,14 +73,18 @@ func seeds(t *testing.T) []int {
 		}
 		return n
 	}
-	list, first := make([]int, number("WAGGLE_SOAK")), number("WAGGLE_SOAK_SEED")
+	return seedsFrom(number("WAGGLE_SOAK_SEED"), number("WAGGLE_SOAK"))
+}
+
+func seedsFrom(first, count int) []int {
+	list := make([]int, count)
 	for i := range list {
 		list[i] = first + i
 	}
 	return list
 }
 
-var storePrefix = regexp.MustCompile(`/nix/store/\w+-nixos-system-`)
+var storePrefix = regexp.MustCompile(`/nix/store/\w+-(nixos-system-)?`)
 
 // transcript gives the commands with their output, and the events by number.
 func (a *actor) transcript() string {

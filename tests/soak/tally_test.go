@@ -20,14 +20,21 @@ type tally struct {
 func (t *tally) add(seed int, a *actor, failed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if failed {
+	switch {
+	case failed:
 		t.count("histories", "failed")
 		t.failed = append(t.failed, seed)
-	} else {
+	case a != nil && a.findings != nil:
+		t.count("histories", "met a known fault")
+		t.count("known faults", a.knownFault())
+	default:
 		t.count("histories", "passed")
 	}
 	if a == nil {
 		return
+	}
+	for _, name := range a.features() {
+		t.count("histories with", name)
 	}
 	for _, c := range a.commands {
 		t.count("commands", cmp.Or(c.role, string(c.verb)))
@@ -39,7 +46,7 @@ func (t *tally) add(seed int, a *actor, failed bool) {
 	for _, f := range a.struck {
 		t.count("faults that struck", f.kind.name)
 	}
-	if a.findings != nil {
+	if failed && a.findings != nil {
 		t.count("first findings", string(a.findings[0].rule))
 	}
 }
@@ -56,7 +63,7 @@ func (t *tally) count(heading, name string) {
 
 func (t *tally) String() string {
 	var text strings.Builder
-	for _, heading := range []string{"histories", "commands", "exit codes", "nodes", "faults that struck", "first findings"} {
+	for _, heading := range []string{"histories", "histories with", "commands", "exit codes", "nodes", "faults that struck", "known faults", "first findings"} {
 		var parts []string
 		for _, name := range slices.Sorted(maps.Keys(t.counts[heading])) {
 			parts = append(parts, fmt.Sprintf("%s: %d", name, t.counts[heading][name]))

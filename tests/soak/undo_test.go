@@ -8,6 +8,21 @@ type change struct {
 	// from lists the systems that it may go back to.
 	from      []string
 	activated bool
+	// exact says that the host was at rest before it, and has met no other change and no boot since.
+	// Only then must a rollback return to the specialisation, if it was specialised.
+	exact, specialised bool
+}
+
+// mayBeFirst says that a profile may have held nothing before, and so has nothing to go back to.
+func (c *change) mayBeFirst() bool { return c != nil && slices.Contains(c.from, "") }
+
+// blurChanges notes that none of a host's changes so far is exact any more.
+func (t *trial) blurChanges(name string) {
+	for _, changes := range t.changes {
+		if c := changes[name]; c != nil {
+			c.exact = false
+		}
+	}
 }
 
 // noteChange notes what a rollback of a run will have to undo on a host.
@@ -16,15 +31,16 @@ func (t *trial) noteChange(r *run, name, system string) {
 	if t.changes[r.report] == nil {
 		t.changes[r.report] = map[string]*change{}
 	}
+	t.blurChanges(name)
 	c := t.changes[r.report][name]
 	if c == nil {
-		c = &change{to: system}
+		c = &change{to: system, exact: !r.reboots, specialised: h.specialised}
 		t.changes[r.report][name] = c
 	}
 	before := []string{r.aimedAt(h)}
 	// After an unfinished change, the system to go back to may be the last good one.
 	if h.unfinished() || t.doubted[name] || h.running != h.bootDefault || !r.alone {
-		before = h.former
+		before, c.exact = h.former, false
 	}
 	// A host that had the system before the first of these runs has nothing to undo.
 	if len(c.from) > 0 || r.aimedAt(h) != system {
@@ -36,7 +52,7 @@ func (t *trial) noteChange(r *run, name, system string) {
 // mustGoBack says whether a host still has, or is about to have, a new system from the runs that r undoes.
 func (t *trial) mustGoBack(r *run, name string) bool {
 	c, h := t.changes[r.report][name], t.world[name]
-	return c != nil && c.activated && !slices.Contains(c.from, c.to) && (r.aimedAt(h) == c.to || h.activating && h.target == c.to)
+	return c != nil && c.activated && !c.mayBeFirst() && !slices.Contains(c.from, c.to) && (r.aimedAt(h) == c.to || h.activating && h.target == c.to)
 }
 
 // undoesAnEarlierRun says that the last apply gave no host another system, so that a rollback by the history passes over it.
@@ -47,4 +63,40 @@ func (t *trial) undoesAnEarlierRun(r *run) bool {
 		}
 	}
 	return r.verb == undoNewest
+}
+
+// judgeWayBack judges where a rollback of any kind has taken a host.
+func (t *trial) judgeWayBack(r *run, name string) {
+	c, s, h, change := r.claims[name], r.saw[name], t.world[name], t.changes[r.report][name]
+	wentBack := r.undo && c.done() && s.changed
+	switch {
+	case c != claim{} && t.hasMissedTheNewestRun(r, name):
+		t.find(wayBack, "command %s began to take back %s, which the newest run had not changed", r.id, name)
+	case change == nil:
+	case wentBack && !slices.Contains(change.from, c.System) && !t.undoesAnEarlierRun(r):
+		t.find(nodeIsRecord, "command %s took %s back to %s, not to one of %q", r.id, name, c.System, change.from)
+	case !wentBack && c.Status != "rolled-back", !change.exact, !r.alone, h.running != change.from[0]:
+	case change.specialised && !h.specialised:
+		t.find(wayBack, "command %s took %s back without its specialisation", r.id, name)
+	case h.specialised && !change.specialised:
+		t.find(wayBack, "command %s took %s back to a specialisation that it had not run", r.id, name)
+	}
+}
+
+// hasMissedTheNewestRun says that a rollback by the history cannot see the last apply on the
+// optional node, and that this apply left the named part alone.
+func (t *trial) hasMissedTheNewestRun(r *run, name string) bool {
+	isHidden := func(part string) bool {
+		c := t.changes[r.report][part]
+		return c != nil && !slices.Contains(c.from, c.to) && t.isExcused(r, part)
+	}
+	if r.verb != undoNewest || !slices.ContainsFunc(t.parts(), isHidden) {
+		return false
+	}
+	for _, newest := range t.runs {
+		if newest.verb == apply && newest.report == r.report {
+			return !slices.Contains(newest.selected, name) || newest.claims[name].Status == "unchanged"
+		}
+	}
+	return false
 }

@@ -18,6 +18,9 @@ const (
 // noteRolled is left by the command of exec --rolling, with its COMMAND after it.
 const noteRolled = "rolled"
 
+// canary is the node that --canary names.
+const canary = "m2"
+
 // addUpkeep ends most histories with those commands, or with waves. It has dice of its
 // own, so that what a seed gives before them does not depend on it.
 func (h *history) addUpkeep(seed int) {
@@ -37,7 +40,7 @@ func (h *history) addUpkeep(seed int) {
 	case 0, 1:
 		steps = append([]step{deploy}, slices.Repeat([]step{plainStep(undoNewest)}, pick(d, 1, 2, 2))...)
 	case 2, 3:
-		deploy.flags = slices.Concat(deploy.flags, pick(d, nil, []string{"--waves", "1,2"}, []string{"--canary", "m2", "--soak", "1s"}))
+		deploy.flags = slices.Concat(deploy.flags, pick(d, nil, []string{"--waves", "1,2"}, []string{"--canary", canary, "--soak", "1s"}))
 		if len(deploy.flags) < 2 || d.chance(50) {
 			deploy.flags = append(deploy.flags, "--rollback-on-failure")
 		}
@@ -69,7 +72,7 @@ func (a *actor) upkeep(s step) *command {
 	words := append([]string{string(s.verb)}, s.flags...)
 	switch s.verb {
 	case undoNewest:
-		words, c.undo, c.report = []string{"rollback"}, true, a.lastApply.report
+		words, c.undo, c.report, c.selected = []string{"rollback"}, true, a.lastApply.report, a.parts()
 	case status:
 		c.selected = nil
 	}
@@ -77,7 +80,7 @@ func (a *actor) upkeep(s step) *command {
 	if s.verb == rolling {
 		words = append(words, "--", "lab-note", noteRolled, "$SOAK_COMMAND")
 	}
-	c.line = a.script(hive{release: c.release, rollback: a.rollback}) + " " + strings.Join(words, " ")
+	c.line = a.script(a.hive(c.release)) + " " + strings.Join(words, " ")
 	return c
 }
 
@@ -96,7 +99,7 @@ func (t *trial) lackInUpkeep(r *run, name string) string {
 	case r.verb == rolling && !s.changed:
 		return "the command has not run"
 	case r.verb == rolling:
-	case h.key == "" && s.rebooted:
+	case h.key == "" && s.rebooted && !h.isProfile:
 		return "its key is missing"
 	case h.activating:
 		return "it is still activating"
@@ -112,13 +115,17 @@ func (t *trial) lackInUpkeep(r *run, name string) string {
 
 // judgeUpkeep judges what only these commands say.
 func (t *trial) judgeUpkeep(r *run, name string) {
-	c := r.claims[name]
-	if r.verb == status && c.System != "" && !slices.Contains(r.saw[name].ran, c.System) {
+	c, s, h := r.claims[name], r.saw[name], t.world[name]
+	// Nothing on a profile shows whether its last activation ended well, if that was cut short.
+	unsure := h.isProfile && (h.unfinished() || t.doubted[name]) && slices.Contains(h.former, c.System)
+	if r.verb == status && c.System != "" && !slices.Contains(s.ran, c.System) && !unsure {
 		t.find(doneIsSeen, "command %s said that %s runs %s", r.id, name, c.System)
 	}
+	if r.verb == reboot && h.isProfile && s.rebooted && !s.wasIn && r.claims[machineOf(name)].done() {
+		t.find(wholeMachine, "command %s called %s done after its reboot, though %s is sick", r.id, machineOf(name), name)
+	}
 	// A rollback that has come to its summary names every node that it has left new.
-	if r.tookBack && t.mustGoBack(r, name) && c == (claim{}) && strings.Contains(r.output, "Summary of the rollback") &&
-		!strings.Contains(r.output, name+": it cannot be looked at") {
+	if r.tookBack && t.mustGoBack(r, name) && c == (claim{}) && strings.Contains(r.output, "Summary of the rollback") && !r.couldNotRead(name) {
 		t.find(nodeIsRecord, "command %s took its run back without a word of %s", r.id, name)
 	}
 }

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,28 +48,92 @@ func TestTheJudge(t *testing.T) {
 		{"a stray node", one + "deployer drained 1 stray gate -stray-plain; ", []*command{failed}, oneOwner},
 		{"exit 0 after a failure", one, []*command{falseZero}, exitCode},
 	} {
-		t.Run(c.name, func(t *testing.T) {
-			var commands []*command
-			for i, original := range c.commands {
-				numbered := *original
-				numbered.id = strconv.Itoa(i + 1)
-				commands = append(commands, &numbered)
-			}
-			text := c.events + "deployer ended " + strconv.Itoa(len(commands))
-			for _, name := range nodes {
-				text = name + " links -initial; " + name + " key key-0; " + text
-			}
-			var got, want []rule
-			for _, f := range judge(parseEvents(text), commands, false) {
-				got = append(got, f.rule)
-			}
-			if c.want != "" {
-				want = []rule{c.want}
-			}
-			if diff := cmp.Diff(want, slices.Compact(got)); diff != "" {
-				t.Errorf("broken rules (-want +got):\n%s", diff)
-			}
-		})
+		t.Run(c.name, func(t *testing.T) { assertVerdict(t, layout{}, c.events, c.commands, c.want) })
+	}
+}
+
+func TestTheJudgeOfLayouts(t *testing.T) {
+	// deploys gives the events of a command's good change. With the suffix -gpu, that is to a specialisation.
+	deploys := func(id int, part string, r release, suffix string) string {
+		machine, system := machineOf(part), "-"+part+"-"+string(r)
+		links := machine + " links " + system + suffix
+		if isProfile(part) {
+			links = machine + " holds " + system
+		}
+		return strings.Join([]string{
+			"deployer " + noteOf(part, fmt.Sprint("drained ", id, " ", part, " ", machine, " ", system)), machine + " starts " + system, links,
+			machine + " ends " + system, machine + " " + noteOf(part, "passed service"), machine + " " + noteOf(part, "undrained"), "",
+		}, "; ")
+	}
+	applied := func(exit int, flag, status string, selected ...string) *command {
+		return &command{
+			verb: apply, order: order{goal: "switch", release: plain, key: firstKey, specialisation: flag, selected: selected},
+			exit: exit, claims: map[string]claim{selected[0]: {Status: status}},
+		}
+	}
+	undo := func(part, system string) *command {
+		return &command{order: order{goal: "switch", undo: true, selected: nodes}, claims: map[string]claim{part: {Status: "done", System: system}}}
+	}
+	const (
+		one  = "deployer began 1; "
+		two  = "deployer ended 1; deployer began 2; "
+		part = laptop + app
+	)
+	beside, optional := layout{profile: part}, layout{optional: true, unlimited: true}
+	wasSpecialised := "m1 links -m1-other-gpu; " + one + deploys(1, "m1", plain, "") + two
+
+	for _, c := range []struct {
+		name string
+		layout
+		events   string
+		commands []*command
+		want     rule
+	}{
+		{"a profile's good change", beside, one + deploys(1, part, plain, ""), []*command{applied(0, "", "done", part)}, ""},
+		{"a profile that was only set", beside, one + "m2 holds -m2.app-plain; ", []*command{applied(0, "", "done", part)}, doneIsSeen},
+		{"a profile before its system", beside, one + deploys(1, part, plain, ""), []*command{applied(1, "", "done", part, laptop)}, evidenceReleases},
+		{"a change beside a sick profile", beside, one + deploys(1, part, plain, "") + "m2 m2.app sick; " + two + deploys(2, "m1", plain, ""),
+			[]*command{applied(0, "", "done", part), applied(0, "", "done", "m1")}, limitsHold},
+		{"a reboot under a profile's activation", beside, one + "deployer m2.app drained 1 m2.app m2 -m2.app-plain; m2 starts -m2.app-plain; " +
+			two + "deployer drained 2 m2 m2 -m2-plain; m2 reboots; ", []*command{applied(1, "", "", part), applied(1, "", "", laptop)}, wholeMachine},
+		{"an optional node that is offline", optional, "m2 off; " + one, []*command{applied(0, "", "unreachable", laptop)}, ""},
+		{"another node that is offline", optional, "m1 off; " + one, []*command{applied(0, "", "unreachable", "m1")}, exitCode},
+		{"an optional node that leaves in its change", optional, one + "deployer drained 1 m2 m2 -m2-plain; m2 off; ",
+			[]*command{applied(0, "", "unreachable", laptop)}, exitCode},
+		{"a specialisation", layout{}, one + deploys(1, "m1", plain, "-gpu"), []*command{applied(0, toSpecialisation, "done", "m1")}, ""},
+		{"the base in its place", layout{}, one + deploys(1, "m1", plain, ""), []*command{applied(0, toSpecialisation, "done", "m1")}, doneIsSeen},
+		{"a rollback to a specialisation", layout{}, wasSpecialised + deploys(2, "m1", other, "-gpu"),
+			[]*command{applied(0, "", "done", "m1"), undo("m1", "-m1-other")}, ""},
+		{"a rollback to its base", layout{}, wasSpecialised + deploys(2, "m1", other, ""),
+			[]*command{applied(0, "", "done", "m1"), undo("m1", "-m1-other")}, wayBack},
+	} {
+		t.Run(c.name, func(t *testing.T) { assertVerdict(t, c.layout, c.events, c.commands, c.want) })
+	}
+}
+
+// assertVerdict wants just that rule to be broken, or none, by events that end with the last command.
+func assertVerdict(t *testing.T, l layout, events string, originals []*command, broken rule) {
+	t.Helper()
+	var commands []*command
+	for i, original := range originals {
+		numbered := *original
+		numbered.id = strconv.Itoa(i + 1)
+		commands = append(commands, &numbered)
+	}
+	events += "deployer ended " + strconv.Itoa(len(commands))
+	for _, name := range nodes {
+		events = name + " links -initial; " + name + " key key-0; " + events
+	}
+	var got, want []rule
+	findings := judge(l, parseEvents(events), commands, false)
+	for _, f := range findings {
+		got = append(got, f.rule)
+	}
+	if broken != "" {
+		want = []rule{broken}
+	}
+	if diff := cmp.Diff(want, slices.Compact(got)); diff != "" {
+		t.Errorf("broken rules (-want +got):\n%s\n%v", diff, findings)
 	}
 }
 
@@ -82,12 +147,16 @@ func parseEvents(text string) lab.Events {
 			for _, link := range []string{lab.RunningLink, lab.ProfileLink, lab.DefaultLink} {
 				events = append(events, lab.Event{Host: name, Kind: lab.Changed, Action: link, Text: rest})
 			}
+		case "holds":
+			events = append(events, lab.Event{Host: name, Kind: lab.Changed, Action: appProfile, Text: rest})
+		case "reboots":
+			events = append(events, lab.Event{Host: name, Kind: lab.RebootRequested})
 		case "key":
 			events = append(events, lab.Event{Host: name, Kind: lab.Changed, Action: keyFile, Text: rest})
 		case "starts":
 			events = append(events, lab.Event{Host: name, Kind: lab.ActivationStarted, System: rest})
 		case "ends":
-			events = append(events, lab.Event{Host: name, Kind: lab.ActivationEnded})
+			events = append(events, lab.Event{Host: name, Kind: lab.ActivationEnded, System: rest})
 		case "boots":
 			events = append(events, lab.Event{Host: name, Kind: lab.Booted})
 		default:

@@ -7,11 +7,16 @@ import (
 	"waggle/tests/lab"
 )
 
-// A world is what the events so far say of each host.
+// A world is what the events so far say of each part.
 type world map[string]*host
 
+// A host is a system or a profile. A profile has no key, boots what it holds, and runs
+// what was last activated with success, which at first is nothing.
 type host struct {
+	isProfile                     bool
 	running, profile, bootDefault string
+	// specialised and bootsSpecialised say that it runs, or would boot, that system's specialisation.
+	specialised, bootsSpecialised bool
 	// key is empty while it is missing.
 	key  string
 	sick bool
@@ -28,7 +33,8 @@ type host struct {
 	unchecked bool
 	// passed holds the checks that have passed since the last boot, activation or replaced key.
 	passed map[string]bool
-	// former lists the systems that it has run or would have booted.
+	// former lists the systems that it has run or would have booted. For a profile it
+	// also holds the empty name, until a run has seen that installed.
 	former []string
 	// owned is set once a deploy has begun to change the host, and replaced once it has activated a system.
 	owned, replaced bool
@@ -36,42 +42,24 @@ type host struct {
 	failedAtFirst bool
 }
 
-func newWorld() world {
+func newWorld(parts []string) world {
 	w := world{}
-	for _, name := range nodes {
-		w[name] = &host{passed: map[string]bool{}}
+	for _, name := range parts {
+		w[name] = &host{isProfile: isProfile(name), passed: map[string]bool{}}
+		if isProfile(name) {
+			w[name].former = []string{""}
+		}
 	}
 	return w
 }
 
+// replay gives the world of the systems.
 func replay(events lab.Events) world {
-	w := newWorld()
+	w := newWorld(nodes)
 	for _, e := range events {
 		w.follow(read(e))
 	}
 	return w
-}
-
-// An event is one of the lab's, with a note split into words. Host is the host
-// that it is about, even for a hook that ran on the deployer.
-type event struct {
-	lab.Event
-	note string
-	args []string
-}
-
-func read(e lab.Event) event {
-	if e.Kind != lab.Noted {
-		return event{Event: e}
-	}
-	words := strings.Fields(e.Text)
-	switch words[0] {
-	case noteDrained:
-		e.Host = words[3]
-	case noteGaveUp:
-		e.Host = words[2]
-	}
-	return event{e, words[0], words[1:]}
 }
 
 func (w world) follow(e event) {
@@ -89,6 +77,10 @@ func (w world) follow(e event) {
 		h.activating, h.replaced = true, true
 	case lab.ActivationEnded:
 		h.activating, h.halfActivated = false, e.Exit != 0
+		// No link shows that of a plain profile.
+		if e.Exit == 0 && strings.HasSuffix(e.Host, app) {
+			h.running = e.System
+		}
 	case lab.RebootRequested:
 		h.away, h.rebooting = true, true
 	case lab.Booted:
@@ -119,11 +111,15 @@ func (h *host) change(e event) {
 		h.unchecked, h.key = h.unchecked || h.isReplacedKey(e), strings.TrimSpace(e.Text)
 		return
 	case lab.RunningLink:
-		h.running = e.Text
+		h.running, h.specialised = e.Text, e.specialised
 	case lab.ProfileLink:
-		h.profile = e.Text
+		if !h.isProfile {
+			h.profile = e.Text
+		} else if e.Text != "" { // A home's profile may leave one place for the other.
+			h.profile, h.bootDefault = e.Text, e.Text
+		}
 	case lab.DefaultLink:
-		h.bootDefault = e.Text
+		h.bootDefault, h.bootsSpecialised = e.Text, e.specialised
 	}
 	if e.Text != "" && !slices.Contains(h.former, e.Text) {
 		h.former = append(h.former, e.Text)
@@ -143,15 +139,19 @@ func (h *host) isReplacedKey(e event) bool {
 // checks gives those that belong to the running system. The initial system is
 // given those that it passes before it is replaced, which may be none.
 func (h *host) checks() []string {
-	if r := releaseOf(h.running); r != initial || !h.owned || !h.failedAtFirst {
+	switch r := releaseOf(h.running); {
+	case h.isProfile && h.running == "", r == initial && h.owned && h.failedAtFirst:
+		return nil
+	case h.isProfile:
+		return []string{service}
+	default:
 		return r.checks()
 	}
-	return nil
 }
 
 // unwell says whether the host would fail its own checks now.
 func (h *host) unwell() bool {
-	return (h.sick || releaseOf(h.running) == broken) && slices.Contains(h.checks(), service)
+	return (h.sick || !h.isProfile && releaseOf(h.running) == broken) && slices.Contains(h.checks(), service)
 }
 
 // unfinished says whether a deploy has taken the host out of service, and not yet put it back.

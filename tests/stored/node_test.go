@@ -43,7 +43,7 @@ func (n *node) declare(version string) {
 		fixture.Hook("before", "target", "lab-note $WAGGLE_NODE drained") + fixture.Hook("after", "target", "lab-note $WAGGLE_NODE back") +
 		fmt.Sprintf(`profiles.app = { path = %s; activate = "lab-note start %s"; healthChecks = { }; };`, lab.Package{Version: version}.Expr(), version)
 	n.Deployer.WriteFile("flake.nix", fmt.Sprintf("{ outputs = _: { colmena.web.config = { system.build.toplevel = %s; deployment = { %s }; }; }; }",
-		specialised("web", version), deployment))
+		fixture.Specialised("web", lab.System{Version: version}), deployment))
 }
 
 // live gives the node its past. It ends on system 4, whose activation failed, and drained.

@@ -19,7 +19,7 @@ func planned(routersStore string) string {
 	const member = `tags = [ "web" ]; maxUnavailable."web.system,spare" = 1; healthTimeout = 30;`
 	return "{ outputs = _: { colmena = {\n" +
 		node("router", plain("router"), `rollback.enable = true;`) +
-		node("web", specialised("web", "1"), member+`copyVia = { node = "router"; store = `+lab.Quote(routersStore)+`; }; jumpHost = "router"; specialisation = "gpu";
+		node("web", fixture.Specialised("web", lab.System{Version: "1"}), member+`copyVia = { node = "router"; store = `+lab.Quote(routersStore)+`; }; jumpHost = "router"; specialisation = "gpu";
 			targetUser = "ops"; sudoPasswordCommand = [ "cat" "/tmp/password" ];
 			keys.token = { keyCommand = [ "echo" "secret" ]; permissions = "0640"; };`+
 			fixture.Checks("lab-note checked by $(id -un)")+

@@ -40,13 +40,6 @@ func newFleet(t *testing.T) *fixture.Fleet {
 	return f
 }
 
-// specialised gives a system that has the specialisation gpu, as Nix text.
-func specialised(node, version string) string {
-	base := lab.System{Version: version, Script: "mkdir specialisation; ln -s GPU specialisation/gpu"}
-	gpu := "${import ./system.nix " + lab.System{Version: version + "-gpu"}.Nix(node) + "}"
-	return "import ./system.nix " + strings.Replace(base.Nix(node), "GPU", gpu, 1)
-}
-
 var storeName = regexp.MustCompile(`\b[0-9a-df-np-sv-z]{32}-([\w.-]+)`)
 
 // withTodaysPaths gives each store path in a text the hash that a path of its name has on one
