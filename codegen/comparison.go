@@ -13,6 +13,9 @@ var (
 	comparisonAwk string
 )
 
+// ComparisonUtilities are the programs that a comparison needs. Without one, it would miss differences.
+var ComparisonUtilities = append(strings.Fields("cksum find ls readlink"), Utilities...)
+
 // Comparison gives a shell program that compares two built NixOS systems on this machine.
 // It is made of the runtime's own rules, so it finds what a plan would on a node that has
 // booted the older system. comparison.sh describes its input and output.

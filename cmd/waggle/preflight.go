@@ -68,7 +68,7 @@ func toolsIf(needed bool, tools []string) []string {
 func (c applyCommand) tools() []string      { return toolsIf(c.Goal != "build", toolsToReachNodes) }
 func (c applyLocalCommand) tools() []string { return toolsIf(c.Goal != "build", codegen.Utilities) }
 func (c planCommand) tools() []string       { return toolsIf(!c.Offline, toolsToReachNodes) }
-func (c diffCommand) tools() []string       { return toolsIf(c.Build, codegen.Utilities) }
+func (c diffCommand) tools() []string       { return toolsIf(c.Build, codegen.ComparisonUtilities) }
 func (uploadKeysCommand) tools() []string   { return toolsToReachNodes }
 func (execCommand) tools() []string         { return toolsToReachNodes }
 func (sshCommand) tools() []string          { return toolsToReachNodes }

@@ -49,7 +49,7 @@ has_tools() (
 	echo "hint: install them; Waggle's Nix package brings them, and so does mkDeploy if it is given pkgs" >&2
 	exit 2
 )
-has_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste printf rm sed sh sleep sort tee tr uname wc xargs ||
+has_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste printf rm sed sleep sort tee tr uname wc xargs ||
 	{ trap - EXIT && exit 2; }
 
 # compiled_settings: applies the flags that this script was compiled with.

@@ -42,7 +42,7 @@ refuse_absent() {
 root_paths() {
 	if grep -v '\.drv$' "$work/paths" >"$work/outputs"; then
 		# shellcheck disable=SC2016
-		xargs sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" "$@" \
+		xargs /bin/sh -c 'exec nix-store --realise --indirect --add-root "$0.$$" "$@"' "$work/root" "$@" \
 			<"$work/outputs" >/dev/null || return
 	fi
 	grep '\.drv$' "$work/paths" >"$work/derivations" || return 0
