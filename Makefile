@@ -9,11 +9,12 @@ SEED = 1
 AT_ONCE = 6
 BENCH = .
 ROUNDS = 3
+AWKS = gawk-5.2 gawk-5.3.2 gawk-5.4 mawk busybox original-awk
 AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-vm soak bench demo recording lint dist
+.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-awks test-base test-vm soak bench demo recording lint dist
 
 build:
 	go build ./cmd/waggle
@@ -41,6 +42,18 @@ test-evaluator: setup
 # The tests that depend most on the version of Nix. Those that vary the shell do not.
 test-nix: test-evaluator
 	$(LAB_TEST) -skip 'UnderEveryShell' ./tests/ship ./tests/colmena
+
+test-awks: $(AWKS:%=test-awk-%)
+
+# What is skipped is about the shell, and asks nothing more of awk.
+test-awk-%: setup
+	awk=$$(tests/setup/awk.sh $*) && export WAGGLE_TEST_AWK="$$awk" && \
+		go test -count=1 $(TESTFLAGS) -skip '^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)' ./codegen ./graph && \
+		$(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
+
+test-base: setup
+	base=$$(tests/setup/unpack.sh base-testing) && \
+		go test -exec "'$(CURDIR)/tests/setup/as-root.sh' '$(CURDIR)/tests/setup/on-testing.sh' '$$base'" -count=1 $(TESTFLAGS) ./tests/life
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm

@@ -8,9 +8,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"waggle/plan"
+	"waggle/tests/awktest"
 )
 
-var awks = []string{"gawk", "mawk", "original-awk", "busybox awk"}
+var awks = awktest.Commands()
+
+func TestMain(m *testing.M) {
+	awktest.PutOnPath()
+	m.Run()
+}
 
 func underAwk(awk string) string { return `awk() { command ` + awk + ` "$@"; }` + "\n" }
 
@@ -41,7 +47,7 @@ insist() { cat facts >"$job.answer"; }
 					first = run.stdout + run.stderr
 				}
 				if diff := cmp.Diff(first, run.stdout+run.stderr); diff != "" || !strings.Contains(first, c.want) {
-					t.Errorf("%s (-gawk +it):\n%s\n%s%s", awk, diff, run.stdout, run.stderr)
+					t.Errorf("%s (-the first +it):\n%s\n%s%s", awk, diff, run.stdout, run.stderr)
 				}
 			}
 		})

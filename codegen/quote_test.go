@@ -15,7 +15,7 @@ import (
 // echoHook takes the place of a script's main. It hands the words of a node's hook
 // to the node's program by way of an escalation command, as a run does, but with
 // the shell $REMOTE in the place of ssh.
-const echoHook = `awk() { $AWK "$@"; }
+const echoHook = `awk() { command $AWK "$@"; }
 set -f
 take_environment
 set_constants
@@ -63,7 +63,7 @@ func FuzzText(f *testing.F) {
 		if err := os.WriteFile(file, []byte(program), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		local, remote, awk := shells[choice%4], shells[choice/4%4], awks[choice/16%4]
+		local, remote, awk := shells[choice%4], shells[choice/4%4], awks[int(choice/16)%len(awks)]
 		cmd := exec.Command("env", append(append([]string{"REMOTE=" + remote, "AWK=" + awk}, strings.Fields(local)...), file)...)
 		got, err := cmd.CombinedOutput()
 		if want := text + "|" + text + "|" + text; err != nil || string(got) != want {

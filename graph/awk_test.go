@@ -14,13 +14,14 @@ import (
 	"pgregory.net/rapid"
 
 	"waggle/hive"
+	"waggle/tests/awktest"
 )
 
 // eachAwk runs a test under every awk on PATH. The test gets a function that has
 // select.awk answer for a hive and a selector.
 func eachAwk(t *testing.T, test func(*testing.T, func(tester, hive.Hive, string) awkAnswer)) {
 	t.Parallel()
-	for _, name := range []string{"awk", "gawk", "mawk", "original-awk", "busybox awk"} {
+	for _, name := range awktest.Commands() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			command := strings.Fields(name)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"waggle/hive"
+	"waggle/tests/awktest"
 )
 
 // TestMain fixes the seed of the property tests. -rapid.seed=0 draws a new one.
@@ -20,6 +21,7 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}
+	awktest.PutOnPath()
 	os.Exit(m.Run())
 }
 

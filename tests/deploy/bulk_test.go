@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"waggle/tests/awktest"
 	"waggle/tests/fixture"
 	"waggle/tests/lab"
 )
@@ -17,7 +18,7 @@ func TestAFloodOfOutputArrivesWholeUnderEveryShellAndAwk(t *testing.T) {
 	// The pause lets ticks land inside a line.
 	const flood = `seq 300000; printf 'half'; sleep 1; printf ' a\0 line\n\033[1m\n'; head -c 5000000 /dev/zero | tr '\0' x; echo; printf last`
 	want := d.Sh(`{ ` + flood + `; echo; } | tr -d '\0' | sha256sum`)
-	for shell, awk := range map[string]string{"dash": "mawk", "bash": "gawk", "ash": "busybox", "mksh": "original-awk"} {
+	for shell, awk := range awktest.ByShell() {
 		d.Sh(`mkdir /tmp/$1; ln -s "$(command -v $2)" /tmp/$1/awk; PATH=/tmp/$1:$PATH; shift 2; "$@" >/tmp/output`,
 			append([]string{shell, awk}, lab.Shells[shell].Args(script, "exec", "--", flood)...)...)
 		for _, node := range []string{"a", "b"} {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"testing"
 
+	"waggle/tests/awktest"
 	"waggle/tests/lab"
 )
 
@@ -12,5 +13,6 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}
+	awktest.PutOnPath()
 	lab.Main(m)
 }

@@ -16,6 +16,7 @@ import (
 	"waggle/graph"
 	"waggle/hive"
 	"waggle/plan"
+	"waggle/tests/awktest"
 	"waggle/tests/fixture"
 	"waggle/tests/lab"
 )
@@ -138,9 +139,9 @@ func TestScriptOrdersAsGoDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		awk := rapid.SampledFrom([]string{"gawk", "mawk", "original-awk", "busybox awk"}).Draw(t, "awk")
+		awk := rapid.SampledFrom(awktest.Commands()).Draw(t, "awk")
 		shell := lab.Shells[rapid.SampledFrom(slices.Sorted(maps.Keys(lab.Shells))).Draw(t, "shell")]
-		write("deploy", strings.TrimSuffix(string(script), "main \"$@\"\n")+"awk() { "+awk+" \"$@\"; }\n"+noteJobs)
+		write("deploy", strings.TrimSuffix(string(script), "main \"$@\"\n")+"awk() { command "+awk+" \"$@\"; }\n"+noteJobs)
 		write("events", "")
 
 		args := shell.Args(filepath.Join(dir, "deploy"), s.flags...)

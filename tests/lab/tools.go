@@ -62,7 +62,9 @@ type substitute struct {
 }
 
 // substitutes are for all machines.
-var substitutes = []substitute{{"WAGGLE_TEST_NIX", "nix-store", "/lab/nix"}, {"WAGGLE_TEST_SSH", "sshd", "/lab/ssh"}}
+var substitutes = []substitute{
+	{"WAGGLE_TEST_NIX", "nix-store", "/lab/nix"}, {"WAGGLE_TEST_SSH", "sshd", "/lab/ssh"}, {"WAGGLE_TEST_AWK", "awk", "/lab/awk"},
+}
 
 // bin is its bin folder with links followed, or empty if none is asked for.
 func (s substitute) bin() (string, error) {

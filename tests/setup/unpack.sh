@@ -1,16 +1,20 @@
 #!/bin/sh
-# Provides another version of Nix or OpenSSH beside the installed one, and prints
-# its bin folder, which is what WAGGLE_TEST_NIX or WAGGLE_TEST_SSH takes. A later
+# Provides another version of Nix, OpenSSH or gawk beside the installed one, and prints
+# its bin folder, which is what WAGGLE_TEST_NIX, WAGGLE_TEST_SSH or WAGGLE_TEST_AWK takes.
+# For base-testing it prints the folder that on-testing.sh takes. A later
 # Debian's packages are unpacked, not installed, so this needs no root and
 # changes nothing outside the cache.
 set -eu
 
+programs=/bin
 case ${1-} in
 nix-2.26) suite=trixie packages=nix-bin ;;
 nix-testing) suite=forky packages=nix-bin ;;
 openssh-testing) suite=forky packages="openssh-client openssh-server" ;;
+gawk-5.3.2) suite=forky packages=gawk ;;
+base-testing) suite=forky packages="bash coreutils sudo" programs='' ;;
 *)
-	echo "usage: $0 nix-2.26 | nix-testing | openssh-testing" >&2
+	echo "usage: $0 nix-2.26 | nix-testing | openssh-testing | gawk-5.3.2 | base-testing" >&2
 	exit 2
 	;;
 esac
@@ -30,7 +34,7 @@ apt_suite() {
 		-o APT::Sandbox::User="$(id -un)" -o Debug::NoLocking=true "$@" >&2
 }
 
-# Unpacks the packages and the libraries that they need into $work/root.
+# Unpacks the packages and the libraries that they need into $work/root, and lists them in $work/versions.
 unpack() {
 	address=$(mirror)
 	if [ -z "$address" ]; then
@@ -47,7 +51,8 @@ unpack() {
 	apt_suite install --yes --download-only --no-install-recommends $packages
 	for package in "$work"/cache/archives/*.deb; do
 		dpkg-deb --extract "$package" "$work/root"
-	done
+		dpkg-deb --show "$package"
+	done >"$work/versions"
 	rm -rf "$work/state" "$work/cache" "$work/status" "$work/sources.list"
 }
 
@@ -66,23 +71,33 @@ wrap() {
 	chmod 755 "$work/bin/$1"
 }
 
-# Both programs start parts of themselves, which have to go through the loader too.
+# Nix and sshd start parts of themselves, which have to go through the loader too.
 # shellcheck disable=SC2016 # the wrappers expand these
-wrap_programs() {
-	mkdir "$work/bin"
-	if [ "$packages" = nix-bin ]; then
+prepare() {
+	mkdir -p "$work$programs"
+	case $1 in
+	nix-*)
 		for program in "$work"/root/usr/bin/nix*; do
 			wrap "${program##*/}" usr/bin/nix 'export NIX_CONFIG="build-hook = $home/bin/nix __build-remote
 ${NIX_CONFIG-}"'
 		done
 		"$work/bin/nix" --version >&2
-	else
+		;;
+	openssh-*)
 		wrap ssh usr/bin/ssh
 		wrap sshd usr/sbin/sshd 'set -- -o "SshdSessionPath=$home/bin/sshd-session" -o "SshdAuthPath=$home/bin/sshd-auth" "$@"'
 		wrap sshd-session usr/lib/openssh/sshd-session
 		wrap sshd-auth usr/lib/openssh/sshd-auth
 		"$work/bin/ssh" -V
-	fi
+		;;
+	gawk-*) wrap awk usr/bin/gawk ;;
+	base-*)
+		mkdir "$work/layer"
+		ln -sf bash "$work/root/usr/bin/sh"
+		# The machine's own PAM modules stay, as they fit its helper programs.
+		rm -rf "$work"/root/usr/lib/*-linux-gnu*/security "$work"/root/usr/sbin/unix_*
+		;;
+	esac
 }
 
 if [ ! -d "$home" ]; then
@@ -92,7 +107,7 @@ if [ ! -d "$home" ]; then
 	trap 'rm -rf "$work"' EXIT
 	chmod 755 "$work"
 	unpack
-	wrap_programs
+	prepare "$1"
 	mv "$work" "$home"
 fi
-echo "$home/bin"
+echo "$home$programs"

@@ -1,0 +1,9 @@
+package life
+
+import (
+	"testing"
+
+	"waggle/tests/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
