@@ -20,11 +20,10 @@ set -f
 take_environment
 set_constants
 read_settings
-settle_modes
 trap 'rm -r "$work"' EXIT
 open_workspace
-select_nodes
-load_node_programs
+reset_run
+aim_by_hive ordered
 load_node 1
 load_hook 1
 node_escalate=$REMOTE" -c 'eval \"\${2%/bin/sh}$REMOTE\"'"
