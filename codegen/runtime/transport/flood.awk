@@ -4,7 +4,8 @@
 # each, and for each file "MARK batch NUMBER KIB" is printed. The mark is read from descriptor 5.
 
 BEGIN {
-	"cat <&5" | getline mark
+	if (("cat <&5" | getline mark) < 1)
+		exit
 	close("cat <&5")
 	tick = "tick of " mark
 	label = ENVIRON["WAGGLE_LABEL"] "\t"
