@@ -11,11 +11,11 @@ consult() {
 	[ -p "$job.answers" ] || mkfifo "$job.answers" || leave_job "cannot write to $work"
 	{
 		outlast_script >&5 2>/dev/null 3>&- 5>&- 7>&- 8<&- &
-		lookout=$!
+		script_watcher=$!
 		say "$1 $node" >&3
 		until read_message <&5; do :; done
-		kill -KILL "$lookout"
-		wait "$lookout"
+		kill -KILL "$script_watcher"
+		wait "$script_watcher"
 	} 2>/dev/null 5<>"$job.answers"
 	[ "$message" != gone ] || exit
 	answer=$message

@@ -73,26 +73,26 @@ without() {
 	done
 }
 
-# tame TEXT: sets tamed to TEXT as one line that cannot steer a terminal. Codes for colours and
-# the cursor are dropped, and any other control character but a tab becomes "?".
-tame() {
-	tamed=$1
+# make_printable TEXT: sets printable to TEXT as one line that cannot steer a terminal. Codes for
+# colours and the cursor are dropped, and any other control character but a tab becomes "?".
+make_printable() {
+	printable=$1
 	case $1 in *[[:cntrl:]]*) ;; *) return 0 ;; esac
 	if [ "${#1}" -gt 1000 ]; then
-		tamed=$(say "$1" | tr -d '\n' | tr '\001-\010\013-\037\177' '?')
+		printable=$(say "$1" | tr -d '\n' | tr '\001-\010\013-\037\177' '?')
 		return 0
 	fi
-	tamed='' wild=${1%"$carriage_return"}
-	while clean=${wild%%[[:cntrl:]]*} && tamed=$tamed$clean && [ "$clean" != "$wild" ]; do
-		wild=${wild#"$clean"}
-		case $wild in
-		"$tab"*) tamed=$tamed$tab wild=${wild#?} ;;
+	printable='' unchecked=${1%"$carriage_return"}
+	while clean=${unchecked%%[[:cntrl:]]*} && printable=$printable$clean && [ "$clean" != "$unchecked" ]; do
+		unchecked=${unchecked#"$clean"}
+		case $unchecked in
+		"$tab"*) printable=$printable$tab unchecked=${unchecked#?} ;;
 		"${escape}["*)
-			wild=${wild#??}
-			wild=${wild#"${wild%%[!0-9;?]*}"}
-			wild=${wild#[A-Za-z]}
+			unchecked=${unchecked#??}
+			unchecked=${unchecked#"${unchecked%%[!0-9;?]*}"}
+			unchecked=${unchecked#[A-Za-z]}
 			;;
-		*) tamed="$tamed?" wild=${wild#?} ;;
+		*) printable="$printable?" unchecked=${unchecked#?} ;;
 		esac
 	done
 }

@@ -104,8 +104,8 @@ tell_result() {
 tell_fields() {
 	told=''
 	for field; do
-		tame "$field"
-		quote "$tamed"
+		make_printable "$field"
+		quote "$printable"
 		told="$told $quoted"
 	done
 	tell_in_pieces result "$told"

@@ -63,7 +63,7 @@ close_run() {
 	[ -n "$work" ] || return 0
 	ignore_signals
 	trap '' PIPE
-	[ -z "$lifeguard" ] || kill -KILL "$lifeguard" 2>/dev/null
+	[ -z "$lifeline_watcher" ] || kill -KILL "$lifeline_watcher" 2>/dev/null
 	close_connections
 	rm -rf "$work"
 }

@@ -31,7 +31,7 @@ count_place() {
 give_turn() {
 	without "$1" "$turn_takers"
 	remember ended_before "$1" "$members_ended"
-	remember company "$1" "$remaining"
+	remember concurrent_members "$1" "$remaining"
 	turn_takers="$remaining $1"
 	answer_job "$1" "$remaining:$failed_members:$broken_members"
 }
@@ -59,7 +59,7 @@ leave_places() {
 	done | unchanged | skipped) ;;
 	*) if [ -n "$result_recorded" ]; then broken_members="$broken_members $1"; else failed_members="$failed_members $1"; fi ;;
 	esac
-	forget "$1" ended_before company
+	forget "$1" ended_before concurrent_members
 	members_ended=$((members_ended + 1))
 	requeue "$deferred"
 	deferred=''
@@ -70,7 +70,7 @@ leave_places() {
 settle_deferred() {
 	[ -n "$deferred" ] || return 1
 	for held_node in $deferred; do
-		recall company "$held_node"
+		recall concurrent_members "$held_node"
 		[ -n "$recalled" ] || continue
 		without "$held_node" "$deferred"
 		deferred=$remaining

@@ -5,7 +5,7 @@
 # signal asks for, stopping the reason why no job starts, and breaking_off the
 # reason why the jobs under way begin no change either.
 catch_signals() {
-	interrupted='' stopping='' breaking_off='' lifeguard='' under_way='' direct=0 relayed=0 heeded=0
+	interrupted='' stopping='' breaking_off='' lifeline_watcher='' under_way='' direct=0 relayed=0 heeded=0
 	trap_signals
 }
 
@@ -76,7 +76,7 @@ watch_lifeline() {
 		kill -ALRM "$$"
 		[ -z "$text_keys" ] || rm -rf -- "$text_keys"
 	} >/dev/null 2>&1 &
-	lifeguard=$!
+	lifeline_watcher=$!
 	exec 3<&-
 }
 

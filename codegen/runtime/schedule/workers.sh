@@ -27,7 +27,7 @@ relay_lines() {
 		case $logged in *"last of $line_mark") is_last=yes logged=${logged%"last of $line_mark"} ;; esac
 		[ -z "$is_last" ] || [ -n "$logged" ] || break
 		case $logged in "$line_mark "*) relay_note "${logged#* }" && continue ;; esac
-		[ -n "$run_raw" ] || { tame "$logged" && logged=$tamed; }
+		[ -n "$run_raw" ] || { make_printable "$logged" && logged=$printable; }
 		say "$logged" >&6
 		logged=$node_label$tab$logged
 		if [ "${#logged}" -lt 500 ]; then
