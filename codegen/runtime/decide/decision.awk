@@ -11,6 +11,7 @@ $1 == "aim" {
 	find_changes()
 	print_decision()
 	reset_facts()
+	reset_entries()
 	split("", expected)
 }
 

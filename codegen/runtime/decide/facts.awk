@@ -16,7 +16,6 @@ function reset_facts() {
 	lacking = lacking_bytes = held_by = mount_points = 0
 	reset_packages()
 	reset_contents()
-	reset_entries()
 }
 
 function add_fact(name,    value) {
@@ -25,8 +24,6 @@ function add_fact(name,    value) {
 		add_package(name, $3)
 	else if (name ~ /\.contents$/)
 		add_content(substr(name, 1, index(name, ".") - 1), value)
-	else if (name == "entry")
-		add_entry("", value)
 	else if (name == "leftover")
 		leftovers = join(leftovers, ", ", plain(value))
 	else if (name == "lacks")

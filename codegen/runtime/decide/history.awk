@@ -5,6 +5,8 @@
 #   result   that change has ended; the last one for a run counts
 #   cut      older lines have been dropped
 
+$1 == "waggle" && $2 == "entry" { add_entry("", after($0, 2)) }
+
 function reset_entries() {
 	split("", entries)
 	split("", entry_of)
