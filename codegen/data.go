@@ -34,6 +34,7 @@ func hiveData(p plan.Plan) string {
 	}{{"node", p.Nodes}, {"peer", p.Peers}} {
 		for _, name := range slices.Sorted(maps.Keys(block.nodes)) {
 			d.block(block.kind, name)
+			d.names(hive.Node{Name: name, Part: block.nodes[name].PartNamed(name)})
 			d.login(logins[plan.LoginID(name)], name)
 			d.node(block.nodes[name])
 			delete(logins, plan.LoginID(name))
@@ -120,6 +121,26 @@ func (d *data) list(name string, texts []string) {
 func (d *data) args(name string, args []hive.Arg) {
 	for _, arg := range args {
 		d.field(name, escapeArg(arg))
+	}
+}
+
+// names writes what follows from a node's part, for parts.awk.
+func (d *data) names(n hive.Node) {
+	for _, key := range n.SelectorKeys() {
+		switch {
+		case key.Reach == hive.EveryRule:
+			d.text("known-as", key.Text)
+		case key.IsFallback:
+			d.field("known-else", escape(key.Spelling.String())+" "+escape(key.Text))
+		default:
+			d.field("known-if", escape(key.Spelling.String())+" "+escape(key.Text))
+		}
+	}
+	if n.ExactName() != n.Name {
+		d.text("exact-name", n.ExactName())
+	}
+	if !n.IsMain() {
+		d.text("main-part", n.WrittenOn())
 	}
 }
 

@@ -46,8 +46,15 @@ func askAwk(t tester, command []string, h hive.Hive, selector string) awkAnswer 
 	lines := []string{"s" + selector}
 	for _, name := range h.Names {
 		lines = append(lines, "n"+name)
-		if second := h.Nodes[name].SelectorKeys()[1]; !second.IsFallback {
-			lines = append(lines, "a"+second.Text)
+		for _, key := range h.Nodes[name].SelectorKeys() {
+			line := "kn"
+			if key.IsFallback {
+				line = "ky"
+			}
+			if key.Spelling != nil {
+				line += key.Spelling.String()
+			}
+			lines = append(lines, line+" "+key.Text)
 		}
 		for _, tag := range h.Nodes[name].Tags {
 			lines = append(lines, "t"+tag)

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,6 +36,8 @@ func TestSelectingParts(t *testing.T) {
 			"*st*":          "test",
 			"!web":          "db.eu test",
 			"*pp":           "",
+			"db.eu.sys*":    "",
+			"test.sys*":     "test",
 		} {
 			names, _ := pick(h, selector)
 			same(t, selector, want, strings.Join(names, " "))
@@ -49,6 +52,17 @@ func TestANodeWhoseNameEndsInSystemKeepsItsRules(t *testing.T) {
 		for _, selector := range []string{"db.system", "*.system", "*.*"} {
 			same(t, selector, []string{"db.system"}, picked(t, h, selector))
 			same(t, selector+" in the script", []string{"db.system"}, ask(t, h, selector).selected)
+		}
+	})
+}
+
+func TestAHintOffersOnlyNames(t *testing.T) {
+	h := hiveOf(append(withParts(node("web"), "app"), node("db"))...)
+	eachAwk(t, func(t *testing.T, ask func(tester, hive.Hive, string) awkAnswer) {
+		for selector, want := range map[string]string{"web.ap": "web.app", "db.systen": "web.system"} {
+			answer := ask(t, h, selector)
+			agree(t, h, selector, answer)
+			same(t, selector, fmt.Sprintf("%q matches no node\nhint: did you mean %q?", selector, want), answer.problem)
 		}
 	})
 }

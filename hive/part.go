@@ -46,7 +46,7 @@ type SelectorKey struct {
 
 // Reach says which rules look at a key.
 type Reach struct {
-	// Spelling has to match the rule's own text. A script's awk reads it too.
+	// Spelling has to match the rule's own text. A script's awk reads it too, so it holds no space or backslash.
 	Spelling *regexp.Regexp
 	// IsFallback is set for a key that is none of the node's names. It counts only for a
 	// rule that matches no key of the reach EveryRule, and hints do not offer it.

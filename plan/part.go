@@ -8,9 +8,9 @@ type PartTarget struct {
 	Kind    hive.Kind `json:"kind,omitempty" script:"kind"`
 	Profile string    `json:"profile,omitempty" script:"profile"`
 	// SecondName is the full name of a main part, and the node's name for any other.
-	SecondName string `json:"secondName,omitempty" script:"second-name"`
-	IsExtra    bool   `json:"isExtra,omitempty" script:"extra"`
-	HasExtras  bool   `json:"hasExtras,omitempty" script:"has-extras"`
+	SecondName string `json:"secondName,omitempty"`
+	IsExtra    bool   `json:"isExtra,omitempty"`
+	HasExtras  bool   `json:"hasExtras,omitempty"`
 	hive.Target
 }
 

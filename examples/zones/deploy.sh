@@ -62,6 +62,8 @@ compiled_settings() {
 hive() {
 	cat <<'END-OF-HIVE'
 node site-storage
+  known-as site-storage
+  known-else [.]system$ site-storage.system
   host 10.0.3.2
   user root
   via node zone-a-router
@@ -76,6 +78,8 @@ node site-storage
   health-timeout 120
 
 node zone-a-router
+  known-as zone-a-router
+  known-else [.]system$ zone-a-router.system
   host 192.0.2.1
   user root
   tag routers
@@ -87,6 +91,8 @@ node zone-a-router
   rollback-timeout 60
 
 node zone-a-server
+  known-as zone-a-server
+  known-else [.]system$ zone-a-server.system
   host 10.0.1.2
   user root
   via node zone-a-router
@@ -101,6 +107,8 @@ node zone-a-server
   health-timeout 120
 
 node zone-b-server
+  known-as zone-b-server
+  known-else [.]system$ zone-b-server.system
   host 10.0.2.2
   user root
   via node zone-a-router

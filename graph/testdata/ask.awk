@@ -1,5 +1,5 @@
 # Drives select.awk for awk_test.go. A line is a letter and a text, in which \036
-# stands for a newline. In: selector, name, another name, tag. Out: problem, chosen, literal.
+# stands for a newline. In: selector, name, key, tag. Out: problem, chosen, literal.
 
 {
 	text = substr($0, 2)
@@ -10,7 +10,11 @@
 	name[++nodes] = text
 	tags[nodes] = 0
 }
-/^a/ { second_name[nodes] = text }
+/^k/ {
+	# Whether it is a fallback, its spelling, a space and its text.
+	space = index(text, " ")
+	add_selector_key(nodes, substr(text, space + 1), substr(text, 2, space - 2), text ~ /^y/)
+}
 /^t/ { tag[nodes, ++tags[nodes]] = text }
 
 END {

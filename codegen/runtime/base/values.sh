@@ -13,7 +13,7 @@ load_node() {
 	node_rule='' node_ignores_limits='' node_owes=''
 	node_site='' node_site_store='' node_number='' node_password=''
 	node_family='' node_profile='' node_profile_path='' node_activate='' node_wrapped='' node_owner='' node_reader=''
-	node_second_name='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
+	node_own_names='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"

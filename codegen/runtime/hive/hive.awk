@@ -3,7 +3,6 @@
 BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
 	split("", is_optional)
-	split("", second_name)
 }
 
 /^[a-z]/ {
@@ -44,7 +43,7 @@ BEGIN {
 		limit_member[limits, ++limit_members[limits]] = member_of[value]
 	else if (block == "relay")
 		relay_after[relays, ++relay_afters[relays]] = value
-	else if (!read_login_field(field, value))
+	else if (!read_login_field(field, value) && !read_name_field(field, value))
 		read_node_field(field, value)
 }
 
@@ -132,12 +131,9 @@ function read_node_field(field, value) {
 		site[vertex] = value
 	else if (field == "optional")
 		is_optional[vertex] = 1
-	else if (field ~ /^(extra|has-extras|machine|asks-password)$/)
+	else if (field ~ /^(machine|asks-password)$/)
 		own[vertex, field] = value
-	else if (field == "second-name") {
-		second_name[vertex] = decode(own[vertex, field] = value)
-		node_values[vertex] = node_values[vertex] assign("node_second_name", value)
-	} else if (field == "tool")
+	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
 	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation)$/)
 		own[vertex, field] = value

@@ -1,5 +1,18 @@
-# Selectors, read as the compiler reads them (graph/selector.go). The caller fills
-# nodes, name[NODE], second_name[NODE], tags[NODE] and tag[NODE, K]. Runs on bytes (LC_ALL=C).
+# Selectors, read as the compiler reads them (graph/selector.go). The caller fills nodes, tags[NODE]
+# and tag[NODE, K], and calls add_selector_key. Runs on bytes (LC_ALL=C).
+
+# add_selector_key(node, text, spelling, is_fallback): lets rules match the node by this text. The last
+# two are the key's reach, as hive.Reach describes it. Reach 0 is that of every rule.
+function add_selector_key(node, text, spelling, is_fallback,    k) {
+	if (spelling != "" && !((spelling, is_fallback) in sel_reach_of)) {
+		sel_reach_of[spelling, is_fallback] = ++sel_reaches
+		sel_spelling[sel_reaches] = spelling
+		sel_is_fallback[sel_reaches] = is_fallback
+	}
+	k = ++sel_given[node]
+	sel_given_text[node, k] = text
+	sel_given_reach[node, k] = spelling == "" ? 0 : sel_reach_of[spelling, is_fallback]
+}
 
 # select_nodes(text): sets chosen[NODE] for each selected node. Gives "", or the
 # first thing that is wrong.
@@ -7,13 +20,10 @@ function select_nodes(text,    problem, node, k, at, includes, written) {
 	if ((problem = sel_read(text)) != "")
 		return problem
 	for (node = sel_keys ? nodes + 1 : 1; node <= nodes; node++) {
-		sel_enter("=" name[node], node)
-		if (node in second_name) {
-			sel_enter("=" second_name[node], node)
-			sel_is_part["=" (length(name[node]) > length(second_name[node]) ? name[node] : second_name[node])] = 1
-		}
+		for (k = 1; k <= sel_given[node]; k++)
+			sel_enter(sel_given_reach[node, k] + 0, "=" sel_given_text[node, k], node)
 		for (k = 1; k <= tags[node]; k++)
-			sel_enter("@" tag[node, k], node)
+			sel_enter(0, "@" tag[node, k], node)
 	}
 	for (at = 1; at <= sel_rules; at++)
 		if (!sel_excludes[at] && ++includes && !sel_mark(sel_rule[at] "", 1))
@@ -76,46 +86,45 @@ function sel_trim(text) {
 	return text ""
 }
 
-# sel_enter(key, node): files a node under "=NAME" or "@TAG".
-function sel_enter(key, node) {
-	if (!(key in sel_holders))
-		sel_key[++sel_keys] = key
-	sel_holder[key, ++sel_holders[key]] = node
+# sel_enter(reach, key, node): files a node under "=TEXT" or "@TAG".
+function sel_enter(reach, key, node,    at) {
+	if (!((reach, key) in sel_place)) {
+		sel_place[reach, key] = ++sel_keys
+		sel_key[sel_keys] = key
+		sel_reach[sel_keys] = reach
+	}
+	at = sel_place[reach, key]
+	sel_holder[at, ++sel_holders[at]] = node
 }
 
-# sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives
-# their number. Only a rule with a dot or a slash can match the name NODE.PROFILE.
-function sel_mark(rule, wanted,    found) {
-	sel_has_whole_name = 0
-	found = sel_mark_matches(rule, wanted, 0)
-	if (rule ~ /^[^@].*\.system$/ && !sel_has_whole_name)
-		found += sel_mark_matches(substr(rule, 1, length(rule) - 7), wanted, 1)
+# sel_mark(rule, wanted): adds a rule's nodes to chosen, or takes them out. Gives their number.
+function sel_mark(rule, wanted,    found, is_matched, reach) {
+	sel_compile(rule)
+	found = sel_mark_reach(0, wanted)
+	is_matched = found > 0
+	for (reach = 1; reach <= sel_reaches; reach++)
+		if (rule ~ sel_spelling[reach] && !(sel_is_fallback[reach] && is_matched))
+			found += sel_mark_reach(reach, wanted)
 	return found
 }
 
-# sel_mark_matches(rule, wanted, only_bare): a bare node is a NixOS system with no second name.
-function sel_mark_matches(rule, wanted, only_bare,    at, found, key) {
-	sel_compile(rule)
-	for (at = sel_exact != "" ? sel_keys : 1; at <= sel_keys; at++) {
-		key = sel_exact != "" ? sel_exact : sel_key[at]
-		if (!(key in sel_holders) || (key in sel_is_part && rule !~ /[.\/]/) || (only_bare && sel_holder[key, 1] in second_name))
-			continue
-		if (sel_exact != "" || sel_matches(key)) {
-			found += sel_mark_key(key, wanted)
-			sel_has_whole_name += !(key in sel_is_part)
-		}
-	}
+function sel_mark_reach(reach, wanted,    at, found) {
+	if (sel_exact != "")
+		return (reach, sel_exact) in sel_place ? sel_mark_key(sel_place[reach, sel_exact] + 0, wanted) : 0
+	for (at = 1; at <= sel_keys; at++)
+		if (sel_reach[at] == reach && sel_matches(sel_key[at] ""))
+			found += sel_mark_key(at, wanted)
 	return found + 0
 }
 
-function sel_mark_key(key, wanted,    at) {
-	for (at = 1; at <= sel_holders[key]; at++) {
+function sel_mark_key(at, wanted,    k) {
+	for (k = 1; k <= sel_holders[at]; k++) {
 		if (wanted)
-			chosen[sel_holder[key, at]] = 1
+			chosen[sel_holder[at, k]] = 1
 		else
-			delete chosen[sel_holder[key, at]]
+			delete chosen[sel_holder[at, k]]
 	}
-	return sel_holders[key]
+	return sel_holders[at]
 }
 
 # sel_compile(rule): makes a rule into tokens that match keys, and says whether its
@@ -184,9 +193,14 @@ function sel_takes(t, char,    at) {
 # sel_no_match(rule): the error. A name or tag that differs only by the "@" is the one meant.
 function sel_no_match(rule,    at, list, size, other_kind) {
 	other_kind = rule ~ /^@/ ? substr(rule, 2) : "@" rule
-	size = sel_keys
-	for (at = 1; at <= size; at++)
-		if ((list[at] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))) == other_kind "")
+	for (at = 1; at <= sel_keys; at++) {
+		if (sel_is_fallback[sel_reach[at]])
+			continue
+		list[++size] = (sel_key[at] ~ /^@/ ? "@" : "") literal(substr(sel_key[at], 2))
+		if (list[size] == other_kind "") {
 			list[size = 1] = other_kind
+			break
+		}
+	}
 	return in_quotes(rule) " matches no node" (size ? "\nhint: " nearest_hint(rule, list, size) : "")
 }

@@ -48,12 +48,13 @@ look_at_node() {
 	fi
 }
 
-# tell_deployers_facts: what only this side knows of the node in the last answer. A profile's two
-# names change places when its node gains or loses a system.
+# tell_deployers_facts: what only this side knows of the node in the last answer. The record may hold
+# any of a part's own names, since the shown one changes when its node gains or loses a system.
 tell_deployers_facts() {
 	[ "$seen_boot" != "$own_boot" ] || say "waggle deployer yes" || return
 	[ -z "$new_keys" ] || say "waggle new-keys yes" || return
-	case $seen_name in '' | "$node_label" | "$node_second_name") return 0 ;; esac
+	[ -n "$seen_name" ] || return 0
+	case $node_own_names in *"$newline$seen_name$newline"*) return 0 ;; esac
 	if grep -qxF -- "$seen_name" "$work/hive-names"; then say "waggle other-name in-hive"; else say "waggle other-name gone"; fi
 }
 

@@ -1,0 +1,47 @@
+# The parts of one node, and of one machine. Their names come derived, from hive/part.go.
+
+# read_name_field(field, value): keeps the value if it is one of a node's names, and says so.
+function read_name_field(field, value,    spelling) {
+	if (field ~ /^known-(if|else)$/) {
+		spelling = substr(value, 1, index(value, " ") - 1)
+		value = after(value, 1)
+	}
+	if (field == "known-as" || field == "known-if") {
+		add_selector_key(vertex, decode(value), spelling "", 0)
+		own_names[vertex] = own_names[vertex] value "\n"
+	} else if (field == "known-else")
+		add_selector_key(vertex, decode(value), spelling, 1)
+	else if (field == "main-part")
+		own[vertex, field] = value
+	else if (field == "exact-name") {
+		own[vertex, field] = value
+		print label[vertex] "\n" value > (work "/exact-names")
+	} else
+		return 0
+	return 1
+}
+
+# exact_name(vertex): a name that selects no other part of the same node.
+function exact_name(vertex) {
+	return (vertex, "exact-name") in own ? decode(own[vertex, "exact-name"] "") : name[vertex]
+}
+
+function is_extra_part(vertex) {
+	return (vertex, "main-part") in own
+}
+
+# keep_main_parts(): a command or a reboot is for a machine, so a node's main part stands for the others.
+function keep_main_parts(    vertex) {
+	for (vertex = 1; vertex <= nodes; vertex++)
+		if (is_extra_part(vertex) && member_of[own[vertex, "main-part"]] in chosen)
+			delete chosen[vertex]
+}
+
+# find_turns(): sets turn_of the chosen nodes that share a machine.
+function find_turns(    vertex) {
+	for (vertex = 1; vertex <= nodes; vertex++)
+		if ((vertex, "machine") in own && vertex in may_disturb) {
+			turn_of[vertex] = " t" member_of[own[vertex, "machine"]]
+			save(work "/" substr(turn_of[vertex], 2) ".limit", "1\n\n")
+		}
+}
