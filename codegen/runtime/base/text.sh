@@ -82,17 +82,17 @@ make_printable() {
 		printable=$(say "$1" | tr -d '\n' | tr '\001-\010\013-\037\177' '?')
 		return 0
 	fi
-	printable='' unchecked=${1%"$carriage_return"}
-	while clean=${unchecked%%[[:cntrl:]]*} && printable=$printable$clean && [ "$clean" != "$unchecked" ]; do
-		unchecked=${unchecked#"$clean"}
-		case $unchecked in
-		"$tab"*) printable=$printable$tab unchecked=${unchecked#?} ;;
+	printable='' unscanned=${1%"$carriage_return"}
+	while clean=${unscanned%%[[:cntrl:]]*} && printable=$printable$clean && [ "$clean" != "$unscanned" ]; do
+		unscanned=${unscanned#"$clean"}
+		case $unscanned in
+		"$tab"*) printable=$printable$tab unscanned=${unscanned#?} ;;
 		"${escape}["*)
-			unchecked=${unchecked#??}
-			unchecked=${unchecked#"${unchecked%%[!0-9;?]*}"}
-			unchecked=${unchecked#[A-Za-z]}
+			unscanned=${unscanned#??}
+			unscanned=${unscanned#"${unscanned%%[!0-9;?]*}"}
+			unscanned=${unscanned#[A-Za-z]}
 			;;
-		*) printable="$printable?" unchecked=${unchecked#?} ;;
+		*) printable="$printable?" unscanned=${unscanned#?} ;;
 		esac
 	done
 }
