@@ -9,7 +9,7 @@ fi
 echo "The lab makes namespaces, so it runs under sudo." >&2
 # Root reads the user's modules and downloads, but has a build cache of its
 # own, so that it leaves no file in the user's home.
-for name in $(env | sed -n 's/^\(WAGGLE_[A-Z_]*\)=.*/\1/p'); do
+for name in $(env | sed -n 's/^\(WAGGLE_[A-Z_]*\)=.*/\1/p; s/^\(RAPID_CHECKS\)=.*/\1/p'); do
 	set -- "$name=$(printenv "$name")" "$@"
 done
 # shellcheck disable=SC2016 # root's shell expands these
