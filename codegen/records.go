@@ -40,12 +40,13 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"switches_first", inAwk}, // it is switched live before a reboot that the run asked for
 	{"awaited", inAwk},        // other nodes wait for it
 
-	{"replaces", inAwk},           // the systems that it may have now, or nothing for any
-	{"replaces_both", inAwk},      // both what runs and the profile must be among those, and not only the one that is set
-	{"replaces_hint", inAwk},      // what the user can do if it has another
-	{"replaces_unknown", inShell}, // it may lose a profile that this machine's store lacks
-	{"takes_over", inAwk},         // its machine may belong to another node
-	{"plan", inShell},             // the saved plan that holds it to what that saw
+	{"replaces", inAwk},         // the systems that it may have now, or nothing for any
+	{"replaces_both", inAwk},    // both what runs and the profile must be among those, and not only the one that is set
+	{"replaces_hint", inAwk},    // what the user can do if it has another
+	{"replaces_unknown", inAwk}, // the run overrides deployment.replaceUnknownProfiles
+	{"keeps_unknown", inShell},  // it may not lose a profile that this machine's store lacks
+	{"takes_over", inAwk},       // its machine may belong to another node
+	{"plan", inShell},           // the saved plan that holds it to what that saw
 
 	{"force", inAwk},             // it is activated even if unchanged, or unsafe without a reboot
 	{"installs_loader", inShell}, // its boot loader is installed anew

@@ -16,7 +16,7 @@ var (
 		regexp.MustCompile(`\b(set_result)( .*)`):                                                             {resultRecord},
 		regexp.MustCompile(`\b(set_activation|root activate|set --)( .*\b(?:action|patience|run|system)=.*)`): {activationRecord},
 		regexp.MustCompile(`\b(set_recorded|root record)( .*)`):                                               {recordedRecord},
-		regexp.MustCompile(`\b(add_to_history|set_past|join_fields|describe_run)( .*)`):                                    {pastRecord, aimRecord},
+		regexp.MustCompile(`\b(add_to_history|set_past|join_fields|describe_run)( .*)`):                       {pastRecord, aimRecord},
 		regexp.MustCompile(`\b(set_run)( .*)`):                                                                {runRecord},
 	}
 	fieldArrays = map[string]record{

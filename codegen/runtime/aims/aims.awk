@@ -21,6 +21,7 @@ function give_aim(vertex,    own_reboot) {
 	}
 	if (kind_family[kind_of(vertex)] != "nixos")
 		aim["specialisation"] = aim["installs_loader"] = ""
+	aim["keeps_unknown"] = aim["replaces_unknown"] ? "" : own[vertex, "keep-unknown"]
 	aim["extras"] = list_extras(vertex)
 	keep_aim(vertex, aim)
 }

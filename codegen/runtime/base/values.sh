@@ -8,11 +8,11 @@ load_node() {
 	node_name='' node_label='' node_json='' node_login='' node_waits='' node_kind=''
 	node_system='' node_failure=''
 	node_escalate='' node_reboot_timeout='' node_activation_timeout=''
-	node_keep_unknown='' node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
+	node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''
 	node_health_timeout=0 node_rollback_timeout='' node_may_be_offline=''
 	node_rule='' node_ignores_limits='' node_owes=''
 	node_site='' node_site_store='' node_number='' node_password=''
-	node_family='' node_profile='' node_profile_path='' node_activate='' node_wrapped='' node_owner='' node_reader=''
+	node_family='' node_profile='' node_target='' node_owner='' node_reader=''
 	node_own_names='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
 	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
 	# shellcheck disable=SC1090,SC1091

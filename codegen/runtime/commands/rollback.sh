@@ -77,8 +77,7 @@ take_run_back() {
 	record_start
 	reach_aims
 	recheck_nodes
-	word_summary "Summary of the rollback" "Finish it with the command rollback, and these flags:" "--run $failed_run"
-	end_run
+	end_run_with "Summary of the rollback" '' "Finish it with the command rollback, and these flags:" "--run $failed_run"
 }
 
 # choose_way_back CHOICE FILE: reads the histories of the nodes that FILE lists, and writes their aims.

@@ -97,9 +97,17 @@ function write_node(vertex, number,    kind) {
 		assign("node_escalate", escalate[vertex] "") assign("node_tools", node_tools[vertex] "") assign("node_other_keys", other_keys[vertex] "") \
 		assign("node_limits", limits_of[vertex] "") assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex] "") \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex] "")) \
-		assign("node_own_names", "\n" own_names[vertex]) assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
+		assign("node_target", describe_target(vertex)) assign("node_own_names", "\n" own_names[vertex]) assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]] "")) : ""))
 	use_route(own_login[vertex] "")
+}
+
+# describe_target(vertex): the words that begin_session takes on the node.
+function describe_target(vertex,    count, field, at, words) {
+	count = split("profile profile-path activate wrapped", field, " ")
+	for (at = 1; at <= count; at++)
+		words = words " " quote(decode(own[vertex, field[at]] ""))
+	return words
 }
 
 # account_of(vertex): a name that the parts of one machine share if they give one user's password.

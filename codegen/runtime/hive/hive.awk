@@ -135,7 +135,7 @@ function read_node_field(field, value) {
 		own[vertex, field] = value
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
-	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation)$/)
+	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation|keep-unknown|profile-path|activate|wrapped)$/)
 		own[vertex, field] = value
 	else {
 		if (field ~ /^(kind|profile)$/)

@@ -40,12 +40,11 @@ step_activate() {
 	until ask "$left" root activate "$holder" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
 		"system=$node_system${next_specialisation:+/specialisation/$next_specialisation}" "action=$action" "mode=$mode" "$@" &&
 		[ -z "$seen_awaits" ]; do
-		count_said
-		lines_seen=$((lines_seen + said_lines))
+		lines_seen=$((lines_seen + $(count_said)))
 		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
 		time_left "$activation_deadline" 5
 	done
-	[ -z "$seen_cut" ] || { count_said && unread_log=$((lines_seen + said_lines)); }
+	if was_seen cut; then unread_log=$((lines_seen + $(count_said))); fi
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
 	case $action in switch | boot) note_next_boot "is $target_words" ;; test) note_next_boot "is as before" ;; esac

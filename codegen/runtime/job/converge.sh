@@ -83,7 +83,7 @@ conclude() {
 }
 
 is_after_due() {
-	[ -n "$owes" ] && has_step after
+	[ -n "$result_owes" ] && has_step after
 }
 
 # is_as_judged: whether the node is still in the state that was judged, with no other
@@ -97,7 +97,7 @@ is_as_judged() {
 # keep_judged: leaves the state in which the node was done, and the time, for later looks in this run.
 keep_judged() {
 	read_seconds
-	say "$seconds$newline$judged$newline$old_system$newline$recorded" 2>/dev/null >"$job.judged"
+	say "$seconds$newline$judged$newline$old_system$newline$result_recorded" 2>/dev/null >"$job.judged"
 }
 
 # recall_judged: sets judged, judged_system and was_changed from that.

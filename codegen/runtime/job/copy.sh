@@ -2,8 +2,7 @@
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
-	base_systems='' unheld='' may_economise=yes substitutes=$substitute
-	[ -z "$node_no_substitutes" ] || substitutes=''
+	base_systems='' unheld='' may_economise=yes
 }
 
 # note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
@@ -33,7 +32,8 @@ copy_closure() {
 
 # offer_closure: one try at sending the node what it lacks of $closure. Sets reply.
 offer_closure() {
-	bases='' nearby='' sharing=''
+	bases='' nearby='' sharing='' substitutes=$substitute
+	[ -z "$node_no_substitutes" ] || substitutes=''
 	ask "$forever" user receive "$substitutes" "$compressor" "$closure" "$unheld" "$node_site_store" || return
 	[ -n "$seen_lacks" ] || return 0
 	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }

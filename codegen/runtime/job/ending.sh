@@ -29,7 +29,7 @@ note_next_boot() {
 
 # fail TEXT: ends the job as failed in the current step, unless the node was free to leave.
 fail() {
-	if [ -z "$recorded$touched" ] && has_gone_away; then end_job unreachable "it went away before its change began: $trouble"; fi
+	if [ -z "$result_recorded$touched" ] && has_gone_away; then end_job unreachable "it went away before its change began: $trouble"; fi
 	give_up failed "$1"
 }
 
@@ -40,7 +40,7 @@ give_up() {
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else
-		first_cause=$2 failed_step=$step
+		first_cause=$2 failed_step=$result_step
 		if [ "$1" = failed ] && [ -n "$may_revert" ]; then
 			revert_node
 			ending=rolled-back account="$2; it is back on its earlier system"
@@ -54,14 +54,14 @@ give_up() {
 	fi
 	[ -z "$seen_danger" ] || account="do not reboot this node: $seen_danger; $account"
 	kept_advice=$advice
-	return_to_step "$failed_step"
+	set_result "step=$failed_step"
 	aim_node_at "$planned_system"
 	give_up_lock
 	if [ -n "$changing" ]; then
 		changing=''
 		run_hooks onFailure "$node_activation_timeout" || warn "$trouble"
 	fi
-	[ -z "$recorded" ] || close_failed_change
+	[ -z "$result_recorded" ] || close_failed_change
 	set_advice "$kept_advice"
 	end_job "$ending" "$account"
 }
@@ -96,8 +96,7 @@ end_job() {
 # end stands until the next.
 tell_result() {
 	[ "$run_pool" = deploy ] && [ -n "$node" ] || return 0
-	set_result "status=$1" "cause=$2" "ended=$3" "started=$started" "step=$step" "steps=$taken" "hint=$advice" "pending=$pending" \
-		"old_system=$old_system" "old_profile=$old_profile" "owes=$owes" "recorded=$recorded" "continued=$continued" "blocker=$blocker"
+	set_result "status=$1" "cause=$2" "ended=$3" "hint=$advice" "pending=$pending" "old_system=$old_system" "old_profile=$old_profile"
 	with_result tell_fields
 }
 

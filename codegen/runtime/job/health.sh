@@ -38,7 +38,7 @@ choose_checks() {
 	*) disarm_revert ;;
 	esac
 	insist 120 root state "$run_id" || fail "$trouble"
-	if [ -n "$seen_checked" ]; then
+	if was_seen checked; then
 		checks=$seen_checks
 	elif [ "$aim_checks" = lenient ] && [ -z "$node_limits" ]; then
 		# An earlier system with no record need not pass a later one's checks. Only a
@@ -50,7 +50,7 @@ choose_checks() {
 # use_recorded_checks: sets checks to those in the node's last answer, or else to the hive's.
 use_recorded_checks() {
 	checks=$node_checks
-	[ -z "$seen_checked" ] || checks=$seen_checks
+	if was_seen checked; then checks=$seen_checks; fi
 }
 
 # next_check: takes the first line off checks, and sets the check_ values from it.
@@ -87,8 +87,8 @@ passes_checks() {
 	done
 }
 
-# list_passing_checks: sets passing to those of the hive's checks that pass now.
-list_passing_checks() {
+# keep_passing_checks: sets checks to those of the hive's checks that pass now.
+keep_passing_checks() {
 	checks=$node_checks passing=''
 	while next_check; do
 		if hear_check; then
@@ -97,4 +97,5 @@ list_passing_checks() {
 			fail "cannot try the health check \"$check_label\": $trouble"
 		fi
 	done
+	checks=$passing
 }

@@ -8,7 +8,7 @@ step_before() {
 
 step_after() {
 	run_hooks after "$node_activation_timeout" || fail "$trouble"
-	note_hooks_paid
+	set_result owes=
 }
 
 # run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.

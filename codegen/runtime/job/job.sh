@@ -40,7 +40,7 @@ deploy_node() {
 	fi
 	keep_judged
 	if [ "$verdict" = unchanged ] && [ "$aim_finished" = 'done' ]; then
-		taken=$aim_finished_steps
+		set_result "steps=$aim_finished_steps"
 		end_job 'done' "in the earlier run${pending:+; $pending}"
 	fi
 	[ "$verdict" != unchanged ] || end_job unchanged "$pending"
@@ -66,20 +66,19 @@ login_node() {
 # begin_job: sets what every worker starts with.
 begin_job() {
 	stamp_time
-	started=$stamp step='' taken=''
+	reset_result
+	set_result "started=$stamp"
 	load_record aim "$job.aim"
 	reset_trouble
 	allow_for_login
 	reset_session
 	reset_remote
 	reset_decision
-	reset_result
 	reset_requests
 	reset_copy
 	reset_lock
 	reset_record
 	reset_convergence
-	reset_standing
 	reset_activation
 	reset_reboot
 	reset_verification
@@ -87,15 +86,10 @@ begin_job() {
 	reset_ending
 }
 
-# begin_step STEP: sets step, and announces it.
+# begin_step STEP: notes it for the result, and announces it.
 begin_step() {
-	step=$1
+	set_result "step=$1"
 	say "step $node $1" >&3
-}
-
-# return_to_step STEP: names the step that a result is about.
-return_to_step() {
-	step=$1
 }
 
 # take_step STEP: takes one step. It ends the job if it fails.
@@ -111,9 +105,9 @@ take_step() {
 # note_step STEP: begins a step that the report lists.
 note_step() {
 	begin_step "$1"
-	is_among "$1" "$taken" || taken="$taken $1"
+	is_among "$1" "$result_steps" || set_result "steps=$result_steps $1"
 	# This is all that is known of the job, should its worker be killed.
-	[ -z "$recorded" ] || tell_result unknown '' ''
+	[ -z "$result_recorded" ] || tell_result unknown '' ''
 }
 
 # step_exec: runs the user's command. It is never repeated, since it may have run.

@@ -47,7 +47,7 @@ step_keys() {
 # another key would have to be replaced.
 restore_keys() {
 	take_step keys
-	[ -z "$seen_key" ]
+	! was_seen key
 }
 
 # list_key_names: sets key_names to those of the node's keys that a service may wait for.

@@ -39,7 +39,7 @@ await_place() {
 # hold_place: weighs the limits again if the lock has been lost since they were weighed.
 # During a hook on the deployer, only a request would show that.
 hold_place() {
-	! is_among before "$taken" || insist 120 root links || fail "$trouble"
+	! is_among before "$result_steps" || insist 120 root links || fail "$trouble"
 	while [ -n "$relocked" ]; do
 		relocked=''
 		check_limits
@@ -73,7 +73,7 @@ keep_lock() {
 # is_still_ours: after the lock was lost, whether the node shows no work but this job's.
 # A boot may bring up any generation, and it is for the verification to say so.
 is_still_ours() {
-	[ -z "$seen_busy" ] || return 1
+	! was_seen busy || return 1
 	if [ -z "$touched" ]; then
 		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
 		return
@@ -89,8 +89,9 @@ yield_node() {
 	wants_lock=''
 	reset_revert
 	note_next_boot ''
-	disown_record
-	if [ -n "$owes" ] && is_among before "$taken"; then ask 20 root owe >/dev/null; fi
+	# The node's record is another deploy's now.
+	set_result recorded=
+	if [ -n "$result_owes" ] && is_among before "$result_steps"; then ask 20 root owe >/dev/null; fi
 	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over"
 	set_advice "run it again"
 	[ -z "$aim_plan" ] || set_advice "make a new plan"

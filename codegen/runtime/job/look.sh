@@ -8,7 +8,7 @@ look_and_decide() {
 	begin_step look
 	look_at_node "${1-}" || fail "$trouble"
 	# An activation whose deployer has died may be about to end.
-	if [ "$seen_busy" = unlocked ] && moves_systems; then
+	if was_seen busy && moves_systems; then
 		say "waiting for an earlier activation to end"
 		insist $((login_patience + 10)) root await "$login_patience" || fail "$trouble"
 		look_at_node || fail "$trouble"
@@ -39,11 +39,10 @@ look_at_node() {
 	{ cat "$job.answer" && tell_deployers_facts; } >"$job.facts" || return
 	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
 	[ -n "$node_system" ] || return 0
-	if [ -z "$seen_present$aim_builds" ]; then
+	if ! was_seen present && [ -z "$aim_builds" ]; then
 		look_here request_describe "$looked_for" || return
 	fi
-	if [ -n "$node_keep_unknown" ] && [ -z "$aim_replaces_unknown" ] && [ -n "$seen_profile" ] &&
-		! nix-store --check-validity "$seen_profile" 2>/dev/null; then
+	if [ -n "$aim_keeps_unknown" ] && [ -n "$seen_profile" ] && ! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
 	fi
 }
@@ -68,7 +67,12 @@ name_target() {
 # look_here FUNCTION ARGUMENT...: adds the facts that a function of the node's program
 # gives of a system that only the deployer has.
 look_here() {
-	(eval "$serve_program${newline}begin_session waggle$target_description$newline$requests_program" && "$@") >>"$job.facts"
+	(
+		recall session "$node_kind"
+		eval "$recalled${newline}begin_session waggle$node_target"
+		recall requests "$node_kind"
+		eval "$recalled" && "$@"
+	) >>"$job.facts"
 }
 
 # survey_node: the worker of a survey. It leaves its decision in a file, and under --confirm holds the node to it.
@@ -114,7 +118,7 @@ tell_unread() {
 # of the paths that the node lacks.
 list_closures() {
 	new_closure=''
-	if [ -z "$seen_present" ]; then
+	if ! was_seen present; then
 		[ -z "$aim_builds" ] || return 0
 		new_closure=$(nix-store --query --requisites "$node_system") || return
 		look_here tell_contents target "$node_system" || return

@@ -2,32 +2,31 @@
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' old_specialisation='' recorded='' continued='' owes=$node_owes
-}
-
-# disown_record: the node's record is another deploy's now.
-disown_record() {
-	recorded=''
-}
-
-note_hooks_paid() {
-	owes=''
+	old_system='' old_profile='' old_specialisation=''
+	set_result "owes=$node_owes"
 }
 
 # read_found: sets the found_ values from the look that has just been made, and outdated
 # if the record lacks the node's name or the hive's checks.
 read_found() {
-	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_checked=$seen_checked
+	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_flags=$seen_flags
 	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_specialisation=$seen_from_specialisation found_runs=$seen_runs found_other_command=$seen_other_command
-	old_system=$seen_running old_profile=$seen_profile old_specialisation=$seen_specialisation outdated='' owes=''
+	found_from_specialisation=$seen_from_specialisation found_runs=$seen_runs
+	old_system=$seen_running old_profile=$seen_profile old_specialisation=$seen_specialisation outdated=''
+	set_result owes=
 	# Without a next boot, a profile that differs from what runs is only a failed try.
 	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
-	[ -n "$seen_holder" ] || ! is_among after "$found_owed" || owes=yes
+	if [ -z "$seen_holder" ] && is_among after "$found_owed"; then set_result owes=yes; fi
 	[ "$aim_checks" = hive ] || return 0
-	[ "$seen_name" = "$node_label" ] && [ -n "$found_checked" ] &&
-		[ "$seen_target_checked$seen_target_checks" = "yes$node_checks" ] || outdated=yes
+	if [ "$seen_name" != "$node_label" ] || ! was_seen checked || ! was_seen target.checked || [ "$seen_target_checks" != "$node_checks" ]; then
+		outdated=yes
+	fi
+}
+
+# was_found FACT: as was_seen, for that look.
+was_found() {
+	is_among "$1" "$found_flags"
 }
 
 # step_record: writes the record, with the hive's checks for the new system. A running
@@ -37,16 +36,16 @@ step_record() {
 	set --
 	if moves_systems; then
 		[ "$aim_checks" != hive ] || set -- "$node_system" "$node_checks"
-		if [ -z "$found_checked" ] && [ "${found_running:-$node_system}" != "$node_system" ]; then
-			list_passing_checks
-			set -- "$@" "$found_running" "$passing"
+		if ! was_found checked && [ "${found_running:-$node_system}" != "$node_system" ]; then
+			keep_passing_checks
+			set -- "$@" "$found_running" "$checks"
 		fi
 	fi
 	owed_for=$node_system
 	# A change that is taken up again keeps the system that it first started from.
 	if is_among system "$found_owed" && { ! moves_systems || [ "$found_owed_for" = "$node_system" ]; }; then
 		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_specialisation=$found_from_specialisation
-		! moves_systems || continued=yes
+		! moves_systems || set_result continued=yes
 	fi
 	[ -z "$owed" ] || ask_to_begin
 	describe_entry "$owed_for"
@@ -59,7 +58,9 @@ step_record() {
 describe_entry() {
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
-	[ -z "$found_other_command" ] || [ "$old_system" != "$node_system" ] || [ "$aim_checks" != hive ] || alters_keys=${alters_keys:-command}
+	if was_found other-command && [ "$old_system" = "$node_system" ] && [ "$aim_checks" = hive ]; then
+		alters_keys=${alters_keys:-command}
+	fi
 	# Only a live activation changes which specialisation runs.
 	new_specialisation=$old_specialisation
 	! has_step activate || [ "$action" = boot ] || new_specialisation=$next_specialisation
@@ -75,13 +76,14 @@ recall_old_system() {
 # ask_to_begin: has the scheduler put the node into the report, or ends the job if the
 # run begins no more changes.
 ask_to_begin() {
-	recorded=yes
-	! is_among after "$owed" || owes=yes
+	set_result recorded=yes
+	! is_among after "$owed" || set_result owes=yes
 	tell_result unknown '' ''
 	consult begin
 	[ -n "$answer" ] || return 0
-	recorded='' continued='' old_system=$found_running old_profile=$found_profile
-	is_among after "$found_owed" || owes=''
+	set_result recorded= continued=
+	old_system=$found_running old_profile=$found_profile
+	is_among after "$found_owed" || set_result owes=
 	end_job skipped "$answer"
 }
 
@@ -94,8 +96,8 @@ close_change() {
 	[ -z "$aim_command" ] || own_part='command'
 	moves_systems || { without "$own_part" "$owed" && left_owed=$remaining; }
 	insist 120 root close "$change" "$left_owed" 'done' "$judged" || fail "cannot close the node's record: $trouble"
-	[ -n "$seen_closed" ] || return 1
-	is_among after "$left_owed" || owes=''
+	was_seen closed || return 1
+	is_among after "$left_owed" || set_result owes=
 }
 
 # close_failed_change: leaves in the record what a failure has left owed. A node that
@@ -105,11 +107,11 @@ close_failed_change() {
 	if [ "$ending" = rolled-back ] || [ -z "$touched" ] || [ -n "$restored" ]; then
 		left_owed=$found_owed
 		[ "$ending" != rolled-back ] || { without system "$left_owed" && left_owed=$remaining; }
-		if is_among before "$taken" && is_among after "$owed"; then left_owed="${left_owed%after*} after drained"; fi
+		if is_among before "$result_steps" && is_among after "$owed"; then left_owed="${left_owed%after*} after drained"; fi
 	fi
-	[ -n "$owes" ] || left_owed=${left_owed%after*}
+	[ -n "$result_owes" ] || left_owed=${left_owed%after*}
 	left_owed=${left_owed% }
 	[ -n "$local_run" ] || is_open "$node_login" || return 0
 	ask 20 root close "$change" "${left_owed# }" "$ending" >/dev/null || return 0
-	is_among after "$left_owed" || owes=''
+	is_among after "$left_owed" || set_result owes=
 }

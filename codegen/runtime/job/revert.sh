@@ -19,7 +19,8 @@ arm_revert() {
 	fallback=$old_system
 	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
 	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ] || return 0
-	[ -z "$fallback" ] || { [ "$fallback" = "$node_system" ] && [ -z "$found_other_command" ]; } || may_revert=yes
+	[ -n "$fallback" ] || return 0
+	if [ "$fallback" != "$node_system" ] || was_found other-command; then may_revert=yes; fi
 }
 
 disarm_revert() {
@@ -81,11 +82,11 @@ take_back() {
 	aim_node_at "$fallback"
 	name_second_activation
 	set_decision mode=back "next_specialisation=$old_specialisation"
-	case $taken in *reboot*) set_decision action=boot next_specialisation= ;; esac
+	case $result_steps in *reboot*) set_decision action=boot next_specialisation= ;; esac
 	[ "$action" = test ] || step_profile
 	step_activate
 	reset_reboot
-	case $taken in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
+	case $result_steps in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
 	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"

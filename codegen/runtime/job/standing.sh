@@ -11,10 +11,6 @@
 # A job takes its node's lock before it looks at the others, and has written the record
 # before it lets go. So of two deploys that want the last place, at least one sees the other.
 
-reset_standing() {
-	blocker=''
-}
-
 # check_limits: ends the job unless each of its limits lets the node change.
 check_limits() {
 	[ -n "$node_limits" ] || return 0
@@ -37,8 +33,8 @@ check_limits() {
 			warn "--ignore-limit: it is changed although $held_back"
 		else
 			set_advice "repair the other members first; in an emergency, add --ignore-limit=$node_rule"
-			[ -z "$recorded" ] || fail "$held_back"
-			for member in $broken $failed; do ! is_among "$member" "$limit_members" || blocker=${blocker:-$member}; done
+			[ -z "$result_recorded" ] || fail "$held_back"
+			for member in $broken $failed; do ! is_among "$member" "$limit_members" || set_result "blocker=${result_blocker:-$member}"; done
 			end_job deferred "$held_back"
 		fi
 	done
@@ -116,12 +112,15 @@ assess_node() {
 		finding="cannot be looked at ($trouble)"
 		! lacks_owner || standing=well finding=''
 		return 0
-	elif [ -z "$wants_lock" ] && [ -n "$seen_holder$seen_moving" ]; then
+	elif [ -z "$wants_lock" ] && { [ -n "$seen_holder" ] || was_seen moving; }; then
 		finding="is being deployed${seen_holder:+ by $seen_holder}"
 		return 0
 	fi
-	standing=well finding='' its_checks=$seen_checks its_own=$seen_checked
-	[ -z "$seen_owed$seen_unfinished" ] || standing=unfinished finding="has an unfinished change"
+	standing=well finding='' its_checks=$seen_checks its_own=''
+	if was_seen checked; then its_own=yes; fi
+	if [ -n "$seen_owed" ] || was_seen unfinished-live || was_seen on-trial; then
+		standing=unfinished finding="has an unfinished change"
+	fi
 	if is_among drained "$seen_owed"; then
 		standing=wrecked finding="is still owed its after hooks"
 		return 0

@@ -16,7 +16,9 @@ step_verify() {
 	:switch:?* | :test:?*) [ "$seen_specialisation" = "$next_specialisation" ] || fail "it runs the specialisation \"$seen_specialisation\", not \"$next_specialisation\"" ;;
 	esac
 	note_judged
-	[ "$seen_running" != "$node_system" ] || unsettled=$seen_trial
+	if [ "$seen_running" = "$node_system" ]; then
+		if was_seen trial; then unsettled=yes; else unsettled=''; fi
+	fi
 }
 
 # judge_units: after a boot, waits for its units and fails the node for those that the

@@ -27,14 +27,14 @@ has_failed_midway() {
 
 # end_run [HINT]: tells how the run has ended.
 end_run() {
-	ignore_signals
-	summarise "${1-}"
-	release_sites
+	end_run_with Summary "${1-}" "Retry the rest with:" "$retry_command"
 }
 
-end_run_without_retry() {
-	word_summary Summary '' ''
-	end_run
+# end_run_with TITLE HINT LEAD COMMAND: the same in other words, as summarise takes them.
+end_run_with() {
+	ignore_signals
+	summarise "$@"
+	release_sites
 }
 
 # leave [STATUS]: exits with that, or as the summary has found.

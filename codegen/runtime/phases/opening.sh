@@ -24,7 +24,7 @@ open_run() {
 	fill_workspace
 	watch_lifeline
 	set_run "halt=$halt"
-	reset_summary
+	reset_retry
 	[ -z "$resume" ] || retry_with --resume "$resume"
 }
 

@@ -1,13 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The closing summary, the command for a retry, and the logs of the nodes that failed.
 
-reset_summary() {
-	word_summary Summary "Retry the rest with:" "$retry_base"
-}
-
-# word_summary TITLE LEAD COMMAND: the last two say how to finish the nodes that are not done.
-word_summary() {
-	summary_title=$1 retry_lead=$2 retry_command=$3
+reset_retry() {
+	retry_command=$retry_base
 }
 
 # retry_with FLAG VALUE: has a retry be this run's command, with that flag. waggle
@@ -17,7 +12,8 @@ retry_with() {
 	case $2 in -*) retry_command="$retry_base $1=$quoted" ;; *) retry_command="$retry_base $1 $quoted" ;; esac
 }
 
-# summarise HINT: prints the summary, and sets exit_status. A run that has to amend a failed one's report fails too.
+# summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. The last two say how to
+# finish the nodes that are not done. A run that has to amend a failed one's report fails too.
 summarise() {
 	write_report
 	exit_status=0
@@ -30,8 +26,8 @@ summarise() {
 	retry_whole=''
 	[ -n "$failed_run" ] || retry_whole=$plan_id$local_run
 	print_journal | (
-		export WAGGLE_TITLE="$summary_title" WAGGLE_HINT="$1" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$retry_lead" \
-			WAGGLE_RETRY="$retry_command" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+		export WAGGLE_TITLE="$1" WAGGLE_HINT="$2" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$3" \
+			WAGGLE_RETRY="$4" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
 		run_awk text fields records select summary --
 	)
 }

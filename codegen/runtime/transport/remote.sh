@@ -3,7 +3,6 @@
 
 reset_remote() {
 	informed_session='' lines_for_shell=0 lacks_shell=''
-	pick_programs
 	forget_answer
 }
 
@@ -62,9 +61,13 @@ write_request() {
 	quote_all "$@"
 	request="serve$words"
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
-		request=$requests_program$newline$request informed_session=$sessions
+		recall requests "$node_kind"
+		request=$recalled$newline$request informed_session=$sessions
 	fi
-	[ -z "$session_is_new" ] || request="$serve_program${newline}begin_session $line_mark$target_description$newline$request"
+	if [ -n "$session_is_new" ]; then
+		recall session "$node_kind"
+		request="$recalled${newline}begin_session $line_mark$node_target$newline$request"
+	fi
 	request="{ $request; }"
 }
 
@@ -75,16 +78,6 @@ load_node_programs() {
 		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
 		remember session "$used_kind" "$(text_for "$used_kind" session)"
 	done <"$work/kinds"
-}
-
-# pick_programs: sets those for the loaded node.
-pick_programs() {
-	recall requests "$node_kind"
-	requests_program=$recalled
-	recall session "$node_kind"
-	serve_program=$recalled
-	quote_all "$node_profile" "$node_profile_path" "$node_activate" "$node_wrapped"
-	target_description=$words
 }
 
 # text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
