@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Compares the systems $1 and $2. Its input is their closures, as lines "old PATH" and
 # "new PATH". It prints lines "reboot TEXT", "obstacle TEXT", "package TEXT" and "content TEXT".
 

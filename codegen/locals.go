@@ -94,6 +94,9 @@ func wordsIn(root syntax.Node) map[string]bool {
 			words[word.Lit()] = true
 		}
 	}
+	for word := range strings.FieldsSeq(strings.Join(textToRun(root), " ")) {
+		words[word] = true
+	}
 	return words
 }
 
@@ -149,17 +152,8 @@ func variablesIn(root syntax.Node) (names []*syntax.Lit) {
 	return names
 }
 
-var variableInText = regexp.MustCompile(`\$[{(]*(\w+)|(\w+)=`)
-
-// namedInText gives one of the names that stands in the literal text of an eval or a trap.
-func namedInText(root syntax.Node, names []string) (found string) {
-	search := func(text string) {
-		for _, match := range variableInText.FindAllStringSubmatch(text, -1) {
-			if name := match[1] + match[2]; slices.Contains(names, name) {
-				found = name
-			}
-		}
-	}
+// textToRun gives the literal pieces of what eval and trap are given.
+func textToRun(root syntax.Node) (pieces []string) {
 	for node := range syntax.Preorder(root) {
 		call, is := node.(*syntax.CallExpr)
 		if !is || len(call.Args) < 2 || call.Args[0].Lit() != "eval" && call.Args[0].Lit() != "trap" {
@@ -168,13 +162,25 @@ func namedInText(root syntax.Node, names []string) (found string) {
 		for part := range syntax.Preorder(call.Args[1]) {
 			switch part := part.(type) {
 			case *syntax.Lit:
-				search(part.Value)
+				pieces = append(pieces, part.Value)
 			case *syntax.SglQuoted:
-				search(part.Value)
+				pieces = append(pieces, part.Value)
 			}
 		}
 	}
-	return found
+	return pieces
+}
+
+var variableInText = regexp.MustCompile(`\$[{(]*(\w+)|(\w+)=`)
+
+// namedInText gives one of the names that stands as a variable in such text.
+func namedInText(root syntax.Node, names []string) string {
+	for _, match := range variableInText.FindAllStringSubmatch(strings.Join(textToRun(root), " "), -1) {
+		if name := match[1] + match[2]; slices.Contains(names, name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // An edit puts text in the place of the bytes between two offsets.

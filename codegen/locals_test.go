@@ -1,7 +1,9 @@
 package codegen
 
 import (
+	"maps"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +14,7 @@ func TestLocalsMeanWhatTheyDoInAShell(t *testing.T) {
 	const source = `outer() {
 	local n word line
 	n=1
-	for word in a b; do inner; done
+	for word in a b; do eval "inner $word"; done
 	read -r line <<-END
 		$word$n
 	END
@@ -99,4 +101,13 @@ func isOnlyBelow(function, owner string, callers map[string][]string, seen nameS
 		}
 	}
 	return len(callers[function]) > 0
+}
+
+// Each makes every fork slower, and any function may change it.
+func TestTheDeployerHasFewGlobals(t *testing.T) {
+	globals := slices.DeleteFunc(slices.Collect(maps.Keys(deployer(t).filesBy(set))), func(name string) bool { return strings.Contains(name, "__") })
+	if len(globals) >= 430 {
+		t.Errorf("it has %d: make some local", len(globals))
+	}
+	t.Log(len(globals), "globals")
 }

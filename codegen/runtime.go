@@ -9,8 +9,8 @@ import (
 )
 
 // lintDirective opens each runtime file. ShellCheck sees one file at a time, so the
-// test of the runtime's structure checks what these two would.
-const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
+// test of the runtime's structure checks what the first two would. The third forbids "local".
+const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154,SC3043"
 
 // floors are the folders of the deployer's side. Each calls only those after it.
 var floors = []string{"commands", "phases", "aims", "report", "schedule", "job", "decide", "hive", "transport", "base"}

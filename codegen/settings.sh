@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Settings: the command line, and the flags that were compiled in. The functions that know
 # each flag are generated from plan/flags.go and plan/rules.go, and follow these.
 
 # read_settings ARGUMENT...: sets every setting, from the compiled flags and then from the
 # command line. Sets retry_base to the command that runs the script like this again.
 read_settings() {
+	local frozen retry_flags ruled_goal command_names reboot_seen goal_names goals_with_systems flag_names
 	reset_flags
 	goal='' narrowed='' exec_command='' soak_seconds=0
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes local_run='' local_sudo=''
@@ -103,6 +104,7 @@ was_given() {
 # parse_arguments ARGUMENT...: applies one list of arguments to the settings.
 # Sets retry_flags to all of them, quoted, but --on and those that name an earlier run.
 parse_arguments() {
+	local goal_seen
 	retry_flags='' goal_seen='' reboot_seen='' given_flags=''
 	while [ $# -gt 0 ]; do
 		case $1 in

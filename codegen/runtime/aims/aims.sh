@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The producers of aims. Each selects nodes, and leaves an aim for each in the workspace.
 
 # aim_by_hive ordered|unordered FIELD=VALUE...: gives the selected nodes that aim, with their
 # systems and options from the hive. A report that is resumed adds what its run has finished.
 aim_by_hive() {
+	local wanted_order
 	wanted_order=$1
 	shift
 	[ "$spelled_goal" != switch ] || set -- "$@" switches_first=yes
@@ -15,6 +16,7 @@ aim_by_hive() {
 
 # aim_by_report FILE FIELD=VALUE...: aims the nodes that the report's run has changed at what they had before.
 aim_by_report() {
+	local report_file
 	report_file=$1
 	shift
 	begin_aim "$@"

@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Bounded commands: whatever a job waits for has a deadline, and can be ended.
 
 # bounded SECONDS COMMAND...: runs COMMAND, which may be a function, on this
 # function's input, and writes its exit status, or "late", to $job.status.
 bounded() {
+	local timer wrapper
 	if [ "$1" -ge "$forever" ]; then
 		shift
 		run_child "$@"
@@ -56,6 +57,7 @@ peek_status() {
 # pass_lines: prints a command's output, and adds its whole lines to $job.said.
 # It ends with the output, or at the words "end of" and the run's mark.
 pass_lines() {
+	local output
 	while IFS= read -r output; do
 		case $output in
 		*"end of $line_mark") output=${output%"end of $line_mark"} && break ;;
@@ -75,6 +77,7 @@ pass_line() {
 # kill_child FILE: kills the command whose process id is in FILE, with its
 # process group if it leads one.
 kill_child() {
+	local child
 	read -r child 2>/dev/null <"$1" || return 0
 	kill -KILL "-$child" 2>/dev/null || kill -KILL "$child" 2>/dev/null
 }

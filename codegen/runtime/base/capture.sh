@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Commands of the user's that print a secret. Their output travels only through pipes.
 
 # print_secret OPTION COMMAND...: prints the output of that option's command, but no more than it

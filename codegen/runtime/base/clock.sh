@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Clocks and deadlines.
 
 # set_deadline SECONDS: sets deadline to the end of a period that starts now, and left to

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The user's environment: kept apart from the runtime's variables, and given back to
 # the user's own commands.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Records as lines: the record's name, and then words NAME=VALUE, parted by tabs.
 
 # read_record RECORD LINE: fills that record anew.
@@ -25,6 +25,7 @@ load_record() {
 
 # join_fields WORD...: sets record_line.
 join_fields() {
+	local joined_field
 	record_line=''
 	for joined_field; do
 		flatten "$joined_field"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The forms that the values of flags must have. plan/rules.go has what a refusal says.
 
 # is_halt_policy TEXT
@@ -18,6 +18,7 @@ is_share() {
 
 # are_wave_sizes TEXT: whether each is a count or a share, and larger than the last of its kind.
 are_wave_sizes() {
+	local unchecked last_count last_share wave_size
 	unchecked=$1, last_count=0 last_share=0
 	while [ -n "$unchecked" ]; do
 		wave_size=${unchecked%%,*} unchecked=${unchecked#*,}

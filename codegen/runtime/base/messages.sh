@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Messages: how a job speaks to the scheduler. They go over one pipe, and not by files,
 # so a full disk cannot lose a result. A pipe keeps only short writes whole.
 
@@ -8,6 +8,7 @@ reset_messages() {
 
 # consult QUESTION: asks the scheduler, and sets answer.
 consult() {
+	local script_watcher
 	[ -p "$job.answers" ] || mkfifo "$job.answers" || leave_job "cannot write to $work"
 	{
 		outlast_script >&5 2>/dev/null 3>&- 5>&- 7>&- 8<&- &
@@ -52,6 +53,7 @@ notify() {
 
 # tell_in_pieces KIND TEXT: sends a message of any length.
 tell_in_pieces() {
+	local unsent piece
 	unsent=$2
 	while [ "${#unsent}" -gt 400 ]; do
 		piece=$(printf '%.400s.' "$unsent")

@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The deployer itself, and what the nodes' histories say of its run.
 
 # know_self: sets own_boot, by which this machine is known among the nodes, holder to what another
 # deploy is told of this one, and history_fields to the run's own part of a line in a history.
 know_self() {
+	local author began began_day began_time fraction
 	own_boot=''
 	[ ! -r /proc/sys/kernel/random/boot_id ] || read -r own_boot </proc/sys/kernel/random/boot_id
 	flatten "${USER:-$(id -un 2>/dev/null || id -u)}@$(uname -n)"

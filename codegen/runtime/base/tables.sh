@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Tables in memory, by a name and a vertex. Each variable makes every fork slower, so
 # an entry is dropped as soon as it has served.
 
@@ -19,6 +19,7 @@ extend() {
 
 # forget KEY TABLE...: drops a key's entries.
 forget() {
+	local forgotten table
 	forgotten=$1
 	shift
 	for table; do unset "table_${table}_$forgotten"; done

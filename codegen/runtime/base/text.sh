@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Text: printing it, quoting it, and refusing with it.
 
 set_constants() {
@@ -37,6 +37,7 @@ note_changes_made() {
 
 # quote TEXT: sets quoted to one shell word that stands for TEXT.
 quote() {
+	local unquoted
 	quoted=$1
 	case $1 in
 	'' | *[!A-Za-z0-9_@%+:,./-]*) ;;
@@ -53,6 +54,7 @@ quote() {
 
 # quote_all WORD...: sets words to the quoted words, each after a space.
 quote_all() {
+	local word
 	words=''
 	for word; do
 		quote "$word"
@@ -67,6 +69,7 @@ is_among() {
 
 # without WORD LIST: sets remaining to the other words.
 without() {
+	local word
 	remaining=''
 	for word in $2; do
 		[ "$word" = "$1" ] || remaining="${remaining:+$remaining }$word"
@@ -76,6 +79,7 @@ without() {
 # make_printable TEXT: sets printable to TEXT as one line that cannot steer a terminal. Codes for
 # colours and the cursor are dropped, and any other control character but a tab becomes "?".
 make_printable() {
+	local unscanned clean
 	printable=$1
 	case $1 in *[[:cntrl:]]*) ;; *) return 0 ;; esac
 	if [ "${#1}" -gt 1000 ]; then

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Trouble: why something failed, and what the user can do about it. Whoever finds out
 # says so here, and whoever ends the job reads it.
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The values of the hive: one node, login, key, hook or limit at a time, from the files
 # that files.awk has written. A list is held as quoted words.
 
@@ -46,6 +46,7 @@ forget_site() {
 
 # escalate_past_owner: has the loaded node's escalation lead to root, and not to its profile's owner.
 escalate_past_owner() {
+	local escalate_word
 	eval "set -- $node_escalate"
 	node_escalate=''
 	for escalate_word; do

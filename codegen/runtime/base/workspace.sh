@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The workspace: the private folder of a run. workspace.md lists its files.
 
 # need_tools TOOL...: refuses unless all are on PATH.
 need_tools() {
+	local absent tool
 	absent=''
 	for tool; do
 		command -v "$tool" >/dev/null 2>&1 || absent="$absent $tool"
@@ -20,6 +21,7 @@ reset_workspace() {
 # It also sets line_mark, which tells Waggle's own lines from the output of commands. No command
 # may be able to print that, so it is never put in a file, an argument list or the environment.
 open_workspace() {
+	local random_digits parent
 	random_digits=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 	[ -n "$random_digits" ] || refuse "cannot read /dev/urandom"
 	run_id=${random_digits%????????????????}
@@ -58,6 +60,7 @@ has_room_to_write() {
 
 # run_awk PROGRAM... -- [FILE...]: runs those awk programs as one.
 run_awk() {
+	local programs
 	programs=''
 	while [ "$1" != -- ]; do
 		programs="$programs -f $work/$1.awk"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The goals that bring the hive's systems to the nodes.
 
 # deploy FIELD=VALUE...: for switch, boot and test. The fields say where the system belongs.

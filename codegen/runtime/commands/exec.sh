@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The command exec: the user's command runs on each node.
 
 # run_everywhere free|locked: under the lock it is a change, which the nodes' histories name by its words.
 run_everywhere() {
+	local note
 	if [ -n "$ordered" ]; then aim_by_hive ordered "command=$1"; else aim_by_hive unordered "command=$1"; fi
 	forget_hive
 	set_run raw=yes

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The goal keys: the nodes get their keys, and keep their systems.
 
 upload_keys() {

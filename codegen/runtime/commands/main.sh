@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The script's start, and the one place that asks which command it is.
 
 # main ARGUMENT...: runs the command, and exits.

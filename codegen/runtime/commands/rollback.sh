@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Undoing a run: the command rollback, --rollback REPORT, and --rollback-on-failure.
 #
 # To go by the nodes' histories, the nodes are selected twice: once to read those, and then,

@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The command ssh: a login by the node's route, for the user's own shell or command.
 
 # lend_login: runs that, and exits as ssh does.
 lend_login() {
+	local lent
 	aim_by_hive unordered command=free
 	forget_hive
 	set_run raw=yes

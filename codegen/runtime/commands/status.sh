@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The commands status and history. Their findings are events, which waggle draws as tables.
 
 # show_findings status|history: writes an event for each selected node, to standard output unless --events names a file.
 show_findings() {
+	local inspected findings
 	aim_by_hive unordered
 	forget_hive
 	gather_inputs

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Choosing a node's steps from its aim and its facts. The awk programs here do that, and touch no node.
 
 # decide: sets the decision's values from $job.facts and $job.aim. The line stays in decision_line.
@@ -12,6 +12,7 @@ decide() {
 
 # weigh_facts PROGRAM [ARGUMENT...]: runs an awk program that draws its conclusions from $job.facts.
 weigh_facts() {
+	local conclusion
 	conclusion=$1
 	shift
 	run_awk text fields records goals "$node_family-reasons" contents packages history facts keys upkeep systems objections compare "$conclusion" -- "$job.facts" "$@"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Activation: it runs detached on the node, and the job only follows it.
 
 reset_activation() {
@@ -19,6 +19,7 @@ step_profile() {
 # step_activate: starts the activation on the node, once, and follows its log
 # over as many connections as it takes.
 step_activate() {
+	local lines_seen trial installs left_words activation_deadline
 	lines_seen=0
 	set --
 	note_touch
@@ -82,6 +83,7 @@ regain_activation() {
 
 # pass_on_warnings: keeps those of the node's last answer for the summary.
 pass_on_warnings() {
+	local unpassed
 	unpassed=$seen_warnings
 	while [ -n "$unpassed" ]; do
 		warn "${unpassed%%"$newline"*}"
@@ -91,6 +93,7 @@ pass_on_warnings() {
 
 # fail_activation: says how the activation ended, and where that leaves the node.
 fail_activation() {
+	local running_now
 	set_trouble "$seen_account"
 	[ -z "$seen_advice" ] || set_advice "$seen_advice"
 	[ "$node_rolls_back_on" != lock-out ] || reset_revert

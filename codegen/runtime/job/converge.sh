@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Converging: the order of looks and steps that lets "done" and "unchanged" be trusted.
 #
 # A change rests on a look made under the lock, and is in the node's record before it
@@ -38,6 +38,7 @@ converge() {
 
 # make_change: takes the steps that were decided, from the limits to the last look.
 make_change() {
+	local next
 	[ -z "$disturbs" ] || check_limits
 	step_record
 	case $owed in *system* | *after*) ! moves_systems || note_change_begun ;; esac
@@ -55,6 +56,7 @@ make_change() {
 # conclude: judges the changed node, and closes its record. A boot in between may have
 # wiped its keys or brought back its old system, so then it is judged anew.
 conclude() {
+	local round
 	for round in first second last; do
 		if [ "$round" != first ]; then
 			say "the node has been rebooted or changed since it was seen; judging it again"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
@@ -14,6 +14,7 @@ note_bases() {
 # copy_closure PATH...: copies those paths and all that they need. The node takes
 # them as the login's user, so its Nix decides whom to trust.
 copy_closure() {
+	local losses
 	copy_roots=$* losses=0 closure=''
 	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
 	until offer_closure; do
@@ -32,6 +33,7 @@ copy_closure() {
 
 # offer_closure: one try at sending the node what it lacks of $closure. Sets reply.
 offer_closure() {
+	local substitutes
 	bases='' nearby='' sharing='' substitutes=$substitute
 	[ -z "$node_no_substitutes" ] || substitutes=''
 	ask "$forever" user receive "$substitutes" "$compressor" "$closure" "$unheld" "$node_site_store" || return
@@ -62,6 +64,7 @@ do_without_economies() {
 # list_bases: sets bases to a file of lines "PATH SIZE", for those of the node's systems that
 # this machine has too.
 list_bases() {
+	local base_system
 	[ -n "$use_deltas" ] && [ -n "$codec" ] || return 0
 	for base_system in $base_systems; do
 		(shielded nix-store --query --requisites "$base_system") 2>/dev/null

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # How a job ends: the revert and the hooks after a failure, and its result.
 
 reset_ending() {
@@ -36,6 +36,7 @@ fail() {
 # give_up failed|unknown TEXT: reverts if the node may, runs the hooks for a
 # failure, and ends the job. A revert that fails comes here a second time.
 give_up() {
+	local account kept_advice
 	ending=$1 account=$2
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
@@ -101,6 +102,7 @@ tell_result() {
 }
 
 tell_fields() {
+	local told field
 	told=''
 	for field; do
 		make_printable "$field"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Health checks: commands that must succeed on a node before it is done.
 #
 # A list of checks has a line "PERIOD TIMEOUT LABEL<tab>WORDS" for each. It may come from
@@ -7,6 +7,7 @@
 # step_health: tries each check of the running system until it passes, all within
 # healthTimeout. It returns early if the node has booted again, which the last look sees.
 step_health() {
+	local health_deadline lenient
 	choose_checks
 	set_deadline "$node_health_timeout"
 	health_deadline=$deadline
@@ -89,6 +90,7 @@ passes_checks() {
 
 # keep_passing_checks: sets checks to those of the hive's checks that pass now.
 keep_passing_checks() {
+	local passing
 	checks=$node_checks passing=''
 	while next_check; do
 		if hear_check; then

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Hooks: the hive's own commands, around a node's change.
 
 # step_before, step_after: run those hooks, and fail the node if one fails.
@@ -13,6 +13,7 @@ step_after() {
 
 # run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
 run_hooks() {
+	local hook variables
 	for hook in $node_hooks; do
 		load_hook "$hook"
 		[ "$hook_when" = "$1" ] || continue
@@ -29,6 +30,7 @@ run_hooks() {
 
 # describe_change WHEN: sets variables to the settings, quoted, that a hook gets.
 describe_change() {
+	local changed group dependency
 	changed=$(for group in $node_waits; do
 		[ ! -e "$work/$group.changed" ] || cat "$work/$group.changed"
 	done | sort -nu | while read -r dependency; do load_node "$dependency" && say "$node_label"; done | tr '\n' ,)

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Inspection: the workers of status and history, which change nothing on a node.
 
 status_node() {
@@ -47,6 +47,7 @@ gather_state() {
 
 # gather_keys: compares the keys by their digests, and so sends none.
 gather_keys() {
+	local compared compared_key
 	compared=''
 	for compared_key in $node_keys; do
 		locate_key "$compared_key"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # A node's job: look, decide, take the steps towards its aim, and say how it ended.
 
 # deploy_node: the worker of a real run.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Keys: putting secrets in place on the node.
 
 # fetch_keys: reads the node's keys before it is changed, and sets early_keys_sent
@@ -34,6 +34,7 @@ step_early_keys() {
 # been made and for what a reboot has wiped. Only a change that has passed the limits
 # may replace one.
 step_keys() {
+	local key_treatment
 	key_treatment=restore
 	if [ -n "$disturbs" ] && [ "$aim_keys" = replace ]; then key_treatment=replace; fi
 	if [ "$aim_checks" = hive ] && [ "$rebooted:$action" != :boot ]; then

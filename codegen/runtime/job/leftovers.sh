@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Leftovers: keys that the hive no longer has, and that are still on the node.
 
 # wants_leftovers: whether the look has to know them, which takes one more request.
@@ -20,6 +20,7 @@ step_prune_keys() {
 
 # ask_about_leftovers tell|remove
 ask_about_leftovers() {
+	local kept_key
 	eval "set -- \"\$1\" $node_other_keys"
 	for kept_key in $node_keys; do
 		load_key "$kept_key"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The lock that lets one deploy at a time change a node. The job's session holds it
 # for as long as it hears from the job, so a dead holder's frees itself.
 
@@ -14,6 +14,7 @@ give_up_lock() {
 
 # lock_node: takes the lock, and decides again under it.
 lock_node() {
+	local announced
 	moves_systems || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
 	await_place
@@ -73,6 +74,7 @@ keep_lock() {
 # is_still_ours: after the lock was lost, whether the node shows no work but this job's.
 # A boot may bring up any generation, and it is for the verification to say so.
 is_still_ours() {
+	local ours
 	! was_seen busy || return 1
 	if [ -z "$touched" ]; then
 		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }

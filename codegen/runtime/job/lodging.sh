@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Lodging: a profile's user who has no writable home needs a folder, which only root can make.
 
 # lodge_owner: after a look, has that folder made if the node has asked for it. The session
 # that makes it is root's, so it runs in a subshell, and the next one finds the folder.
 lodge_owner() {
+	local lodger
 	! has_boots || return 0
 	lodger=$(sed -n 's/^waggle homeless //p' "$job.facts")
 	[ -n "$lodger" ] || return 0
@@ -16,6 +17,7 @@ lodge_owner() {
 }
 
 lodge_as_root() {
+	local was_lodged
 	escalate_past_owner
 	reset_session
 	reset_remote

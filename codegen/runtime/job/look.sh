@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Looking: gathering the facts of a node, for decide to choose its steps.
 
 # look_and_decide [LOOKED]: fails the node if it must not be changed. If LOOKED is set, the
@@ -27,6 +27,7 @@ look_and_decide() {
 
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
 look_at_node() {
+	local looks_as
 	looks_as=root
 	[ -z "$aim_unprivileged" ] || looks_as=$node_reader
 	if [ -z "${1-}" ]; then
@@ -117,6 +118,7 @@ tell_unread() {
 # list_closures: adds the old and new closures and contents to $job.facts, and the sizes
 # of the paths that the node lacks.
 list_closures() {
+	local new_closure
 	new_closure=''
 	if ! was_seen present; then
 		[ -z "$aim_builds" ] || return 0

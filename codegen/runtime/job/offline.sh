@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Nodes that may be offline, by deployment.optional or --allow-unreachable.
 
 # is_excused: after a failed login, whether the node is offline and may be. An error that

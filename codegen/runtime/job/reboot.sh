@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Reboots: asking for one, and waiting for the node to come back.
 
 reset_reboot() {
@@ -8,6 +8,7 @@ reset_reboot() {
 # step_reboot: reboots the node, and waits for a new boot that runs a system.
 # Whatever else answers meanwhile, such as an initrd, is not the node yet.
 step_reboot() {
+	local old_boot requested sent_reboot probes probe hooks_due reboot_deadline
 	if [ -n "$watched" ]; then
 		# A reboot would make a lock-out by the live activation final.
 		see_links "$node_system" ''
@@ -83,6 +84,7 @@ ask_to_reboot() {
 # forget_old_connections: closes other logins to the machine that has rebooted,
 # which may not know yet that they are dead.
 forget_old_connections() {
+	local other
 	[ -e "$job.also" ] || return 0
 	while read -r other; do
 		close_socket "$work/$other.ssh"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
@@ -32,6 +32,7 @@ was_found() {
 # step_record: writes the record, with the hive's checks for the new system. A running
 # system that has no checks on record gets those of the hive's that it passes.
 step_record() {
+	local owed_for
 	begin_step record
 	set --
 	if moves_systems; then
@@ -56,6 +57,7 @@ step_record() {
 
 # describe_entry SYSTEM: sets record_line to the job's part of a line in the node's history.
 describe_entry() {
+	local alters_keys new_specialisation
 	alters_keys=$new_keys
 	! has_step prune-keys || alters_keys=yes
 	if was_found other-command && [ "$old_system" = "$node_system" ] && [ "$aim_checks" = hive ]; then
@@ -90,6 +92,7 @@ ask_to_begin() {
 # close_change: closes the record if the node is still as it was judged. An upload of
 # keys, or a command, finishes only its own part.
 close_change() {
+	local own_part
 	begin_step close
 	left_owed=''
 	own_part=keys

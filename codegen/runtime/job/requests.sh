@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests that outlast a lost connection, and the lock that went with it.
 
 reset_requests() {
@@ -17,6 +17,7 @@ ask() {
 # insist SECONDS WHO REQUEST [ARGUMENT...]: asks, and asks again over a new
 # connection when one is lost. On failure sets trouble and advice.
 insist() {
+	local attempt
 	for attempt in first second last; do
 		[ "$attempt" = first ] || connect_again || return 1
 		ask "$@" && return 0
@@ -36,6 +37,7 @@ connect_again() {
 # reconnect SECONDS: tries to connect until it works or that time has passed. Leaves
 # why the last try failed, if one did, in login_trouble.
 reconnect() {
+	local login_deadline
 	set_deadline "$1"
 	login_deadline=$deadline
 	until connect && keep_lock; do

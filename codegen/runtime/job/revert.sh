@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Reverting a change that fails (deployment.rollback). After a live activation the node waits to hear
 # that all is well, and else returns by itself: see its kind's detached folder. Where it does not
 # wait, as after a reboot, the job takes it back.

@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Revisits: later looks at a node that this run has finished.
 
 # soak_node: the worker of one round of a soak. It leaves "well", or what is wrong, in $job.soaked.
 soak_node() {
+	local sickness
 	begin_job
 	begin_step soak
 	recall_judged || return 0
@@ -43,6 +44,7 @@ is_still_well() {
 
 # recheck_node: the worker of the run's last look. It warns if someone else has changed the node.
 recheck_node() {
+	local now_on
 	begin_job
 	if recall_judged && see_links_again && [ "$seen_running $seen_profile" != "${judged#* }" ]; then
 		now_on=$seen_running

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Reading keys on the deployer. Their content is written to no file, and travels only through pipes.
 
 # locate_key KEY: loads it, and sets source_file or source_command to where it
@@ -42,6 +42,7 @@ read_key() {
 # prepare_key NUMBER: makes the located key a payload, and sets key_size and digest. On failure
 # sets trouble. A shell is slow with megabytes, so such a file is read again when it is sent.
 prepare_key() {
+	local content
 	key_size=0 digest=''
 	[ -n "$source_command" ] || [ ! -f "$source_file" ] || ! has_key_file || key_size=$(($(wc -c <"$source_file")))
 	if [ "$key_size" -gt 1048576 ] && [ "$key_size" -le "$largest_key" ]; then

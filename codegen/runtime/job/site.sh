@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Sites (deployment.copyVia): one node is sent what those around it lack, and they fetch it
 # from there. SITE.stock lists the paths that it has been seen to hold in this run.
 
@@ -27,6 +27,7 @@ stock_in_turn() {
 # visit_site: copies $closure to the site. Others may be jumping through its connection, so
 # that is never made anew. The client's bases serve there too, where the site has them.
 visit_site() {
+	local client_bases
 	client_bases=''
 	[ -z "$bases" ] || client_bases=$(cut -d ' ' -f 1 "$bases")
 	begin_site_visit "$node_site" "$job-site"

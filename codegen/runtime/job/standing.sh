@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Standings: whether a limit lets a node change, going by how its members stand.
 #
 #   well        it serves, and no change of it is unfinished
@@ -13,6 +13,7 @@
 
 # check_limits: ends the job unless each of its limits lets the node change.
 check_limits() {
+	local earlier_turns broken failed looked
 	[ -n "$node_limits" ] || return 0
 	begin_step limits
 	consult turn
@@ -43,6 +44,7 @@ check_limits() {
 # count_members STEM: reads the other members' standings from the files STEM<member>.standing.
 # Sets down to how many are not well, standings to theirs, and held_back to the words for it.
 count_members() {
+	local details
 	down=0 standings='' details=''
 	for member in $limit_members; do
 		[ "$member" != "$node" ] || continue
@@ -57,6 +59,7 @@ count_members() {
 
 # look_at_members: looks at those of the other members that it has not yet, ten at a time.
 look_at_members() {
+	local lookers started_lookers
 	lookers='' started_lookers=0
 	for member in $limit_members; do
 		if [ "$member" = "$node" ] || is_among "$member" "$looked"; then continue; fi
@@ -71,6 +74,7 @@ look_at_members() {
 }
 
 await_lookers() {
+	local looker
 	for looker in $lookers; do wait "$looker"; done
 	lookers=''
 }
@@ -107,6 +111,7 @@ visit_member() {
 
 # assess_node: sets standing and finding for the node that the job is connected to.
 assess_node() {
+	local its_checks its_own
 	standing=changing
 	if ! insist 60 root state "$run_id"; then
 		finding="cannot be looked at ($trouble)"

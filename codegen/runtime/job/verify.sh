@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Verifying: seeing a system in place, and its units well.
 
 reset_verification() {
@@ -40,6 +40,7 @@ judge_units() {
 # given. It takes a new login, since an open connection outlives a lock-out; after
 # a reboot the login is new already.
 see_links() {
+	local patience_left
 	if [ -z "$rebooted" ]; then
 		disconnect
 		patience_left=$login_patience

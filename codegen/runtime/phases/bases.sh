@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Bases: a delta needs the node's system on this machine too, so the last one that each
 # node was given keeps a garbage-collector root here.
 
 # keep_bases: replaces the folder of those roots by one that has this run's systems too.
 # A failure only costs the next run its deltas.
 keep_bases() {
+	local base_folder new_bases base base_list
 	[ -n "$use_deltas" ] && [ -n "$compressor" ] && [ -z "$local_run" ] && [ -s "$work/deployed" ] &&
 		[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
 	base_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/bases

@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # A bundle: this script, beside a Nix file cache and the checksums of both.
 
 # verify_bundle: refuses unless every file is as it was written. Sets bundle to
 # the folder.
 verify_bundle() {
+	local target file sum found
 	need_tools nix nix-hash
 	bundle=$0
 	while [ -h "$bundle" ]; do
@@ -49,6 +50,7 @@ import_bundle() {
 # check_bundle_base: refuses a bundle that was made with --since, if the absent paths need
 # one of the earlier bundle's that the store lacks.
 check_bundle_base() {
+	local earlier_bundle unimported
 	earlier_bundle=$(sed -n 's/^since \([^ ]*\) \(.*\)/\1 (\2)/p' "$bundle/waggle.manifest")
 	[ -n "$earlier_bundle" ] || return 0
 	unimported=$(xargs nix --extra-experimental-features nix-command path-info --recursive --store "file://$work/cache" <"$work/absent" |

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What a run needs of this machine's files. Whatever is lacking is found before any connection.
 
 # gather_inputs [REPORT]: the run has read that report, or else the one of --resume.
@@ -12,6 +12,7 @@ gather_inputs() {
 
 # check_keys: refuses, naming every key that has no source here.
 check_keys() {
+	local keyed sourceless needed_key lack
 	[ -s "$work/keyed" ] || return 0
 	need_tools base64 "${checksummer%% *}"
 	sourceless=''
@@ -50,6 +51,7 @@ check_hive_files() {
 
 # expect_file program|file NODE WHAT PATH: one line of that list.
 expect_file() {
+	local severity
 	[ ! -e "$4" ] || return 0
 	severity=warning
 	[ "$1" != program ] || [ -n "$dry_run" ] || severity=error lacks_program=yes

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Reading the nodes, for a command that shows what it finds or chooses by it.
 
 # inspect_nodes status|history FILE: gathers the facts of the nodes that it lists.

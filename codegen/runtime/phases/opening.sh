@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Opening a run, and closing it.
 
 # prepare_shell: sets all that does not depend on the settings.
@@ -40,6 +40,7 @@ fill_workspace() {
 
 # reopen_run FILE...: goes on as another run, with a new id and workspace, and those files of the old one.
 reopen_run() {
+	local old_workspace refusal_file carried
 	old_workspace=$work
 	close_connections
 	fill_workspace
@@ -70,6 +71,7 @@ close_run() {
 
 # close_connections: closes them ten at a time.
 close_connections() {
+	local closers socket closer
 	set +f
 	set -- "$work"/*.ssh
 	set -f

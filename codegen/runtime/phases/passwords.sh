@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Where the passwords for sudo and doas come from. All are read before any connection.
 
 reset_passwords() {
@@ -7,6 +7,7 @@ reset_passwords() {
 
 # ask_for_password CAUSE: asks once. waggle has asked already, and hands it over on descriptor 4.
 ask_for_password() {
+	local typed
 	recall password asked
 	[ -z "$recalled" ] || return 0
 	typed=''
@@ -37,6 +38,7 @@ fetch_passwords() {
 
 # fetch_password NUMBER NODE COMMAND...: one line of that file. The password is the first line of the output.
 fetch_password() {
+	local password_source password_node typed
 	password_source=$1 password_node=$2
 	shift 2
 	recall password "$password_source"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The deployer may be one of the nodes, and is never rebooted under the run.
 
 # check_own_reboot SURVEYED: refuses a run in which nodes wait for this machine's reboot.

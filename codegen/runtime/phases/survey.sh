@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The survey: looking at every node without changing any. It serves --dry-run,
 # --confirm, and the checks for a stale plan and for the deployer's own reboot.
 
 # review_steps [HINT]: shows the steps and asks, as the flags say, and ends a dry run. With HINT,
 # a run that one node would refuse begins on none.
 review_steps() {
+	local surveys
 	surveys=$dry_run$confirm$plan_id${1-}
 	[ -z "$surveys" ] || survey
 	[ -z "$dry_run$confirm" ] || show_preview
@@ -16,6 +17,7 @@ review_steps() {
 
 # survey: looks, and refuses a stale plan.
 survey() {
+	local surveyed held_member hold warning_line
 	say "Looking at the nodes" >&2
 	run_pool survey "$work/selected"
 	find_held_nodes
@@ -54,6 +56,7 @@ ask_to_go_on() {
 
 # is_agreed QUESTION
 is_agreed() {
+	local consent
 	printf '%s [y/N] ' "$1" >&2
 	read -r consent || consent=''
 	case $consent in [Yy] | [Yy][Ee][Ss]) ;; *) return 1 ;; esac
@@ -69,6 +72,7 @@ refuse_conflicts() {
 
 # find_held_nodes: leaves in V.held why a limit would hold that node back.
 find_held_nodes() {
+	local weighed
 	[ -s "$work/limited" ] || return 0
 	while read -r surveyed; do
 		load_node "$surveyed"

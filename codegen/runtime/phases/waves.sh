@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Waves: the deploy goes batch by batch, and a batch must stay well before the next one starts.
 
 # reach_aims: runs the job of each selected node. After a stop, each wave's nodes are recorded as skipped.
 reach_aims() {
+	local wave waved_count reached_before opening
 	note_under_way
 	wave=1 waved_count=0 reached_before=0 opening=$work/first
 	while :; do
@@ -22,6 +23,7 @@ announce_wave() {
 
 # close_wave: stops the run, unless the wave has shown that the next one may start.
 close_wave() {
+	local wave_nodes
 	read -r wave_nodes <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
 	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
 	if [ "$ended_count" -ne "$waved_count" ]; then
@@ -37,6 +39,7 @@ close_wave() {
 
 # soak_waves: checks the nodes of every wave so far, in rounds. The last round begins when the time is over.
 soak_waves() {
+	local soaked soak_deadline is_last_round
 	for soaked in $wave_nodes; do
 		load_result "$soaked"
 		case $result_status in done | unchanged) say "$soaked" >>"$work/soaking" || { stop_starting "cannot write to $work" && return; } ;; esac
@@ -54,6 +57,7 @@ soak_waves() {
 
 # soak_once: one round. Fails if the run has to stop.
 soak_once() {
+	local soak_finding
 	[ -z "$stopping" ] || return 1
 	while read -r soaked; do
 		[ ! -e "$work/$soaked.soaked" ] || : >"$work/$soaked.soaked"

@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The files of --report, --joblog and --events, before the run.
 
 # open_reports EARLIER-REPORT: refuses now, rather than after a change, if one cannot be written.
 open_reports() {
+	local protected
 	protect_input "$0" --report "$report"
 	for protected in "$0" "$1"; do
 		protect_input "$protected" --events "$events"
@@ -31,6 +32,7 @@ protect_input() {
 }
 
 record_start() {
+	local layers
 	[ -n "$events" ] || return 0
 	IFS= read -r layers <"$work/layers.json"
 	record_event start "\"goal\":\"$run_goal\",$run_marks\"layers\":$layers"

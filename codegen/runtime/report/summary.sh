@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The closing summary, the command for a retry, and the logs of the nodes that failed.
 
 reset_retry() {
@@ -15,6 +15,7 @@ retry_with() {
 # summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. The last two say how to
 # finish the nodes that are not done. A run that has to amend a failed one's report fails too.
 summarise() {
+	local logs retry_whole
 	write_report
 	exit_status=0
 	[ "$ended_count" -eq "$run_size" ] && [ ! -s "$work/unread" ] && [ -z "$failed_run" ] || exit_status=1
@@ -35,6 +36,7 @@ summarise() {
 # open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
 # made. Those of the last 20 such runs are kept.
 open_logs() {
+	local log_folder
 	[ -n "${XDG_STATE_HOME-}${HOME-}" ] || return 0
 	log_folder=${XDG_STATE_HOME:-$HOME/.local/state}/waggle/logs
 	set +f

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The journal of results, and the report, events and job log that are written from them.
 
 open_journal() {
@@ -20,6 +20,7 @@ record_event() {
 # make_entry: sets entry to the loaded result as JSON. Where earlier runs have changed
 # the node, it keeps the system that the first of them found.
 make_entry() {
+	local given own_vertex
 	entry=''
 	[ -n "$report$events" ] || return 0
 	entry="{\"status\":\"$result_status\""
@@ -53,6 +54,7 @@ add_member() {
 
 # add_list NAME WORDS: adds a list of plain words to entry.
 add_list() {
+	local listed item
 	listed=''
 	for item in $2; do listed="$listed,\"$item\""; done
 	entry="$entry,\"$1\":[${listed#,}]"
@@ -72,6 +74,7 @@ print_journal() {
 
 # write_report: replaces --report with the results so far.
 write_report() {
+	local entries
 	[ -n "$report" ] || return 0
 	entries=$(print_journal | run_awk fields records report -- "failed_run=run-$failed_run") &&
 		say "{\"version\":1,$report_head\"nodes\":{$newline$entries$newline}}" \
@@ -84,6 +87,7 @@ write_report() {
 # log_job: adds the loaded result to --joblog. The leading 1 keeps milliseconds
 # from being read as octal.
 log_job() {
+	local spent exit_value
 	spent=$(((${result_ended%.*} - ${result_started%.*}) * 1000 + 1${result_ended#*.} - 1${result_started#*.}))
 	[ "$spent" -ge 0 ] || spent=0
 	case $result_status in done | unchanged) exit_value=0 ;; *) exit_value=1 ;; esac

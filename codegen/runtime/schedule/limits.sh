@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Limits (deployment.maxUnavailable), in the scheduler: members take turns, and each job
 # is told what the run knows of the others. standing.sh then weighs the limit.
 # The profiles of one machine take turns as if they had a limit of one, which no job weighs.
@@ -11,6 +11,7 @@ open_limits() {
 
 # take_places VERTEX LIMITS: takes a place in each limit, or waits for one.
 take_places() {
+	local place
 	for place in $2; do
 		load_limit "$place"
 		recall held "$place" 0
@@ -40,6 +41,7 @@ give_turn() {
 # was deferred: it gets another turn once some other member has ended, which may have
 # been the repair that it needs.
 leave_places() {
+	local place
 	[ -n "$node_limits$node_turn" ] || return 0
 	without "$1" "$turn_takers"
 	turn_takers=$remaining
@@ -68,6 +70,7 @@ leave_places() {
 # settle_deferred: when nothing else can run, gives a turn to a deferred node that had
 # to count another's, or else skips them all. Fails if there are none.
 settle_deferred() {
+	local held_node
 	[ -n "$deferred" ] || return 1
 	for held_node in $deferred; do
 		recall concurrent_members "$held_node"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Output: the nodes' lines. The scheduler alone prints them, so that they stay whole.
 
 # show_line TEXT: prints a node's tagged line.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Places under --parallel. A node that is away for its reboot keeps its place, but lets one
 # more job start early. That job logs in and copies, and waits for a place before it takes a lock.
 
@@ -36,6 +36,7 @@ note_place() {
 
 # free_place VERTEX: gives the place of a job that has ended to the first early one.
 free_place() {
+	local placed
 	if is_among "$1" "$away_jobs"; then
 		without "$1" "$away_jobs"
 		away_jobs=$remaining away_count=$((away_count - 1))

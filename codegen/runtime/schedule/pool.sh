@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Scheduling: a pool of jobs over the graph that order.awk wrote.
 #
 # Nodes, groups and the barriers between layers are all vertices, known by
@@ -15,6 +15,7 @@ reset_pool() {
 # run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
 # listed in the file FIRST. Only the pool "deploy" follows edges.
 run_pool() {
+	local vertex
 	exec 3<>"$work/pipe" 4<"$2"
 	running=0 top_rank=0
 	set_run "pool=$1"
@@ -56,6 +57,7 @@ next_vertex() {
 
 # dispatch VERTEX: starts a vertex that waits for nothing more, or passes over it.
 dispatch() {
+	local kind limits blocked_by
 	if [ "$run_pool" != deploy ]; then
 		[ -n "$stopping" ] || launch "$1"
 		return
@@ -87,6 +89,7 @@ launch() {
 # release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
 # ended. BLOCKER is the node whose failure holds them back, or empty.
 release() {
+	local waiters waiter awaited rank
 	{ read -r _ && read -r waiters; } <"$work/$1.edges"
 	for waiter in $waiters; do
 		[ -z "$2" ] || { recall blocked "$waiter" "$2" && remember blocked "$waiter" "$recalled"; }
@@ -104,6 +107,7 @@ release() {
 
 # receive KIND TEXT: acts on a job's message.
 receive() {
+	local long_line
 	case $1 in
 	line) show_line "$2" ;;
 	notice) say "$2" >&2 ;;
@@ -181,6 +185,7 @@ count_failure() {
 
 # requeue VERTICES: gives those nodes another turn.
 requeue() {
+	local waiter rank
 	for waiter in $1; do
 		read -r _ _ rank _ <"$work/$waiter.edges"
 		enqueue "$waiter" "$rank"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Results: how each node has ended.
 
 reset_results() {
@@ -16,6 +16,7 @@ record_step() {
 
 # record_progress 'VERTEX BYTES TOTAL SECONDS': notes how much of a copy has arrived.
 record_progress() {
+	local figure
 	[ -n "$events" ] || return 0
 	# shellcheck disable=SC2086 # numbers
 	set -- $1
@@ -41,6 +42,7 @@ note_deployed() {
 # record_skipped VERTEX BLOCKER: records a node that gets no turn. Skipped nodes come
 # in bursts, so the next job's end, or the run's, writes them to the report.
 record_skipped() {
+	local skip_cause
 	skip_cause=$stopping
 	[ -z "$2" ] || { load_node "$2" && skip_cause="$node_label is not done"; }
 	forget "$1" told step

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Signals: an interrupted run starts nothing new, and still tells how it ended.
 
 # catch_signals: sets the traps. interrupted holds the exit status that a
@@ -82,6 +82,7 @@ watch_lifeline() {
 
 # abandon_jobs: makes every job end at once.
 abandon_jobs() {
+	local doomed
 	: >"$work/abandoned"
 	set +f
 	for doomed in "$work"/*.child; do kill_child "$doomed"; done

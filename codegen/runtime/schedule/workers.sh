@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Workers: the processes of one node's job, and the way of their output.
 
 # start_job VERTEX: the process of one node. It outlives its worker, so that
@@ -22,6 +22,7 @@ start_job() {
 # relay_lines: logs a worker's lines, and sends them to be printed. A long line goes by
 # a file. Only the output of exec keeps its control characters.
 relay_lines() {
+	local long_lines is_last logged_kib logged
 	long_lines=0 is_last='' logged_kib=0
 	while [ -z "$is_last" ] && IFS= read -r logged; do
 		case $logged in *"last of $line_mark") is_last=yes logged=${logged%"last of $line_mark"} ;; esac

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Logins that wait for a person: for an address to be visited, as under Tailscale
 # SSH, or for a security key to be touched.
 
@@ -36,6 +36,7 @@ exec_login() {
 # has to be short for a lost link to be noticed. So if a HURRIED login names an address
 # to visit, it is ended here, and $job.approval has it made again with more patience.
 watch_login() {
+	local shown waited request_to_user
 	shown=0 waited=0
 	while [ "$waited" -le "$allowed_for_login" ] && nap "$job.logging-in" "$job.nap"; do
 		waited=$((waited + 1))
@@ -56,6 +57,7 @@ watch_login() {
 # try_login SECONDS HURRIED ARGUMENT...: runs ssh, whose connection has SECONDS to
 # answer, and sets status. At a terminal, only ssh's own limits are short.
 try_login() {
+	local allowed_for_login watcher
 	allowed_for_login=$(($1 + login_grace))
 	[ -z "$at_terminal" ] || allowed_for_login=$personal_wait
 	say yes >"$job.logging-in"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Beats: the lines that tell a node that the holder of its lock is still there.
 
 reset_beats() {

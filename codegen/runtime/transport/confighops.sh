@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Jump hosts from the user's ssh config. They get shared connections like the
 # hive's own, since sshd drops logins that come many at once.
 
 # adopt_config_hops LOGIN: turns the loaded login's ProxyJump into logins, and
 # sets login_via to the last.
 adopt_config_hops() {
+	local hops_left hop identity number hop_user hop_host hop_port
 	[ -n "$ssh_jump" ] && [ "$ssh_jump" != none ] || return 0
 	hops_left=$ssh_jump,
 	while [ -n "$hops_left" ]; do
@@ -36,6 +37,7 @@ split_hop() {
 
 # write_hop: prints the values of the hop that was split last, for load_login.
 write_hop() {
+	local pair
 	for pair in "label=$hop_host" "host=$hop_host" "user=$hop_user" "port=$hop_port" \
 		"config=$login_config" "via=$login_via" is_hop=yes; do
 		quote "${pair#*=}"
@@ -46,6 +48,7 @@ write_hop() {
 # notice_hop LOGIN: if that hop is a selected node, ties the login to it, and
 # warns unless the hive orders the two nodes.
 notice_hop() {
+	local hop_node hop_label
 	[ -n "$node" ] || return 0
 	hop_node=$(WAGGLE_TEXT=$hop_host awk '{ host = $0; sub(/^[0-9]+ /, "", host) }
 		host == ENVIRON["WAGGLE_TEXT"] "" { print $1; exit }' "$work/hosts")
@@ -59,6 +62,7 @@ notice_hop() {
 
 # waits_for A B: whether node A waits for a group that holds B. Loads A.
 waits_for() {
+	local groups holding_group
 	{ read -r _ && read -r groups; } <"$work/$2.edges"
 	load_node "$1"
 	for holding_group in $groups; do

@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Escalation: the command that turns a login's shell into root's, or into that of a profile's owner.
 
 # write_escalation: sets escalating to that command. It greets with "root" from the new shell. If
 # there is a password, and a program that can take it, this sets asker to that program. The command then
 # also greets with "asks%" at a prompt, and with "refused" if the program gives up.
 write_escalation() {
+	local root_greeting escalation_words
 	write_greeting root
 	# The first word keeps this whole if the program hands its arguments to another shell.
 	root_greeting=":; $greeting"
@@ -46,6 +47,7 @@ add_escalation_words() {
 # take_sudo_options WORD...: adds them, but for the hive's own -S and -p. With no password, -S
 # would have sudo wait for one, and sudo refuses a second prompt.
 take_sudo_options() {
+	local bare_letters valued_letter
 	while [ $# -gt 1 ]; do
 		case $1 in
 		--stdin | --prompt=*) ;;

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Facts: what a node's last answer has told, as the seen_ values.
 
 reset_facts() {
@@ -11,6 +11,7 @@ reset_facts() {
 
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
+	local fact
 	reset_facts
 	while read -r _ fact value; do
 		case $fact in

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Floods: more output than a shell could read, which takes it byte by byte. awk reads it
 # instead, and hands it on in files. awk cannot tell when its input has paused, so ticks are
 # written into the session's output, and at each it hands on what it has.
@@ -6,6 +6,7 @@
 # read_flood: reads the rest of an answer, as read_answer does. The subshell is there to
 # end the ticks even if its parent is killed.
 read_flood() {
+	local is_shown is_raw ticker flood_status
 	# mawk would wait until its buffer is full.
 	case $(awk -W version 2>&1 </dev/null) in mawk*) set -- -W interactive ;; *) set -- ;; esac
 	is_shown='' is_raw=''

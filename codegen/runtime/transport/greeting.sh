@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Greetings: the far end speaks first. Whatever takes a login may be a prompt, as for a disk's
 # passphrase, and so may whatever becomes root. So a session is sent nothing until a shell has greeted.
 #
@@ -14,6 +14,7 @@ write_greeting() {
 # too, which saves a round trip, unless fish or csh would misread it in single quotes, or it has to
 # wait for its turn with a password. Such a command is left in later_command.
 write_first_command() {
+	local next_command
 	later_command='' escalates='' next_command='exec /bin/sh'
 	if [ "$1" = root ] && [ -n "$escalation" ]; then
 		escalates=yes
@@ -57,6 +58,7 @@ become_root() {
 # hear_greeting: reads up to the next one, and sets heard to its word. Keeps what came before
 # it in $job.said. Fails if the session ends first.
 hear_greeting() {
+	local chatter
 	heard=''
 	while IFS= read -r chatter || [ -n "$chatter" ]; do
 		case $chatter in

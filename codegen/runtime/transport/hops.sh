@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Hops: logins that several jobs may want at once. Each runs in a subshell.
 
 # log_in_once LOGIN SECONDS: logs in to a hop. One job tries, and those that waited
 # for it share its outcome.
 log_in_once() {
+	local has_waited shared_kind shared_refusal
 	has_waited=''
 	until take_turn; do
 		[ ! -e "$work/abandoned" ] || return 1
@@ -66,6 +67,7 @@ await_turn() {
 # share_connection: lets a hop, such as a ProxyJump, use the connection of a node that has
 # ended, if it would log in in just the same way. Fails if none does.
 share_connection() {
+	local own own_way twin
 	[ -e "$job.also" ] && [ -z "$local_run" ] && is_open "$node_login" || return 1
 	load_login "$node_login"
 	[ -z "$login_is_hop" ] || return 1

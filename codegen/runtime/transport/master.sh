@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Masters: one login, made by ssh under the user's own config.
 
 # print_ssh_config: prints all that ssh would use for the loaded login.
@@ -13,6 +13,7 @@ print_config_under() {
 
 # read_ssh_config: sets the ssh_ values to what ssh would use for the loaded login.
 read_ssh_config() {
+	local option setting
 	if [ ! -e "$login.config" ]; then
 		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
 		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|globalknownhostsfile|knownhostscommand) ' \
@@ -89,6 +90,7 @@ start_master() {
 # take_login_options: sets ssh_options to the loaded login's, but for -q. Only ssh's words
 # tell a machine that is away from one that refuses.
 take_login_options() {
+	local ssh_option
 	ssh_options=''
 	eval "set -- $login_options"
 	for ssh_option; do
@@ -101,6 +103,7 @@ take_login_options() {
 # of silence. The first value of an ssh option wins, so what must hold comes before the
 # hive's sshOptions. As in Colmena, a port among those wins over targetPort.
 run_master() {
+	local patience hurried silences
 	patience=$1 hurried=$2 silences=$3
 	take_login_options
 	eval "set -- $trust $ssh_options"

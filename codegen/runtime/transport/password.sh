@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Becoming root with a password. It is kept in a variable, and sent on the session only once
 # sudo or doas has asked for it. So it is in no argument list, environment or file, and a
 # shell never takes it for a command.

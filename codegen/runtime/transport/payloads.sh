@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Payloads: what follows a request as data. A shell reads its commands byte by byte, and may
 # read ahead, so bulk is no part of a request, and is sent only once the node has asked for it.
 
 # follow_up SECONDS FUNCTION [ARGUMENT...]: after an answer that waits for data, sends what
 # FUNCTION prints, and takes the second answer. If that is no success, the session is over.
 follow_up() {
+	local allowed_for_data sender
 	allowed_for_data=$1
 	shift
 	"$@" >&7 2>"$job.packing" 3>&- 7>&- 8<&- &
@@ -30,6 +31,7 @@ name_payload() {
 
 # print_payload NUMBER: a file gives the promised size even if it has changed since.
 print_payload() {
+	local payload_file
 	recall payload_file "$1"
 	if [ -n "$recalled" ]; then
 		payload_file=$recalled
@@ -43,6 +45,7 @@ print_payload() {
 
 # print_payloads: prints those that the node wants.
 print_payloads() {
+	local payload
 	for payload in $seen_wants; do
 		is_count "$payload" && print_payload "$payload" || return
 	done

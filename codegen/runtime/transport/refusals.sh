@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Refusals: why a login has failed.
 
 # judge_refusal SHORT: after a failed login, sets refusal to the reason, and refusal_kind to "silence"
@@ -52,6 +52,7 @@ hear_proxy() {
 # tell_of_silence: whether there are reasons on the input, and each is an error by which ssh, a jump
 # host or a proxy says that nothing has answered.
 tell_of_silence() {
+	local silent_reasons reason
 	silent_reasons=''
 	while read -r reason; do
 		case $reason in
@@ -71,6 +72,7 @@ tell_of_silence() {
 
 # describe_changed_key: prints the key that the loaded login has shown, and how to accept it.
 describe_changed_key() {
+	local shown_key old_name old_file acceptance
 	shown_key=$(list_own_words | sed -n 's/^\(SHA256:.*\)\.$/\1/p; s/^\(MD5:.*\)\.$/\1/p' | sed -n '$p')
 	old_name=$(list_own_words | sed -n 's/^Host key for \(.*\) has changed and .*/\1/p')
 	old_file=$(list_own_words | sed -n 's/^Offending [^ ]* key in \(.*\):[0-9]*$/\1/p')
@@ -90,6 +92,7 @@ describe_changed_key() {
 # list_removals: prints the commands that remove the old key. ssh names only one place, but the key
 # may be in several files, and under the plain address as well as under the route's alias.
 list_removals() {
+	local old_keys plain_name stale_file stale_name
 	old_keys=$(look_up_host "$old_name" "$old_file" | awk '!/^[#@]/ { print $3 }')
 	plain_name="[$ssh_host]:$ssh_port"
 	[ "$ssh_port" != 22 ] || plain_name=$ssh_host

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests: having the node's program do one thing.
 
 reset_remote() {
@@ -19,6 +19,7 @@ forget_answer() {
 #   lost, late   the session broke, or the time ran out: it may have run
 #   refused      the program never ran, as when sudo wants a password
 just_ask() {
+	local allowed
 	allowed=$1
 	use_session "$2"
 	shift 2
@@ -73,6 +74,7 @@ write_request() {
 
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
 load_node_programs() {
+	local used_kind
 	while read -r used_kind; do
 		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
 		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
@@ -87,6 +89,7 @@ text_for() {
 
 # judge_silence: sets reply for a session that ended without an answer.
 judge_silence() {
+	local silent_session
 	reply=lost
 	[ -n "$session_is_new" ] && [ "$status" = 1 ] || return 0
 	# The session may be alive after all, as when the workspace could not take its answer.

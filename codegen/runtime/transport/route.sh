@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Routes: one connection to each machine, made through the one before it.
 #
 # A login is opened once, with the user's own ssh config, as a master on the
@@ -14,6 +14,7 @@ write_client_config() {
 # connect [SECONDS]: makes sure that the node's connection is open, giving a new
 # login SECONDS to answer. On failure sets trouble to the reason, and login_failure to its kind.
 connect() {
+	local login_reason
 	login_failure=other
 	[ -z "$local_run" ] && ! is_open "$node_login" || return 0
 	close_session
@@ -29,6 +30,7 @@ connect() {
 # exec_user_session TTY [WORD...]: becomes the user's own ssh to the loaded node, over its open
 # connection. It has a terminal if TTY is set, or as ssh would decide.
 exec_user_session() {
+	local with_tty
 	with_tty=$1
 	shift
 	restore_locale
@@ -61,6 +63,7 @@ close_socket() {
 # is_open LOGIN: whether its master is running. Starting ssh is a large part of a
 # node's cost, so a master is asked for its process id once, and then known by it.
 is_open() {
+	local master
 	[ -S "$work/$1.ssh" ] || return 1
 	read -r master 2>/dev/null <"$work/$1.master" && kill -0 "$master" 2>/dev/null && return
 	master=$(ssh -F "$work/client" -S "$work/$1.ssh" -O check waggle </dev/null 2>&1) || return

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Sessions: one shell on the node serves a job's requests for as long as its
 # connection lasts. The job writes to it on descriptor 7, and reads on 8.
 #
@@ -85,6 +85,7 @@ send() {
 # $job.answer. After $lines_for_shell lines of log, awk reads the rest. Fails if the
 # session ends before the request does. Gives 2 if the facts cannot be kept.
 read_answer() {
+	local line lines_read marked
 	line='' lines_read=0
 	while [ "$lines_read" -lt "$lines_for_shell" ] && IFS= read -r line; do
 		case $line in

@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Slices: cutting a stream into them, and packing each once for all nodes that need it.
 
 # send_slices SHARING: reads the lines of $job.slices, and prints those slices. The new
 # archives come on descriptor 5, and their bases on 6.
 send_slices() {
+	local shared_slice slice_key old_bytes new_bytes packing packed used_bytes packed_bytes saved_bytes
 	shared_slice=''
 	while read -r slice_key old_bytes new_bytes; do
 		take_bytes "$new_bytes" "$job.slice" <&5 && take_bytes "$old_bytes" "$job.base" <&6 || return
@@ -23,6 +24,7 @@ send_slices() {
 # take_bytes COUNT FILE: moves just so many bytes of the input to FILE. Of the POSIX
 # utilities only dd reads no further than it is told, and a pipe may give it fewer.
 take_bytes() {
+	local untaken block untaken_before
 	: >"$2" || return
 	untaken=$1
 	while [ "$untaken" -gt 0 ]; do
@@ -47,6 +49,7 @@ pack_plainly() {
 # second compression, whose result is sent if it is the smaller. A whole slice that is packed once
 # and sent several times repays a higher level.
 pack_slice() {
+	local has_delta plain_bytes
 	packed=$job.packed used_bytes=$old_bytes saved_bytes=0
 	# Another job may be reading the last one by its other name.
 	rm -f "$job.packed" "$job.plain"
@@ -80,6 +83,7 @@ claim_slice() {
 
 # leave_slice STATUS: keeps a slice that was packed for the other jobs, unless they have 512 MiB already.
 leave_slice() {
+	local kept_kib
 	kept_kib=$(du -sk "$work/slices")
 	if [ "$1" = 0 ] && [ "${kept_kib%%[!0-9]*}" -lt 524288 ] && ln "$packed" "$shared_slice"; then
 		say "$used_bytes $packed_bytes $saved_bytes"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The stream of a copy. It goes over the job's own session, and node/common/receive.sh is
 # its other end. It carries a manifest with each path's references, hash and signatures,
 # and then the archives. Both come from this machine's "nix-store --serve".
@@ -12,6 +12,7 @@
 # describe_lacking: describes the paths that the node has just named, in $job.described.
 # Sets is_bulky if they are enough to repay the work of deltas, slices and a site.
 describe_lacking() {
+	local path lacking_kib
 	is_bulky='' codec=$seen_unpacks
 	for path in $seen_lacks; do
 		say "$path"
@@ -35,6 +36,7 @@ send_described() {
 # pack_stream BASES NEARBY SHARING: prints the stream. One that fails still ends in good form.
 # What goes wrong is told last, when the slices no longer fill the disk that has to take it.
 pack_stream() {
+	local packing_faults
 	{ packing_faults=$(pack_archives "$@" 2>&1 >&4 4>&- || has_room_to_write || say "cannot write to $work; set TMPDIR to a folder with more room"); } 4>&1
 	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
 	[ -z "$packing_faults" ] || say "$packing_faults" >&2
@@ -75,6 +77,7 @@ pack_in_slices() {
 
 # ask_own_store: prints this machine's answers to the commands that it reads, as formats.
 ask_own_store() {
+	local format
 	while read -r format; do
 		# shellcheck disable=SC2059 # a format is how a shell writes any byte
 		printf "$format" || exit

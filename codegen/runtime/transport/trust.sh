@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Host keys. A first login may learn a key, as ssh's accept-new does. Every
 # later login of the run, as after a reboot, must show that same key.
 
@@ -6,6 +6,7 @@
 # and trust_place to those of them that say where its key is kept. If certified,
 # it expects a certificate where the user has an authority for the host.
 choose_trust() {
+	local checking
 	may_use_alias='' expects_certificate='' trust_place='' checking=accept-new
 	[ "$ssh_strict" != true ] || checking=yes
 	if [ -s "$login.trust" ]; then
@@ -49,6 +50,7 @@ forgets_keys() {
 
 # look_up_host NAME FILE...: prints the lines of those known_hosts files that match NAME.
 look_up_host() {
+	local looked_up hosts_file
 	looked_up=$1
 	shift
 	for hosts_file; do

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests that start the detached program, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
@@ -17,6 +17,7 @@ request_profile() {
 # request_activate HOLDER FIELD=VALUE...: starts that activation unless it has started, prints the
 # rest of its log, and gives its status. It ends early if the activation waits for a key's unit.
 request_activate() {
+	local unseen chosen awaited_unit
 	reset_activation
 	set_activation "$@"
 	run=$state/runs/$asked_name unseen=$((asked_seen_lines + 1)) chosen=$asked_system
@@ -49,6 +50,7 @@ request_activate() {
 # show_log: prints the log until the activation ends, or waits for a key. Then
 # it names the key's unit in $run/awaits.
 show_log() {
+	local switcher follower key_watcher
 	if [ -s "$run/status" ] || ! is_running "$run" || ! read -r switcher <"$run/switcher"; then
 		tail -n "+$unseen" "$run/log"
 		return
@@ -70,6 +72,7 @@ request_log() {
 
 # tell_facts FILE: prints the facts that an activation has left there.
 tell_facts() {
+	local name value
 	while read -r _ name value; do fact "$name" "$value"; done <"$1"
 }
 
@@ -84,6 +87,7 @@ is_running() {
 # prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
 # notes the profile's link, its generations, and the marks that are not set.
 prepare_run() {
+	local unset_marks each
 	run=$state/runs/$1
 	[ ! -s "$run/before" ] || return 0
 	forget_old_runs "$state"/runs/*
@@ -126,6 +130,7 @@ start_activation() {
 
 # forget_old_runs RUN...: keeps the logs of the last ten activations.
 forget_old_runs() {
+	local old
 	[ $# -ge 10 ] || return 0
 	# shellcheck disable=SC2012
 	ls -t "$state/runs" | tail -n +10 | while read -r old; do

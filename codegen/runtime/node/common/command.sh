@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests that run the hive's own commands.
 
 # request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
@@ -15,6 +15,7 @@ request_try() {
 
 # request_check SECONDS COMMAND...: runs a command for that long.
 request_check() {
+	local outcome_of_command
 	run_for "$@" >&2
 	outcome_of_command=$?
 	[ "$outcome_of_command" != 124 ] || echo "it was stopped after $1 s" >&2

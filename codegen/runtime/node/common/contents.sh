@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Contents: the files that a system is configured with, which decide/contents.awk compares.
 
 # tell_contents WHICH SYSTEM: one fact for each, as "PATH -> WHAT IT HOLDS".

@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The generations of the profile.
 
 # tell_generation SYSTEM: the profile's generation, and those that hold SYSTEM.
 tell_generation() {
+	local link
 	fact generation "$(readlink "$profile")"
 	for link in "$profile"-*-link; do
 		# shellcheck disable=SC3013
@@ -12,6 +13,7 @@ tell_generation() {
 
 # find_generation: sets generation to the highest number that the profile has.
 find_generation() {
+	local link
 	generation=0
 	for link in "$profile"-*-link; do
 		link=${link##*/"${profile##*/}"-}
@@ -22,6 +24,7 @@ find_generation() {
 
 # tell_generations: the number of each, when it was made, and its system.
 tell_generations() {
+	local link
 	for link in "$profile"-[0-9]*-link; do
 		[ ! -h "$link" ] || set -- "$@" "$link"
 	done

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The history: the runs that have changed this node, oldest first. decide/history.awk
 # describes its lines. Each is written after a line end, so that one which a full disk
 # has cut short spoils no other.
@@ -24,6 +24,7 @@ request_outcome() {
 
 # add_to_history KIND FIELD=VALUE...: writes one line, at once.
 add_to_history() {
+	local history_line history_word
 	history_line=''
 	for history_word; do history_line="$history_line$history_word	"; done
 	printf '\n%send\n' "$history_line" >>"$history"
@@ -36,6 +37,7 @@ disown_history() {
 
 # tell_history PATTERN: the lines that match.
 tell_history() {
+	local told_lines
 	[ -e "$history" ] || return 0
 	read_record
 	is_own_record || return 0

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The requests that write keys, and compare them.
 
 # request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
@@ -8,6 +8,7 @@
 # A first answer names the keys that it wants, if any. Each then comes as SIZE bytes,
 # whose SHA-256 is DIGEST.
 request_keys() {
+	local placement owners wanted differs keys_failed number
 	placement=$1 owners=$2 wanted='' differs='' keys_failed=''
 	shift 2
 	each_key weigh_key "$@" </dev/null || return
@@ -22,6 +23,7 @@ request_keys() {
 
 # each_key FUNCTION WORD...: calls it with each key's words.
 each_key() {
+	local for_key
 	for_key=$1
 	shift
 	while [ $# -gt 0 ]; do
@@ -64,6 +66,7 @@ compare_key() {
 
 # find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
 find_owner() {
+	local id
 	find_id passwd "$1" && uid=$id && find_id group "$2" && gid=$id && return
 	uid=$(id -u) gid=$(id -g)
 	return 1
@@ -77,6 +80,7 @@ take_key() {
 }
 
 place_key() {
+	local overwrite
 	find_owner "$2" "$3" </dev/null
 	overwrite=-f
 	[ "$placement" != restore ] || overwrite=-n
@@ -89,6 +93,7 @@ is_in_place() {
 }
 
 has_digest() {
+	local digest_line
 	digest_line=$(print_digest <"$1")
 	[ "${digest_line%% *}" = "$2" ]
 }
@@ -103,6 +108,7 @@ is_whole() {
 
 # spell_mode MODE: prints, as stat does, the mode that a draft gets by it.
 spell_mode() {
+	local sample
 	case $1 in
 	*[!0-7]*)
 		sample=$(mktemp) || return

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The ledger of keys: the files that were put in place as the hive's keys. A line is "STAMP PATH".
 # The stamp tells the file from one that something else has put there since, and, unlike a
 # digest, says nothing of a secret.
@@ -7,6 +7,7 @@ ledger=$record_folder/keys
 
 # is_in_ledger PATH
 is_in_ledger() {
+	local listed
 	[ -r "$ledger" ] || return
 	while IFS= read -r listed; do
 		[ "${listed#* }" != "$1" ] || return 0
@@ -22,6 +23,7 @@ add_to_ledger() {
 } 2>/dev/null
 
 list_with() {
+	local listed stamp
 	[ ! -r "$ledger" ] || while IFS= read -r listed; do
 		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
 	done <"$ledger"
@@ -31,6 +33,7 @@ list_with() {
 # request_leftovers tell|remove PATH...: names, or removes, the listed files that are none of
 # the hive's keys any more. One file may go by two paths.
 request_leftovers() {
+	local treatment listed leftover key_path
 	[ -r "$ledger" ] || return 0
 	treatment=$1
 	shift

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about who is deploying the node. The lock's file holds the holder's change
 # (RUN.NODE) and process on one line, and its description on the next.
 
@@ -7,6 +7,7 @@ silence=40 watchdog='' change=''
 # request_lock CHANGE HOLDER LOOK SYSTEM: takes the lock for the session's shell, which holds
 # it for as long as beats keep coming. If LOOK is set, the answer is a whole look towards SYSTEM.
 request_lock() {
+	local process
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
 	if ! seize_lock 0; then
 		# After a silent link, the job's own earlier session may not have noticed yet.

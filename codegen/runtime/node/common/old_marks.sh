@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Marks in version 1 of the state. A look changes nothing, so it reads them where they are. The next change moves them.
 
 # find_old_marks: sets old_marks to their folder, or to nothing. Only a system has any.
@@ -8,6 +8,7 @@ find_old_marks() {
 }
 
 move_old_marks() {
+	local old_mark
 	find_old_marks
 	[ -n "$old_marks" ] || return 0
 	for old_mark in unfinished-boot unfinished-live rebooted-for; do

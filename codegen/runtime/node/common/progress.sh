@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The progress of a copy: a fact each second for the live view, and now and then a line for the log.
 
 # begin_progress TOTAL: starts to count towards so many bytes.
@@ -9,6 +9,7 @@ begin_progress() {
 
 # tell_progress BYTES: so many more have arrived.
 tell_progress() {
+	local copy_age
 	read_clock
 	arrived=$((arrived + $1)) copy_age=$((clock - copy_began))
 	[ "$copy_age" -gt "$last_fact" ] || return 0

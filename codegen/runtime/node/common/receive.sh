@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The node's end of the copy. transport/stream.sh describes the stream.
 
 # request_receive SUBSTITUTE COMPRESSOR PATHS HOLD STORE: names those of the paths that the node
@@ -11,6 +11,7 @@ request_receive() {
 }
 
 receive_paths() {
+	local lacking path expected codec
 	[ -z "$1" ] || fetch_absent "$3"
 	lacking=$(list_invalid "$3") || return
 	[ -n "$lacking" ] || return 0
@@ -48,6 +49,7 @@ fetch_absent() {
 # Nix checks each archive against the deployer's hash, wherever its bytes came from. If STORE is
 # also a substituter, Nix has just noted that it lacks these paths, and must not go by that.
 take_stream() {
+	local base_query site_patience site_query scratch
 	LC_ALL=C
 	set -f
 	read -r base_query && read -r site_patience site_query || return
@@ -61,6 +63,7 @@ take_stream() {
 # if there is one, on descriptor 6, and a folder of its own in scratch. They come by a named pipe,
 # as bash 5.2 may crash on copying descriptor 0 when its script comes from there.
 with_archives() {
+	local query reader format was_read
 	query=$1 reader=$2 scratch=''
 	shift 2
 	[ -n "$query" ] || { "$reader" 2>/dev/null; return; }
@@ -77,6 +80,7 @@ with_archives() {
 
 # unpack_slices: prints what the slices stand for.
 unpack_slices() {
+	local base_bytes packed
 	while read -r base_bytes packed && [ "$base_bytes" != end ]; do
 		case $codec:$base_bytes in
 		:*) take_bytes "$packed" ;;
@@ -92,6 +96,7 @@ unpack_slices() {
 # with its archive. None is held in memory.
 # shellcheck disable=SC2059 # a format is how a shell writes any byte
 interleave() {
+	local size total manifest command
 	read -r size total && manifest=$(take_bytes "$size") && take_bytes 16 >/dev/null || return
 	begin_progress "$total"
 	for command in $manifest; do
@@ -106,6 +111,7 @@ interleave() {
 
 # pass_archive SIZE FROM-SITE: prints so many bytes of the input, or of the site's archives.
 pass_archive() {
+	local unpassed piece
 	unpassed=$1
 	while [ "$unpassed" -gt 0 ]; do
 		piece=$((unpassed < 2097152 ? unpassed : 2097152)) unpassed=$((unpassed - piece))

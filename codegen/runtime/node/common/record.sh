@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The record: what a later run needs in order to finish or undo a change.
 #
 # $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
@@ -11,6 +11,7 @@ record=$record_folder/record
 
 # read_record: sets the recorded_ values.
 read_record() {
+	local field entry
 	was_activated=''
 	reset_recorded
 	[ -r "$record" ] || return 0
@@ -58,6 +59,7 @@ tell_record() {
 # is_moving: whether the change's deployer may be about to take the lock again. It lets
 # go of it for the second login, and for a reboot.
 is_moving() {
+	local age
 	[ "$recorded_phase" != ended ] || return 1
 	read_clock
 	if [ "$recorded_phase" = rebooting ] && [ "$clock" -lt "$silence" ]; then return 0; fi
@@ -67,6 +69,7 @@ is_moving() {
 
 # tell_checks PREFIX SYSTEM: the checks that are recorded with SYSTEM, if they are whole.
 tell_checks() {
+	local check
 	[ -n "$2" ] && [ -r "$state/checks.${2##*/}" ] || return 0
 	while IFS= read -r check; do
 		if [ "$check" = end ]; then fact "$1checked" yes; else fact "$1check" "$check"; fi
@@ -76,6 +79,7 @@ tell_checks() {
 # request_record ENTRY TOOLS FIELD=VALUE... -- [SYSTEM CHECKS]...: begins the record of this session's
 # change, and adds ENTRY to the history if anything is owed. Both are on the disk when the answer comes.
 request_record() {
+	local good history_entry tools first_phase unrecorded
 	need_folder "${record%/*}" || return
 	find_systems
 	good=$running history_entry=$1 tools=$2
@@ -109,6 +113,7 @@ request_record() {
 }
 
 print_fields() {
+	local named_value
 	for named_value; do printf '%s %s\n' "${named_value%%=*}" "${named_value#*=}" || return; done
 }
 
@@ -123,6 +128,7 @@ root_both_ways() {
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
 keep_systems() {
+	local kept system
 	kept=''
 	for system; do
 		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
@@ -141,6 +147,7 @@ record_checks() {
 
 # forget_checks STORE: removes the checks of systems that the store has lost.
 forget_checks() {
+	local found_file system_name
 	[ -n "$1" ] || return 0
 	for found_file in "$state"/checks.*; do
 		system_name=${found_file#"$state"/checks.}

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Keeping paths from the garbage collector. Below min-free, Nix collects garbage whenever it
 # adds or realises a path, so nothing that is needed may be without a root even for a moment.
 
@@ -17,6 +17,7 @@ add_root() {
 # announce_root LINK PATH: tells Nix of a root outside its own folders, as a user's are. Nix
 # takes only a valid path for that, so an empty file stands in for one that is still to come.
 announce_root() {
+	local announced
 	announced=$2
 	if [ ! -d "$2" ] || ! nix-store --check-validity "$2" 2>/dev/null; then
 		: >"$state/empty" && announced=$(nix-store --add "$state/empty") || return
@@ -26,6 +27,7 @@ announce_root() {
 
 # set_roots FOLDER PATH...: makes those the only paths that are rooted there.
 set_roots() {
+	local roots_folder rooted root_link
 	roots_folder=$1
 	shift
 	for rooted; do add_root "$roots_folder/${rooted##*/}" "$rooted" || return; done
@@ -41,6 +43,7 @@ set_roots() {
 # no rights, and hold for paths that arrive later. They last as long as the Nix process that has
 # made them, which waits for more commands on descriptor 8.
 with_pins() {
+	local pinned pipes
 	pinned=$1
 	shift
 	if ! pipes=$(mktemp -d 2>/dev/null) || ! mkfifo "$pipes/query" "$pipes/answer"; then
@@ -62,6 +65,7 @@ with_pins() {
 # print_pin_query PATH...: greets "nix-store --serve", and asks it to lock the paths and to name
 # the valid ones, with no substitutes. transport/wire.awk describes the protocol.
 print_pin_query() {
+	local query_word pin padding
 	for query_word in 957128171 517 1 1 0 $#; do print_word "$query_word"; done
 	for pin; do
 		print_word "${#pin}"
@@ -74,6 +78,7 @@ print_pin_query() {
 
 # print_word NUMBER: eight bytes, the lowest first.
 print_word() {
+	local word_format bit
 	word_format=''
 	for bit in 0 8 16 24; do
 		word_format="$word_format\\$(($1 >> bit >> 6 & 3))$(($1 >> bit >> 3 & 7))$(($1 >> bit & 7))"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What every look at a node tells, whatever its kind.
 
 # request_state RUN: who is changing the node, what it runs, and what is unfinished. The
@@ -14,6 +14,7 @@ request_state() {
 
 # tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
 tell_marks() {
+	local folder written_in plan
 	! is_on_trial || fact on-trial yes
 	find_old_marks
 	for folder in $old_marks "$state"; do

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about the node's store.
 
 # request_hold SYSTEM: roots a system that is about to arrive. There is one such
@@ -10,6 +10,7 @@ request_hold() {
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {
+	local tool
 	set_roots "$roots/waggle-tools" "$@" || return
 	for tool; do
 		nix-store --check-validity "$tool" 2>/dev/null || fact lacks "$tool"
@@ -19,6 +20,7 @@ request_tools() {
 # request_stock RUN ROOTS PATHS: roots the paths that are about to arrive for other nodes, and
 # names those of PATHS that are lacking. Roots that a killed run has left go after a day.
 request_stock() {
+	local stock
 	stock=$roots/waggle-site
 	# shellcheck disable=SC2086 # store paths
 	set_roots "$stock/$1" $2 || return

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Running and following commands on Linux.
 
 # read_clock: sets clock to whole seconds that never go back. A small number means that the boot is new.

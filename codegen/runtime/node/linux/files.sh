@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Files and users on Linux, with GNU's utilities.
 
 # modified_at FILE: prints that in seconds.
@@ -33,6 +33,7 @@ look_up_id() {
 
 # write_key PATH MODE DIGEST -f|-n: puts the input in place at once, owned by $uid and $gid.
 write_key() {
+	local draft
 	draft=$(mktemp -u "${1%/*}/.waggle.XXXXXXXXXXXX") || return
 	(umask 077 && set -C && { umask 022 && fill_draft "$2" "$3"; } 5>"$draft") && mv "$4" -T "$draft" "$1"
 	outcome=$?

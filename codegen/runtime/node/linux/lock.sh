@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The lock on Linux: the kernel's, on the file $lock. The session's shell holds it on descriptor 9.
 
 # seize_lock SECONDS: takes the lock within that time.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Running and following commands on macOS. linux/commands.sh describes the functions.
 
 read_clock() {
@@ -38,6 +38,7 @@ has_argument() {
 }
 
 exec_follower() {
+	local next_line is_alive whole_lines
 	next_line=$2 is_alive=yes
 	while [ -n "$is_alive" ]; do
 		sleep 0.2
@@ -48,6 +49,7 @@ exec_follower() {
 }
 
 await_process() {
+	local tenths
 	tenths=0
 	while kill -0 "$1" 2>/dev/null && { [ "$2" = 0 ] || [ "$tenths" -lt "${2}0" ]; }; do
 		sleep 0.1

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Files and users on macOS. linux/files.sh describes the functions.
 
 modified_at() {
@@ -10,6 +10,7 @@ stamp_of() {
 }
 
 ownership_of() {
+	local ownership
 	ownership=$(/usr/bin/stat -f '%u %g %p' "$1") && printf '%s %o\n' "${ownership% *}" "$((0${ownership##* } & 07777))"
 }
 
@@ -33,6 +34,7 @@ look_up_id() {
 # Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its
 # own, which is entered first and then checked.
 write_key() {
+	local drafts
 	if [ -d "$1" ] && [ ! -h "$1" ]; then
 		printf '%s is a folder\n' "$1" >&2
 		return 1

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The lock on macOS, where no utility can lock a descriptor. Its holder is the process that the
 # link $lock.NUMBER with the highest number names, for as long as that lives. Nobody removes
 # that link: the next holder makes the next one, which only one process can do.
@@ -10,6 +10,7 @@ name_process() {
 
 # find_ticket: sets ticket to the highest number.
 find_ticket() {
+	local ticket_link
 	ticket=0
 	for ticket_link in "$lock".[0-9]*; do
 		[ ! -h "$ticket_link" ] || [ "${ticket_link##*.}" -le "$ticket" ] || ticket=${ticket_link##*.}
@@ -18,12 +19,14 @@ find_ticket() {
 
 # is_lock_free: whether no process holds it but this session's. Sets ticket.
 is_lock_free() {
+	local ticket_holder
 	find_ticket
 	ticket_holder=$(readlink "$lock.$ticket") || return 0
 	[ "${ticket_holder%% *}" = "$$" ] || [ "$ticket_holder" != "$(name_process "${ticket_holder%% *}")" ]
 }
 
 await_free_lock() {
+	local pauses
 	pauses=0
 	until is_lock_free; do
 		[ "$pauses" -lt $(($1 * 5)) ] || return 1
@@ -34,6 +37,7 @@ await_free_lock() {
 
 # A slow process may make a link that has been made and removed since, so it looks again.
 seize_lock() {
+	local own_ticket
 	await_free_lock "$1" || return
 	own_ticket=$((ticket + 1))
 	ln -sn "$(name_process "$$")" "$lock.$own_ticket" 2>/dev/null || return

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What NixOS adds to the start of an activation, and to following it.
 
 # prepare_activation: notes what a repair needs, if the boot loader's installer is to run.
@@ -22,6 +22,7 @@ start_apart() {
 # find_awaited_key SYSTEM KEYS: prints the first key's unit that stays in its start for a
 # second after SYSTEM's activation script has run, and has made the key's owner.
 find_awaited_key() {
+	local starting key_units key_name was_starting
 	has_systemd || return
 	starting='' key_units=''
 	for key_name in $2; do key_units="$key_units $key_name-key.service"; done

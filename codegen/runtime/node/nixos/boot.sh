@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about a boot: asking for one, and judging its units.
 
 # request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
@@ -24,6 +24,7 @@ tell_boot_danger() {
 # request_units SECONDS SYSTEM MODE: waits that long for the boot to settle, and
 # ends the trial unless units fail that are not excused.
 request_units() {
+	local blamed suspects phase
 	set -f
 	is_on_trial || { clear_marks on-trial && return; }
 	find_excused "$2" "$3"
@@ -49,6 +50,7 @@ request_units() {
 # request_failing: names the units that are failing, and those of them that were not
 # before the node's last change.
 request_failing() {
+	local failing_before failing_unit
 	has_systemd || return 0
 	set -f
 	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
@@ -63,6 +65,7 @@ request_failing() {
 # crashes of a loop. So such a suspect has to stay up for five seconds.
 # shellcheck disable=SC2046,SC2086 # names of units
 await_calm() {
+	local began crashed harmless restarts calm_since now restarted suspect
 	IFS=. read -r began _ </proc/uptime
 	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
 	while IFS=. read -r now _ </proc/uptime; do
@@ -96,6 +99,7 @@ await_calm() {
 # since one that restarts at once is never seen in a failed state. It leaves out those
 # in harmless, to which it adds each that it sees waiting after a clean exit.
 find_restarted() {
+	local service signs property
 	restarted='' service='' signs=''
 	for property in $(systemctl show --property Id,NRestarts,SubState,ExecMainStatus '*.service' | sed 's/^$/end/') end; do
 		case $property in

@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Generations that a run has made and never installed. An installer takes in all generations,
 # so one of these whose kernel does not fit fails every later install.
 
 # find_failed_generations: sets failed_links to those in $run/before, and safe_link to the
 # generation that a repair is to return to.
 find_failed_generations() {
+	local known_links absent_marks holder_number known_link link_number last_installed failed_systems last_generation
 	failed_links=''
 	{ read -r safe_link && read -r known_links && read -r absent_marks; } <"$run/before" || return
 	case $absent_marks in *unfinished-boot*) return 0 ;; esac
@@ -36,6 +37,7 @@ is_failed_generation() {
 # installer. Sets failed_systems to those that were put into the profile since, and last_installed
 # and last_generation to the system and the highest number that the profile had before.
 read_failed_changes() {
+	local past_line
 	failed_systems='' last_installed='' last_generation=0
 	reset_past
 	while IFS= read -r past_line; do
@@ -56,6 +58,7 @@ read_failed_changes() {
 
 # take_past LINE: adds the fields of a line of the history to the past_ values.
 take_past() {
+	local usual_separators
 	usual_separators=$IFS IFS='	'
 	set -f
 	# shellcheck disable=SC2086 # parted at the tabs

@@ -1,10 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests that only read.
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
 # the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
 # "/", for none.
 request_look() {
+	local described booted point
 	request_state "$2"
 	tell_boot_danger || :
 	described=${1%/specialisation//}
@@ -57,6 +58,7 @@ request_describe() {
 
 # tell_boot_parts WHICH SYSTEM: what only a boot puts in place.
 tell_boot_parts() {
+	local part
 	for part in kernel initrd kernel-modules dtbs firmware; do
 		resolve "$2/$part"
 		# The path of a part inside the system would differ for every system.
@@ -70,6 +72,7 @@ tell_boot_parts() {
 
 # tell_live_parts WHICH SYSTEM: what a live switch cannot change.
 tell_live_parts() {
+	local device type options
 	tell_text "$1.init" "$2/init-interface-version"
 	tell_text "$1.inhibitors" "$2/switch-inhibitors"
 	[ -r "$2/etc/fstab" ] || return 0
@@ -80,6 +83,7 @@ tell_live_parts() {
 
 # tell_text NAME FILE: a file's lines, joined.
 tell_text() {
+	local text line
 	[ -r "$2" ] || return 0
 	text=''
 	while read -r line || [ -n "$line" ]; do text="${text:+$text }$line"; done <"$2"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The parts of the interface that are about boots and systemd's units. These kinds have neither.
 
 request_reboot() {

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Looking at a target that no boot bears on.
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be the word

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What a user's profile needs beyond its package.
 
 # tell_if_activated_elsewhere: in a shared home, the links also show what other machines have done.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # A profile's activate command. It is no part of the package, so $state/command.SYSTEM keeps
 # it for the way back, and to tell when the hive has another.
 
@@ -27,6 +27,7 @@ list_contents() {
 
 # prepare_activation: an earlier package that has no command on record gets the hive's.
 prepare_activation() {
+	local package
 	prepare_user || return
 	[ -z "$is_wrapped" ] || return 0
 	if [ "$asked_action" = dry-activate ]; then

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The activation, which runs on the node apart from any login. Its arguments are the fields of an activation.
 
 reset_activation
@@ -46,6 +46,7 @@ read_before() {
 
 # return_profile LINK: makes that generation the profile's again, and deletes those that this run has added.
 return_profile() {
+	local now added
 	(
 		read_before || return
 		now=$(readlink -f "$profile")

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Identity: whether a record was written on this machine. It may have come with a cloned image,
 # or lie in a home that several machines mount.
 
@@ -24,6 +24,7 @@ has_host_key() {
 # is_own_folder FOLDER: whether that folder of a user's is this machine's. Machines that share a
 # home often share an image too, so under another host name both the id and a key have to match.
 is_own_folder() {
+	local its_machine its_key its_hardware its_host its_field
 	its_machine='' its_key='' its_hardware='' its_host=''
 	if [ ! -r "$1/record" ]; then
 		# Keys that were only restored have a ledger and no record.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Links: which systems a node has in place.
 
 # resolve LINK: sets resolved to where LINK leads, or to nothing. For a folder that
@@ -15,6 +15,7 @@ resolve() {
 # name_wrapper LINK: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
 # inside it. Sets resolved to that wrapper, or else to the package.
 name_wrapper() {
+	local wrapper
 	[ -z "$is_wrapped" ] || for wrapper in "$state/activated" "$profile" "$profile"-*-link; do
 		# shellcheck disable=SC3013
 		[ ! "$wrapper/activate" -ef "$1/activate" ] || { resolve "$wrapper" && return; }

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The node's side. A session's shell is sent this program, and then one request
 # after another. All output goes to standard output, which keeps it in order. Many
 # sessions ask only for the links, so the other requests are a program of their own.
@@ -35,6 +35,7 @@ fact() {
 
 # fact_for_each NAME: prints a fact for each line of the input. read would take it byte by byte.
 fact_for_each() {
+	local fact_value
 	(
 		set -f
 		IFS=$newline
@@ -46,6 +47,7 @@ fact_for_each() {
 # serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
 # that holds the lock goes on listening meanwhile.
 serve() {
+	local request
 	request=request_$1
 	shift
 	# One keeps a descriptor in this shell, and the others read this shell's input.

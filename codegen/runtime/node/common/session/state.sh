@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Where a session keeps its state on the node.
 
 # choose_state [KEY]: sets the folders for the state and the roots, and the lock's file. With KEY
@@ -20,6 +20,7 @@ choose_state() {
 
 # find_user_folder: sets user_folder, to one in the home or else to one among the user's profiles.
 find_user_folder() {
+	local nearest_folder spare_folder
 	user_folder=$HOME/.local/state/waggle
 	nearest_folder=$user_folder
 	while [ ! -d "$nearest_folder/" ]; do nearest_folder=${nearest_folder%/*}; done
@@ -32,6 +33,7 @@ find_user_folder() {
 # find_record_folder: several machines may mount one home, so each has a folder there. It stays with
 # the machine when that gets another name or id. Earlier releases wrote straight into user_folder.
 find_record_folder() {
+	local machine_folder
 	read_identity
 	record_folder=$user_folder/machines/$host_name-$machine
 	lock=$record_folder/lock record_folder=$record_folder$subfolder
@@ -46,6 +48,7 @@ find_record_folder() {
 
 # is_home_shared: whether another machine has deployed this profile in the same home.
 is_home_shared() {
+	local machine_folder
 	[ -n "$user_folder" ] || return 1
 	for machine_folder in "$user_folder"/machines/* "$user_folder"; do
 		[ "$machine_folder$subfolder" = "$record_folder" ] || [ ! -e "$machine_folder$subfolder/record" ] || return 0

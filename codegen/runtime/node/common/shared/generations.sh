@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The links of a profile's generations.
 
 # generation_of LINK: prints its number.
@@ -9,6 +9,7 @@ generation_of() {
 
 # is_part_of SYSTEM LINK: whether LINK holds SYSTEM, a wrapper of it, or a system of which it is a specialisation.
 is_part_of() {
+	local held
 	(
 		set +f
 		for held in "$2" "$2"/specialisation/*; do

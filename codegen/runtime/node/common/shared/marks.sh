@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Marks: files that tell a later run what this one has left unfinished.
 #
 # Root's are under /nix/var, which outlasts a reboot and has room whenever a deploy is
@@ -6,6 +6,7 @@
 
 # set_marks [NAME TEXT]...: writes marks that must outlast a power cut.
 set_marks() {
+	local unwritten
 	need_folder "$state" || return
 	unwritten=$#
 	while [ "$unwritten" -gt 0 ]; do
@@ -19,6 +20,7 @@ set_marks() {
 
 # clear_marks NAME...: removes them.
 clear_marks() {
+	local mark_name
 	for mark_name; do
 		set -- "$@" "$state/$mark_name"
 		shift

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The wrapper of deploy-rs: a link for each file of a package, and a program that activates it.
 
 # find_base SYSTEM: sets base to the system inside a wrapper, or else to SYSTEM.

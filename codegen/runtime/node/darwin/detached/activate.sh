@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Activating a nix-darwin system, as darwin-rebuild does.
 
 # run_activation SYSTEM: before nix-darwin 25.05, a part of the activation runs as the user who became root.

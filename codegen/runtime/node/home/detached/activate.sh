@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Activating a home-manager generation, as home-manager switch does.
 
 # run_activation SYSTEM ACTION: to home-manager, DRY_RUN counts even when it is empty.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The links of a home-manager configuration.
 
 # settle_in: the profile is where home-manager itself looks for it.

@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What tells one Linux machine from another.
 
 # read_identity: sets machine, hardware, host_name and host_keys. Only root can read the hardware's
 # id. The keys that sshd is told to use come first, each after a space, and host_key is the first.
 read_identity() {
+	local sshd_file sshd_keyword sshd_value key_file
 	machine='' hardware='' host_name='' host_keys=''
 	read -r machine </etc/machine-id
 	read -r hardware </sys/class/dmi/id/product_uuid
@@ -22,6 +23,7 @@ read_identity() {
 
 # add_host_key FILE: a key that was brought to the machine may have no public half beside it.
 add_host_key() {
+	local public_key
 	public_key=''
 	if [ -r "$1.pub" ]; then
 		read -r _ public_key _ <"$1.pub"

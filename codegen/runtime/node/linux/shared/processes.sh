@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Processes on Linux.
 
 # find_own_id: sets own_id to that of this very process, where $$ would give the first shell's.
@@ -8,5 +8,6 @@ find_own_id() {
 
 # is_child PROCESS PARENT
 is_child() {
+	local parent
 	read -r _ _ _ parent _ 2>/dev/null <"/proc/$1/stat" && [ "$parent" = "$2" ]
 }

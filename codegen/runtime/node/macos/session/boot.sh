@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What a session needs of macOS.
 
 # A boot empties this folder. /run is there only once nix-darwin has made it.

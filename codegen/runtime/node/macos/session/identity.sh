@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What tells one Mac from another. linux/session/identity.sh describes the functions.
 
 # The hardware's id is enough, and a Mac's host name changes with its network.

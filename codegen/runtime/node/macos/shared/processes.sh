@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Processes on macOS.
 
 # find_own_id: sets own_id to that of this very process, where $$ would give the first shell's.

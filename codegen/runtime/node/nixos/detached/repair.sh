@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The repair after a boot loader's installer has failed. That of systemd-boot deletes entries
 # before it writes any, so the machine may have none by now. Installers count generations, so
 # the profile has to go back without a new one, and the failed one has to go.
@@ -13,6 +13,7 @@ read_boot_before() {
 
 # delete_failed_generations: deletes those of earlier runs, but not the profile's own. Fails if it deletes none.
 delete_failed_generations() {
+	local doomed
 	read_boot_before
 	set --
 	for doomed in $doomed_links; do
@@ -29,6 +30,7 @@ tell_deletions() {
 # repair_boot: sets the stage to "restored" if the profile is back and the earlier system boots next,
 # to "bootable" if only the profile could not be put back, and else to "unbootable".
 repair_boot() {
+	local install_trouble
 	echo "putting the profile and the boot loader back"
 	read_boot_before
 	# The generation may be the last root of a system that a rollback needs.
@@ -72,6 +74,7 @@ install_earlier() {
 
 # check_next_boot: sets boot_doubt unless the loader has a whole default entry for the earlier system.
 check_next_boot() {
+	local shown
 	if ! can_read_loader; then
 		boot_doubt="${install_trouble:-"the earlier system's installer has succeeded, but "}Waggle cannot read the entries of this boot loader"
 	elif ! shown=$(print_next_boot); then

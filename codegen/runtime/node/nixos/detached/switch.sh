@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Running switch-to-configuration, and reading what it says.
 
 # switch_to SYSTEM ACTION MODE: runs NixOS's program, with its output in $log, and repairs what
@@ -23,6 +23,7 @@ has_installer_failed() {
 # run_switch, with the same arguments: sets status, which is 0 if nothing failed but units that
 # are excused, and what read_log sets.
 run_switch() {
+	local ran_before earlier_lines
 	ran_before=$(readlink /run/current-system) earlier_lines=0
 	[ ! -s "$log" ] || earlier_lines=$(wc -l <"$log")
 	switch_action=$2 switch_mode=$3
@@ -43,6 +44,7 @@ run_switch() {
 # "refused" before any change and "installed" after the boot loader. The exit status
 # cannot tell these apart: a failed unit's 4 hides whatever else went wrong.
 read_log() {
+	local line
 	faults='' stage=''
 	sort_units
 	[ "$status" != 0 ] || return 0
@@ -66,6 +68,7 @@ read_log() {
 
 # is_about_failed_unit LINE: whether LINE only says that one of those did not start.
 is_about_failed_unit() {
+	local failed_unit
 	for failed_unit in $old_units $new_units; do
 		case "$1 " in "Failed to start $failed_unit"[:\ ]* | "Failed to restart $failed_unit"[:\ ]* | "Job for $failed_unit "*) return 0 ;; esac
 	done
@@ -86,6 +89,7 @@ tell_outcome() {
 
 # explain_status: prints the facts that say what the last switch's status means.
 explain_status() {
+	local meaning
 	meaning=${new_units:+units failed:$new_units}
 	[ -z "$faults" ] || meaning="${meaning:+$meaning; }$faults"
 	case $status in

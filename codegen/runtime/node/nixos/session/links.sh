@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The links of a NixOS node. Every session is sent this, as many ask for nothing else.
 
 settle_in() {
@@ -10,6 +10,7 @@ settle_in() {
 # that runs a specialisation counts as running the system which that belongs to, and specialisation
 # is then its name. $state/activated leads to the system of the last one that was activated.
 find_systems() {
+	local special
 	name_wrapper /run/current-system
 	running=$resolved specialisation=''
 	resolve "$profile"

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Whether the machine would come back from a reboot.
 
 # is_container: it has no kernel, so it is started from its profile and needs no boot entry.

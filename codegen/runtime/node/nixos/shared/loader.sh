@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Reading the boot loader's entries: those of systemd-boot, GRUB and extlinux. Nothing here
 # writes. An entry is known by its "init=SYSTEM/init", since the names differ between releases.
 
@@ -7,6 +7,7 @@ boot_folders="/boot /efi /boot/efi"
 # print_next_boot: prints the system of the default entry, if all that it loads is there.
 # GRUB's default is taken to be its first entry of NixOS.
 print_next_boot() {
+	local entry_system entry_files
 	(
 		find_loader
 		case $loader in
@@ -38,6 +39,7 @@ can_read_loader() {
 # find_loader: sets loader to its name, or to nothing for any other, and menu to where its entries
 # are. A machine keeps the files of the loaders that it once had, so the newest ones count.
 find_loader() {
+	local boot_path sign
 	set +f
 	loader='' menu=''
 	for boot_path in $boot_folders; do
@@ -56,6 +58,7 @@ find_loader() {
 
 # list_entries: prints the files of systemd-boot's entries, which may be on two partitions.
 list_entries() {
+	local boot_path
 	for boot_path in $boot_folders; do
 		for entry_file in "$boot_path"/loader/entries/*.conf; do
 			[ ! -f "$entry_file" ] || printf '%s\n' "$entry_file"
@@ -66,6 +69,7 @@ list_entries() {
 # choose_entry: sets menu to the file of the entry that systemd-boot would start. It obeys the
 # first setting that matches an entry, and of several entries it takes the highest version.
 choose_entry() {
+	local entry_list pattern entry_id
 	entry_list=$(list_entries)
 	for pattern in "$(print_efi_text LoaderEntryOneShot)" "$(print_efi_text LoaderEntryDefault)" \
 		"$(print_setting preferred)" "$(print_setting default)" 'nixos*'; do
@@ -93,6 +97,7 @@ print_efi_text() {
 
 # print_setting NAME: prints its value in loader.conf.
 print_setting() {
+	local boot_path keyword words
 	for boot_path in $boot_folders; do
 		[ -r "$boot_path/loader/loader.conf" ] || continue
 		while read -r keyword words; do
@@ -104,6 +109,7 @@ print_setting() {
 
 # read_entry FILE: sets entry_system and entry_files from its first entry that starts a NixOS.
 read_entry() {
+	local keyword words
 	entry_system='' entry_files=''
 	while read -r keyword words || [ -n "$keyword" ]; do
 		case $keyword in

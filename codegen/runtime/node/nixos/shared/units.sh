@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Units: which of systemd's failed units a change is to blame for.
 #
 # A unit is excused only if it was failing before the first try at the change, or a
@@ -15,6 +15,7 @@ has_systemd() {
 
 # list_failing: prints the units that have failed, or have crashed and wait to restart.
 list_failing() {
+	local active
 	systemctl list-units --state=failed,auto-restart,auto-restart-queued --plain --no-legend --full |
 		while read -r unit _ active _; do
 			[ "$active" != failed ] && [ "$(systemctl show --value --property ExecMainStatus -- "$unit")" = 0 ] || printf '%s\n' "$unit"
@@ -28,6 +29,7 @@ is_on_trial() {
 
 # open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
 open_trial() {
+	local origin units
 	has_systemd || return 0
 	need_folder "$state" || return
 	find_base "$1"
@@ -47,6 +49,7 @@ open_trial() {
 # find_excused SYSTEM MODE: sets excused to the units that were failing before the
 # trial. A node that goes back to SYSTEM also gets back those that failed there.
 find_excused() {
+	local origin left units
 	excused=' '
 	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
 	find_base "$1"

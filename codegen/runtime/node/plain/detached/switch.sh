@@ -1,9 +1,10 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Running an activation whose exit status tells all that can be known.
 
 # switch_to SYSTEM ACTION MODE: sets status. The way back may hold the actions "test", to activate a
 # system that the profile does not hold, and "boot", to set the profile alone.
 switch_to() {
+	local is_dry
 	is_dry=0 stage=''
 	[ "$2" != dry-activate ] || is_dry=1
 	if [ "$2" = boot ]; then

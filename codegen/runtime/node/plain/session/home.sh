@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The user whom the session runs as.
 
 # enter_home: sudo may have kept the caller's HOME, and a folder that this user cannot read.
@@ -22,6 +22,7 @@ find_current_home() {
 # A deploy may change the XDG_STATE_HOME of the next login, so every folder that has been in use
 # counts. If several have the link, the newest wins.
 find_user_state() {
+	local sought earlier_state
 	for sought; do
 		user_state=''
 		weigh_user_state "$login_state"

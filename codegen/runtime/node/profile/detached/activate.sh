@@ -1,8 +1,9 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Running a profile's activate command.
 
 # run_activation SYSTEM ACTION MODE: a bare home or NixOS system can be the way back from a wrapped one.
 run_activation() {
+	local command_file
 	command_file=$state/command.${1##*/}
 	if [ "$2" = dry-activate ]; then
 		sed 's/^/would run: /' "$run/command"

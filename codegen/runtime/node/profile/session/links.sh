@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The link of any other profile.
 
 settle_in() {
@@ -50,6 +50,7 @@ find_systems() {
 
 # find_current_generation: sets running to the profile's generation that the node runs, if there is one.
 find_current_generation() {
+	local held_system
 	running=''
 	for held_system in "$state/origin" "$profile"-*-link; do
 		is_current_system "$held_system" || continue
@@ -65,6 +66,7 @@ is_nixos() {
 
 # is_current_system SYSTEM: whether the node runs it, or one of its specialisations. It may be in a wrapper.
 is_current_system() {
+	local candidate
 	for candidate in "$1" "$1"/specialisation/*; do
 		# shellcheck disable=SC3013
 		[ ! "$candidate/activate" -ef /run/current-system/activate ] || return 0
