@@ -12,7 +12,10 @@ step_health() {
 	set_deadline "$node_health_timeout"
 	health_deadline=$deadline
 	while next_check; do
-		until [ "$left" -ge "$check_timeout" ] || check_timeout=$left; try_check; do
+		until
+			[ "$left" -ge "$check_timeout" ] || check_timeout=$left
+			try_check
+		do
 			[ "${seen_boot:-${judged%% *}}" = "${judged%% *}" ] || return 0
 			if time_left "$health_deadline" && [ "$left" -gt "$check_period" ]; then
 				sleep "$check_period"

@@ -108,7 +108,9 @@ tell_unreached() {
 # tell_unread: the facts of a node that took the login, but whose request has failed.
 tell_unread() {
 	# The system that makes this user may be deployed earlier in the same run.
-	! lacks_owner || { say "waggle unreachable the user $node_owner does not exist yet" >"$job.facts"; return; }
+	! lacks_owner || {
+		say "waggle unreachable the user $node_owner does not exist yet" >"$job.facts"; return
+	}
 	case $reply in
 	failed | refused) say "waggle broken $trouble${newline}waggle advice $advice" >"$job.facts" ;;
 	*) if has_gone_away; then tell_unreached; else say "waggle unreachable $trouble" >"$job.facts"; fi ;;

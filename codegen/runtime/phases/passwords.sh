@@ -48,7 +48,11 @@ fetch_password() {
 	# A shell takes no signal while it waits for a substitution, but does in read.
 	# shellcheck disable=SC2094
 	exec 5<>"$job.out" 6>"$job.out" 5<"$job.out"
-	print_secret sudoPasswordCommand "$@" 5<&- 6>&- | { IFS= read -r typed; cat >/dev/null; say "$typed" >&6; } >/dev/null 5<&- &
+	print_secret sudoPasswordCommand "$@" 5<&- 6>&- | {
+		IFS= read -r typed
+		cat >/dev/null
+		say "$typed" >&6
+	} >/dev/null 5<&- &
 	exec 6>&-
 	IFS= read -r typed <&5
 	exec 5<&-

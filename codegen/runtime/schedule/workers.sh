@@ -48,7 +48,10 @@ relay_note() {
 	case $1:$# in
 	progress:4) say "progress $node $2 $3 $4" >&3 ;;
 	batch:3)
-		[ "$logged_kib" -gt 262144 ] || { cat "$job.batch$2" >&6 2>/dev/null; logged_kib=$((logged_kib + $3)); }
+		[ "$logged_kib" -gt 262144 ] || {
+			cat "$job.batch$2" >&6 2>/dev/null
+			logged_kib=$((logged_kib + $3))
+		}
 		say "batch $node.batch$2" >&3
 		;;
 	esac

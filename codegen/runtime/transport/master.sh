@@ -15,7 +15,9 @@ print_config_under() {
 read_ssh_config() {
 	local option setting
 	if [ ! -e "$login.config" ]; then
-		print_ssh_config >"$job.config" 2>"$job.said" || { give_up_login "$(last_words)"; return; }
+		print_ssh_config >"$job.config" 2>"$job.said" || {
+			give_up_login "$(last_words)"; return
+		}
 		grep -E '^(hostname|port|proxyjump|connecttimeout|serveraliveinterval|stricthostkeychecking|hostkeyalias|userknownhostsfile|globalknownhostsfile|knownhostscommand) ' \
 			"$job.config" >"$job.relevant" && mv "$job.relevant" "$login.config"
 	fi

@@ -22,7 +22,10 @@ become_root_by_password() {
 
 offer_password() {
 	if is_password_refused; then
-		{ cat "$work/$node_number.refused"; say "(its password is not tried again)"; } >"$job.said"
+		{
+			cat "$work/$node_number.refused"
+			say "(its password is not tried again)"
+		} >"$job.said"
 		return 1
 	fi
 	send "$later_command"

@@ -72,7 +72,10 @@ alias_is_known() {
 # shellcheck disable=SC2086 # ssh lists the files as words
 has_authority() {
 	grep -qs '@cert-authority' $ssh_known_hosts $ssh_global_hosts </dev/null || return
-	{ look_up_host "$ssh_host" $ssh_known_hosts $ssh_global_hosts; look_up_host "[$ssh_host]:$ssh_port" $ssh_known_hosts $ssh_global_hosts; } |
+	{
+		look_up_host "$ssh_host" $ssh_known_hosts $ssh_global_hosts
+		look_up_host "[$ssh_host]:$ssh_port" $ssh_known_hosts $ssh_global_hosts
+	} |
 		grep -q '^@cert-authority'
 }
 

@@ -31,7 +31,10 @@ request_activate() {
 	if [ -z "$asked_room" ]; then
 		show_log
 	else
-		show_log | { dd bs=1 count="$asked_room" status=none; [ "$(($(wc -c)))" = 0 ] || fact cut yes; }
+		show_log | {
+			dd bs=1 count="$asked_room" status=none
+			[ "$(($(wc -c)))" = 0 ] || fact cut yes
+		}
 	fi
 	if [ -n "$asked_keys" ] && [ ! -s "$run/status" ] && read -r awaited_unit _ 2>/dev/null <"$run/awaits"; then
 		fact awaits "$awaited_unit"

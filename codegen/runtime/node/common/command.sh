@@ -4,7 +4,10 @@
 # request_run WORD...: runs the words as one shell command, as ssh would. Not every awk
 # could read past a NUL.
 request_run() {
-	return "$({ { /bin/sh -c "$*" 2>&1 5>&-; echo "$?" >&5; } | drop_nuls >&2; } 5>&1)"
+	return "$({ {
+		/bin/sh -c "$*" 2>&1 5>&-
+		echo "$?" >&5
+	} | drop_nuls >&2; } 5>&1)"
 }
 
 # request_try SECONDS WORDS: runs a health check, whose command is one line of quoted words.

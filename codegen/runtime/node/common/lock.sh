@@ -17,7 +17,9 @@ request_lock() {
 			return 1
 		fi
 	fi
-	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || { drop_lock; return 1; }
+	printf '%s %s\n%s\n' "$1" "$$" "$2" >"$lock" || {
+		drop_lock; return 1
+	}
 	trap 'kill -ALRM "$watchdog"' EXIT
 	beat "$silence"
 	note_lock_held

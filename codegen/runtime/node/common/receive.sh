@@ -66,7 +66,9 @@ with_archives() {
 	local query reader format was_read
 	query=$1 reader=$2 scratch=''
 	shift 2
-	[ -n "$query" ] || { "$reader" 2>/dev/null; return; }
+	[ -n "$query" ] || {
+		"$reader" 2>/dev/null; return
+	}
 	scratch=$(mktemp -d) || return
 	# shellcheck disable=SC2059 # a format is how a shell writes any byte
 	mkfifo "$scratch/archives" && {
