@@ -44,7 +44,9 @@ open_workspace() {
 	compressor='' at_terminal='' checksummer=sha256sum
 	# macOS has only this one.
 	command -v sha256sum >/dev/null 2>&1 || checksummer="shasum -a 256"
-	[ -z "$compress" ] || ! command -v zstd >/dev/null 2>&1 || compressor=zstd
+	if [ -n "$compress" ] && command -v zstd >/dev/null 2>&1; then
+		compressor=zstd
+	fi
 	if [ -t 0 ] || [ -t 2 ]; then at_terminal=yes; fi
 	short_pause=1 probe_pause=1
 	! sleep 0.001 2>/dev/null || short_pause=0.05 probe_pause=0.3

@@ -9,7 +9,9 @@ deploy() {
 	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps
-	[ -z "$report" ] || [ -n "$local_run" ] || retry_with --resume "$report"
+	if [ -n "$report" ] && [ -z "$local_run" ]; then
+		retry_with --resume "$report"
+	fi
 	begin_run
 	push_ahead
 	reach_aims

@@ -17,7 +17,9 @@ roll_back_by_history() {
 	secure_store
 	fetch_passwords
 	choose_way_back "$undo_choice" "$work/selected"
-	[ -s "$work/aims" ] || [ -s "$work/unread" ] || exit 0
+	if [ ! -s "$work/aims" ] && [ ! -s "$work/unread" ]; then
+		exit 0
+	fi
 	[ -s "$work/aims" ] || exit 1
 	retry_with "--${undoes% *}" "${undoes#* }"
 	reopen_run aims unread warnings

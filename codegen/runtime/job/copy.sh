@@ -41,8 +41,12 @@ offer_closure() {
 	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
 	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
 		list_bases
-		[ -z "$node_site" ] || [ -z "$node" ] || ! stock_site || nearby=$work/$node_site.stock
-		[ "$run_size" -eq 1 ] || ! mkdir -p "$work/slices" || sharing=yes
+		if [ -n "$node_site" ] && [ -n "$node" ] && stock_site; then
+			nearby=$work/$node_site.stock
+		fi
+		if [ "$run_size" -ne 1 ] && mkdir -p "$work/slices"; then
+			sharing=yes
+		fi
 	fi
 	send_described "$bases" "$nearby" "$sharing"
 }

@@ -73,7 +73,9 @@ try_check() {
 	connect || return
 	ask $((check_timeout + 10)) root try "$check_timeout" "$check_words" >/dev/null && return
 	explain_reply "$check_timeout" root
-	[ "$reply" != failed ] || [ -s "$job.said" ] || set_trouble "it exited $seen_end"
+	if [ "$reply" = failed ] && [ ! -s "$job.said" ]; then
+		set_trouble "it exited $seen_end"
+	fi
 	[ "$reply" != lost ] || disconnect
 	return 1
 }

@@ -63,6 +63,8 @@ run_hook_on_node() {
 	connect && insist 120 root links || return
 	eval "ask $(($1 + 10)) root check $1 env $variables /bin/sh -c 'exec \"\$@\"' hook $hook_command" && return
 	explain_reply "$1" root
-	[ "$reply" != failed ] || [ "$seen_end" = 124 ] || set_trouble "it exited $seen_end"
+	if [ "$reply" = failed ] && [ "$seen_end" != 124 ]; then
+		set_trouble "it exited $seen_end"
+	fi
 	return 1
 }

@@ -27,7 +27,9 @@ deploy_node() {
 		[ "$verdict" != undecided ] || fail "the build left no $node_system"
 	fi
 	[ -z "$warning" ] || warn "$warning"
-	[ "$verdict" = unchanged ] || [ -n "$run_raw" ] || say "$headline"
+	if [ "$verdict" != unchanged ] && [ -z "$run_raw" ]; then
+		say "$headline"
+	fi
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
 	! has_step copy || take_step copy
 	if moves_systems; then
@@ -115,7 +117,9 @@ step_exec() {
 	begin_step exec
 	note_touch
 	eval "ask \"\$forever\" root run $exec_command"
-	[ -z "$session" ] || [ -n "$has_lock" ] || drain_session "$forever"
+	if [ -n "$session" ] && [ -z "$has_lock" ]; then
+		drain_session "$forever"
+	fi
 	[ "$reply" != ok ] || return 0
 	[ "$reply" != lost ] || end_job unknown "the connection was lost"
 	[ "$reply" != failed ] || fail "the command exited $seen_end"

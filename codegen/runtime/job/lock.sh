@@ -26,7 +26,9 @@ lock_node() {
 	look_and_decide "$relocked"
 	held_links="$found_running $found_profile" relocked=''
 	case $steps in copy* | build) fail "$node_system has been removed from the node's store since it was brought there" ;; esac
-	[ "$verdict" = unchanged ] || [ "$headline" = "$announced" ] || say "$headline"
+	if [ "$verdict" != unchanged ] && [ "$headline" != "$announced" ]; then
+		say "$headline"
+	fi
 }
 
 # await_place: holds back a job that has started early, until --parallel allows its change.

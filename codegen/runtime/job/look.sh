@@ -61,7 +61,9 @@ tell_deployers_facts() {
 # name_target: sets looked_for to the system that a look is about.
 name_target() {
 	looked_for=$node_system
-	[ -z "$node_system" ] || [ -z "$aim_specialisation" ] || looked_for=$node_system/specialisation/$aim_specialisation
+	if [ -n "$node_system" ] && [ -n "$aim_specialisation" ]; then
+		looked_for=$node_system/specialisation/$aim_specialisation
+	fi
 	[ "$aim_boots" != installed ] || looked_for=installed
 }
 
@@ -95,7 +97,9 @@ survey_node() {
 	fi
 	[ "$verdict" != conflict ] || say "error: $node_label: $problem${remedy:+${newline}hint: $remedy}" >>"$work/conflicts"
 	[ "$verdict" != stale ] || say "$node_label: $problem" >>"$work/stale"
-	[ -z "$disturbs" ] || [ -z "$node_limits" ] || [ -z "$dry_run$confirm" ] || say "$node" >>"$work/limited"
+	if [ -n "$disturbs" ] && [ -n "$node_limits" ] && [ -n "$dry_run$confirm" ]; then
+		say "$node" >>"$work/limited"
+	fi
 	[ -z "$own_reboot" ] || say "$node" >"$work/self"
 }
 

@@ -65,7 +65,9 @@ describe_entry() {
 	fi
 	# Only a live activation changes which specialisation runs.
 	new_specialisation=$old_specialisation
-	! has_step activate || [ "$action" = boot ] || new_specialisation=$next_specialisation
+	if has_step activate && [ "$action" != boot ]; then
+		new_specialisation=$next_specialisation
+	fi
 	join_fields "goal=$aim_goal" "action=$action" "policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" \
 		"system=$1" "specialisation=$new_specialisation" "from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
 }

@@ -89,6 +89,8 @@ take_back() {
 	case $result_steps in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
-	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"
+	if [ -n "$rebooted" ] && [ -n "$all_keys_sent" ]; then
+		send_keys_as restore optional "$all_keys_sent"
+	fi
 	judge_units
 }

@@ -44,7 +44,9 @@ read_key() {
 prepare_key() {
 	local content
 	key_size=0 digest=''
-	[ -n "$source_command" ] || [ ! -f "$source_file" ] || ! has_key_file || key_size=$(($(wc -c <"$source_file")))
+	if [ -z "$source_command" ] && [ -f "$source_file" ] && has_key_file; then
+		key_size=$(($(wc -c <"$source_file")))
+	fi
 	if [ "$key_size" -gt 1048576 ] && [ "$key_size" -le "$largest_key" ]; then
 		name_payload "$1" "$source_file" "$key_size"
 	else

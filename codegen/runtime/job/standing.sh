@@ -89,7 +89,9 @@ look_at_member() {
 		standing=changing finding="is changing"
 	else
 		visit_member
-		[ "$standing" != well ] || ! is_among "$1" "$failed" || standing=unfinished finding="is not done"
+		if [ "$standing" = well ] && is_among "$1" "$failed"; then
+			standing=unfinished finding="is not done"
+		fi
 	fi
 	say "$standing $node_label $finding" >"$job.standing"
 }
@@ -131,7 +133,9 @@ assess_node() {
 		return 0
 	fi
 	# A profile that has never been installed has taken nothing out of service.
-	[ "$node_reader" = user ] || [ -n "$seen_running$seen_profile" ] || return 0
+	if [ "$node_reader" != user ] && [ -z "$seen_running$seen_profile" ]; then
+		return 0
+	fi
 	[ -n "$its_own" ] || { its_checks=$node_checks && offer_tools; }
 	! passes_checks "$its_checks" || return 0
 	finding="fails the health check \"$check_label\""

@@ -58,5 +58,7 @@ see_links() {
 		set_advice "see its boot loader's default entry, and whether the new system boots"
 		fail "it came back on $seen_running, not on $1"
 	fi
-	[ -z "$2" ] || [ "$seen_profile" = "$2" ] || fail "its profile is $seen_profile, not $2"
+	if [ -n "$2" ] && [ "$seen_profile" != "$2" ]; then
+		fail "its profile is $seen_profile, not $2"
+	fi
 }

@@ -54,6 +54,8 @@ expect_file() {
 	local severity
 	[ ! -e "$4" ] || return 0
 	severity=warning
-	[ "$1" != program ] || [ -n "$dry_run" ] || severity=error lacks_program=yes
+	if [ "$1" = program ] && [ -z "$dry_run" ]; then
+		severity=error lacks_program=yes
+	fi
 	say "$severity: $2: $3 names $4, which does not exist" >&2
 }

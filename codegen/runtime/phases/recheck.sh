@@ -8,7 +8,9 @@ recheck_nodes() {
 	[ -n "$begun_nodes" ] && [ -z "$breaking_off$local_run" ] || return 0
 	read_seconds
 	while read -r finished; do
-		! read -r finished_at <"$work/$finished.judged" || [ $((seconds - finished_at)) -lt 2 ] || say "$finished"
+		if read -r finished_at <"$work/$finished.judged" && [ $((seconds - finished_at)) -ge 2 ]; then
+			say "$finished"
+		fi
 	done 2>/dev/null <"$work/selected" >"$work/finished" || return 0
 	start_again
 	run_pool recheck "$work/finished"

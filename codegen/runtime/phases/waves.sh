@@ -7,7 +7,9 @@ reach_aims() {
 	note_under_way
 	wave=1 waved_count=0 reached_before=0 opening=$work/first
 	while :; do
-		[ "$run_waves" -eq 1 ] || [ -n "$stopping" ] || announce_wave
+		if [ "$run_waves" -ne 1 ] && [ -z "$stopping" ]; then
+			announce_wave
+		fi
 		reached_before=$reached_count
 		run_pool deploy "$opening"
 		[ "$wave" -lt "$run_waves" ] || return 0
@@ -83,6 +85,8 @@ pause_soak() {
 # show_waves: prints them, and what happens between them.
 show_waves() {
 	[ ! -e "$work/waves" ] || cat "$work/waves"
-	[ -z "$soak" ] || [ "$run_waves" -eq 1 ] || say "Each wave but the last must stay well for $soak."
+	if [ -n "$soak" ] && [ "$run_waves" -ne 1 ]; then
+		say "Each wave but the last must stay well for $soak."
+	fi
 	[ -z "$undo_on_failure" ] || say "A failure takes back every node that the run has changed."
 }

@@ -16,7 +16,9 @@ open_reports() {
 	fi
 	[ -z "$dry_run" ] || return 0
 	if [ -n "$report" ]; then
-		[ ! -e "$report" ] || [ -f "$report" ] || refuse "--report: $report is not a regular file"
+		if [ -e "$report" ] && [ ! -f "$report" ]; then
+			refuse "--report: $report is not a regular file"
+		fi
 		(: >"$report.$run_id") 2>/dev/null || refuse "--report: cannot write $report"
 		rm -f -- "$report.$run_id"
 	fi

@@ -32,7 +32,9 @@ make_entry() {
 	add_member rebootPending "$result_pending"
 	[ "$node_reader" = user ] || add_member profile "$node_profile"
 	add_list steps "$result_steps"
-	[ -z "$result_ended" ] || [ ! -s "$job.sent" ] || entry=$entry$(run_awk tally -- "$job.sent")
+	if [ -n "$result_ended" ] && [ -s "$job.sent" ]; then
+		entry=$entry$(run_awk tally -- "$job.sent")
+	fi
 	given=$node_earlier_systems
 	[ -z "$result_continued" ] || is_among "$node_system" "$given" || given="$given $node_system"
 	[ -z "$given" ] || add_list earlierSystems "$given"

@@ -162,7 +162,9 @@ end_node() {
 	leave_places "$1" || return 0
 	record_end
 	write_report
-	[ -n "$accepted" ] || [ "$result_status" = skipped ] || count_failure
+	if [ -z "$accepted" ] && [ "$result_status" != skipped ]; then
+		count_failure
+	fi
 	note_deployed
 	case $result_status in
 	done) release "$1" '' changed ;;

@@ -93,5 +93,7 @@ record_end() {
 	record_event end "\"node\":$node_json,\"result\":$entry"
 	with_result join_fields result
 	add_to_journal "$node$tab$node_json$tab$entry$tab$record_line"
-	[ -z "$joblog" ] || [ -z "$result_ended" ] || [ "$result_status" = skipped ] || log_job
+	if [ -n "$joblog" ] && [ -n "$result_ended" ] && [ "$result_status" != skipped ]; then
+		log_job
+	fi
 }

@@ -36,7 +36,9 @@ ignore_signals() {
 # on_signal STATUS: the first signal lets changes under way finish, and the
 # second leaves them to finish on their nodes.
 on_signal() {
-	[ "$direct" -gt "$heeded" ] || [ "$relayed" -gt "$heeded" ] || return 0
+	if [ "$direct" -le "$heeded" ] && [ "$relayed" -le "$heeded" ]; then
+		return 0
+	fi
 	heeded=$((heeded + 1))
 	[ -n "$run_pool$under_way" ] || leave_at_once "$1"
 	stopping="the run was interrupted" breaking_off="the run was interrupted"

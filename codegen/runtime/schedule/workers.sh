@@ -26,7 +26,9 @@ relay_lines() {
 	long_lines=0 is_last='' logged_kib=0
 	while [ -z "$is_last" ] && IFS= read -r logged; do
 		case $logged in *"last of $line_mark") is_last=yes logged=${logged%"last of $line_mark"} ;; esac
-		[ -z "$is_last" ] || [ -n "$logged" ] || break
+		if [ -n "$is_last" ] && [ -z "$logged" ]; then
+			break
+		fi
 		case $logged in "$line_mark "*) relay_note "${logged#* }" && continue ;; esac
 		[ -n "$run_raw" ] || { make_printable "$logged" && logged=$printable; }
 		say "$logged" >&6

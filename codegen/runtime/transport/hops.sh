@@ -76,7 +76,9 @@ share_connection() {
 	while read -r twin; do
 		if [ ! -e "$work/$twin.login" ] || [ -e "$work/$twin.trust" ]; then continue; fi
 		own_way=${own_way:-$(describe_login "$node_login")}
-		[ "$(describe_login "$twin")" != "$own_way" ] || ! (give_socket "$twin") || return 0
+		if [ "$(describe_login "$twin")" = "$own_way" ] && (give_socket "$twin"); then
+			return 0
+		fi
 	done <"$job.also"
 	return 1
 }

@@ -114,7 +114,9 @@ run_master() {
 		-o BatchMode=yes -o ControlMaster=yes -o ControlPersist=120 -o ClearAllForwardings=yes \
 		-o RemoteCommand=none -o LogLevel=INFO -o ConnectTimeout="$patience" "$@" ${login_port:+-p "$login_port"}
 	[ "$ssh_alive" != 0 ] || set -- "$@" -o ServerAliveInterval=5 -o ServerAliveCountMax=3
-	[ -z "$compress" ] || [ -z "$login_is_node" ] || set -- "$@" -o Compression=yes
+	if [ -n "$compress" ] && [ -n "$login_is_node" ]; then
+		set -- "$@" -o Compression=yes
+	fi
 	if [ -n "$login_via" ]; then
 		mark_jump_logs
 		# ssh hands this command to a shell, so the address goes by a variable.

@@ -57,6 +57,8 @@ exchange_with_payloads() {
 	stop_beats
 	converse "$1" exchange
 	judge_answer
-	[ "$reply" != ok ] || [ -z "$seen_wants" ] || follow_up "$1" print_payloads
+	if [ "$reply" = ok ] && [ -n "$seen_wants" ]; then
+		follow_up "$1" print_payloads
+	fi
 	case $has_lock:$reply in yes:ok | yes:failed) start_beats ;; esac
 }

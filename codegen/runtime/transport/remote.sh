@@ -114,7 +114,9 @@ explain_reply() {
 	failed) set_trouble "$(last_words)" ;;
 	refused)
 		set_trouble "the node's shell ran nothing: $(last_words)"
-		[ "$2" != root ] || [ -z "$escalation" ] || explain_escalation
+		if [ "$2" = root ] && [ -n "$escalation" ]; then
+			explain_escalation
+		fi
 		;;
 	esac
 	# An answer that cannot be kept looks like none.

@@ -10,7 +10,9 @@ reset_session() {
 	session='' session_is_new='' session_user='' sessions=0 has_lock=''
 	eval "quote_all $node_escalate"
 	escalation=$words
-	[ -z "$local_run" ] || [ -n "$local_sudo" ] || [ "${node_owner:-root}" != root ] || escalation=''
+	if [ -n "$local_run" ] && [ -z "$local_sudo" ] && [ "${node_owner:-root}" = root ]; then
+		escalation=''
+	fi
 	exec 7>&- 8<&-
 	reset_beats
 }
@@ -127,7 +129,9 @@ drain_session() {
 # as long as it lives, so a session that is late costs its connection.
 read_session_status() {
 	read_status
-	[ "$status" != late ] || [ -z "$node_login" ] || close_socket "$work/$node_login.ssh"
+	if [ "$status" = late ] && [ -n "$node_login" ]; then
+		close_socket "$work/$node_login.ssh"
+	fi
 }
 
 # finish_session: ends the session, if there is one, and waits until the node has seen

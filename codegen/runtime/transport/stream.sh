@@ -29,7 +29,9 @@ send_described() {
 	[ -n "$codec" ] || set -- '' "$2" ''
 	follow_up "$forever" pack_stream "$@" && return
 	# A stream that stopped here is the cause of what the node says, not its result.
-	! grep -v 'Broken pipe' "$job.packing" >"$job.fault" || [ "$reply" != failed ] || tee "$job.said" <"$job.fault"
+	if grep -v 'Broken pipe' "$job.packing" >"$job.fault" && [ "$reply" = failed ]; then
+		tee "$job.said" <"$job.fault"
+	fi
 	return 1
 }
 

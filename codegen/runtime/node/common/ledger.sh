@@ -25,7 +25,9 @@ add_to_ledger() {
 list_with() {
 	local listed stamp
 	[ ! -r "$ledger" ] || while IFS= read -r listed; do
-		[ "${listed#* }" = "$1" ] || [ ! -e "${listed#* }" ] || printf '%s\n' "$listed"
+		if [ "${listed#* }" != "$1" ] && [ -e "${listed#* }" ]; then
+			printf '%s\n' "$listed"
+		fi
 	done <"$ledger"
 	stamp=$(stamp_of "$1") && printf '%s %s\n' "$stamp" "$1"
 }

@@ -11,7 +11,9 @@ request_lock() {
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
 	if ! seize_lock 0; then
 		# After a silent link, the job's own earlier session may not have noticed yet.
-		! read -r held_by process <"$lock" || [ "$held_by" != "$1" ] || kill -KILL "$process"
+		if read -r held_by process <"$lock" && [ "$held_by" = "$1" ]; then
+			kill -KILL "$process"
+		fi
 		if ! seize_lock 2; then
 			fact holder "$(sed -n 2p "$lock")"
 			return 1

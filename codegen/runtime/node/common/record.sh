@@ -31,7 +31,9 @@ is_own_record() {
 # A change that was activated, and of which the links show nothing, has been taken back.
 is_in_date() {
 	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
-	[ -z "$was_activated" ] || [ "$running" = "$recorded_system" ] || [ "$installed" = "$recorded_system" ] || is_moving
+	if [ -n "$was_activated" ] && [ "$running" != "$recorded_system" ] && [ "$installed" != "$recorded_system" ]; then
+		is_moving
+	fi
 }
 
 # tell_record: the record's facts. Call request_links first. If something else has
@@ -151,7 +153,9 @@ forget_checks() {
 	[ -n "$1" ] || return 0
 	for found_file in "$state"/checks.*; do
 		system_name=${found_file#"$state"/checks.}
-		[ ! -e "$found_file" ] || [ -e "$1/$system_name" ] || rm -rf "$found_file" "$state/command.$system_name" "$roots/waggle-checks/$system_name"
+		if [ -e "$found_file" ] && [ ! -e "$1/$system_name" ]; then
+			rm -rf "$found_file" "$state/command.$system_name" "$roots/waggle-checks/$system_name"
+		fi
 	done
 }
 

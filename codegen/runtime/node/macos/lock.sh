@@ -13,7 +13,9 @@ find_ticket() {
 	local ticket_link
 	ticket=0
 	for ticket_link in "$lock".[0-9]*; do
-		[ ! -h "$ticket_link" ] || [ "${ticket_link##*.}" -le "$ticket" ] || ticket=${ticket_link##*.}
+		if [ -h "$ticket_link" ] && [ "${ticket_link##*.}" -gt "$ticket" ]; then
+			ticket=${ticket_link##*.}
+		fi
 	done
 }
 

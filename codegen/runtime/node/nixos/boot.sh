@@ -86,7 +86,9 @@ await_calm() {
 		case $phase in
 		running | degraded)
 			[ -n "$suspects" ] && [ $((now - calm_since)) -le 5 ] || return 0
-			[ -z "$new_units" ] || ! systemctl is-failed --quiet -- $new_units || return 1
+			if [ -n "$new_units" ] && systemctl is-failed --quiet -- $new_units; then
+				return 1
+			fi
 			;;
 		esac
 		[ $((now - began)) -lt "$1" ] || return 1

@@ -16,7 +16,9 @@ request_look() {
 		tell_staging
 	fi
 	# A node stays in its specialisation until its system changes, or it is told otherwise.
-	[ -z "$specialisation" ] || [ "$2" != "$running" ] || described=$2/specialisation/$specialisation
+	if [ -n "$specialisation" ] && [ "$2" = "$running" ]; then
+		described=$2/specialisation/$specialisation
+	fi
 	resolve /run/booted-system
 	booted=$resolved
 	name_wrapper /run/booted-system
@@ -36,7 +38,9 @@ request_look() {
 # tell_staging: whether the profile has been set since the running system was activated.
 # If it was the other way round, the node is running a test.
 tell_staging() {
-	[ "$running" = "$installed" ] || [ -z "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ] || fact staged yes
+	if [ "$running" != "$installed" ] && [ -n "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ]; then
+		fact staged yes
+	fi
 }
 
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It

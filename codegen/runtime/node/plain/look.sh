@@ -8,7 +8,9 @@ request_look() {
 	[ "$1" != installed ] || set -- "$installed"
 	tell_needs
 	if [ -n "$is_homeless" ] && [ ! -w "$per_user" ]; then fact homeless "$USER"; fi
-	[ -z "$1" ] || ! tell_presence "$1" || request_describe "$1"
+	if [ -n "$1" ] && tell_presence "$1"; then
+		request_describe "$1"
+	fi
 }
 
 # request_describe SYSTEM: nothing in it could call for a reboot.

@@ -5,7 +5,9 @@
 # is_same_machine MACHINE KEY HARDWARE HOST: whether those fields of a record are this machine's.
 # Call read_identity first. Some machines get a new id at each boot, so that alone proves nothing.
 is_same_machine() {
-	[ -z "$hardware" ] || [ "${3:-$hardware}" = "$hardware" ] || return 1
+	if [ -n "$hardware" ] && [ "${3:-$hardware}" != "$hardware" ]; then
+		return 1
+	fi
 	[ "$machine" != "$1" ] || return 0
 	if [ -n "$2" ]; then
 		has_host_key "$2"

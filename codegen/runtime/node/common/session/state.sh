@@ -51,7 +51,9 @@ is_home_shared() {
 	local machine_folder
 	[ -n "$user_folder" ] || return 1
 	for machine_folder in "$user_folder"/machines/* "$user_folder"; do
-		[ "$machine_folder$subfolder" = "$record_folder" ] || [ ! -e "$machine_folder$subfolder/record" ] || return 0
+		if [ "$machine_folder$subfolder" != "$record_folder" ] && [ -e "$machine_folder$subfolder/record" ]; then
+			return 0
+		fi
 	done
 	return 1
 }

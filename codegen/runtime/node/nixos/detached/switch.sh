@@ -29,7 +29,9 @@ run_switch() {
 	switch_action=$2 switch_mode=$3
 	find_excused "$1" "$3"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
-	[ "$3" = back ] || [ -z "$asked_installs_loader" ] || export NIXOS_INSTALL_BOOTLOADER=1
+	if [ "$3" != back ] && [ -n "$asked_installs_loader" ]; then
+		export NIXOS_INSTALL_BOOTLOADER=1
+	fi
 	if [ "$2" = switch ] && [ -e "$1/deploy-rs-activate" ]; then
 		run_wrapper "$1" 0
 	else
@@ -37,7 +39,9 @@ run_switch() {
 	fi </dev/null >>"$log" 2>&1
 	status=$?
 	read_log
-	[ "$status" != 4 ] || [ -n "$new_units$faults" ] || [ -z "$old_units" ] || status=0
+	if [ "$status" = 4 ] && [ -z "$new_units$faults" ] && [ -n "$old_units" ]; then
+		status=0
+	fi
 }
 
 # read_log: sets old_units, new_units, faults (what else failed) and stage, which is
