@@ -12,7 +12,7 @@ func TestAManifestOfVersion1StillReads(t *testing.T) {
 		other = "/nix/store/3m5q6k0w9zqhvz1p0a1b0c0f8cqk0dnk-nginx-1.28"
 	)
 	stored, err := os.ReadFile("testdata/v1.manifest")
-	if written := manifestOf([]string{added, old}, Base{"january", map[string]bool{hashOf(old): true}}); err != nil || string(written) != string(stored) {
+	if written := manifestOf([]string{added, old}, Base{name: "january", hashes: map[string]bool{hashOf(old): true}}); err != nil || string(written) != string(stored) {
 		t.Errorf("%v; got:\n%s", err, written)
 	}
 	base, err := ReadBase(t.Context(), "testdata/v1.manifest")
