@@ -3,10 +3,6 @@
 # With no node to ask, every file system of the older system counts as mounted.
 $2 == "running.fstab" { mounted[$3] = 1 }
 
-# Nor is there a history to read.
-function reset_entries() { }
-function add_entry(owner, line) { }
-
 END {
 	print "reboot", reboot_reasons()
 	print "obstacle", live_obstacles()

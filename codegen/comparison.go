@@ -29,6 +29,6 @@ func Comparison() (string, error) {
 	for _, file := range []string{"common/session/serve.sh", "common/session/links.sh", "common/shared/wrapper.sh", "common/contents.sh", "nixos/look.sh", "nixos/contents.sh"} {
 		r.WriteString(r.read("node/" + file))
 	}
-	r.WriteString(strings.TrimPrefix(comparisonShell, lintDirective+"\n"))
+	r.WriteString(strings.TrimPrefix(comparisonShell, sourceDirective))
 	return r.String(), errors.Join(r.err, Validate("the comparison", r.String()))
 }

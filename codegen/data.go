@@ -27,6 +27,9 @@ func hiveFunction(p plan.Plan) string {
 
 func hiveData(p plan.Plan) string {
 	var d data
+	// Most nodes have no part of their own, and their keys are their names with these endings.
+	d.WriteString("usual-names\n")
+	d.names(hive.Node{})
 	logins := p.LoginsByID()
 	for _, block := range []struct {
 		kind  string
@@ -34,7 +37,9 @@ func hiveData(p plan.Plan) string {
 	}{{"node", p.Nodes}, {"peer", p.Peers}} {
 		for _, name := range slices.Sorted(maps.Keys(block.nodes)) {
 			d.block(block.kind, name)
-			d.names(hive.Node{Name: name, Part: block.nodes[name].PartNamed(name)})
+			if part := block.nodes[name].PartNamed(name); part != (hive.Part{}) {
+				d.names(hive.Node{Name: name, Part: part})
+			}
 			d.login(logins[plan.LoginID(name)], name)
 			d.node(block.nodes[name])
 			delete(logins, plan.LoginID(name))
@@ -129,7 +134,7 @@ func (d *data) names(n hive.Node) {
 	for _, key := range n.SelectorKeys() {
 		switch {
 		case key.Reach == hive.EveryRule:
-			d.text("known-as", key.Text)
+			d.field("known-as", escape(key.Text))
 		case key.IsFallback:
 			d.field("known-else", escape(key.Spelling.String())+" "+escape(key.Text))
 		default:

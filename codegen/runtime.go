@@ -8,9 +8,12 @@ import (
 	"sync"
 )
 
-// lintDirective opens each runtime file. ShellCheck sees one file at a time, so the
-// test of the runtime's structure checks what the first two would. The third forbids "local".
-const lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154,SC3043"
+const (
+	// ShellCheck sees one file at a time, so the test of the runtime's structure checks what these two would.
+	lintDirective = "# shellcheck shell=sh disable=SC2034,SC2154"
+	// sourceDirective opens each runtime file, and also allows "local".
+	sourceDirective = lintDirective + ",SC3043\n"
+)
 
 // floors are the folders of the deployer's side. Each calls only those after it.
 var floors = []string{"commands", "phases", "aims", "report", "schedule", "job", "decide", "hive", "transport", "base"}
@@ -57,7 +60,7 @@ func (r *runtime) read(file string) string {
 		err = errors.Join(err, fmt.Errorf("the runtime has no %s", file))
 	}
 	r.err = errors.Join(r.err, err)
-	return strings.TrimPrefix(all[file], lintDirective+"\n")
+	return strings.TrimPrefix(all[file], sourceDirective)
 }
 
 func (r *runtime) readAll(pattern string) (text string) {

@@ -61,9 +61,11 @@ compiled_settings() {
 # line, \0ooo a byte, and \h the folder given by --hive-dir.
 hive() {
 	cat <<'END-OF-HIVE'
+usual-names
+  known-as
+  known-else [.]system$ .system
+
 node site-storage
-  known-as site-storage
-  known-else [.]system$ site-storage.system
   host 10.0.3.2
   user root
   via node zone-a-router
@@ -78,8 +80,6 @@ node site-storage
   health-timeout 120
 
 node zone-a-router
-  known-as zone-a-router
-  known-else [.]system$ zone-a-router.system
   host 192.0.2.1
   user root
   tag routers
@@ -91,8 +91,6 @@ node zone-a-router
   rollback-timeout 60
 
 node zone-a-server
-  known-as zone-a-server
-  known-else [.]system$ zone-a-server.system
   host 10.0.1.2
   user root
   via node zone-a-router
@@ -107,8 +105,6 @@ node zone-a-server
   health-timeout 120
 
 node zone-b-server
-  known-as zone-b-server
-  known-else [.]system$ zone-b-server.system
   host 10.0.2.2
   user root
   via node zone-a-router

@@ -35,7 +35,9 @@ BEGIN {
 /^ / {
 	field = $1
 	value = after(substr($0, 3), 1)
-	if (block == "group")
+	if (block == "usual-names")
+		add_usual_name(field, value)
+	else if (block == "group")
 		member_label[groups, ++members[groups]] = value
 	else if (block == "limit" && field == "most")
 		limit_most[limits] = value
@@ -43,7 +45,7 @@ BEGIN {
 		limit_member[limits, ++limit_members[limits]] = member_of[value]
 	else if (block == "relay")
 		relay_after[relays, ++relay_afters[relays]] = value
-	else if (!read_login_field(field, value) && !read_name_field(field, value))
+	else if (!read_login_field(field, value) && !read_name_field(vertex, field, value))
 		read_node_field(field, value)
 }
 
@@ -215,6 +217,7 @@ function list_checks(vertex,    at, lines) {
 
 # choose(): sets chosen, may_be_offline, ignores_limits and is_canary, from the run's flags.
 function choose(    vertex) {
+	give_usual_names()
 	if (ENVIRON["WAGGLE_OFFLINE"] != "")
 		choose_by("--allow-unreachable", work "/offline")
 	move_chosen(may_be_offline)

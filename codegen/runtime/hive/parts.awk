@@ -1,7 +1,7 @@
 # The parts of one node, and of one machine. Their names come derived, from hive/part.go.
 
-# read_name_field(field, value): keeps the value if it is one of a node's names, and says so.
-function read_name_field(field, value,    spelling) {
+# read_name_field(vertex, field, value): keeps the value if it is one of a node's names, and says so.
+function read_name_field(vertex, field, value,    spelling) {
 	if (field ~ /^known-(if|else)$/) {
 		spelling = substr(value, 1, index(value, " ") - 1)
 		value = after(value, 1)
@@ -19,6 +19,21 @@ function read_name_field(field, value,    spelling) {
 	} else
 		return 0
 	return 1
+}
+
+# add_usual_name(field, value): such a line has only the ending that follows a node's own name.
+function add_usual_name(field, value) {
+	usual_field[++usual_names] = field
+	usual_start[usual_names] = substr(value, 1, index(value, " "))
+	usual_ending[usual_names] = substr(value, index(value, " ") + 1)
+}
+
+# give_usual_names(): for the nodes that list none.
+function give_usual_names(    vertex, at) {
+	for (vertex = 1; vertex <= nodes; vertex++)
+		if (!(vertex in own_names))
+			for (at = 1; at <= usual_names; at++)
+				read_name_field(vertex, usual_field[at] "", usual_start[at] label[vertex] usual_ending[at])
 }
 
 # exact_name(vertex): a name that selects no other part of the same node.

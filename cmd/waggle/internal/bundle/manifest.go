@@ -81,16 +81,14 @@ func ReadBase(ctx context.Context, name string) (Base, error) {
 	return base, nil
 }
 
-// CheckApartFrom refuses to write an update over its base, or into it. The update is of no
-// use without the base, which may have no other copy.
+// CheckApartFrom refuses to write an update over its base. The update is of no use without the
+// base, which may have no other copy.
 func (b Base) CheckApartFrom(dir string) error {
-	// A bundle's files are named by filepath.Join, which takes ".." by the letter.
-	dir = filepath.Clean(dir)
-	if !files.Within(b.file, dir) && !files.Within(dir, filepath.Clean(b.name)) {
+	if !files.WouldReplace(filepath.Join(dir, bundleManifest), b.file) && !files.WouldReplace(filepath.Join(dir, bundleSums), b.file) {
 		return nil
 	}
 	return hive.Problem{
-		Message: fmt.Sprintf("-o %s overlaps --since %s, the bundle that this one would need", hive.Printable(dir), hive.Printable(b.name)),
+		Message: fmt.Sprintf("-o %s would replace --since %s, the bundle that this one would need", hive.Printable(dir), hive.Printable(b.name)),
 		Hint:    "write the update to a folder beside it",
 	}
 }

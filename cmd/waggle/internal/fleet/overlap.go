@@ -86,5 +86,5 @@ func (f *Fleet) push(p plan.Plan, names []string) {
 		rules[at] = graph.Literal(f.hive.Nodes[name].ExactName())
 	}
 	f.session.Console.Note("copying to " + console.Count(len(names), "node") + " while other systems build")
-	script.RunAside(f.session, p, append(slices.Clone(f.earlyPush.args), "--on="+strings.Join(rules, ",")))
+	script.RunInBackground(f.session, p, append(slices.Clone(f.earlyPush.args), "--on="+strings.Join(rules, ",")))
 }

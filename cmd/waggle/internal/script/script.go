@@ -60,9 +60,9 @@ func Run(s *session.Session, l Launch) error {
 	return RunShell(s, script, l)
 }
 
-// RunAside runs a plan during a phase that goes on. It has said what went wrong, and
+// RunInBackground runs a plan during a phase that goes on. It has said what went wrong, and
 // the caller must be able to do without its work. It tries no password, as only one run may.
-func RunAside(s *session.Session, p plan.Plan, args Arguments) {
+func RunInBackground(s *session.Session, p plan.Plan, args Arguments) {
 	for _, nodes := range []map[string]plan.Node{p.Nodes, p.Peers} {
 		for name, n := range nodes {
 			n.SudoPasswordCommand, n.AsksPassword = nil, false
