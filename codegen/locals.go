@@ -171,13 +171,24 @@ func textToRun(root syntax.Node) (pieces []string) {
 	return pieces
 }
 
-var variableInText = regexp.MustCompile(`\$[{(]*(\w+)|(\w+)=`)
+var (
+	variableInText = regexp.MustCompile(`\$[{(]*(\w+)|(\w+)=`)
+	startOfName    = regexp.MustCompile(`\w+_$`)
+)
 
-// namedInText gives one of the names that stands as a variable in such text.
+// namedInText gives one of the names that stands as a variable in such text, or that it may put together.
 func namedInText(root syntax.Node, names []string) string {
-	for _, match := range variableInText.FindAllStringSubmatch(strings.Join(textToRun(root), " "), -1) {
-		if name := match[1] + match[2]; slices.Contains(names, name) {
-			return name
+	for _, piece := range textToRun(root) {
+		start := startOfName.FindString(piece)
+		for _, name := range names {
+			if start != "" && strings.HasPrefix(name, start) {
+				return name
+			}
+		}
+		for _, match := range variableInText.FindAllStringSubmatch(piece, -1) {
+			if name := match[1] + match[2]; slices.Contains(names, name) {
+				return name
+			}
 		}
 	}
 	return ""

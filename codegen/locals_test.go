@@ -47,8 +47,8 @@ echo "$n $word"
 }
 
 func TestALocalCannotStandInText(t *testing.T) {
-	for _, command := range []string{`eval "echo \$n"`, `eval 'n=1'`, `trap 'echo "${n}"' EXIT`} {
-		if _, err := withoutLocals("source", "f() {\n\tlocal n\n\t"+command+"\n}\n"); err == nil || !strings.Contains(err.Error(), "n cannot be local") {
+	for _, command := range []string{`eval "echo \$a_n"`, `eval 'a_n=1'`, `eval "a_$1=1"`, `trap 'echo "${a_n}"' EXIT`} {
+		if _, err := withoutLocals("source", "f() {\n\tlocal a_n\n\t"+command+"\n}\n"); err == nil || !strings.Contains(err.Error(), "a_n cannot be local") {
 			t.Errorf("%s: got %v", command, err)
 		}
 	}

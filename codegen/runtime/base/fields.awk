@@ -5,13 +5,16 @@ function define_record(record, names,    at, list) {
 		is_field[record, field_name[record, at] = list[at]] = 1
 }
 
-# read_record(record, line, value): fills value[NAME] anew, with the fields that it knows. Of two words for one, the later counts.
+# read_record(record, line, value): fills value[NAME] anew, with the fields that it knows and that are
+# not empty. Of two words for one, the later counts.
 function read_record(record, line, value,    count, at, word, key) {
 	split("", value)
 	count = split(line, word, "\t")
 	for (at = 1; at <= count; at++) {
 		key = substr(word[at], 1, index(word[at], "=") - 1)
-		if ((record, key) in is_field)
+		if (word[at] == key "=")
+			delete value[key]
+		else if ((record, key) in is_field)
 			value[key] = substr(word[at], length(key) + 2) ""
 	}
 }

@@ -25,7 +25,8 @@ write_first_command() {
 		esac
 	fi
 	write_greeting login
-	first_command="$greeting; $next_command"
+	# ssh keeps no order between two streams, and sudo's reason has to come before its refusal.
+	first_command="exec 2>&1; $greeting; $next_command"
 }
 
 # await_shell SECONDS: waits for the new session's shell, and sets status. No request

@@ -26,7 +26,7 @@ has_host_key() {
 # is_own_folder FOLDER: whether that folder of a user's is this machine's. Machines that share a
 # home often share an image too, so under another host name both the id and a key have to match.
 is_own_folder() {
-	local its_machine its_key its_hardware its_host its_field
+	local its_machine its_key its_hardware its_host its_field its_entry
 	its_machine='' its_key='' its_hardware='' its_host=''
 	if [ ! -r "$1/record" ]; then
 		# Keys that were only restored have a ledger and no record.
@@ -34,7 +34,12 @@ is_own_folder() {
 		return
 	fi
 	while read -r its_field its_entry; do
-		case $its_field in machine | key | hardware | host) eval "its_$its_field=\$its_entry" ;; esac
+		case $its_field in
+		machine) its_machine=$its_entry ;;
+		key) its_key=$its_entry ;;
+		hardware) its_hardware=$its_entry ;;
+		host) its_host=$its_entry ;;
+		esac
 	done <"$1/record"
 	if [ "${its_host:-$host_name}" = "$host_name" ]; then
 		is_same_machine "$its_machine" "$its_key" "$its_hardware" "$its_host"

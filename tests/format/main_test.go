@@ -1,0 +1,9 @@
+package format
+
+import (
+	"testing"
+
+	"waggle/tests/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
