@@ -31,6 +31,9 @@ func withoutLocals(file, source string) (string, error) {
 		}
 	}
 	for function, owners := range ownersOfLocals(functions) {
+		if len(owners) == 0 {
+			continue
+		}
 		for _, use := range variablesIn(function.Body) {
 			if owner, isLocal := owners[use.Value]; isLocal {
 				edits = append(edits, edit{use.End().Offset(), use.End().Offset(), "__" + owner})

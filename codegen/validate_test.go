@@ -32,3 +32,12 @@ func TestEveryShellFileIsInTheScript(t *testing.T) {
 		}
 	}
 }
+
+// The deployer tells a node how many bytes its program has, and some shells count characters.
+func TestTheNodesProgramsAreASCII(t *testing.T) {
+	for _, file := range runtimeSources(t, ".sh") {
+		if strings.HasPrefix(file, "node/") && strings.ContainsFunc(runtimeSource(t, file), func(r rune) bool { return r > 127 }) {
+			t.Errorf("%s is not", file)
+		}
+	}
+}

@@ -5,7 +5,7 @@
 # load_node VERTEX: sets node, job (the stem of its files) and the node_ values.
 load_node() {
 	node=$1 job=$work/$1
-	node_name='' node_label='' node_json='' node_login='' node_waits='' node_kind=''
+	node_name='' node_label='' node_json='' node_login='' node_waits='' node_kind='' node_aim=''
 	node_system='' node_failure=''
 	node_escalate='' node_reboot_timeout='' node_activation_timeout=''
 	node_keys='' node_checks='' node_hooks='' node_tools='' node_limits=''

@@ -1,21 +1,23 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Choosing a node's steps from its aim and its facts. The awk programs here do that, and touch no node.
 
-# decide: sets the decision's values from $job.facts and $job.aim. The line stays in decision_line.
+# decide: sets the decision's values from $job.facts and the node's aim. The line stays in decision_line.
 decide() {
-	set -- "$job.aim"
-	[ ! -e "$job.expected" ] || set -- "$job.expected" "$@"
+	set --
+	[ ! -e "$job.expected" ] || set -- "$job.expected"
 	decision_line=$(weigh_facts decision "$@")
 	read_record decision "$decision_line"
 	[ -n "$verdict" ]
 }
 
-# weigh_facts PROGRAM [ARGUMENT...]: runs an awk program that draws its conclusions from $job.facts.
+# weigh_facts PROGRAM [ARGUMENT...]: runs an awk program that draws its conclusions from $job.facts,
+# those arguments and the aim.
 weigh_facts() {
 	local conclusion
 	conclusion=$1
 	shift
-	run_awk text fields records goals "$node_family-reasons" contents packages history facts keys upkeep systems objections compare "$conclusion" -- "$job.facts" "$@"
+	say "$node_aim" >"$job.aim" || return
+	run_awk text fields records goals "$node_family-reasons" contents packages history facts keys upkeep systems objections compare "$conclusion" -- "$job.facts" "$@" "$job.aim"
 }
 
 # has_step STEP: whether decide has chosen that step.

@@ -62,7 +62,6 @@ function write_nodes(    vertex, number, also, login) {
 			save(work "/" number ".also", also[vertex] "")
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
-		save(work "/" number ".aim", aim_line[vertex] (chain[vertex] > 1 ? "\tawaited=yes" : "") "\n")
 		if (vertex in is_planned)
 			save(work "/" number ".expected", "decision" expected[vertex] "\n")
 		if (vertex in needs_keys)
@@ -97,6 +96,7 @@ function write_node(vertex, number,    kind) {
 		assign("node_escalate", escalate[vertex] "") assign("node_tools", node_tools[vertex] "") assign("node_other_keys", other_keys[vertex] "") \
 		assign("node_limits", limits_of[vertex] "") assign("node_may_be_offline", vertex in is_optional ? "yes" : may_be_offline[vertex] "") \
 		(limits_of[vertex] == "" ? "" : assign("node_rule", quote(literal(exact_name(vertex)))) assign("node_ignores_limits", ignores_limits[vertex] "")) \
+		assign("node_aim", aim_line[vertex] (chain[vertex] > 1 ? "\tawaited=yes" : "")) \
 		assign("node_target", describe_target(vertex)) assign("node_own_names", "\n" own_names[vertex]) assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]] "")) : ""))
 	use_route(own_login[vertex] "")

@@ -2,7 +2,7 @@
 # The hive: selecting and ordering its nodes.
 
 # select_nodes ordered|unordered|reversed WAVES CANARIES REPORT PROGRAM...: has those awk programs, a producer of aims,
-# start from the aim in $record_line. They leave a file for each selected node, aim, login and key, and fill in the run.
+# start from the aim in $record_line. They leave a file for each selected node, login and key, and fill in the run.
 select_nodes() {
 	local order is_reversed hive_path run_line
 	order=layers is_reversed=''

@@ -19,7 +19,7 @@ inspect_node() {
 		tell_unread
 	fi
 	leave_node
-	weigh_facts findings "$2" "$job.aim" >"$job.found"
+	weigh_facts findings "$2" >"$job.found"
 }
 
 # gather REQUEST [ARGUMENT...]: adds its facts to the node's.

@@ -70,7 +70,7 @@ begin_job() {
 	stamp_time
 	reset_result
 	set_result "started=$stamp"
-	load_record aim "$job.aim"
+	read_record aim "$node_aim"
 	reset_trouble
 	allow_for_login
 	reset_session

@@ -55,21 +55,21 @@ judge_answer() {
 	note_answered
 }
 
-# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the
-# session lacks of the program. It is one compound command, so that a part of it
-# does nothing.
+# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the session lacks of
+# the program. Each piece is one compound command, so that a part of it does nothing.
 write_request() {
 	quote_all "$@"
-	request="serve$words"
+	request="{ serve$words; }"
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		recall requests "$node_kind"
-		request=$recalled$newline$request informed_session=$sessions
+		# bash reads its commands byte by byte, but never ahead. So it can have this piece read at once.
+		request="[ -z \"\${BASH_VERSION-}\" ] || eval \"\$(take_bytes $((${#recalled} + 1)))\"$newline$recalled$newline$request"
+		informed_session=$sessions
 	fi
 	if [ -n "$session_is_new" ]; then
 		recall session "$node_kind"
-		request="$recalled${newline}begin_session $line_mark$node_target$newline$request"
+		request="{ $recalled${newline}begin_session $line_mark$node_target; }$newline$request"
 	fi
-	request="{ $request; }"
 }
 
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
@@ -77,7 +77,7 @@ load_node_programs() {
 	local used_kind
 	while read -r used_kind; do
 		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
-		remember requests "$used_kind" "$(text_for "$used_kind" requests)${newline}take_programs$words"
+		remember requests "$used_kind" "{ $(text_for "$used_kind" requests)${newline}take_programs$words; }"
 		remember session "$used_kind" "$(text_for "$used_kind" session)"
 	done <"$work/kinds"
 }

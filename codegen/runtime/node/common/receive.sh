@@ -13,7 +13,7 @@ request_receive() {
 receive_paths() {
 	local lacking path expected codec
 	[ -z "$1" ] || fetch_absent "$3"
-	lacking=$(list_invalid "$3") || return
+	lacking=$(list_lacking "$3") || return
 	[ -n "$lacking" ] || return 0
 	# The greeting takes two words, and each path that is added one more.
 	expected=16 codec=''
@@ -30,6 +30,23 @@ receive_paths() {
 	# What is left of the stream must not be read as commands.
 	fact end 1
 	exit
+}
+
+# list_lacking PATHS: as list_invalid, for the pinned paths. If as many are on the disk as Nix has just
+# called valid, it need not be started again.
+list_lacking() {
+	local wanted_path on_disk
+	on_disk=0
+	for wanted_path in $1; do
+		if [ -e "$wanted_path" ] || [ -h "$wanted_path" ]; then on_disk=$((on_disk + 1)); fi
+	done
+	if [ "$on_disk" != "$valid_pins" ]; then
+		list_invalid "$1"
+		return
+	fi
+	for wanted_path in $1; do
+		if [ ! -e "$wanted_path" ] && [ ! -h "$wanted_path" ]; then printf '%s\n' "$wanted_path"; fi
+	done
 }
 
 # list_invalid PATHS: prints those that the store lacks.

@@ -41,10 +41,10 @@ set_roots() {
 
 # with_pins PATHS COMMAND...: runs the command while the paths have temporary roots. Those need
 # no rights, and hold for paths that arrive later. They last as long as the Nix process that has
-# made them, which waits for more commands on descriptor 8.
+# made them, which waits for more commands on descriptor 8. Sets valid_pins to how many were valid.
 with_pins() {
 	local pinned pipes
-	pinned=$1
+	pinned=$1 valid_pins=''
 	shift
 	if ! pipes=$(mktemp -d 2>/dev/null) || ! mkfifo "$pipes/query" "$pipes/answer"; then
 		# A node with no room in /tmp can still be deployed to.
@@ -56,8 +56,9 @@ with_pins() {
 		rm -rf "$pipes"
 		# shellcheck disable=SC2086 # store paths
 		(print_pin_query $pinned) >&8 2>/dev/null
-		# The greeting takes two words. The answer begins once the roots are made.
-		take_bytes 24 <&3 >/dev/null
+		# The greeting takes two words. The answer begins once the roots are made, with a count.
+		valid_pins=$(od -An -v -N20 -tu4 <&3)
+		valid_pins=${valid_pins##* }
 		"$@"
 	} 8>"$pipes/query" 3<"$pipes/answer"
 }

@@ -6,11 +6,6 @@ read_clock() {
 	IFS=. read -r clock _ </proc/uptime
 }
 
-# take_bytes COUNT: prints so many bytes of the input, and reads no further.
-take_bytes() {
-	head -c "$1"
-}
-
 # drop_nuls: passes the input on as it comes, without them.
 drop_nuls() {
 	stdbuf -o0 tr -d '\000'

@@ -5,12 +5,6 @@ read_clock() {
 	clock=$(date +%s)
 }
 
-# BSD's head reads ahead. dd does not, but a pipe may give it short blocks.
-take_bytes() {
-	[ "$1" -lt 65536 ] || dd bs=65536 count=$(($1 / 65536)) iflag=fullblock status=none || return
-	[ $(($1 % 65536)) -eq 0 ] || dd bs=$(($1 % 65536)) count=1 iflag=fullblock status=none
-}
-
 drop_nuls() {
 	LC_ALL=C /usr/bin/tr -u -d '\000'
 }
