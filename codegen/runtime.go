@@ -49,6 +49,9 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	return r.String(), errors.Join(r.err, Validate("the runtime", r.String()))
 })
 
+// Prepare assembles the runtime ahead of its use, as while Nix evaluates. Script reports any error.
+func Prepare() { _, _ = sharedRuntime() }
+
 type runtime struct {
 	strings.Builder
 	err error

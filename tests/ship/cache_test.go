@@ -52,6 +52,19 @@ func TestShipToANodeBelowMinFree(t *testing.T) {
 	f.AssertDeployed(web)
 }
 
+func TestShipPastACacheThatDoesNotAnswer(t *testing.T) {
+	f := fixture.New(t)
+	web := f.Node("web", "")
+	runShortOfRoom(web)
+	web.Sh(`printf '%s\n' "$@" >>/etc/nix/nix.conf`, "substituters = http://127.0.0.1:1?priority=1 file:///cache", "download-attempts = 1")
+	f.SetSystem(lab.System{Packages: []string{"cached", "sent"}})
+	f.Deployer.Build("web")
+	fillCache(f.Deployer, "*-cached", web)
+
+	f.Apply(0, "-v").Says("-cached' from 'file:///cache'")
+	f.AssertDeployed(web)
+}
+
 func TestShipThroughASiteBelowMinFree(t *testing.T) {
 	f := fixture.New(t)
 	router := f.Add(lab.Spec{Name: "router"}, "")

@@ -25,7 +25,8 @@ judge_refusal() {
 
 # mark_jump_logs: before a login through a jump host, sets jump_lines to the length of that one's log.
 mark_jump_logs() {
-	jump_lines=$(grep -c '' "$work/$login_via.master-log" 2>/dev/null)
+	jump_lines=0
+	[ ! -s "$work/$login_via.master-log" ] || jump_lines=$(grep -c '' "$work/$login_via.master-log")
 	[ ! -e "$job.forwarding" ] || rm -f "$job.forwarding"
 }
 
@@ -33,7 +34,7 @@ mark_jump_logs() {
 # is told why. Its log names no address, so the reasons are those of all that have failed meanwhile.
 hear_jump_host() {
 	if grep -qs 'refused by peer' "$job.forwarding"; then
-		tr -d '\r' <"$work/$login_via.master-log" | sed -n "$((${jump_lines:-0} + 1)),\$s/^channel [0-9]*: open failed: //p" | sort -u
+		tr -d '\r' <"$work/$login_via.master-log" | sed -n "$((jump_lines + 1)),\$s/^channel [0-9]*: open failed: //p" | sort -u
 	fi >"$job.reasons"
 	refusal="$ssh_host port $ssh_port took no connection$(awk '{ printf "%s%s", (NR > 1 ? ", or " : ": "), $0 }' "$job.reasons")"
 }

@@ -7,6 +7,7 @@ import (
 
 	"waggle/cmd/waggle/internal/problems"
 	"waggle/cmd/waggle/internal/session"
+	"waggle/codegen"
 	"waggle/graph"
 	"waggle/hive"
 )
@@ -17,6 +18,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	go codegen.Prepare()
 	f, err := open(s, r)
 	if err != nil {
 		return nil, err

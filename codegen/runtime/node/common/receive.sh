@@ -7,12 +7,11 @@
 request_receive() {
 	[ -z "$4" ] || request_hold "$4" || return
 	# A root on the system protects none of its parts until the last has arrived.
-	with_pins "$3" receive_paths "$@"
+	with_pins "$3" "$1" receive_paths "$@"
 }
 
 receive_paths() {
 	local lacking path expected codec
-	[ -z "$1" ] || fetch_absent "$3"
 	lacking=$(list_lacking "$3") || return
 	[ -n "$lacking" ] || return 0
 	# The greeting takes two words, and each path that is added one more.
@@ -52,14 +51,6 @@ list_lacking() {
 # list_invalid PATHS: prints those that the store lacks.
 list_invalid() {
 	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
-}
-
-# fetch_absent PATHS: takes what the node's caches have of those that are not in the store.
-# Realising a derivation would build it.
-fetch_absent() {
-	for path in $1; do
-		case $path in *.drv) ;; *) [ -e "$path" ] || printf '%s\n' "$path" ;; esac
-	done | xargs -r nix-store --realise --ignore-unknown --keep-going --no-gc-warning --max-jobs 0 --option builders '' --option print-missing false >/dev/null
 }
 
 # take_stream STORE: adds the stream's paths to the store, and prints the size of Nix's answers.

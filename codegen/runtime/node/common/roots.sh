@@ -22,7 +22,7 @@ announce_root() {
 	if [ ! -d "$2" ] || ! nix-store --check-validity "$2" 2>/dev/null; then
 		: >"$state/empty" && announced=$(nix-store --add "$state/empty") || return
 	fi
-	with_pins "$announced" nix-store --realise "$announced" --add-root "$1" --indirect >/dev/null
+	with_pins "$announced" '' nix-store --realise "$announced" --add-root "$1" --indirect >/dev/null
 }
 
 # set_roots FOLDER PATH...: makes those the only paths that are rooted there.
@@ -39,35 +39,40 @@ set_roots() {
 	done
 }
 
-# with_pins PATHS COMMAND...: runs the command while the paths have temporary roots. Those need
-# no rights, and hold for paths that arrive later. They last as long as the Nix process that has
-# made them, which waits for more commands on descriptor 8. Sets valid_pins to how many were valid.
+# with_pins PATHS SUBSTITUTE COMMAND...: runs the command while the paths have temporary roots. Those
+# need no rights, and hold for paths that arrive later. They last as long as the Nix process that has
+# made them, which waits for more commands on descriptor 8. If SUBSTITUTE is set, that process first
+# takes what the node's caches have. Sets valid_pins to how many of the paths are valid then.
 with_pins() {
-	local pinned pipes
-	pinned=$1 valid_pins=''
-	shift
+	local pinned substitutes pipes
+	pinned=$1 substitutes=${2:+1} valid_pins=''
+	shift 2
 	if ! pipes=$(mktemp -d 2>/dev/null) || ! mkfifo "$pipes/query" "$pipes/answer"; then
 		# A node with no room in /tmp can still be deployed to.
 		"$@"
 		return
 	fi
-	nix-store --serve --write <"$pipes/query" >"$pipes/answer" 2>/dev/null &
+	# Without fallback, a cache that does not answer would end the process, and its roots.
+	nix-store --serve --write --option fallback true --option keep-going true <"$pipes/query" >"$pipes/answer" &
 	{
 		rm -rf "$pipes"
 		# shellcheck disable=SC2086 # store paths
-		(print_pin_query $pinned) >&8 2>/dev/null
+		(print_pin_query "${substitutes:-0}" $pinned) >&8 2>/dev/null
 		# The greeting takes two words. The answer begins once the roots are made, with a count.
 		valid_pins=$(od -An -v -N20 -tu4 <&3)
 		valid_pins=${valid_pins##* }
+		# Nix would complain if the rest found no reader.
+		cat <&3 >/dev/null 8>&- &
 		"$@"
 	} 8>"$pipes/query" 3<"$pipes/answer"
 }
 
-# print_pin_query PATH...: greets "nix-store --serve", and asks it to lock the paths and to name
-# the valid ones, with no substitutes. transport/wire.awk describes the protocol.
+# print_pin_query 0|1 PATH...: greets "nix-store --serve", and asks it to lock the paths, to substitute
+# or not, and to name the valid ones. transport/wire.awk describes the protocol.
 print_pin_query() {
 	local query_word pin padding
-	for query_word in 957128171 517 1 1 0 $#; do print_word "$query_word"; done
+	for query_word in 957128171 517 1 1 "$1" $(($# - 1)); do print_word "$query_word"; done
+	shift
 	for pin; do
 		print_word "${#pin}"
 		padding=''

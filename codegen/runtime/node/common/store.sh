@@ -37,7 +37,7 @@ request_unstock() {
 # request_build DERIVATION SUBSTITUTE: builds the system here.
 request_build() {
 	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
-	with_pins "$1" nix-store --realise --no-gc-warning "$@" >/dev/null
+	with_pins "$1" '' nix-store --realise --no-gc-warning "$@" >/dev/null
 }
 
 # request_closures SYSTEM PATHS: the running closure and the new one, and which of
