@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -30,24 +31,45 @@ var sharedRuntime = sync.OnceValues(func() (string, error) {
 	r.WriteString("\n# ---- The programs that run on the nodes\n")
 	r.nodeSide()
 
-	r.WriteString("\n# ---- The awk programs, and the table of kinds\n")
-	var unpack []string
-	pack := func(name, text string) {
-		r.program(name, text)
-		unpack = append(unpack, fmt.Sprintf(`%s >"$1/%s"`, printerOf(name), name))
-	}
-	for _, file := range r.glob("*/*.awk") {
-		pack(path.Base(file), r.read(file))
-	}
-	for _, file := range r.glob("node/*/*.awk") {
-		pack(path.Base(path.Dir(file))+"-"+path.Base(file), r.read(file))
-	}
-	pack("kinds.txt", r.read(kindsTable))
-	r.WriteString("\n# unpack_programs FOLDER: writes those there.\nunpack_programs() {\n\t")
-	r.WriteString(strings.Join(unpack, " &&\n\t\t") + "\n}\n")
+	r.awkSide()
 
 	return r.String(), errors.Join(r.err, Validate("the runtime", r.String()))
 })
+
+// earlyPrograms are run before there is a workspace, so each has a function that prints it.
+var earlyPrograms = []string{"base/text.awk", "base/environment.awk", "base/suggest.awk"}
+
+// unpacker has one process write all the other files, as a process for each would delay every run.
+const unpacker = `
+# unpack_programs FOLDER: writes the awk programs there, and the table of kinds.
+unpack_programs() {
+	text_of_text_awk >"$1/text.awk" || return
+	awk -v folder="$1" '
+		$1 $2 == "#----" { if (file != "" && close(file)) exit 1; file = folder "/" $3; next }
+		{ print >file }
+		END { exit close(file) != 0 }' <<'END-OF-PROGRAMS'
+%sEND-OF-PROGRAMS
+}
+`
+
+// awkSide adds the awk programs. In the workspace, a kind's are named after their folder too.
+func (r *runtime) awkSide() {
+	r.WriteString("\n# ---- The awk programs, and the table of kinds\n")
+	var files strings.Builder
+	add := func(name, file string) { files.WriteString("# ---- " + name + "\n" + r.read(file)) }
+	for _, file := range r.glob("*/*.awk") {
+		if slices.Contains(earlyPrograms, file) {
+			r.program(path.Base(file), r.read(file))
+		} else {
+			add(path.Base(file), file)
+		}
+	}
+	for _, file := range r.glob("node/*/*.awk") {
+		add(path.Base(path.Dir(file))+"-"+path.Base(file), file)
+	}
+	add("kinds.txt", kindsTable)
+	fmt.Fprintf(r, unpacker, &files)
+}
 
 // Prepare assembles the runtime ahead of its use, as while Nix evaluates. Script reports any error.
 func Prepare() { _, _ = sharedRuntime() }
