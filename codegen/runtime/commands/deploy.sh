@@ -5,7 +5,11 @@
 deploy() {
 	need_nix
 	aim_by_hive ordered copies=yes keys=replace checks=hive may_revert=yes "$@"
-	[ -n "$undo_on_failure" ] || forget_hive
+	if [ -n "$undo_on_failure" ]; then
+		set_run "note=A failure takes back every node that the run has changed."
+	else
+		forget_hive
+	fi
 	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps

@@ -88,5 +88,5 @@ show_waves() {
 	if [ -n "$soak" ] && [ "$run_waves" -ne 1 ]; then
 		say "Each wave but the last must stay well for $soak."
 	fi
-	[ -z "$undo_on_failure" ] || say "A failure takes back every node that the run has changed."
+	[ -z "$run_note" ] || say "$run_note"
 }
