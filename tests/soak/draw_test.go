@@ -136,6 +136,7 @@ func draw(seed int) history {
 	}
 	h.addUpkeep(seed)
 	h.addLayout(seed)
+	h.addInstallerFaults(seed)
 	return h
 }
 

@@ -37,6 +37,11 @@ func (f *fleet) victim(part string) victim { return victim{f.hosts[part], part} 
 var (
 	dropped = &faultKind{name: "dropped connections", weight: 4, spreads: true, strike: dropConnections}
 	crashed = &faultKind{name: "crash and boot", weight: 5, spreads: true, strike: crash}
+	// After exit 2, NixOS runs the new system all the same.
+	failedActivation = &faultKind{
+		name: "failed activation", weight: 20, only: []point{activationStart},
+		strike: activates(lab.Activation{Exit: 2}), proof: shows(lab.Event{Kind: lab.ActivationEnded, Exit: 2}),
+	}
 )
 
 var faultKinds = []*faultKind{
@@ -47,7 +52,7 @@ var faultKinds = []*faultKind{
 	{name: "power cut", weight: 1, spreads: true, silent: true, passes: true, strike: cutPower},
 	{name: "full disk", weight: 2, passes: true, strike: fillDisk},
 	{name: "sickness", weight: 5, strike: sicken},
-	{name: "failed activation", weight: 20, only: []point{activationStart}, strike: failActivation, proof: shows(lab.Event{Kind: lab.ActivationEnded, Exit: 2})},
+	failedActivation,
 	{name: "failed before hook", weight: 5, only: []point{inBefore}, strike: failBefore, proof: shows(lab.Event{Text: noteRefused + " before"})},
 	{name: "failed after hook", weight: 12, only: []point{inAfter}, strike: failAfter, proof: shows(lab.Event{Text: noteRefused + " after"})},
 	{name: "deployer's full disk", weight: 2, passes: true, strike: fillWorkspace},
@@ -134,11 +139,14 @@ func sicken(_ *fleet, h victim, _ *command) bool {
 	return true
 }
 
-// failActivation gives exit 2, after which NixOS runs the new system all the same.
-func failActivation(f *fleet, h victim, _ *command) bool {
-	h.OnActivate(lab.Activation{Exit: 2, Once: true})
-	f.repairs = append(f.repairs, func() { h.OnActivate(lab.Activation{}) })
-	return h.Running() != ""
+// activates gives a strike that makes the host's next activation go like that.
+func activates(how lab.Activation) func(*fleet, victim, *command) bool {
+	how.Once = true
+	return func(f *fleet, h victim, _ *command) bool {
+		h.OnActivate(how)
+		f.repairs = append(f.repairs, func() { h.OnActivate(lab.Activation{}) })
+		return h.Running() != ""
+	}
 }
 
 func failBefore(f *fleet, _ victim, _ *command) bool {

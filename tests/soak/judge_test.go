@@ -22,6 +22,7 @@ const (
 	oneOwner         rule = "rule 7, a machine belongs to one node"
 	wayBack          rule = "rule 8, the way back is exact"
 	wholeMachine     rule = "rule 10, a machine goes down as a whole"
+	staysBootable    rule = "rule 11, a machine stays bootable"
 	exitCode         rule = "the exit code"
 	convergence      rule = "convergence"
 )
@@ -151,6 +152,7 @@ func (t *trial) begin(r *run) {
 func (t *trial) end(r *run) {
 	t.live = slices.DeleteFunc(t.live, func(other *run) bool { return other == r })
 	t.judgeClaims(r)
+	t.judgeLoaders(r)
 	for _, name := range t.parts() {
 		if t.holder[name] == r {
 			delete(t.holder, name)
