@@ -55,24 +55,24 @@ var recordedRecord = record{"recorded", "recorded_", []field{
 // pastRecord is stored on a node, as a line of its history. decide/history.awk describes those.
 // Its names never change.
 var pastRecord = record{"past", "past_", []field{
-	{"run", inAwk},
+	{"run", inShell},
 
 	// A line "change" has these.
 	{"time", inAwk}, // by the deployer's clock
 	{"by", inAwk},
 	{"revision", inAwk},
 	{"message", inAwk},
-	{"goal", inAwk},
+	{"goal", inShell},
 	{"undoes", inAwk}, // "run ID", "to ID" or "report"
 	{"action", inShell},
 	{"policy", inAwk}, // the reboot flag
 	{"steps", inShell},
 	{"keys", inAwk}, // "yes" if it changes any, or "command" for a profile's activate command
 	{"system", inShell},
-	{"specialisation", inAwk},
+	{"specialisation", inShell},
 	{"from", inShell},
 	{"from_profile", inShell},
-	{"from_specialisation", inAwk},
+	{"from_specialisation", inShell},
 	{"generation", inShell}, // the profile's highest before the change
 
 	// A line "result" has these.

@@ -109,6 +109,7 @@ var resultRecord = record{"result", "result_", []field{
 	{"pending", inShell},   // why the node needs a reboot
 	{"owes", inShell},      // its after hooks are owed
 	{"recorded", inShell},  // its change has begun
+	{"moves", inShell},     // that change gives the node another system
 	{"continued", inShell}, // that change took up an earlier run's
 	{"blocker", inShell},   // the vertex whose failure held it back
 }}
@@ -122,6 +123,8 @@ var runRecord = record{"run", "run_", []field{
 	{"size", inShell},    // how many nodes it has
 	{"waves", inShell},   // and how many waves
 	{"halt", inShell},    // when failures stop it: never, first, N or N%
+	{"spares", inShell},  // who does not hold back the nodes that wait for it: an "offline" node that may be, or "all"; the order may then give way
+	{"retries", inShell}, // "all" if a retry has to take the finished nodes too
 	{"raw", inShell},     // the nodes' output is its result, and is passed on as it is
 	{"pool", inShell},    // the pool whose jobs are running, if any
 	{"crowded", inShell}, // the job that starts has no place under --parallel yet

@@ -45,10 +45,14 @@ func planOf(nodes string, limited []string) plan.Plan {
 func TestTheScheduler(t *testing.T) {
 	type acts = map[string]string
 	const fails = "outcome=failed"
+	// The node b has the vertex 2.
+	const heldBy2 = `consult turn; say "holders $node 2" >&3; grep -qx -- -b trace || outcome=deferred`
 	for name, c := range map[string]struct {
 		nodes, flags string
 		limited      []string
-		acts         acts
+		// spares is that field of the run, which only a way back sets.
+		spares string
+		acts   acts
 		// trace lists events in the order in which they must come, and ends the nodes that are not done.
 		trace, ends string
 		exit        int
@@ -78,10 +82,35 @@ func TestTheScheduler(t *testing.T) {
 			nodes: "a b", limited: []string{"a", "b"}, trace: "+a -a +b -b +a -a",
 			acts: acts{"a": "consult turn; grep -qx -- -b trace || outcome=deferred"},
 		},
-		"deferred for good": {nodes: "a b:a", limited: []string{"a"}, acts: acts{"a": "consult turn; outcome=deferred"}, ends: "a skipped, b skipped", exit: 1},
+		"an offline node is spared": {
+			nodes: "a b:a c d:c", spares: "offline", flags: "--allow-unreachable a", acts: acts{"a": "outcome=unreachable", "c": fails},
+			trace: "-a +b", ends: "a unreachable, c failed, d skipped", exit: 1,
+		},
+		"all are spared": {nodes: "a b:a", spares: "all", acts: acts{"a": fails}, trace: "-a +b", ends: "a failed", exit: 1},
+		"a holder goes ahead": {
+			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "offline", acts: acts{"a": heldBy2}, trace: "+a -a +b -b +a -a +c",
+		},
+		"and its own waiters keep their order": {
+			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "offline", flags: "--eager", acts: acts{"a": heldBy2}, trace: "+a -a +b -b +a -a +c",
+		},
+		"a holder that fails ahead": {
+			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "offline", acts: acts{"a": heldBy2, "b": fails}, ends: "b failed, c skipped", exit: 1,
+		},
+		"a held node that fails after it": {
+			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "offline", acts: acts{"a": fails + ";" + heldBy2}, ends: "a failed, c skipped", exit: 1,
+		},
+		"a holder that repairs nothing": {
+			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "all", acts: acts{"a": heldBy2 + "; outcome=deferred"}, trace: "-b +a +c", ends: "a skipped", exit: 1,
+		},
+		"no holder goes ahead in a deploy": {nodes: "a b:a", limited: []string{"a", "b"}, acts: acts{"a": heldBy2}, ends: "a skipped, b skipped", exit: 1},
+		"an offline canary":                {nodes: "a b:a c", flags: "--canary b --allow-unreachable b", acts: acts{"b": "outcome=unreachable"}, ends: "b unreachable, c skipped", exit: 1},
+		"a canary behind an offline node":  {nodes: "a b c:a,b d", flags: "--canary c --allow-unreachable b", acts: acts{"b": "outcome=unreachable"}, ends: "b unreachable, c skipped, d skipped", exit: 1},
+		"one of two canaries is offline":   {nodes: "a b c", flags: "--canary a,b --allow-unreachable b", acts: acts{"b": "outcome=unreachable"}, trace: "-a +c", ends: "b unreachable"},
+		"deferred for good":                {nodes: "a b:a", limited: []string{"a"}, acts: acts{"a": "consult turn; outcome=deferred"}, ends: "a skipped, b skipped", exit: 1},
 	} {
 		underEachShell(t, name, func(t *testing.T, shell string) {
-			run := runAltered(t, shell, planOf(c.nodes, c.limited), actOut, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
+			sparing := "push_ahead() { set_run spares=" + c.spares + "; }\n"
+			run := runAltered(t, shell, planOf(c.nodes, c.limited), actOut+sparing, c.acts, append(strings.Fields(c.flags), "--report", "report")...)
 			var report struct {
 				Nodes map[string]struct{ Status string }
 			}

@@ -88,14 +88,16 @@ func TestTheChoiceOfARollback(t *testing.T) {
 		"staged, and then switched to": {x: "1 /a>/b boot; 2 /a>/b", y: "1 /a>/a", want: "/a switch x"},
 		"to a system that has failed":  {x: "1 /a>/b failed; 2 /b>/c", y: "1 /a>/a", want: "/b switch x x: the system that it goes back to has failed in run 11111111"},
 		"a run by name":                {x: "1 /a>/b; 2 /b>/b keys", y: "away", flags: "--run 1111", want: "/a switch x"},
-		"a node that may be away":      {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y", want: "/a switch x"},
+		"a node that may be away":      {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y --run 1111", want: "/a switch x"},
+		"a rollback that has failed":   {x: "1 /a>/b; 2 /b>/a run:1 boot failed", y: "1 /a>/a", want: "/a boot x"},
 
-		"one that may not":  {x: "1 /a>/b", y: "away", refusal: "y cannot be looked at, so the newest run is not known"},
-		"only keys":         {x: "1 /a>/b; 2 /b>/b keys", y: "1 /a>/b", refusal: "changed only keys"},
-		"an unknown run":    {x: "1 /a>/b", y: "1 /a>/b", flags: "--to 2222", refusal: "has the run 2222 in its history"},
-		"a short history":   {x: "1 /a>/b", y: "cut; 3 /c>/d", flags: "--to 1111", refusal: "y: its history does not reach back"},
-		"an edited history": {x: "1 /a$(x)>/b", y: "1 /a>/b", refusal: "x: its history is damaged"},
-		"not an id":         {x: "1 /a>/b", y: "1 /a>/b", flags: "--to yesterday", refusal: "is not the id of a run"},
+		"one that may not":         {x: "1 /a>/b", y: "away", refusal: "y cannot be looked at, so the newest run is not known"},
+		"a run that may be hidden": {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y", refusal: "offline: y\nhint: no node was changed; if this is the run that you mean, add --run 1111111111111111"},
+		"only keys":                {x: "1 /a>/b; 2 /b>/b keys", y: "1 /a>/b", refusal: "changed only keys"},
+		"an unknown run":           {x: "1 /a>/b", y: "1 /a>/b", flags: "--to 2222", refusal: "has the run 2222 in its history"},
+		"a short history":          {x: "1 /a>/b", y: "cut; 3 /c>/d", flags: "--to 1111", refusal: "y: its history does not reach back"},
+		"an edited history":        {x: "1 /a$(x)>/b", y: "1 /a>/b", refusal: "x: its history is damaged"},
+		"not an id":                {x: "1 /a>/b", y: "1 /a>/b", flags: "--to yesterday", refusal: "is not the id of a run"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -133,3 +133,15 @@ func TestNodesOfOneMachineTakeTurns(t *testing.T) {
 	fixture.AssertEqual(t, "activations at once", f.Events().MostAtOnce(), 1)
 	f.Apply(1, "--on", "two").Says("this machine is the node one of the hive")
 }
+
+func TestProfilesWithLikeNamesHaveSeparateGenerations(t *testing.T) {
+	f := newFleet(t)
+	f.Host(lab.Spec{Name: "box", Kind: lab.PlainLinux})
+	for _, version := range []string{"1", "2"} {
+		other := strings.Replace(appProfile(version, `activate = "true";`), "profiles.app", "profiles.app-2", 1)
+		write(f, "colmena.box = "+withoutSystem(appProfile("1", `activate = "true";`)+other)+";")
+		f.Apply(0)
+	}
+	history := f.Deployer.Waggle("history", "box.app", "--json").Expect(0).Stdout
+	fixture.AssertEqual(t, "the changes of app in "+history, strings.Count(history, `"action"`), 1)
+}

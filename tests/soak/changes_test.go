@@ -127,6 +127,9 @@ func (t *trial) awaited(r *run, name string) []string {
 		// Such a run has gone both ways, and only its rollback's claims are known.
 		case r.tookBack:
 			return true
+		// A member that is out of service may go back first, as its limit would hold the others back.
+		case r.undo && t.fellows(name) != nil && r.saw[name].wasOut:
+			return true
 		case r.undo:
 			return !slices.Contains(t.dependencies(other), name) || !t.mustGoBack(r, other) || t.isExcused(r, other)
 		default:

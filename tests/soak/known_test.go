@@ -1,9 +1,6 @@
 package soak
 
-import (
-	"regexp"
-	"slices"
-)
+import "regexp"
 
 // A knownFault marks the draws that Waggle is known to fail. Such a history is played and judged
 // like any other, but this finding ends it without failing the test. Remove the mark with the fault.
@@ -24,26 +21,6 @@ var knownFaults = []knownFault{
 		what:    "a rollback by a report leaves the specialisation that ran before",
 		finding: `back without its specialisation`,
 		drawn:   func(a *actor) bool { return a.last.verb == rollback },
-	},
-	{
-		what:    "an offline optional node keeps the nodes that it depends on from going back",
-		finding: `a rollback, exited 0 and left|exited 0, though \S+ is "skipped"`,
-		drawn: func(a *actor) bool {
-			isOffline := func(part string) bool { return a.isOptional(part) && a.last.claims[part].Status == "unreachable" }
-			return a.last.undo && slices.ContainsFunc(a.parts(), isOffline)
-		},
-	},
-	{
-		what:    "a rollback undoes the run before the newest, if the newest changed only an offline optional node",
-		finding: `which the newest run had not changed|took \S+ back to`,
-		drawn: func(a *actor) bool {
-			return a.optional && slices.ContainsFunc(a.commands, func(c *command) bool { return c.verb == undoNewest && c.couldNotRead(laptop) })
-		},
-	},
-	{
-		what:    "the next wave begins although the only canary is offline and its jump host is unchanged",
-		finding: `before any canary was tried`,
-		drawn:   func(a *actor) bool { return a.optional },
 	},
 	{
 		what:    "a profile that is out of service fills the limit for the systems that it waits for, so nothing repairs it",

@@ -55,7 +55,11 @@ func TestAWeek(t *testing.T) {
 	sick := ask(t, other, 3, "status", "--exit-code", "--no-keys", "--on", "@web")["web-1"]
 	fixture.AssertEqual(t, "web-1", sick.Verdict+" "+sick.LastDeploy.Commit+" "+strings.Join(sick.FailingChecks, ""), "current "+wednesday+" serves")
 	f.ClearEvents()
-	other.Waggle("rollback", "-m", "it serves errors").Expect(0)
+	asking := other.Start(lab.Cmd{Args: []string{f.WagglePath(), "rollback", "-m", "it serves errors"}, Terminal: true, Env: []string{"TERM=xterm"}})
+	asking.AwaitOutput("Go on with this run?")
+	f.AssertNone(lab.Event{Kind: lab.ActivationStarted})
+	asking.Type("y\n")
+	fixture.AssertContains(t, asking.Wait().Expect(0).Output(), "only nodes that are offline: laptop")
 	assertVersions(t, "1", router, first, second)
 	f.AssertNone(router.Did(lab.ActivationStarted))
 	f.AssertOrder(fixture.Noted("web-1 drained"), first.Did(lab.ActivationStarted), fixture.Noted("web-1 back"))

@@ -3,6 +3,7 @@
 #   undoes    "run ID" or "to ID"
 #   aims      an aim for each node that goes back
 #   unread    the nodes that did not answer, and had to
+#   unseen    why the run that was chosen may not be the newest
 
 BEGIN {
 	work = ENVIRON["WAGGLE_WORK"]
@@ -32,6 +33,7 @@ END {
 	save(work "/undoes", way " " run "\n")
 	save(work "/aims", aims)
 	save(work "/unread", unread)
+	save(work "/unseen", unseen == "" ? "" : "a newer run may have changed only nodes that are offline: " unseen "\n")
 	save(work "/warnings", warnings)
 }
 
@@ -118,7 +120,9 @@ function choose_newest(    k, vertex, at, last, is_followed, is_last, id, rank, 
 			run = id
 		}
 	for (k = 1; k <= nodes; k++)
-		if (node[k] in problem && !(node[k] in excused))
+		if (node[k] in problem && node[k] in excused)
+			unseen = join(unseen, ", ", label[node[k]] "")
+		else if (node[k] in problem)
 			stop(label[node[k]] " cannot be looked at, so the newest run is not known: " problem[node[k]],
 				(run == "" ? "" : "of the other nodes' runs, the newest is " name_run(run) "; ") "name a run with --run, or leave the node out with --on")
 	if (run == "")
@@ -208,7 +212,7 @@ function aim_at(vertex, first, running, profile, known, specialisation,    at, h
 }
 
 function add_aim(vertex, old, known, action, may_reboot, specialisation,    at, aim) {
-	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at)); )
+	for (at = entries[vertex]; at > 0 && !(past[vertex, at, "system"] == old && gives_system(vertex, at) && past[vertex, at, "undoes"] != way " " run); )
 		at--
 	if (at && past[vertex, at, "result"] ~ /^(failed|rolled-back)$/ && old != now[vertex, "running"])
 		warn(vertex, "the system that it goes back to has failed in " describe_run(vertex, at) "; --to RUN goes further back")

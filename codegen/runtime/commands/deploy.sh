@@ -23,8 +23,8 @@ deploy() {
 	if [ -n "$undo_on_failure" ] && has_failed_midway; then
 		end_run_with Summary '' '' ''
 		take_run_back
-	elif [ -z "$undo_on_failure$local_run" ] && [ "$failures" -gt 0 ] && [ -n "$begun_nodes" ]; then
-		end_run "fix the cause and retry, or undo this run with the command rollback"
+	elif [ -z "$undo_on_failure$local_run" ] && [ "$failures" -gt 0 ]; then
+		end_run "fix the cause and retry, or undo this run with the command rollback --run $run_id"
 	else
 		end_run
 	fi

@@ -8,7 +8,7 @@
 aim_back() {
 	"$@" copies=yes returns=yes keys=wiped checks=lenient replaces_unknown=yes
 	forget_hive
-	set_run 'marks="rollback":true,'
+	set_run 'marks="rollback":true,' spares=offline
 }
 
 roll_back_by_history() {
@@ -21,6 +21,7 @@ roll_back_by_history() {
 		exit 0
 	fi
 	[ -s "$work/aims" ] || exit 1
+	[ ! -s "$work/unseen" ] || ask_about_unseen
 	retry_with "--${undoes% *}" "${undoes#* }"
 	reopen_run aims unread warnings
 	aim_back aim_by_list "asked_reboot=$reboot" "force=$force"
@@ -28,6 +29,20 @@ roll_back_by_history() {
 	gather_inputs
 	review_steps "to leave one out, add --on and --${undoes% *} ${undoes#* }"
 	go_back
+}
+
+# ask_about_unseen: a node that is offline may hold a newer run than the one that was found, so a person has to choose.
+ask_about_unseen() {
+	local doubt
+	IFS= read -r doubt <"$work/unseen"
+	if [ -n "$dry_run$confirm" ]; then
+		say "warning: $doubt" >&2
+	elif [ -t 0 ]; then
+		say "warning: $doubt" >&2
+		is_agreed "Go on with this run?" || refuse "not confirmed; no node was changed"
+	else
+		refuse "$doubt" "no node was changed; if this is the run that you mean, add --${undoes% *} ${undoes#* }"
+	fi
 }
 
 roll_back_by_report() {
@@ -73,7 +88,7 @@ take_run_back() {
 	reopen_run aims unread warnings
 	aim_back aim_by_list "asked_reboot=${reboot:+if-needed}"
 	describe_run "message=after a failure" "undoes=$undoes"
-	set_run halt=never
+	set_run halt=never spares=all
 	reset_pool
 	reset_results
 	record_start

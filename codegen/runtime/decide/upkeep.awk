@@ -33,6 +33,8 @@ function choose_reboot_steps(    needed, will_reboot) {
 }
 
 function choose_command_steps() {
+	if ("after" in found_owed)
+		return refuse("conflict", "its after hooks are owed, and a command runs none", "finish its change with apply, or undo it with rollback; exec without --rolling runs all the same")
 	verdict = "change"
 	disturbs = add_step("exec", 1)
 	add_step("health", has_checks(0))

@@ -48,19 +48,21 @@ function place_canaries(    at, k, head, tail, queue, is_queued, count) {
 	return count + 0
 }
 
-# write_waves(last): writes each wave's nodes, and the barrier that opens it, which is vertex last + WAVE.
-function write_waves(last,    layer, k, vertex, wave, numbers, shown, data, list) {
+# write_waves(last): writes each wave's nodes and canaries, and the barrier that opens it, which is vertex last + WAVE.
+function write_waves(last,    layer, k, vertex, wave, numbers, canaries, shown, data, list) {
 	if (ENVIRON["WAGGLE_WAVES"] ENVIRON["WAGGLE_CANARY"] == "")
 		return
 	for (layer = 1; layer <= layers; layer++)
 		for (k = 1; k <= layer_size[layer]; k++) {
 			wave = wave_of[vertex = in_layer[layer, k]]
 			numbers[wave] = join(numbers[wave] "", " ", number_of[vertex] "")
+			if (is_canary[vertex] != "")
+				canaries[wave] = join(canaries[wave] "", " ", number_of[vertex] "")
 			shown[wave] = join(shown[wave] "", ", ", label[vertex] "")
 			data[wave] = join(data[wave] "", ",", json(name[vertex] ""))
 		}
 	for (wave = 1; wave <= waves; wave++) {
-		save(work "/" wave ".wave", numbers[wave] "\n")
+		save(work "/" wave ".wave", numbers[wave] "\n" canaries[wave] "\n")
 		save(work "/" wave ".gate", last + wave "\n")
 		write_barrier(last + wave, 1, numbers[wave] "")
 		print "Wave " wave ": " shown[wave] > (work "/waves")

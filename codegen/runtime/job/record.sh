@@ -32,7 +32,7 @@ was_found() {
 # step_record: writes the record, with the hive's checks for the new system. A running
 # system that has no checks on record gets those of the hive's that it passes.
 step_record() {
-	local owed_for
+	local owed_for history_entry
 	begin_step record
 	set --
 	if moves_systems; then
@@ -48,14 +48,14 @@ step_record() {
 		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_specialisation=$found_from_specialisation
 		! moves_systems || set_result continued=yes
 	fi
-	[ -z "$owed" ] || ask_to_begin
 	describe_entry "$owed_for"
-	insist 120 root record "$history_fields$tab$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
+	[ -z "$owed" ] || ask_to_begin
+	insist 120 root record "$history_fields$tab$history_entry" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
 		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" -- "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
 
-# describe_entry SYSTEM: sets record_line to the job's part of a line in the node's history.
+# describe_entry SYSTEM: sets history_entry to the job's part of a line in the node's history.
 describe_entry() {
 	local alters_keys new_specialisation
 	alters_keys=$new_keys
@@ -68,8 +68,12 @@ describe_entry() {
 	if has_step activate && [ "$action" != boot ]; then
 		new_specialisation=$next_specialisation
 	fi
+	if [ -n "$aim_runs" ] || [ "${aim_boots:-installed}" != installed ]; then
+		[ "$1 $1 $new_specialisation" = "$old_system $old_profile $old_specialisation" ] || set_result moves=yes
+	fi
 	join_fields "goal=$aim_goal" "action=$action" "policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" \
 		"system=$1" "specialisation=$new_specialisation" "from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
+	history_entry=$record_line
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.
@@ -85,7 +89,7 @@ ask_to_begin() {
 	tell_result unknown '' ''
 	consult begin
 	[ -n "$answer" ] || return 0
-	set_result recorded= continued=
+	set_result recorded= continued= moves=
 	old_system=$found_running old_profile=$found_profile
 	is_among after "$found_owed" || set_result owes=
 	end_job skipped "$answer"

@@ -36,9 +36,22 @@ check_limits() {
 			set_advice "repair the other members first; in an emergency, add --ignore-limit=$node_rule"
 			[ -z "$result_recorded" ] || fail "$held_back"
 			for member in $broken $failed; do ! is_among "$member" "$limit_members" || set_result "blocker=${result_blocker:-$member}"; done
+			tell_holders
 			end_job deferred "$held_back"
 		fi
 	done
+}
+
+# tell_holders: names to the scheduler the members that a change of their own may repair, as many as a message holds.
+tell_holders() {
+	local ailing
+	ailing=''
+	for member in $limit_members; do
+		if [ "$member" = "$node" ] || [ "${#ailing}" -gt 400 ]; then continue; fi
+		read -r standing _ 2>/dev/null <"$job-$member.standing" || continue
+		case $standing in well | changing) ;; *) ailing="$ailing $member" ;; esac
+	done
+	[ -z "$ailing" ] || say "holders $node$ailing" >&3
 }
 
 # count_members STEM: reads the other members' standings from the files STEM<member>.standing.

@@ -3,17 +3,18 @@
 
 # reach_aims: runs the job of each selected node. After a stop, each wave's nodes are recorded as skipped.
 reach_aims() {
-	local wave waved_count reached_before opening
+	local wave waved_count opening
 	note_under_way
-	wave=1 waved_count=0 reached_before=0 opening=$work/first
+	wave=1 waved_count=0 opening=$work/first
 	while :; do
 		if [ "$run_waves" -ne 1 ] && [ -z "$stopping" ]; then
 			announce_wave
 		fi
-		reached_before=$reached_count
 		run_pool deploy "$opening"
 		[ "$wave" -lt "$run_waves" ] || return 0
 		[ -n "$stopping" ] || close_wave
+		# The same nodes make the same waves, so that each is soaked before the next.
+		if [ -n "$stopping" ] && [ -n "$soak" ]; then set_run retries=all; fi
 		wave=$((wave + 1)) opening=$work/$wave.gate
 	done
 }
@@ -25,18 +26,26 @@ announce_wave() {
 
 # close_wave: stops the run, unless the wave has shown that the next one may start.
 close_wave() {
-	local wave_nodes
-	read -r wave_nodes <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
+	local wave_nodes canaries
+	{ read -r wave_nodes && read -r canaries; } <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
 	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
 	if [ "$ended_count" -ne "$waved_count" ]; then
 		stop_starting "wave $wave is not done"
-	elif [ "$reached_count" -eq "$reached_before" ]; then
+	elif [ -n "$canaries" ] && are_offline "$canaries"; then
+		stop_starting "every canary is offline, so wave $wave has shown nothing"
+	elif are_offline "$wave_nodes"; then
 		stop_starting "every node of wave $wave is offline, so it has shown nothing"
 	elif [ -n "$soak" ]; then
 		soak_waves
 	fi
 	[ -n "$stopping" ] || [ -z "$confirm" ] || is_agreed "Go on with wave $((wave + 1)) of $run_waves?" ||
 		stop_starting "wave $((wave + 1)) was not confirmed"
+}
+
+# are_offline VERTICES
+are_offline() {
+	local waved
+	for waved in $1; do is_among "$waved" "$offline_nodes" || return 1; done
 }
 
 # soak_waves: checks the nodes of every wave so far, in rounds. The last round begins when the time is over.

@@ -10,6 +10,7 @@ $1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
 	status[$1] = result["status"] ""
 	step[$1] = result["step"] ""
 	blocker[$1] = result["blocker"] ""
+	moves[$1] = result["moves"] ""
 	owes[$1] = result["owes"] ""
 	hint[$1] = plain(result["hint"] "")
 	cause[$1] = plain(result["cause"] "")
@@ -34,12 +35,13 @@ END {
 		if (!warned[line]++)
 			print "warning: " plain(line)
 	for (at = 1; at <= total; at++) {
+		has_moved += moves[at] != "" && status[at] != "rolled-back"
 		if (owes[at] != "")
 			print "warning: " label[at] ": its after hooks are owed; the next apply or rollback that finds it healthy runs them"
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
-	if (ENVIRON["WAGGLE_HINT"] != "")
+	if (ENVIRON["WAGGLE_HINT"] != "" && has_moved)
 		print "hint: " ENVIRON["WAGGLE_HINT"]
 	show_copies()
 	show_counts()
@@ -55,7 +57,7 @@ function show_row(at,    line) {
 	line = line (status[at] ~ /^(done|unchanged|skipped)$/ ? cause[at] : "at step " step[at])
 	sub(/ +$/, "", line)
 	print line
-	if (status[at] !~ /^(done|unchanged)$/)
+	if (status[at] !~ /^(done|unchanged)$/ || ENVIRON["WAGGLE_RETRIES"] == "all")
 		rest = join(rest, ",", rule_for(label[at] ""))
 	if (blocker[at] != "")
 		blocked[blocker[at]] = join(blocked[blocker[at]] "", ", ", label[at] "")

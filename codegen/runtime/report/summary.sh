@@ -12,8 +12,9 @@ retry_with() {
 	case $2 in -*) retry_command="$retry_base $1=$quoted" ;; *) retry_command="$retry_base $1 $quoted" ;; esac
 }
 
-# summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. The last two say how to
-# finish the nodes that are not done. A run that has to amend a failed one's report fails too.
+# summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. HINT is shown if a node is left on
+# another system. The last two say how to finish the nodes that are not done.
+# A run that has to amend a failed one's report fails too.
 summarise() {
 	local logs retry_whole
 	write_report
@@ -28,7 +29,7 @@ summarise() {
 	[ -n "$failed_run" ] || retry_whole=$plan_id$local_run
 	print_journal | (
 		export WAGGLE_TITLE="$1" WAGGLE_HINT="$2" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$3" \
-			WAGGLE_RETRY="$4" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+			WAGGLE_RETRY="$4" WAGGLE_RETRIES="$run_retries" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
 		run_awk text fields records select summary --
 	)
 }

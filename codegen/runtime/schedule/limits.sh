@@ -68,7 +68,7 @@ leave_places() {
 }
 
 # settle_deferred: when nothing else can run, gives a turn to a deferred node that had
-# to count another's, or else skips them all. Fails if there are none.
+# to count another's, or to a member that holds one back, or else skips them all. Fails if there are none.
 settle_deferred() {
 	local held_node
 	[ -n "$deferred" ] || return 1
@@ -80,6 +80,7 @@ settle_deferred() {
 		requeue "$held_node"
 		return 0
 	done
+	if [ -z "$stopping" ] && send_holders_ahead "$deferred"; then return 0; fi
 	for held_node in $deferred; do
 		load_result "$held_node"
 		record_skip "$result_cause" "$result_blocker"

@@ -69,6 +69,8 @@ dispatch() {
 	if [ "$kind" != node ]; then
 		[ "$kind" != barrier ] || blocked_by=''
 		release "$1" "$blocked_by"
+	elif pass_over "$1" "$blocked_by"; then
+		return
 	elif [ -n "$blocked_by$stopping" ]; then
 		record_skipped "$1" "$blocked_by"
 		release "$1" "$blocked_by"
@@ -89,10 +91,13 @@ launch() {
 # release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
 # ended. BLOCKER is the node whose failure holds them back, or empty.
 release() {
-	local waiters waiter awaited rank
+	local waiters waiter awaited rank blocker
+	if has_ended_ahead "$@"; then return 0; fi
+	blocker=$2
+	case $run_spares in all) blocker='' ;; offline) ! is_among "$2" "$offline_nodes" || blocker='' ;; esac
 	{ read -r _ && read -r waiters; } <"$work/$1.edges"
 	for waiter in $waiters; do
-		[ -z "$2" ] || { recall blocked "$waiter" "$2" && remember blocked "$waiter" "$recalled"; }
+		[ -z "$blocker" ] || { recall blocked "$waiter" "$blocker" && remember blocked "$waiter" "$recalled"; }
 		[ $# -lt 3 ] || say "$1" >>"$work/$waiter.changed"
 		read -r _ awaited rank _ <"$work/$waiter.edges"
 		if [ "$awaited" -gt 1 ]; then
@@ -101,7 +106,7 @@ release() {
 			[ $((recalled + 1)) -eq "$awaited" ] || continue
 			forget "$waiter" arrived
 		fi
-		enqueue "$waiter" "$rank"
+		if note_due "$waiter"; then enqueue "$waiter" "$rank"; fi
 	done
 }
 
@@ -117,7 +122,7 @@ receive() {
 		;;
 	batch) show_batch "$work/$2" ;;
 	progress) record_progress "$2" ;;
-	away | place) "note_$1" "$2" ;;
+	away | place | holders) "note_$1" "$2" ;;
 	step) record_step "${2% *}" "${2#* }" ;;
 	piece) extend pieces "${2%% *}" "${2#* }" ;;
 	result)

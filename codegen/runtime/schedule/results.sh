@@ -1,8 +1,9 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Results: how each node has ended.
 
+# reset_results: offline_nodes are those that may be offline and are, and those that wait for them.
 reset_results() {
-	ended_count=0 reached_count=0 offline_nodes=''
+	ended_count=0 offline_nodes=''
 }
 
 # record_step VERTEX STEP: notes the step that a node has begun.
@@ -82,9 +83,9 @@ record_beginning() {
 record_end() {
 	accepted=''
 	case $result_status:$node_may_be_offline:$result_ended in
-	done:* | unchanged:*) accepted=yes reached_count=$((reached_count + 1)) ;;
+	done:* | unchanged:*) accepted=yes ;;
 	unreachable:yes:*) accepted=yes offline_nodes="$offline_nodes $node" ;;
-	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes ;;
+	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes offline_nodes="$offline_nodes $node" ;;
 	esac
 	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
 	forget "$node" pieces step

@@ -101,7 +101,10 @@ prepare_run() {
 	for each in unfinished-boot unfinished-live on-trial; do
 		has_mark "$each" || unset_marks="$unset_marks $each"
 	done
-	set -- "$profile"-*-link
+	set --
+	for each in "$profile"-*-link; do
+		if is_generation "$each"; then set -- "$@" "$each"; fi
+	done
 	printf '%s\n' "$(readlink "$profile")" "$*" "$unset_marks" >"$run/before"
 }
 

@@ -6,6 +6,7 @@ tell_generation() {
 	local link
 	fact generation "$(readlink "$profile")"
 	for link in "$profile"-*-link; do
+		is_generation "$link" || continue
 		# shellcheck disable=SC3013
 		[ ! "$link" -ef "$1" ] || fact held-by "${link##*/}"
 	done
@@ -16,17 +17,17 @@ find_generation() {
 	local link
 	generation=0
 	for link in "$profile"-*-link; do
-		link=${link##*/"${profile##*/}"-}
+		is_generation "$link" || continue
 		link=${link%-link}
-		case $link in '' | *[!0-9]*) ;; *) [ "$link" -le "$generation" ] || generation=$link ;; esac
+		[ "${link##*-}" -le "$generation" ] || generation=${link##*-}
 	done
 }
 
 # tell_generations: the number of each, when it was made, and its system.
 tell_generations() {
 	local link
-	for link in "$profile"-[0-9]*-link; do
-		[ ! -h "$link" ] || set -- "$@" "$link"
+	for link in "$profile"-*-link; do
+		if is_generation "$link"; then set -- "$@" "$link"; fi
 	done
 	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/\1 \2/p" | fact_for_each made
 }

@@ -5,14 +5,43 @@
 
 history=$record_folder/history
 
-# begin_entry FIELDS: adds a change, with the deployer's fields. When there are about
-# 150, all but the last 100 are dropped.
+# begin_entry FIELDS: adds a change, with the deployer's fields. When there are about 150, all but the last 100
+# are dropped. Of the older ones, the last 25 that gave the node another system stay, since a rollback needs those.
 begin_entry() {
 	if [ -e "$history" ] && [ "$(wc -l <"$history")" -ge 600 ]; then
-		{ echo cut && tail -n 400 "$history"; } >"$history.new" && sync "$history.new" && mv -f "$history.new" "$history" || return
+		{ echo cut && print_old_moves | tail -n 100 && tail -n 400 "$history"; } >"$history.new" && sync "$history.new" && mv -f "$history.new" "$history" || return
 	fi
 	find_generation
 	add_to_history change "run=${change%.*}" "generation=$generation" "$1"
+}
+
+# print_old_moves: of all but the last 400 lines, those of the changes that gave the node another system, or booted one.
+print_old_moves() {
+	local old_line moving_runs
+	moving_runs=''
+	head -n $(($(wc -l <"$history") - 400)) "$history" | name_old_fields | while IFS= read -r old_line; do
+		case $old_line in change*end | result*end) ;; *) continue ;; esac
+		reset_past
+		take_past "$old_line"
+		case $past_goal in
+		switch | boot | test | reboot)
+			[ "$past_from $past_from_profile $past_from_specialisation" = "$past_system $past_system $past_specialisation" ] ||
+				moving_runs="$moving_runs $past_run"
+			;;
+		esac
+		case "$moving_runs " in *" $past_run "*) printf '\n%s\n' "$old_line" ;; esac
+	done
+}
+
+# take_past LINE: adds the fields of a line of the history to the past_ values.
+take_past() {
+	local usual_separators
+	usual_separators=$IFS IFS='	'
+	set -f
+	# shellcheck disable=SC2086 # parted at the tabs
+	set_past $1
+	set +f
+	IFS=$usual_separators
 }
 
 # request_outcome RUN STATUS: adds how that run's change has ended, and where that leaves the node.

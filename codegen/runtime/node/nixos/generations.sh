@@ -56,17 +56,6 @@ read_failed_changes() {
 	END
 }
 
-# take_past LINE: adds the fields of a line of the history to the past_ values.
-take_past() {
-	local usual_separators
-	usual_separators=$IFS IFS='	'
-	set -f
-	# shellcheck disable=SC2086 # parted at the tabs
-	set_past $1
-	set +f
-	IFS=$usual_separators
-}
-
 # has_passed_installer: whether the change that was just read did, by its result.
 has_passed_installer() {
 	case $past_action:$past_steps in switch:*activate* | boot:*activate*) ;; *) return 1 ;; esac

@@ -53,6 +53,7 @@ return_profile() {
 		[ "$(readlink "$profile")" = "$1" ] || nix-env --profile "$profile" --switch-generation "$(generation_of "$1")" || return
 		set +f
 		for added in "$profile"-*-link; do
+			[ "$added" = "$profile-$(generation_of "$added")-link" ] || continue
 			case "$generations " in *"/${added##*/} "*) continue ;; esac
 			is_part_of "$asked_system" "$added" || [ "$(readlink "$added")" = "$now" ] || continue
 			nix-env --profile "$profile" --delete-generations "$(generation_of "$added")" || return

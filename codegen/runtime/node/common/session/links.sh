@@ -12,11 +12,19 @@ resolve() {
 	fi
 }
 
+# is_generation LINK: whether it is one of the profile's. Those of a profile app-2 begin as those of app do.
+is_generation() {
+	set -- "$1" "${1#"$profile"-}"
+	case ${2%-link} in '' | *[!0-9]*) return 1 ;; esac
+	[ -h "$1" ]
+}
+
 # name_wrapper LINK: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
 # inside it. Sets resolved to that wrapper, or else to the package.
 name_wrapper() {
 	local wrapper
 	[ -z "$is_wrapped" ] || for wrapper in "$state/activated" "$profile" "$profile"-*-link; do
+		case $wrapper in "$profile"-*) is_generation "$wrapper" || continue ;; esac
 		# shellcheck disable=SC3013
 		[ ! "$wrapper/activate" -ef "$1/activate" ] || { resolve "$wrapper" && return; }
 	done

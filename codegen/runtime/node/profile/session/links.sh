@@ -53,6 +53,7 @@ find_current_generation() {
 	local held_system
 	running=''
 	for held_system in "$state/origin" "$profile"-*-link; do
+		[ "$held_system" = "$state/origin" ] || is_generation "$held_system" || continue
 		is_current_system "$held_system" || continue
 		resolve "$held_system"
 		running=$resolved
