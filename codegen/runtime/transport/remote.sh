@@ -62,8 +62,9 @@ write_request() {
 	request="{ serve$words; }"
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
 		recall requests "$node_kind"
-		# bash reads its commands byte by byte, but never ahead. So it can have this piece read at once.
-		request="[ -z \"\${BASH_VERSION-}\" ] || eval \"\$(take_bytes $((${#recalled} + 1)))\"$newline$recalled$newline$request"
+		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
+		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
+		request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
 		informed_session=$sessions
 	fi
 	if [ -n "$session_is_new" ]; then
