@@ -70,7 +70,7 @@ func TestTheHistoryIsBoundedAndOutlastsDamage(t *testing.T) {
 	f.SetSystem(lab.System{Version: "2"})
 	f.Apply(0)
 	fixture.AssertContains(t, f.Deployer.Waggle("history").Expect(0).Stdout, "older changes have been dropped")
-	fixture.AssertEqual(t, "the changes", len(ask(t, f.Deployer, 0, "history")["web"].Changes), 101)
+	fixture.AssertEqual(t, "the changes, with 25 older systems", len(ask(t, f.Deployer, 0, "history")["web"].Changes), 126)
 	f.Deployer.Waggle("rollback").Expect(0)
 	assertVersions(t, "1", h)
 }

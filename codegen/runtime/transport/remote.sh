@@ -77,15 +77,15 @@ write_request() {
 load_node_programs() {
 	local used_kind
 	while read -r used_kind; do
-		quote_all "$(text_for "$used_kind" shared)" "$(text_for "$used_kind" detached)"
-		remember requests "$used_kind" "{ $(text_for "$used_kind" requests)${newline}take_programs$words; }"
-		remember session "$used_kind" "$(text_for "$used_kind" session)"
+		quote_all "$(text_for "$used_kind" shared H)" "$(text_for "$used_kind" detached D)"
+		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_programs$words; }"
+		remember session "$used_kind" "$(text_for "$used_kind" session S)"
 	done <"$work/kinds"
 }
 
-# text_for KIND PROGRAM: prints it without comments and indents, as a shell reads a pipe byte by byte.
+# text_for KIND PROGRAM MARK: prints it, shrunk. MARK is a capital that no other program of the kind has.
 text_for() {
-	"text_for_$1_$2" | sed 's/^[[:blank:]]*//; /^#/d; /^$/d'
+	"text_for_$1_$2" | run_awk shrink -- "mark=$3" -
 }
 
 # judge_silence: sets reply for a session that ended without an answer.
