@@ -41,7 +41,7 @@ func hiveData(p plan.Plan) string {
 				d.names(hive.Node{Name: name, Part: part})
 			}
 			d.login(logins[plan.LoginID(name)], name)
-			d.node(block.nodes[name])
+			d.node(block.nodes[name], p.Version)
 			delete(logins, plan.LoginID(name))
 		}
 	}
@@ -78,10 +78,12 @@ type TextKey struct{ Node, Name string }
 // in the folder that $WAGGLE_TEXT_KEYS names.
 func TextKeys(p plan.Plan) map[TextKey]string {
 	files, number := map[TextKey]string{}, 0
-	for _, name := range slices.Sorted(maps.Keys(p.Nodes)) {
-		for _, key := range p.Nodes[name].Keys {
-			if number++; key.Text {
-				files[TextKey{name, key.Name}] = strconv.Itoa(number)
+	for _, nodes := range []map[string]plan.Node{p.Nodes, p.Peers} {
+		for _, name := range slices.Sorted(maps.Keys(nodes)) {
+			for _, key := range nodes[name].Keys {
+				if number++; key.Text {
+					files[TextKey{name, key.Name}] = strconv.Itoa(number)
+				}
 			}
 		}
 	}
@@ -196,7 +198,7 @@ func (d *data) tagged(n plan.Node) {
 	}
 }
 
-func (d *data) node(n plan.Node) {
+func (d *data) node(n plan.Node, version int) {
 	d.tagged(n)
 	d.args("password-command", n.SudoPasswordCommand)
 	d.text("site", n.CopyVia.Node)
@@ -216,7 +218,7 @@ func (d *data) node(n plan.Node) {
 		d.args("hook-command", hook.Command)
 	}
 	if n.Look != nil {
-		d.expectation(*n.Look)
+		d.expectation(*n.Look, version)
 	}
 }
 
@@ -234,7 +236,7 @@ func (d *data) key(key hive.Key) {
 }
 
 // expectation writes what a saved plan holds the node to.
-func (d *data) expectation(l plan.Look) {
+func (d *data) expectation(l plan.Look, version int) {
 	d.text("expect-verdict", l.Verdict)
 	d.field("expect-steps", escape(strings.Join(l.Steps, " ")))
 	d.text("expect-action", l.Action)
@@ -244,5 +246,8 @@ func (d *data) expectation(l plan.Look) {
 		d.field("expect-running", escape(s.Running))
 		d.field("expect-booted", escape(s.Booted))
 		d.field("expect-profile", escape(s.Profile))
+		d.flag("expect-has-keys", version >= plan.VersionWithKeys)
+		d.list("expect-keys", slices.Concat(l.ReplacedKeys, l.UnreadKeys))
+		d.list("expect-pruned", l.PrunedKeys)
 	}
 }

@@ -16,6 +16,7 @@ var activationRecord = record{"activation", "asked_", []field{
 	{"trial", inShell},    // and then a confirmation within so many
 	{"old_system", inShell},
 	{"old_profile", inShell},
+	{"old_boot", inShell},
 	{"reverts_on", inShell}, // with "lock-out", a failed activation is left as it is
 
 	{"name", inShell},       // of its folder on the node
@@ -28,6 +29,7 @@ var activationRecord = record{"activation", "asked_", []field{
 	{"boot_id", inShell},
 	{"profile", inShell},
 	{"incoming", inShell},
+	{"kept_keys", inShell},
 }}
 
 // recordedRecord is stored on a node, as the lines "NAME VALUE" that node/common/record.sh describes.
@@ -48,7 +50,12 @@ var recordedRecord = record{"recorded", "recorded_", []field{
 	{"from", inShell},   // what ran, and what the profile held, before the first try
 	{"from_profile", inShell},
 	{"from_variant", inShell}, // the specialisation that ran then
-	{"good", inShell},         // the last system that was seen well
+	{"from_boot", inShell},    // and what was to boot, if that was known
+	{"to_profile", inShell},   // what the profile is to hold, and what is to boot
+	{"to_boot", inShell},
+	{"moves", inShell},    // as in the history
+	{"inherits", inShell}, // it finishes or undoes the change before it, and takes over the keys that this has kept
+	{"good", inShell},     // the last system that was seen well
 	{"phase", inShell},
 }}
 
@@ -56,9 +63,17 @@ var recordedRecord = record{"recorded", "recorded_", []field{
 // Its names never change.
 var pastRecord = record{"past", "past_", []field{
 	{"run", inShell},
+	{"boot_id", inAwk}, // when the line was written, by the node: in which boot, how many seconds into that, and the Unix time
+	{"uptime", inAwk},
+	{"clock", inAwk},
+	{"tie_boot", inAwk}, // the node had that uptime in that boot between two readings of the run's stopwatch
+	{"tie_uptime", inAwk},
+	{"tie_from", inAwk},
+	{"tie_to", inAwk},
 
 	// A line "change" has these.
-	{"time", inAwk}, // by the deployer's clock
+	{"time", inAwk},    // by the deployer's clock, and so only for people
+	{"started", inAwk}, // the run's stopwatch at that time
 	{"by", inAwk},
 	{"revision", inAwk},
 	{"message", inAwk},
@@ -67,18 +82,28 @@ var pastRecord = record{"past", "past_", []field{
 	{"action", inShell},
 	{"policy", inAwk}, // the reboot flag
 	{"steps", inShell},
-	{"keys", inAwk}, // "yes" if it changes any, or "command" for a profile's activate command
+	{"keys", inAwk},      // "yes" if it changes any, or "command" for a profile's activate command
+	{"moves", inShell},   // "yes" if it gives the node another state, "boots" if it only boots what was staged, or "no"
+	{"continues", inAwk}, // it takes up an unfinished change, and has the state that this started from
+	{"mark", inAwk},      // of its aim
+	{"release", inAwk},   // the marks of all the run's aims; for a rollback, of its nodes' names
 	{"system", inShell},
-	{"specialisation", inShell},
+	{"specialisation", inAwk},
+	{"to_profile", inAwk},
+	{"to_boot", inAwk},
 	{"from", inShell},
 	{"from_profile", inShell},
-	{"from_specialisation", inShell},
+	{"from_specialisation", inAwk},
+	{"from_boot", inAwk},
+	{"activated", inAwk},    // when the system that it found had been activated, by the node's clock
 	{"generation", inShell}, // the profile's highest before the change
 
 	// A line "result" has these.
 	{"result", inShell},
 	{"running", inShell},
 	{"profile", inAwk},
+	{"boot", inAwk},
+	{"replaced_keys", inAwk}, // their paths, for people
 	{"last_generation", inAwk},
 	{"last_specialisation", inAwk},
 }}

@@ -13,7 +13,7 @@ import (
 // decideProgram gives the awk program that decides for a NixOS node.
 func decideProgram(t testing.TB) string {
 	var r runtime
-	program := r.read("base/text.awk") + r.read("base/fields.awk") + r.read("base/records.awk") + r.read("base/goals.awk") + r.read("node/nixos/reasons.awk")
+	program := r.read("base/text.awk") + r.read("base/fields.awk") + r.read("base/records.awk") + r.read("base/goals.awk") + r.read("base/variants.awk") + r.read("node/nixos/reasons.awk")
 	for _, file := range r.glob("decide/*.awk") {
 		if file != "decide/findings.awk" {
 			program += r.read(file)
@@ -49,11 +49,11 @@ func drawCase(dice *rand.Rand) string {
 		}
 		return text
 	}
-	facts := "waggle boot-id 1\nwaggle running " + oneOf("/old", "/new", "/odd") + "\nwaggle profile " + oneOf("/old", "/new") + "\nwaggle booted " + oneOf("/old", "/new") + "\n" +
+	facts := "waggle boot-id 1\nwaggle running " + oneOf("/old", "/new", "/odd") + "\nwaggle profile " + oneOf("/old", "/new") + "\nwaggle installed /new\nwaggle booted " + oneOf("/old", "/new") + "\n" +
 		someOf(2, "waggle ", "\n", "present yes", "described yes", "booted.kernel /a", "old /s/1-jq-1", "new /s/2-jq-2", "lacks /s/2-jq-2", "size 9", "mounted /",
 			"running.fstab / a ext4 x", "running.contents /etc/a -> 1", "target.contents /etc/a -> 2", "generation system-3-link") +
 		someOf(6, "waggle ", "\n", "target.fstab / b ext4 x", "owed system after drained", "owed keys", "leftover /run/a", "new-keys yes", "specialisation gpu", "held-by system-2-link",
-			"unfinished-live yes", "unfinished-boot yes", "staged yes", "check 1 1 a", "rebooted-for P", "deployer yes",
+			"next-boot /old", "dormant yes", "kept-keys yes", "key-fault 1 differs", "unfinished-live yes", "unfinished-boot yes", "staged yes", "check 1 1 a", "rebooted-for P", "deployer yes",
 			"entry change\trun=1\tsystem=/old\tfrom=/new\ttime=2026-01-01T00:00:00.000Z\tundoes=report\tend") +
 		someOf(25, "waggle ", "\n", "holder ops", "unreachable no route", "broken no", "other-name in-hive", "other-name gone", "unknown-profile yes")
 	expected := someOf(6, "decision\t", "\n", "verdict=change\tsteps=profile activate verify\taction=switch\treboots=no\thas_state=yes\tstate_running=/old\tstate_booted=/old\tstate_profile=/old")

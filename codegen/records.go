@@ -24,15 +24,17 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"node", inAwk},   // the node's name, where aims are listed
 	{"goal", inShell}, // the word for the aim in plans and histories; no choice rests on it
 
-	{"system", inAwk},           // the system that the aim is about
-	{"copies", inAwk},           // the node is to have that system in its store
-	{"builds", inShell},         // the derivation from which it builds that itself
-	{"platform", inAwk},         // what the system is built for
-	{"runs", inShell},           // the system that should run, or nothing for whichever does
-	{"boots", inShell},          // the one that should boot next, or "installed" for whichever the profile holds
-	{"profile", inAwk},          // the one that the profile should hold
-	{"specialisation", inShell}, // a name, "/" for none, or nothing for whichever runs
-	{"returns", inAwk},          // the system has run here before, so it must still be there, and its pre-switch checks are skipped
+	{"system", inAwk},              // the system that the aim is about
+	{"copies", inAwk},              // the node is to have that system in its store
+	{"builds", inShell},            // the derivation from which it builds that itself
+	{"platform", inAwk},            // what the system is built for
+	{"runs", inShell},              // the system that should run, or nothing for whichever does
+	{"boots", inShell},             // the one that should boot next, or "installed" for whichever the profile holds
+	{"profile", inShell},           // the one that the profile should hold
+	{"specialisation", inShell},    // a name, "/" for none, or nothing for whichever runs
+	{"boot_specialisation", inAwk}, // the same for the next boot
+	{"mark", inShell},              // stands for the node and all of the above, in a release
+	{"returns", inAwk},             // the system has run here before, so it must still be there, and its pre-switch checks are skipped
 
 	{"reboot", inAwk},         // when the node reboots: never, if-needed, always (with every change) or all (even if unchanged)
 	{"asked_reboot", inShell}, // what the run asked for, before the node's own deployment.reboot
@@ -41,7 +43,6 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"awaited", inAwk},        // other nodes wait for it
 
 	{"replaces", inAwk},         // the systems that it may have now, or nothing for any
-	{"replaces_both", inAwk},    // both what runs and the profile must be among those, and not only the one that is set
 	{"replaces_hint", inAwk},    // what the user can do if it has another
 	{"replaces_unknown", inAwk}, // the run overrides deployment.replaceUnknownProfiles
 	{"keeps_unknown", inShell},  // it may not lose a profile that this machine's store lacks
@@ -55,9 +56,10 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"may_revert", inShell},      // deployment.rollback applies
 	{"command", inShell},         // the user's command runs: "locked" as a change, or "free" of lock and limits
 	{"keys", inShell},            // "replace" them, "restore" missing ones, or restore those that a reboot has "wiped"
+	{"old_keys", inShell},        // the run whose replaced keys come back
 	{"prunes", inShell},          // keys that have left the hive are removed
 	{"checks", inShell},          // "hive" to record the hive's checks; "lenient" if only recorded ones must pass
-	{"extras", inAwk},            // the steps that the node's options add: before, early-keys, keys, health, after
+	{"extras", inAwk},            // the steps that the node's options add: before, early-keys, keys, health, parts, after
 
 	{"finished", inShell},       // how the node ended in the run that this one resumes, if it was done
 	{"finished_steps", inShell}, // its steps in that run
@@ -71,9 +73,15 @@ var decisionRecord = record{"decision", "", []field{
 	{"action", inShell},              // of the activation: switch, boot, test or dry-activate
 	{"mode", inShell},                // of the activation: plain, forced past a switch inhibitor, or back to an earlier system
 	{"next_specialisation", inShell}, // the specialisation to activate
-	{"reboots", inAwk},               // yes, maybe or no
-	{"owed", inShell},                // what the node's record owes until the change has been seen to end
-	{"disturbs", inShell},            // the change may disturb a service, and so obeys limits
+	{"to_running", inShell},          // what will run, be in the profile and boot next, as far as the aim says
+	{"to_profile", inShell},
+	{"to_boot", inShell},
+	{"pruned", inShell},   // the keys to remove, as quoted words
+	{"keys", inAwk},       // and those that are, or may be, replaced
+	{"has_keys", inAwk},   // those two lists are whole
+	{"reboots", inAwk},    // yes, maybe or no
+	{"owed", inShell},     // what the node's record owes until the change has been seen to end
+	{"disturbs", inShell}, // the change may disturb a service, and so obeys limits
 
 	{"problem", inShell},    // why the node must not be changed
 	{"remedy", inShell},     // what the user can do about it
@@ -105,7 +113,9 @@ var resultRecord = record{"result", "result_", []field{
 	{"started", inShell},
 	{"ended", inShell}, // nothing while the job is under way
 	{"old_system", inShell},
+	{"old_specialisation", inShell},
 	{"old_profile", inShell},
+	{"old_boot", inShell},
 	{"pending", inShell},   // why the node needs a reboot
 	{"owes", inShell},      // its after hooks are owed
 	{"recorded", inShell},  // its change has begun
@@ -125,6 +135,7 @@ var runRecord = record{"run", "run_", []field{
 	{"halt", inShell},    // when failures stop it: never, first, N or N%
 	{"spares", inShell},  // who does not hold back the nodes that wait for it: an "offline" node that may be, or "all"; the order may then give way
 	{"retries", inShell}, // "all" if a retry has to take the finished nodes too
+	{"release", inShell}, // the marks of its aims
 	{"raw", inShell},     // the nodes' output is its result, and is passed on as it is
 	{"pool", inShell},    // the pool whose jobs are running, if any
 	{"crowded", inShell}, // the job that starts has no place under --parallel yet

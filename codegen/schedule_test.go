@@ -20,6 +20,7 @@ const actOut = `deploy_node() {
 	say "-$node_name" >>trace
 	end_job "$outcome" ''
 }
+size_waves() { :; }
 await() {
 	for _ in $(seq 600); do grep -qx -- "$1" trace && return; sleep 0.05; done
 	outcome=failed
@@ -101,6 +102,10 @@ func TestTheScheduler(t *testing.T) {
 		},
 		"a holder that repairs nothing": {
 			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "all", acts: acts{"a": heldBy2 + "; outcome=deferred"}, trace: "-b +a +c", ends: "a skipped", exit: 1,
+		},
+		"a layer gives way to a repair": {
+			nodes: "a b:z z c:a", limited: []string{"a", "b"}, acts: acts{"a": `consult turn; say "holders $node 3" >&3; grep -qx -- -b trace || outcome=deferred`},
+			trace: "+a -a +b -b +a -a +c",
 		},
 		"no holder goes ahead in a deploy": {nodes: "a b:a", limited: []string{"a", "b"}, acts: acts{"a": heldBy2}, ends: "a skipped, b skipped", exit: 1},
 		"an offline canary":                {nodes: "a b:a c", flags: "--canary b --allow-unreachable b", acts: acts{"b": "outcome=unreachable"}, ends: "b unreachable, c skipped", exit: 1},

@@ -32,8 +32,8 @@ type Graph struct {
 	places map[string]string
 	// limits holds those that can bind, sorted by name.
 	limits []Limit
-	// declared holds the limits that each node's own options set.
-	declared map[declaration]bool
+	// sharers holds, sorted, all the nodes on each node's machine, in a hive that has profiles.
+	sharers map[string][]string
 }
 
 // Resolve validates the nodes that have been read, and works out their routes,
@@ -64,6 +64,7 @@ func Resolve(h hive.Hive) (*Graph, error) {
 	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
+	g.addSharers(h)
 	return g, nil
 }
 

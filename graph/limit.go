@@ -24,11 +24,16 @@ func (l Limit) brief() string {
 }
 
 // Limits gives the limits that can hold back a selected node, sorted by name.
-// A limit applies to the whole hive, whichever node declares it.
+// A limit applies to the whole hive, whichever node declares it. A system's reboot obeys the limits of its mates.
 func (g *Graph) Limits(selected []string) []Limit {
 	chosen := map[string]bool{}
 	for _, name := range selected {
 		chosen[name] = true
+		if g.places[name] == "" {
+			for _, mate := range g.Mates(name) {
+				chosen[mate] = true
+			}
+		}
 	}
 	var limits []Limit
 	for _, limit := range g.limits {
@@ -40,32 +45,11 @@ func (g *Graph) Limits(selected []string) []Limit {
 	return limits
 }
 
-// A declaration is a node and the name of a limit that it sets.
-type declaration struct{ node, limit string }
-
-// PartlyDeclaredLimits gives a hive.Problem for each limit that some of its members
-// do not declare. A run that reads only such a member cannot know of the limit.
-func (g *Graph) PartlyDeclaredLimits() []error {
-	var problems []error
-	for _, limit := range g.limits {
-		silent := slices.DeleteFunc(slices.Clone(limit.Members), func(name string) bool { return g.declared[declaration{name, limit.Name}] })
-		if len(silent) > 0 {
-			problems = append(problems, hive.Problem{
-				Option:  "deployment.maxUnavailable",
-				Message: fmt.Sprintf("not every member declares the limit %q: a run on %s alone may miss it", limit.Name, listedWith(silent, "or")),
-				Hint:    "declare it on every member, or in defaults; until then, add --whole-hive when --on is one name",
-			})
-		}
-	}
-	return problems
-}
-
 // addLimits fills g.limits. A limit in the defaults stands in every node, so each
 // selector is worked out once, and its faults are placed in the first node.
 func (g *Graph) addLimits(h hive.Hive, x *index) []error {
 	var problems []error
 	nameOf, limits := map[string]string{}, map[string]Limit{}
-	g.declared = map[declaration]bool{}
 	for _, node := range h.Names {
 		declared := h.Nodes[node].MaxUnavailable
 		for _, selector := range slices.Sorted(maps.Keys(declared)) {
@@ -80,7 +64,6 @@ func (g *Graph) addLimits(h hive.Hive, x *index) []error {
 				nameOf[selector] = limit.Name
 			}
 			limit := limits[nameOf[selector]]
-			g.declared[declaration{node, limit.Name}] = true
 			limit.Max = min(limit.Max, declared[selector])
 			limits[limit.Name] = limit
 		}

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -40,20 +39,6 @@ func TestBadLimitsAreReportedOnce(t *testing.T) {
 		`db-0000: deployment.maxUnavailable: "@dbs" matches no node`, `hint: did you mean "@db"?`,
 		`db-0000: deployment.maxUnavailable: "[a" has a "[" that is never closed`, bracketHint,
 		`db-0000: deployment.maxUnavailable: "db-*,!@db" selects no node`, "hint: an exclusion applies to the whole list")
-}
-
-func TestALimitThatSomeMembersDoNotDeclare(t *testing.T) {
-	g := resolved(t, hiveOf(node("e1"), node("e2", atMost("e*", 1)), node("e3"), node("w1", atMost("w1, w2", 1)), node("w2", atMost("w1,w2", 2))))
-	refused(t, errors.Join(g.PartlyDeclaredLimits()...),
-		`deployment.maxUnavailable: not every member declares the limit "e*": a run on e1 or e3 alone may miss it`,
-		"hint: declare it on every member, or in defaults; until then, add --whole-hive when --on is one name")
-}
-
-func TestALimitNeedsEveryNodeRead(t *testing.T) {
-	h := hiveOf(node("a", atMost("@x", 1)), node("b", tags("x")), node("c"))
-	same(t, "after the node with the limit", []string{"b", "c"}, Unread(onlyRead(h, "a")))
-	same(t, "after another", nil, Unread(onlyRead(h, "c")))
-	same(t, "after all", nil, Unread(h))
 }
 
 func TestALimitInTheDefaultsIsOneLimit(t *testing.T) {

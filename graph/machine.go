@@ -50,6 +50,35 @@ func (g *Graph) Machine(node string) (way string) {
 	return way
 }
 
+// Mates gives, sorted, the other parts on a node's machine. Two systems with one address are
+// no mates: either they are a mistake, or the user's ssh config tells them apart.
+func (g *Graph) Mates(node string) []string {
+	if len(g.sharers[node]) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.sharers[node]), func(name string) bool { return g.places[name] == g.places[node] })
+}
+
+// addSharers fills g.sharers, with the nodes on each machine that has a profile.
+func (g *Graph) addSharers(h hive.Hive) {
+	g.sharers = map[string][]string{}
+	if !slices.ContainsFunc(h.Names, func(name string) bool { return g.places[name] != "" }) {
+		return
+	}
+	nodesOn := map[string][]string{}
+	for _, name := range h.Names {
+		if h.Nodes[name].TargetHost != "" {
+			way := g.Machine(name)
+			nodesOn[way] = append(nodesOn[way], name)
+		}
+	}
+	for _, names := range nodesOn {
+		for _, name := range names {
+			g.sharers[name] = names
+		}
+	}
+}
+
 // destinationOf is the same for two logins that, from one place, reach one machine.
 func destinationOf(l Login) string {
 	// Resolve has read these options once, so they hold no fault.

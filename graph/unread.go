@@ -7,14 +7,12 @@ import (
 	"waggle/hive"
 )
 
-// Unread gives the sorted nodes that must be read for the sake of those that
-// have been: the nodes that their routes and copyVia name or, when one sets a limit, all of
-// them, since any may be a member. All are needed too when a dependency is none of the known
+// Unread gives the sorted nodes that must be read for the sake of those that have been: the
+// nodes that their routes and copyVia name. All are needed when a dependency is none of the known
 // names, since it may be a profile. Reading them may bring up more.
 func Unread(h hive.Hive) []string {
-	needed, limited := map[string]bool{}, !h.Whole() && len(unmatchedDependencies(h)) > 0
+	needed, needsAll := map[string]bool{}, !h.Whole() && len(unmatchedDependencies(h)) > 0
 	for name, n := range h.Nodes {
-		limited = limited || len(n.MaxUnavailable) > 0
 		// Resolve reports what is wrong with an approach.
 		a, _ := readApproach(h, name, n)
 		needed[a.jumpNode], needed[n.CopyVia.Node] = true, true
@@ -25,7 +23,7 @@ func Unread(h hive.Hive) []string {
 	return slices.DeleteFunc(slices.Clone(h.Names), func(name string) bool {
 		_, read := h.Nodes[name]
 		_, broken := slices.BinarySearch(h.Broken, name)
-		return read || broken || !limited && !needed[name]
+		return read || broken || !needsAll && !needed[name]
 	})
 }
 

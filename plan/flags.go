@@ -30,7 +30,7 @@ type Settings struct {
 	NoKeys                 bool   `json:"noKeys,omitempty" script:"send_keys=" initial:"yes" is:"steps" help:"Upload no keys."`
 	TakeOver               bool   `json:"takeOver,omitempty" script:"take_over" is:"steps" help:"Deploy to a machine that belongs to another node of the hive." usage:"deploy to a machine that belongs to another node"`
 	PruneKeys              bool   `json:"pruneKeys,omitempty" script:"prune" is:"steps deploy" help:"Remove the keys that the hive no longer has."`
-	Specialisation         string `json:"specialisation,omitempty" script:"specialisation" is:"steps deploy" value:"specialisation" type:"specialisation" xor:"specialisation" placeholder:"NAME" help:"Switch to, or test, this specialisation of each node's system." usage:"switch to, or test, that specialisation of each system"`
+	Specialisation         string `json:"specialisation,omitempty" script:"specialisation" is:"steps deploy" value:"specialisation" type:"specialisation" xor:"specialisation" placeholder:"NAME" help:"Run or boot this specialisation of each node's system." usage:"run or boot that specialisation of each system"`
 	NoSpecialisation       bool   `json:"noSpecialisation,omitempty" script:"specialisation=/" is:"steps deploy" xor:"specialisation" help:"Run the base system, whatever deployment.specialisation says." usage:"run the base system, whatever the hive says"`
 	InstallBootloader      bool   `json:"installBootloader,omitempty" script:"installs_loader" is:"steps" only:"switch boot" help:"Install the boot loader anew, even if nothing else changes."`
 
@@ -105,8 +105,8 @@ type ReportFlags struct {
 
 // RollbackFlags are the command rollback's own.
 type RollbackFlags struct {
-	To   RunID `script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Return each node to the system that it had when this run ended. waggle history lists the runs." usage:"-"`
-	Undo RunID `name:"run" script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Undo this run, and not the newest." usage:"-"`
+	To   RunID `script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Return each node to the state that it had when this run ended. waggle history lists the runs." usage:"-"`
+	Undo RunID `name:"run" script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Undo the release of this run, and not the newest." usage:"-"`
 }
 
 // IfNeededFlag is the command reboot's own.

@@ -23,6 +23,8 @@ type Input struct {
 	Failures map[string]string
 	// Local makes a plan for this machine, which has no route and no peers.
 	Local bool
+	// Witnesses makes every other node a peer, for a run that may need their histories.
+	Witnesses bool
 }
 
 // New makes a plan whose nodes have not been looked at.
@@ -35,11 +37,11 @@ func New(in Input) Plan {
 	// Without --on this fails, and the zero selector explains no node.
 	selector, _ := graph.ParseSelector(in.Settings.On)
 	selected := slices.Sorted(slices.Values(slices.Concat(p.Layers...)))
-	built, keyed := map[string]bool{}, keysByNode(in.Hive)
+	built, keyed := map[string]bool{}, keysByMachine(in)
 	for _, name := range selected {
 		n := newNode(in, name)
 		n.SelectedBy = selector.Why(in.Hive.Nodes[name])
-		for _, key := range keyed[in.Hive.Nodes[name].WrittenOn()] {
+		for _, key := range keyed[in.machineOf(name)] {
 			if !slices.ContainsFunc(n.Keys, func(own hive.Key) bool { return own.Path == key }) {
 				n.OtherKeys = append(n.OtherKeys, key)
 			}
@@ -63,13 +65,22 @@ func New(in Input) Plan {
 	return p
 }
 
-// keysByNode gives the paths of all keys of each node that has several parts.
-func keysByNode(h hive.Hive) map[string][]string {
+// machineOf gives a text that is the same for the parts on one machine.
+func (in Input) machineOf(name string) string {
+	if n := in.Hive.Nodes[name]; in.Local || n.TargetHost == "" {
+		return "node " + n.WrittenOn()
+	}
+	return in.Graph.Machine(name)
+}
+
+// keysByMachine gives the paths of all keys on each machine.
+func keysByMachine(in Input) map[string][]string {
 	paths := map[string][]string{}
-	for _, name := range h.Names {
-		if n := h.Nodes[name]; n.Part.HasSiblings {
-			for _, key := range n.Keys {
-				paths[n.WrittenOn()] = append(paths[n.WrittenOn()], key.Path)
+	for _, name := range in.Hive.Names {
+		if keys := in.Hive.Nodes[name].Keys; len(keys) > 0 {
+			machine := in.machineOf(name)
+			for _, key := range keys {
+				paths[machine] = append(paths[machine], key.Path)
 			}
 		}
 	}
@@ -86,6 +97,11 @@ func (p Plan) holds(name string) bool {
 // addSurroundings adds the limits, the sites, their peers, and the logins that reach them all.
 func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 	p.Limits = in.Graph.Limits(selected)
+	for _, name := range in.Hive.Names {
+		if n := in.Hive.Nodes[name]; in.Witnesses && n.TargetHost != "" && !p.holds(name) {
+			p.Peers[name] = newPeer(n, tools)
+		}
+	}
 	for _, limit := range p.Limits {
 		for _, member := range limit.Members {
 			if _, isBroken := slices.BinarySearch(in.Hive.Broken, member); isBroken {
@@ -106,25 +122,27 @@ func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 		n.CopyVia = in.Hive.Nodes[name].CopyVia
 		p.Nodes[name] = n
 	}
-	p.markSharedMachines(in.Graph, selected)
+	p.addMates(in, selected, tools)
 	p.Logins = loginsOf(in.Graph, slices.AppendSeq(selected, maps.Keys(p.Peers)))
 }
 
-// markSharedMachines sets Machine, by which the profiles of one machine take turns.
-func (p *Plan) markSharedMachines(g *graph.Graph, selected []string) {
-	if !slices.ContainsFunc(selected, func(name string) bool { return !p.Nodes[name].Kind.IsSystem() }) {
-		return
-	}
-	nodesOn := map[string][]string{}
+// addMates adds the parts that a selected system's reboot takes down, with their keys. It sets Machine,
+// by which the parts on one machine take turns and count as one member.
+func (p *Plan) addMates(in Input, selected, tools []string) {
 	for _, name := range selected {
-		way := g.Machine(name)
-		nodesOn[way] = append(nodesOn[way], name)
+		for _, mate := range in.Graph.Mates(name) {
+			if _, isSelected := p.Nodes[mate]; p.Nodes[name].Kind == hive.NixOS && !isSelected {
+				peer := newPeer(in.Hive.Nodes[mate], tools)
+				peer.Keys = in.Hive.Nodes[mate].Keys
+				p.Peers[mate] = peer
+			}
+		}
 	}
-	for _, names := range nodesOn {
-		for _, name := range names {
-			if n := p.Nodes[name]; len(names) > 1 {
-				n.Machine = names[0]
-				p.Nodes[name] = n
+	for _, nodes := range []map[string]Node{p.Nodes, p.Peers} {
+		for name, n := range nodes {
+			if mates := slices.DeleteFunc(in.Graph.Mates(name), func(mate string) bool { return !p.holds(mate) }); len(mates) > 0 {
+				n.Machine = min(name, mates[0])
+				nodes[name] = n
 			}
 		}
 	}

@@ -16,7 +16,9 @@ import (
 // plan gets Version, and every earlier one is read too.
 const (
 	Kind    = "waggle-plan"
-	Version = 2
+	Version = 3
+	// VersionWithKeys is the first whose looks name the keys that are replaced and pruned.
+	VersionWithKeys = 3
 )
 
 // Plan is one run. docs/plans.md describes its JSON.
@@ -34,8 +36,8 @@ type Plan struct {
 	// --transitive keeps the order through it.
 	Relays map[string][]string `json:"relays,omitempty"`
 	Limits []graph.Limit       `json:"limits,omitempty"`
-	// Peers are the unselected members of limits, which are only looked at, and the
-	// unselected nodes that a CopyVia names.
+	// Peers are the unselected nodes that the run may visit: the members of limits, the nodes that a
+	// CopyVia names, and the other parts on the machine of a selected system.
 	Peers map[string]Node `json:"peers,omitempty"`
 	// Others names, sorted, the rest of the hive. With them the script can tell a
 	// machine that belongs to another node from one whose node was renamed.
@@ -61,7 +63,7 @@ type Node struct {
 	SudoPasswordCommand []hive.Arg `json:"sudoPasswordCommand,omitempty"`
 
 	PartTarget `json:"target,omitzero"`
-	// Machine is set if other selected nodes are on the same machine. It names the first of them all.
+	// Machine is set if other nodes or peers are on the same machine. It names the first of them all.
 	Machine string `json:"machine,omitempty" script:"machine"`
 
 	System string `json:"system,omitempty" script:"system"`
@@ -92,7 +94,7 @@ type Node struct {
 	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty" script:"keep-unknown"`
 
 	Keys []hive.Key `json:"keys,omitempty"`
-	// OtherKeys are the paths of the keys of its node's other parts, which it may once have placed.
+	// OtherKeys are the paths of the keys of the other parts on its machine, which it may once have placed.
 	OtherKeys []string `json:"otherKeys,omitempty" script:"other-key"`
 	Checks    []Check  `json:"checks,omitempty"`
 	Hooks     []Hook   `json:"hooks,omitempty"`
@@ -133,6 +135,14 @@ type Look struct {
 	Held string `json:"held,omitempty"`
 	// Offline is set for a node that did not answer, and was allowed not to.
 	Offline bool `json:"offline,omitempty"`
+
+	// ReplacedKeys names the keys that differ, and UnreadKeys those that could not be compared.
+	// No other is replaced. PrunedKeys are the paths of the only ones that are removed.
+	ReplacedKeys []string `json:"replacedKeys,omitempty"`
+	UnreadKeys   []string `json:"unreadKeys,omitempty"`
+	PrunedKeys   []string `json:"prunedKeys,omitempty"`
+	// Idle is set for a node that the release leaves alone, and that the sizes of waves do not count.
+	Idle bool `json:"idle,omitempty"`
 
 	// These are for people.
 	Reason    string   `json:"reason,omitempty"`

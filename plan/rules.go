@@ -52,8 +52,7 @@ type Rule struct {
 
 const (
 	pruneRefusal          = "--prune-keys goes only with a deploy that uploads keys"
-	specialisationRefusal = "--specialisation goes only with switch, test or dry-activate, and not with --reboot"
-	specialisationHint    = "a node boots its base system"
+	specialisationRefusal = "--specialisation goes only with switch, boot, test or dry-activate"
 	choiceRefusal         = "--to and --run go only with rollback"
 )
 
@@ -73,9 +72,8 @@ var Rules = append([]Rule{
 	{If: "--to --run", Unless: "rollback", Message: choiceRefusal},
 	{If: "--to --run", And: "--rollback", Message: choiceRefusal},
 	// In a script, --no-specialisation is a value of --specialisation.
-	{If: "--specialisation", Unless: "switch test dry-activate --no-specialisation", Message: specialisationRefusal, Hint: specialisationHint},
-	{If: "--specialisation", And: "--reboot", Unless: "--no-specialisation", Message: specialisationRefusal, Hint: specialisationHint},
-	{If: "--no-specialisation", And: "rollback", Message: specialisationRefusal, Hint: specialisationHint},
+	{If: "--specialisation", Unless: "switch boot test dry-activate --no-specialisation", Message: specialisationRefusal},
+	{If: "--no-specialisation", And: "rollback", Message: specialisationRefusal},
 	{
 		If: "--waves --canary", Unless: "switch boot test keys reboot", Message: "--waves and --canary go only with a goal that changes nodes",
 		ScriptHint: "leave them out, or add --no-waves if they were compiled in",

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"waggle/hive"
@@ -24,6 +25,8 @@ var StepTable = []Step{
 	}},
 	{"copy", "copy", (*script).addCopy},
 	{"before", "run before hooks", func(s *script) { s.addHooks("before") }},
+	// No plan goes back.
+	{"old-keys", "put back keys", func(*script) {}},
 	{"early-keys", "upload early keys", func(s *script) {
 		s.addKeys(func(key hive.Key) bool { return key.UploadAt == "pre-activation" })
 	}},
@@ -41,6 +44,7 @@ var StepTable = []Step{
 		s.add(s.owner, "reboot")
 		s.addHooks("duringReboot")
 	}},
+	{"next-boot", "restore the next boot", func(*script) {}},
 	// No plan holds the user's command.
 	{"exec", "run the command", func(*script) {}},
 	{"verify", "verify", func(s *script) {
@@ -56,8 +60,11 @@ var StepTable = []Step{
 			s.add(s.owner, spell(check.Command))
 		}
 	}},
+	{"parts", "see to the machine's other parts", func(s *script) {
+		s.add(s.owner, "for each other part on the machine, as its user: restore its keys, activate it again, and run its checks")
+	}},
 	{"prune-keys", "prune keys", func(s *script) {
-		s.add(s.owner, "rm each key that Waggle has put there, and that the hive no longer has")
+		s.add(s.owner, "rm "+cmp.Or(spellWords(s.look.PrunedKeys...), "each key that Waggle has put there, and that the hive no longer has"))
 	}},
 	{"after", "run after hooks", func(s *script) { s.addHooks("after") }},
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -46,15 +47,24 @@ func (p Plan) Waves() [][]string {
 		return nil
 	}
 	layered := slices.Concat(p.Layers...)
-	sizes := waveSizes(p.Settings.Waves, len(layered))
+	weight := func(name string) int {
+		if p.lookOf(p.Nodes[name]).Idle {
+			return 0
+		}
+		return 1
+	}
 	canaries, _ := p.canaries()
 	waitsFor, awaitedBy := p.edges()
 
-	waveOf, count := map[string]int{}, 0
-	for name := range p.reach(canaries, waitsFor) {
-		waveOf[name], count = 1, 1
+	waveOf, total, placed := map[string]int{}, 0, 0
+	for _, name := range layered {
+		total += weight(name)
 	}
-	sizes = append(sizes[min(count, len(sizes)):], len(layered))
+	for name := range p.reach(canaries, waitsFor) {
+		waveOf[name], placed = 1, placed+weight(name)
+	}
+	count, sizes := min(placed, 1), waveSizes(cmp.Or(p.Settings.Waves, "1"), total)
+	sizes = append(sizes[min(count, len(sizes)):], total)
 
 	// A node that may be offline goes last, so that no other wave waits for it.
 	lagging := p.reach(slices.DeleteFunc(slices.Clone(layered), func(name string) bool { return !p.Nodes[name].Optional }), awaitedBy)
@@ -68,12 +78,16 @@ func (p Plan) Waves() [][]string {
 	}
 	line := append(early, late...)
 	for _, size := range sizes {
-		if len(waveOf) < size {
+		if placed < size {
 			count++
 		}
-		for ; len(waveOf) < size; line = line[1:] {
-			waveOf[line[0]] = count
+		for ; placed < size; line = line[1:] {
+			waveOf[line[0]], placed = count, placed+weight(line[0])
 		}
+	}
+	count = max(count, 1)
+	for _, name := range line {
+		waveOf[name] = count
 	}
 	waves := make([][]string, count)
 	for _, name := range layered {

@@ -52,7 +52,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	}
 	options := script.OptionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit), Canary: settings.Canary})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit), Canary: settings.Canary, Prunes: settings.PruneKeys})
 	if err != nil {
 		return err
 	}
@@ -70,16 +70,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	if err := f.PrepareFor(options, c.building()); err != nil {
 		return err
 	}
-	p := f.Plan(settings)
-	return f.Deploy(script.Launch{
-		Plan: p, Options: options, Args: args, Earlier: earlier, Live: allowsLiveView(c.OutputFlags),
-		RetryFlags: c.retryFlags(p),
-	}, c.purpose() == fleet.ToDeploy)
-}
-
-// retryFlags allows for a retry that names a single node, when another is the one that declares its limit.
-func (f selectFlags) retryFlags(p plan.Plan) script.Arguments {
-	return script.Arguments{}.Flag("--whole-hive", len(p.Limits) > 0 && !f.WholeHive)
+	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args, Earlier: earlier, Live: allowsLiveView(c.OutputFlags)})
 }
 
 func (c applyCommand) purpose() fleet.Purpose {

@@ -100,7 +100,7 @@ func selectForScript(s *session.Session, goal string, flags deployFlags, evaluat
 	}
 	f, err := fleet.Select(s, fleet.Request{
 		Selection: flags.selection(), Purpose: fleet.ToPlan, Needs: fleet.Systems, NodeFlags: nodeFlags(flags.ReachFlags, flags.IgnoreLimit),
-		Canary: flags.Settings.Canary, Evaluated: evaluated,
+		Canary: flags.Settings.Canary, Evaluated: evaluated, Prunes: flags.Settings.PruneKeys,
 	})
 	if err != nil {
 		return nil, codegen.Options{}, err

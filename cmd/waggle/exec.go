@@ -65,8 +65,7 @@ func (c execCommand) Run(s *session.Session) error {
 	if c.Parallel != nil {
 		args = args.Value("--parallel", strconv.Itoa(*c.Parallel))
 	}
-	p := f.Plan(settings)
-	return script.Run(s, script.Launch{Plan: p, Options: noSystems, Args: withCommand(f, args, c.Command), RetryFlags: c.retryFlags(p)})
+	return script.Run(s, script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: withCommand(f, args, c.Command)})
 }
 
 type sshCommand struct {

@@ -68,12 +68,13 @@ func (g globalFlags) nixSettings() [][2]string {
 // selectFlags pick and order the nodes.
 type selectFlags struct {
 	plan.OnFlag
-	Transitive bool `help:"If c depends on b and b on a, make c wait for a even when b is not selected."`
-	WholeHive  bool `help:"Read every node's deployment options even when --on names one node, so that no maxUnavailable limit is missed."`
+	Transitive  bool `help:"If c depends on b and b on a, make c wait for a even when b is not selected."`
+	WholeHive   bool `xor:"whole" help:"Read every node's deployment options. This is the default."`
+	NoWholeHive bool `xor:"whole" help:"When --on names one node, read only that. A limit that only another node declares is then missed."`
 }
 
 func (f selectFlags) selection() fleet.Selection {
-	return fleet.Selection{On: f.On, Transitive: f.Transitive, WholeHive: f.WholeHive}
+	return fleet.Selection{On: f.On, Transitive: f.Transitive, NoWholeHive: f.NoWholeHive}
 }
 
 // buildFlags say how systems are built.
@@ -113,7 +114,7 @@ func (f planFlags) alteringSteps(goal string) []string {
 	return slices.Concat(
 		script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive),
 		plan.AlteringSteps(f.RebootFlags), plan.AlteringSteps(f.Settings),
-		script.Arguments{}.Flag("--whole-hive", f.WholeHive).Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
+		script.Arguments{}.Flag("--whole-hive", f.WholeHive).Flag("--no-whole-hive", f.NoWholeHive).Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
 			Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget),
 	)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"waggle/cmd/waggle/internal/console"
 	"waggle/cmd/waggle/internal/files"
@@ -55,7 +54,7 @@ func (checkCommand) Run(s *session.Session) error {
 		return err
 	}
 	s.Console.End()
-	for _, problem := range slices.Concat(f.Graph().SharedMachines(f.Selected()), f.Graph().PartlyDeclaredLimits()) {
+	for _, problem := range f.Graph().SharedMachines(f.Selected()) {
 		s.Console.Warn(problem.Error())
 	}
 	_, err = fmt.Printf("The hive is sound: %s in %s.\n", console.Count(len(f.Selected()), "node"), console.Count(len(f.Order().Layers), "layer"))

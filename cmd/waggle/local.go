@@ -38,7 +38,7 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 			return err
 		}
 	}
-	f, err := fleet.SelectSelf(s, c.Node)
+	f, err := fleet.SelectSelf(s, c.Node, settings.PruneKeys)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 		return f.PrintSystems()
 	}
 	args := argsOf(c).Value("--hive-dir", f.Dir())
-	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args}, !c.DryRun)
+	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args})
 }
 
 func (c applyLocalCommand) checkMachine(settings plan.Settings) error {

@@ -38,7 +38,7 @@ func (c planCommand) Run(s *session.Session) error {
 		return err
 	}
 	options := script.OptionsFor(settings)
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, nil), Canary: settings.Canary})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, nil), Canary: settings.Canary, Prunes: settings.PruneKeys})
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,11 @@ func (c planCommand) Run(s *session.Session) error {
 	p := f.Plan(settings)
 	var looks map[string]plan.Look
 	if !c.Offline {
-		if looks, err = script.Look(s, p, args); err != nil {
+		launch, err := f.Equip(script.Launch{Plan: p, Options: options, Args: args})
+		if err != nil {
+			return err
+		}
+		if looks, err = script.Look(s, launch); err != nil {
 			return err
 		}
 	}

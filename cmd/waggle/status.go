@@ -54,7 +54,7 @@ func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Even
 	if err != nil {
 		return nil, err
 	}
-	launch, err := f.Equip(script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: args}, wanted.keys)
+	launch, err := f.Equip(script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: args})
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ type upkeepFlags struct {
 }
 
 // run gives the script the goal and its flags.
-func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.Arguments) error {
+func (c upkeepFlags) run(s *session.Session, request fleet.Request, goal script.Arguments) error {
 	settings := plan.Settings{Transitive: c.Transitive}.With(c)
 	if err := cmp.Or(settings.Validate(), checkTerminal(c.TurnFlags)); err != nil {
 		return err
@@ -37,7 +37,8 @@ func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return err
 	}
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: purpose, NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit)})
+	request.Selection, request.NodeFlags = c.selection(), nodeFlags(c.ReachFlags, c.IgnoreLimit)
+	f, err := fleet.Select(s, request)
 	if err != nil {
 		return err
 	}
@@ -49,8 +50,7 @@ func (c upkeepFlags) run(s *session.Session, purpose fleet.Purpose, goal script.
 	if err := f.PrepareFor(noSystems, fleet.Building{}); err != nil {
 		return err
 	}
-	p := f.Plan(settings)
-	return f.Deploy(script.Launch{Plan: p, Options: noSystems, Args: args, Live: allowsLiveView(c.OutputFlags), RetryFlags: c.retryFlags(p)}, !c.DryRun)
+	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: noSystems, Args: args, Live: allowsLiveView(c.OutputFlags)})
 }
 
 type rollbackCommand struct {
@@ -68,7 +68,7 @@ func (rollbackCommand) Help() string {
 
 func (c rollbackCommand) Run(s *session.Session) error {
 	goal := append(script.Arguments{"rollback"}, argsOf(c.RollbackFlags)...)
-	return c.run(s, fleet.ToVisitInOrder, goal.Flag("--reboot-if-needed", c.RebootIfNeeded).Flag("--no-reboot", c.NoReboot).Flag("--force", c.Force))
+	return c.run(s, fleet.Request{Purpose: fleet.ToVisitInOrder, Witnesses: true}, goal.Flag("--reboot-if-needed", c.RebootIfNeeded).Flag("--no-reboot", c.NoReboot).Flag("--force", c.Force))
 }
 
 type rebootCommand struct {
@@ -87,5 +87,5 @@ func (c rebootCommand) Run(s *session.Session) error {
 	if c.DryRun {
 		purpose = fleet.ToPlan
 	}
-	return c.run(s, purpose, script.Arguments{"reboot"}.Flag("--if-needed", c.IfNeeded).Flag("--force", c.Force))
+	return c.run(s, fleet.Request{Purpose: purpose}, script.Arguments{"reboot"}.Flag("--if-needed", c.IfNeeded).Flag("--force", c.Force))
 }

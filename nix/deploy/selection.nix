@@ -64,30 +64,6 @@ let
     filter (part: rules == null || any (selects parts.${part}) rules) (attrNames parts);
 
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
-
-  # The node and those that may lie on its route, or hold its paths. Only the compiler
-  # reads ssh's options, so any node that they mention is taken, unless it throws.
-  aroundOne =
-    name:
-    let
-      mentions = other: word: builtins.replaceStrings [ other ] [ "" ] word != word;
-      hops =
-        from:
-        filter (
-          other:
-          elem other (strings from "jumpHost")
-          || other == nodes.${from}.deployment.copyVia.node or null
-          ||
-            any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
-            && isReadable other
-        ) names;
-    in
-    map (item: item.key) (
-      builtins.genericClosure {
-        startSet = [ { key = name; } ];
-        operator = item: map (key: { inherit key; }) (hops item.key);
-      }
-    );
 in
 {
   tags = concatMap (name: strings name "tags") names;
@@ -112,15 +88,6 @@ in
   select =
     rules:
     let
-      # As the compiler does, for one plain name only what that node needs is read.
-      one = if rules != null && builtins.length rules == 1 then (builtins.head rules).name or "" else "";
-      needed = aroundOne one;
-      # Whom a limit counts is known only from every node's tags.
-      hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
-      # Which profiles there are is known only from the nodes that have them.
-      needsAll = name: hasLimits name || any naming.mayNamePart (strings name "dependsOn");
-      isNarrow = nodes ? ${one} && literal one == one && !any needsAll needed;
-
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
       hasSystem =
@@ -139,7 +106,7 @@ in
         map (name: {
           inherit name;
           value = nodes.${name};
-        }) (if isNarrow then needed else filter isWanted names)
+        }) (filter isWanted names)
       );
       selector = builtins.concatStringsSep "," (
         map (rule: if rule ? tag then "@${literal rule.tag}" else literal rule.name) rules

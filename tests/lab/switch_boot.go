@@ -24,6 +24,10 @@ const (
 	kernelFolder = "/boot/EFI/nixos"
 	// otherLoader names the default system of a System with OtherLoader.
 	otherLoader = "/boot/other-loader"
+	// efiDefault is the variable that bootctl set-default writes.
+	efiDefault = "/sys/firmware/efi/efivars/LoaderEntryDefault-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
+	// OtherProfiles is the folder of the profiles that nixos-rebuild --profile-name makes.
+	OtherProfiles = "/nix/var/nix/profiles/system-profiles"
 )
 
 // A disk is the path of a host's root: empty on the host itself. No folder on the way
@@ -75,6 +79,12 @@ func (d disk) installBootLoader(system string, anew bool) error {
 		}
 	}
 	files, defaultEntry := d.bootFiles(system)
+	for at, f := range files {
+		// An entry keeps its counter of tries.
+		for _, counted := range d.list(strings.TrimSuffix(f.name, ".conf") + "+*.conf") {
+			files[at].name = counted
+		}
+	}
 	if len(files) == 0 {
 		return errors.New("no system generations found")
 	}
@@ -105,17 +115,9 @@ func (d disk) replace(f bootFile) error {
 
 // bootFiles gives the files that system's installer wants, in order, and the pattern for the default entry.
 func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
-	var generations []int
-	for _, name := range d.list(profileLink + "-*-link") {
-		generations = append(generations, numberIn(name))
-	}
-	slices.Sort(generations)
-	if limit := numberIn(d.read(system + "/configuration-limit")); limit > 0 {
-		generations = generations[max(0, len(generations)-limit):]
-	}
 	defaultEntry = "nixos-*"
-	for _, generation := range generations {
-		base := d.unwrap(d.target(fmt.Sprintf("%s-%d-link", profileLink, generation)))
+	for _, generation := range d.listedGenerations(numberIn(d.read(system + "/configuration-limit"))) {
+		base := d.unwrap(d.target(generation))
 		if !d.has(base + "/kernel") {
 			continue
 		}
@@ -125,7 +127,7 @@ func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
 		}
 		for _, member := range members {
 			kernel, initrd := d.copyOf(member+"/kernel"), d.copyOf(member+"/initrd")
-			entry := fmt.Sprintf("title NixOS\nversion Generation %d NixOS\nlinux %s\ninitrd %s\noptions init=%s/init %s\nsort-key nixos", generation,
+			entry := fmt.Sprintf("title NixOS\nversion Generation %d NixOS\nlinux %s\ninitrd %s\noptions init=%s/init %s\nsort-key nixos", numberIn(path.Base(generation)),
 				strings.TrimPrefix(kernel.name, "/boot"), strings.TrimPrefix(initrd.name, "/boot"), member, d.read(member+"/kernel-params"))
 			id := fmt.Sprintf("nixos-%x.conf", sha256.Sum256([]byte(entry)))
 			files = append(files, kernel, initrd, bootFile{entryFolder + "/" + id, entry})
@@ -135,6 +137,20 @@ func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
 		}
 	}
 	return files, defaultEntry
+}
+
+// listedGenerations gives the links of each profile's newest generations, oldest first. A limit of 0 is none.
+func (d disk) listedGenerations(limit int) (listed []string) {
+	others := slices.DeleteFunc(d.list(OtherProfiles+"/*"), func(name string) bool { return strings.HasSuffix(name, "-link") })
+	for _, profile := range append([]string{profileLink}, others...) {
+		links := d.list(profile + "-*-link")
+		slices.SortFunc(links, func(a, b string) int { return numberIn(path.Base(a)) - numberIn(path.Base(b)) })
+		if limit > 0 {
+			links = links[max(0, len(links)-limit):]
+		}
+		listed = append(listed, links...)
+	}
+	return listed
 }
 
 // copyOf gives the copy in /boot of a system's kernel or initrd.
@@ -158,15 +174,17 @@ func setting(content, word string) string {
 	return value
 }
 
-// bootDefault gives the system that the loader would start, or nothing. Without the default
-// entry, systemd-boot takes the newest.
+// bootDefault gives the system that the loader would start, or nothing. An EFI default comes before loader.conf.
+// Without either entry, systemd-boot takes the newest that has not used up its tries.
 func (d disk) bootDefault() string {
 	if d.has(otherLoader) {
 		return d.read(otherLoader)
 	}
-	names := d.list(entryFolder + "/" + cmp.Or(setting(d.read(loaderConf), "default"), "*.conf"))
-	if len(names) == 0 {
-		names = d.list(entryFolder + "/*.conf")
+	var names []string
+	for _, pattern := range []string{strings.Trim(strings.ReplaceAll(d.read(efiDefault), "\x00", ""), "\a"), setting(d.read(loaderConf), "default"), "*.conf"} {
+		if pattern != "" && len(names) == 0 {
+			names = slices.DeleteFunc(d.list(entryFolder+"/"+pattern), func(name string) bool { return strings.Contains(name, "+0") })
+		}
 	}
 	if len(names) == 0 {
 		return ""

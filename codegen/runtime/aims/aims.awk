@@ -16,19 +16,33 @@ function give_aim(vertex,    own_reboot) {
 	if (own_reboot == "never") {
 		aim["never_reboots"] = "yes"
 		# Under --reboot, such a node gets its system by a switch.
-		if (aim["asked_reboot"] == "all" && aim["copies"])
+		if (aim["asked_reboot"] == "all" && aim["copies"] && aim["runs"] == "")
 			place_system(aim, "switch", aim["system"] != "" ? aim["system"] "" : "hive")
 	}
 	if (kind_family[kind_of(vertex)] != "nixos")
-		aim["specialisation"] = aim["installs_loader"] = ""
+		drop_boots()
+	else if (!aim["returns"])
+		aim["boot_specialisation"] = aim["specialisation"]
+	if (!aim["returns"] && aim["system"] != "" && aim["runs"] aim["boots"] != "")
+		aim["mark"] = mark_of(label[vertex] "\t" aim["system"] "\t" (aim["specialisation"] == "/" ? "" : aim["specialisation"]) "\t" \
+			(aim["runs"] != "" || aim["reboot"] == "all") (aim["boots"] != ""))
 	aim["keeps_unknown"] = aim["replaces_unknown"] ? "" : own[vertex, "keep-unknown"]
 	aim["extras"] = list_extras(vertex)
 	keep_aim(vertex, aim)
 }
 
-function list_extras(vertex,    list) {
+# drop_boots(): without a next boot, a profile that differs from what runs is only a failed try.
+function drop_boots() {
+	aim["specialisation"] = aim["boot_specialisation"] = aim["installs_loader"] = ""
+	if (aim["returns"])
+		place_system(aim, aim["goal"] = "switch", aim["system"] "")
+}
+
+function list_extras(vertex,    list, mate) {
 	list = join((vertex, "before") in hook_at ? "before" : "", " ", (vertex, "after") in hook_at ? "after" : "")
 	if (aim["keys"] ~ /^(replace|restore)$/ && parts_of[vertex, "key"] != "")
 		list = join(list, " ", (vertex, "pre-activation") in key_at ? "early-keys keys" : "keys")
+	if (aim["reboot"] != "never" && kind_of(vertex) == "nixos" && list_mates(vertex, mate))
+		list = join(list, " ", "parts")
 	return join(list, " ", checks[vertex] ? "health" : "")
 }

@@ -51,7 +51,17 @@ function lacked_by(vertex,    lacks, only_reboots) {
 	lacks = kind_lacks[kind_of(vertex)]
 	only_reboots = common["boots"] == "installed"
 	# Under --reboot, a node that never reboots gets a switch.
+	if (only_reboots && has_chosen_system(vertex))
+		return ""
 	if (common["asked_reboot"] == "all")
 		return (own[vertex, "reboot"] != "never" || (only_reboots && is_extra_part(vertex))) && index(lacks, " reboot ") ? "reboot" : ""
 	return !only_reboots && index(lacks, " " common["goal"] " ") ? "goal " common["goal"] : ""
+}
+
+# has_chosen_system(vertex): whether the system of its machine is chosen too.
+function has_chosen_system(vertex,    at, mate) {
+	for (at = list_mates(vertex, mate); at > 0; at--)
+		if (mate[at] in chosen && kind_of(mate[at] "") == "nixos")
+			return 1
+	return 0
 }

@@ -13,5 +13,6 @@ END {
 		chosen[vertex = member_of[aim["node"]]] = 1
 		give_aim(vertex)
 	}
+	getline release < (work "/scope")
 	write_run("switch", common["asked_reboot"] "")
 }

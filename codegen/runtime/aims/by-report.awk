@@ -21,17 +21,26 @@ function choose_way_back() {
 		common["asked_reboot"] = "if-needed"
 }
 
-function aim_by_report(vertex,    old, new) {
-	old = earlier_value(vertex, common["goal"] == "boot" && common["asked_reboot"] == "" ? "previousProfile" : "previousSystem")
+function aim_by_report(vertex,    state, new) {
+	state["running"] = earlier_value(vertex, "previousSystem")
+	state["specialisation"] = earlier_value(vertex, "previousSpecialisation")
+	state["profile"] = earlier_value(vertex, "previousProfile")
+	state["boot"] = earlier_value(vertex, "previousBoot")
 	new = given_systems(vertex)
-	if (old == "" || new == "" || (old == new && earlier_value(vertex, "hooksOwed") != "true")) {
+	if (state["running"] == "" || new == "" || (state["running"] == new && !has_more_to_undo(vertex, state))) {
 		delete chosen[vertex]
 		return
 	}
 	begin_aim()
-	place_system(aim, aim["goal"] "", aim["system"] = old)
-	# A report tells only of the link that its run set.
+	place_state(aim, state)
+	if (aim["goal"] == "test")
+		place_system(aim, "test", aim["system"] "")
 	aim["replaces"] = new
 	aim["replaces_hint"] = "roll back the later run first, or add --force"
 	give_aim(vertex)
+}
+
+# has_more_to_undo(vertex, state): for a node that already ran its new system. An activation may have changed the rest of its state.
+function has_more_to_undo(vertex, state) {
+	return earlier_value(vertex, "hooksOwed") == "true" || earlier_value(vertex, "steps") ~ /activate/ || (common["goal"] != "test" && state["profile"] != state["running"])
 }

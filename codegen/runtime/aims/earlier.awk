@@ -22,9 +22,19 @@ function check_reported_parts(    vertex) {
 # edited, so a system must be a store path, and the rest plain words.
 function earlier_value(vertex, member,    value) {
 	value = earlier_run["nodes", name[vertex], member]
-	if (value != "" && value !~ (member ~ /^(status|steps|hooksOwed)$/ ? "^[-a-z ]+$" : member == "earlierSystems" ? "^( ?/[-+.?=_A-Za-z0-9]+)+$" : "^(/[-+.?=_A-Za-z0-9]+)+$"))
+	if (value != "" && !fits_member(member, value ""))
 		refuse(label[vertex] ": the report's \"" member "\" is damaged")
 	return value
+}
+
+function fits_member(member, value) {
+	if (member ~ /^(status|steps|hooksOwed)$/)
+		return value ~ /^[-a-z ]+$/
+	if (member == "earlierSystems")
+		return value ~ /^( ?\/[-+.?=_A-Za-z0-9]+)+$/
+	if (member == "previousSpecialisation")
+		return is_variant(value)
+	return is_system_path(base_of(value)) && is_variant(specialisation_of(value)) && (member == "previousBoot" || value == base_of(value))
 }
 
 # given_systems(vertex): the systems that the report's runs have given the node, or may

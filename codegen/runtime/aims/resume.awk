@@ -21,11 +21,17 @@ function resume_node(vertex,    status, systems) {
 		aim["finished_steps"] = earlier_value(vertex, "steps")
 	}
 	if ((systems = given_systems(vertex)) != "")
-		node_values[vertex] = node_values[vertex] assign("node_earlier_systems", systems) \
-			assign("node_earlier_system", earlier_value(vertex, "previousSystem")) \
-			assign("node_earlier_profile", earlier_value(vertex, "previousProfile"))
+		node_values[vertex] = node_values[vertex] assign("node_earlier_systems", systems) assign("node_earlier_state", earlier_state(vertex))
 	if (earlier_value(vertex, "hooksOwed") == "true")
 		node_values[vertex] = node_values[vertex] assign("node_owes", "yes")
+}
+
+# earlier_state(vertex): the members of its entry that say what the first run has found.
+function earlier_state(vertex,    count, member, at, text) {
+	count = split("previousSystem previousSpecialisation previousProfile previousBoot", member, " ")
+	for (at = 1; at <= count; at++)
+		text = text json_member(member[at] "", earlier_value(vertex, member[at] ""))
+	return text
 }
 
 # carry_entries(): starts the journal with the earlier report's entries. They stand for
@@ -39,7 +45,7 @@ function carry_entries(    at, node) {
 }
 
 function earlier_entry(node,    count, list, at, key, value, text) {
-	count = split("status step cause hint system previousSystem previousProfile rebootPending profile steps earlierSystems blockedBy hooksOwed started ended", list, " ")
+	count = split("status step cause hint system previousSystem previousSpecialisation previousProfile previousBoot rebootPending profile steps earlierSystems blockedBy hooksOwed started ended", list, " ")
 	for (at = 1; at <= count; at++) {
 		key = list[at]
 		if (!(("nodes", node, key) in earlier_run))

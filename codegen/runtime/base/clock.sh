@@ -26,6 +26,13 @@ read_seconds() {
 	seconds=$now
 }
 
+# read_stopwatch: sets stopwatch to the same, with a fraction. Only the time between two readings means anything.
+read_stopwatch() {
+	[ -r /proc/uptime ] && read -r stopwatch _ </proc/uptime && return
+	read_clock
+	stopwatch=$now.$millis
+}
+
 # stamp_time: sets stamp to the time for a result. That takes a process, so it is zero
 # in a run that writes its results to no file.
 stamp_time() {

@@ -32,3 +32,8 @@ join_fields() {
 		record_line=${record_line:+$record_line$tab}$flat
 	done
 }
+
+# join_lines LINE LINE: sets record_line to the fields of both.
+join_lines() {
+	record_line=$1${2:+$tab$2}
+}

@@ -12,7 +12,8 @@ know_self() {
 	began_day=${began%T*} began_time=${began#*T} fraction=${began#*.}
 	holder="$author, process $$, since $began_day ${began_time%.*} UTC"
 	case $fraction in [0-9][0-9][0-9]*) fraction=${fraction%"${fraction#???}"} ;; *) fraction=000 ;; esac
-	join_fields "time=${began%.*}.${fraction}Z" "by=$author"
+	read_stopwatch
+	join_fields "time=${began%.*}.${fraction}Z" "by=$author" "started=$stopwatch"
 	history_fields=$record_line
 }
 

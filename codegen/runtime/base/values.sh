@@ -14,7 +14,8 @@ load_node() {
 	node_site='' node_site_store='' node_number='' node_password=''
 	node_family='' node_profile='' node_target='' node_owner='' node_reader=''
 	node_own_names='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
-	node_earlier_systems='' node_earlier_system='' node_earlier_profile=''
+	node_machine='' node_mates=''
+	node_earlier_systems='' node_earlier_state=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
 }
@@ -55,6 +56,11 @@ escalate_past_owner() {
 		node_escalate="$node_escalate $quoted"
 	done
 	node_owner=''
+}
+
+# give_node_aim LINE: for a node that another's job visits.
+give_node_aim() {
+	node_aim=$1
 }
 
 # aim_node_at SYSTEM: makes that the system which the node's steps bring about.

@@ -5,11 +5,7 @@
 deploy() {
 	need_nix
 	aim_by_hive ordered copies=yes keys=replace checks=hive may_revert=yes "$@"
-	if [ -n "$undo_on_failure" ]; then
-		set_run "note=A failure takes back every node that the run has changed."
-	else
-		forget_hive
-	fi
+	[ -z "$undo_on_failure" ] || set_run "note=A failure takes back every node that the run has changed."
 	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps
@@ -28,6 +24,7 @@ deploy() {
 	else
 		end_run
 	fi
+	release_keys
 	keep_bases
 	leave
 }
@@ -36,7 +33,6 @@ deploy() {
 bring_systems() {
 	need_nix
 	aim_by_hive ordered copies=yes "$@"
-	forget_hive
 	gather_inputs
 	review_steps
 	begin_run

@@ -5,7 +5,6 @@
 run_everywhere() {
 	local note
 	if [ -n "$ordered" ]; then aim_by_hive ordered "command=$1"; else aim_by_hive unordered "command=$1"; fi
-	forget_hive
 	set_run raw=yes
 	note=${message_text:-$(eval "printf '%s ' $exec_command" | head -c "$longest_note")}
 	describe_run "message=${note% }"

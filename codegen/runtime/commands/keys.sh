@@ -3,7 +3,6 @@
 
 upload_keys() {
 	aim_by_hive ordered keys=replace
-	forget_hive
 	describe_run "message=$message_text" "revision=$revision"
 	gather_inputs
 	review_steps

@@ -3,7 +3,6 @@
 
 reboot_nodes() {
 	aim_by_hive ordered boots=installed keys=restore may_revert=yes
-	forget_hive
 	describe_run "message=$message_text"
 	gather_inputs
 	review_steps

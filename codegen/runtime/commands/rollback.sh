@@ -7,7 +7,6 @@
 # aim_back PRODUCER [ARGUMENT...]: has that producer give aims, with what all ways back have in common.
 aim_back() {
 	"$@" copies=yes returns=yes keys=wiped checks=lenient replaces_unknown=yes
-	forget_hive
 	set_run 'marks="rollback":true,' spares=offline
 }
 
@@ -16,14 +15,14 @@ roll_back_by_history() {
 	aim_by_hive unordered
 	secure_store
 	fetch_passwords
-	choose_way_back "$undo_choice" "$work/selected"
+	choose_way_back "${undo_choice:-newest -}" "$work/selected"
 	if [ ! -s "$work/aims" ] && [ ! -s "$work/unread" ]; then
 		exit 0
 	fi
 	[ -s "$work/aims" ] || exit 1
 	[ ! -s "$work/unseen" ] || ask_about_unseen
 	retry_with "--${undoes% *}" "${undoes#* }"
-	reopen_run aims unread warnings
+	reopen_run aims scope unread warnings
 	aim_back aim_by_list "asked_reboot=$reboot" "force=$force"
 	describe_run "message=$message_text" "undoes=$undoes"
 	gather_inputs
@@ -83,10 +82,11 @@ take_run_back() {
 	carry_journal
 	start_again
 	say "$begun_nodes" | grep . | sort -nu >"$work/begun" || refuse "cannot write to $work"
-	choose_way_back "run $run_id" "$work/begun"
-	[ -s "$work/aims" ] || leave 1
-	reopen_run aims unread warnings
-	aim_back aim_by_list "asked_reboot=${reboot:+if-needed}"
+	choose_way_back "just $run_id" "$work/begun"
+	[ -s "$work/aims" ] || { release_keys && leave 1; }
+	reopen_run aims scope unread warnings
+	aim_back aim_by_list "asked_reboot=${reboot:+if-needed}" "old_keys=$failed_run"
+	forget_hive
 	describe_run "message=after a failure" "undoes=$undoes"
 	set_run halt=never spares=all
 	reset_pool
@@ -97,15 +97,19 @@ take_run_back() {
 	end_run_with "Summary of the rollback" '' "Finish it with the command rollback, and these flags:" "--run $failed_run"
 }
 
-# choose_way_back CHOICE FILE: reads the histories of the nodes that FILE lists, and writes their aims.
-# CHOICE is "run ID", "to ID" or nothing. Sets undoes to what it comes to.
+# choose_way_back CHOICE FILE: has the nodes that FILE lists go by their histories, and tells if none has anything to do.
 choose_way_back() {
 	inspect_nodes history "$2"
-	(
-		export WAGGLE_CHOICE="$1" WAGGLE_MAY_REBOOT=yes
-		! was_given --no-reboot || WAGGLE_MAY_REBOOT=''
-		run_awk text fields records goals history actions by-history -- "$2"
-	) >&2 && read -r undoes <"$work/undoes" || exit "$refusal_status"
+	weigh_histories "$1" "$2"
+	# The run may have changed only nodes that are not selected.
+	if grep -qx unknown "$work/choice"; then
+		say wanted >"$work/witnesses"
+		select_again
+		fetch_passwords
+		[ ! -s "$work/witnesses" ] || inspect_nodes history "$work/witnesses"
+		weigh_histories "$1" "$2"
+	fi
+	take_choice "$retry_base" || exit "$refusal_status"
 	[ ! -s "$work/aims" ] || return 0
 	say "No selected node that answers has anything to take back."
 	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2

@@ -5,7 +5,6 @@
 show_findings() {
 	local inspected findings
 	aim_by_hive unordered
-	forget_hive
 	gather_inputs
 	inspect_nodes "$1" "$work/selected"
 	while read -r inspected; do

@@ -4,12 +4,13 @@
 # It reads aim[], fact[] and expected[], and sets the variables that reset_choice lists.
 
 function reset_choice() {
-	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = prunes = ""
+	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = to_running = to_profile = to_boot = ""
 	problem = remedy = own_reboot = reasons = pending = warning = unknown = ""
+	prunes = 0
 	split("", is_chosen)
 	split("", has)
 	add_words(has, aim["extras"] "")
-	target = aim["boots"] == "installed" ? fact["profile"] "" : aim["system"] ""
+	target = aim["boots"] == "installed" ? fact["installed"] "" : aim["system"] ""
 }
 
 function compare() {
@@ -33,8 +34,8 @@ function compare() {
 		choose_key_steps()
 	else if (aim["boots"] == "installed")
 		choose_reboot_steps()
-	else if (aim["returns"] && !("present" in fact))
-		refuse("conflict", "its earlier system " target " is gone from the node", "deploy an earlier commit of the hive")
+	else if (aim["returns"] && (!("present" in fact) || "gone" in fact))
+		refuse("conflict", "its earlier system " ("present" in fact ? fact["gone"] : target) " is gone from the node", "deploy an earlier commit of the hive")
 	else if (!aim["returns"] && "unwrapped" in fact)
 		refuse("conflict", "its path " target " has no deploy-rs-activate", "wrap it with one of deploy-rs.lib.PLATFORM.activate, such as activate.nixos")
 	else if (aim["builds"] && !("present" in fact))
@@ -84,7 +85,8 @@ function has_checks(runs_target) {
 function note_owed(changes_system,    hooks) {
 	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!moves_systems() || "after" in has))
 	owed = changes_system || "system" in found_owed ? "system" : ""
-	owed = join(owed, " ", "new-keys" in fact || prunes || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", changes_keys() || "keys" in found_owed ? "keys" : "")
+	owed = join(owed, " ", "parts" in is_chosen || ("parts" in found_owed && !moves_systems()) ? "parts" : "")
 	owed = join(owed, " ", aim["command"] || ("command" in found_owed && !moves_systems()) ? "command" : "")
 	owed = join(owed, " ", hooks ? "after" : "")
 	owed = join(owed, " ", hooks && ("drained" in found_owed || (changes_system && "before" in has)) ? "drained" : "")

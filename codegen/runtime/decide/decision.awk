@@ -21,6 +21,11 @@ function print_decision(    decision) {
 	decision["action"] = action
 	decision["mode"] = mode
 	decision["next_specialisation"] = aim["copies"] ? next_specialisation : ""
+	decision["to_running"] = to_running
+	decision["to_profile"] = to_profile
+	decision["to_boot"] = to_boot
+	decision["pruned"] = quote_list(pruned, prunes)
+	decision["keys"] = quote_list(replaced_key, replaced_keys) quote_list(unread_key, unread_keys)
 	decision["reboots"] = reboots
 	decision["owed"] = owed
 	decision["disturbs"] = yes_if(disturbs)
@@ -35,7 +40,7 @@ function print_decision(    decision) {
 	decision["reasons"] = why()
 	decision["spelled_steps"] = verdict == "undecided" ? "" : spell_steps()
 	if ("boot-id" in fact) {
-		decision["has_state"] = "yes"
+		decision["has_state"] = decision["has_keys"] = "yes"
 		decision["state_boot"] = fact["boot-id"]
 		decision["state_running"] = fact["running"]
 		decision["state_booted"] = fact["booted"]
@@ -51,7 +56,8 @@ function achievement(    text) {
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
-	text = join(text != "" ? text : "new-keys" in fact ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
+	text = join(text, ", ", "next-boot" in is_chosen ? "next boot restored" : "")
+	text = join(text != "" ? text : "new-keys" in fact || gets_old_keys() ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
 	return text != "" ? text : "verified"
 }
 
@@ -95,21 +101,23 @@ function first_few(list, size,    at, text) {
 	return size > 6 ? text " and " size - 6 " more" : text
 }
 
-function look(decision,    count, list, at, text, items) {
+function look(decision,    count, list, text) {
 	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", decision["reasons"] "") \
 		json_member("hint", remedy) json_member("warning", warning) json_member("outline", decision["spelled_steps"] "")
 	count = split(steps, list, " ")
-	for (at = 1; at <= count; at++)
-		items = join(items, ",", json(list[at] ""))
-	text = text ",\"steps\":[" items "]"
-	items = ""
-	for (at = 1; at <= changes; at++)
-		items = join(items, ",", json(change[at] ""))
-	text = text ",\"packages\":[" items "]" sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
+	text = text json_list("steps", list, count) (replaced_keys ? json_list("replacedKeys", replaced_key, replaced_keys) : "") \
+		(unread_keys ? json_list("unreadKeys", unread_key, unread_keys) : "") (prunes ? json_list("prunedKeys", pruned, prunes) : "")
+	text = text json_list("packages", change, changes) sprintf(",\"copyPaths\":%d,\"copyBytes\":%.0f", lacking, lacking_bytes)
 	if ("excused" in fact)
 		text = text ",\"offline\":true"
 	if ("boot-id" in fact)
 		text = text ",\"state\":{\"bootId\":" json(fact["boot-id"] "") json_member("running", fact["running"] "") \
 			json_member("booted", fact["booted"] "") json_member("profile", fact["profile"] "") "}"
 	return "{" text "}"
+}
+
+function json_list(key, list, size,    at, items) {
+	for (at = 1; at <= size; at++)
+		items = join(items, ",", json(list[at] ""))
+	return ",\"" key "\":[" items "]"
 }

@@ -12,7 +12,8 @@ function reset_facts() {
 	split("", fstab)
 	split("", mount_point)
 	split("", mount_options)
-	leftovers = ""
+	split("", key_name)
+	leftovers = replaced_keys = unread_keys = 0
 	lacking = lacking_bytes = held_by = mount_points = 0
 	reset_packages()
 	reset_contents()
@@ -25,7 +26,15 @@ function add_fact(name,    value) {
 	else if (name ~ /\.contents$/)
 		add_content(substr(name, 1, index(name, ".") - 1), value)
 	else if (name == "leftover")
-		leftovers = join(leftovers, ", ", plain(value))
+		leftover[++leftovers] = value
+	else if (name == "entry")
+		add_entry("", value)
+	else if (name == "key-name")
+		key_name[$3] = after($0, 3)
+	else if (name == "key-fault" && $4 == "differs")
+		fact["new-keys"] = replaced_key[++replaced_keys] = key_name[$3] ""
+	else if (name == "key-fault" && $4 == "unread")
+		unread_key[++unread_keys] = key_name[$3] ""
 	else if (name == "lacks")
 		lacking++
 	else if (name == "size")

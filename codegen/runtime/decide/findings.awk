@@ -6,7 +6,6 @@ $1 != "waggle" { next }
 $2 == "failing-unit" { units = join(units, ",", json($3)) }
 $2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
 $2 == "leftover" { left_keys = join(left_keys, ",", json(after($0, 2))) }
-$2 == "key-name" { key_name[$3] = decode(after($0, 3)) }
 $2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3] "") json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
 $2 == "made" && $3 $4 ~ /^[0-9]+$/ { made = join(made, ",", sprintf("{\"number\":%.0f,\"made\":%.0f", $3, $4) json_member("system", $5) "}") }
 
@@ -30,11 +29,14 @@ function list_state(    unfinished) {
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
 	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
-	else if ("reactivate" in fact)
-		unfinished = join(fact["reactivate"] "", "; ", unfinished)
+	else
+		unfinished = join(reactivation(), "; ", unfinished)
+	if ("overruled" in fact)
+		unfinished = join("its profile would not boot: " fact["overruled"], "; ", unfinished)
 	if ("danger" in fact)
 		unfinished = join("do not reboot this node: " fact["danger"], "; ", unfinished)
-	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") json_member("system", aim["system"] "") \
+	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") \
+		json_member("nextBoot", fact["next-boot"] "") json_member("system", aim["system"] "") \
 		json_member("specialisation", fact["specialisation"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
 		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \

@@ -2,10 +2,8 @@
 # last word is "end". Its first word is one of these:
 #
 #   change   a run has begun to change the node
-#   result   that change has ended; the last one for a run counts
+#   result   that change has ended; a later one for the same run only says that it has failed after all
 #   cut      older lines have been dropped
-
-$1 == "waggle" && $2 == "entry" { add_entry("", after($0, 2)) }
 
 function reset_entries() {
 	split("", entries)
@@ -14,30 +12,32 @@ function reset_entries() {
 	split("", is_cut)
 }
 
-# add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. A change that
-# was sent again after a lost connection is one entry.
+# add_entry(owner, line): sets entries[owner], and past[owner, NUMBER, FIELD]. The fields that both lines
+# have are the result's in past[owner, NUMBER, "result", FIELD]. A line that was sent again after a lost connection counts once.
 function add_entry(owner, line,    entry, at, key) {
 	if (line == "cut")
 		is_cut[owner] = 1
 	if (line !~ /^(change|result)\t.*\tend$/)
 		return
 	read_record("past", line, entry)
-	if (line ~ /^change/ && entry["time"] !~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/)
-		return
-	if (line ~ /^change/ && !((owner, entry["run"]) in entry_of))
-		entry_of[owner, entry["run"]] = ++entries[owner]
-	if (!((owner, entry["run"]) in entry_of))
-		return
-	at = entry_of[owner, entry["run"]]
-	# An empty field is left out, so what an earlier result has said must go.
-	if (line ~ /^result/)
-		past[owner, at, "running"] = past[owner, at, "profile"] = past[owner, at, "last_specialisation"] = ""
-	for (key in entry)
-		past[owner, at, key] = entry[key] ""
+	at = (owner, entry["run"]) in entry_of ? entry_of[owner, entry["run"]] : 0
+	if (line ~ /^change/) {
+		if (at || entry["time"] !~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/)
+			return
+		at = entry_of[owner, entry["run"]] = ++entries[owner]
+		for (key in entry)
+			past[owner, at, key] = entry[key] ""
+	} else if (at && past[owner, at, "result"] != "")
+		past[owner, at, "result"] = entry["result"] ""
+	else if (at)
+		for (key in entry)
+			past[owner, at, key ~ /^(boot_id|uptime|clock|tie_.*)$/ ? "result" SUBSEP key : key] = entry[key] ""
 }
 
-# gives_system(owner, at): whether that change set out to give the node another system.
+# gives_system(owner, at): whether that change set out to give the node another system. Version 1 does not say.
 function gives_system(owner, at,    given) {
+	if (past[owner, at, "moves"] != "")
+		return past[owner, at, "moves"] == "yes"
 	given = past[owner, at, "system"]
 	return goal_has(past[owner, at, "goal"] "", "systems") && (given != past[owner, at, "from"] || given != past[owner, at, "from_profile"] ||
 		past[owner, at, "specialisation"] != past[owner, at, "from_specialisation"])

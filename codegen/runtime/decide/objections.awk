@@ -12,7 +12,7 @@ function check_change(    foreign) {
 		refuse("conflict", "its system has no specialisation " next_specialisation, "define specialisation." next_specialisation " for this node, or leave the node out")
 	else if ("unswitchable" in fact && steps ~ /activate/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
-	else if (aim["replaces"] != "" && !aim["force"] && has_moved_on(" " aim["replaces"] " " target " "))
+	else if (aim["replaces"] != "" && !aim["force"] && has_moved_on(" " aim["replaces"] " " target " " aim["profile"] " "))
 		refuse("conflict", "it has been given another system since that run", aim["replaces_hint"] "")
 	else if ("unknown-profile" in fact && fact["profile"] != target && moves_systems())
 		refuse("conflict", "its profile " fact["profile"] " is not in this machine's store, and deployment.replaceUnknownProfiles is false",
@@ -21,9 +21,9 @@ function check_change(    foreign) {
 
 # has_moved_on(known): whether the node has a system that the aim may not replace.
 function has_moved_on(known) {
-	if (aim["replaces_both"])
-		return !index(known, " " fact["running"] " ") || (fact["profile"] != "" && !index(known, " " fact["profile"] " "))
-	return !index(known, " " fact[action == "boot" && reboots == "no" ? "profile" : "running"] " ")
+	if (to_running != "" && !index(known, " " fact["running"] " "))
+		return 1
+	return to_profile != "" && fact["profile"] != "" && !index(known, " " fact["profile"] " ")
 }
 
 # check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
@@ -40,9 +40,11 @@ function check_expected(    count, list, at, link, seen) {
 		return stale("expected no reboot, found that it needs one (" reasons ")")
 	if (expected["verdict"] == "undecided")
 		return
+	if (unexpected_key() != "")
+		return stale("it has not shown that the key " plain(unexpected_key()) " is replaced")
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
-		if (list[at] !~ /^(verify|health)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
+		if (list[at] !~ /^(verify|health|parts)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
 			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
 	if (steps ~ /activate/ && action != expected["action"])
 		stale("expected to activate for " expected["action"] ", found that it needs " action)

@@ -1,21 +1,21 @@
 # The steps that give a node the system which it is to run or to boot.
 
-function choose_system_steps(    is_running, is_profile, needed, obstacles, will_reboot, activates, again, is_due, force) {
+function choose_system_steps(    is_running, is_installed, needed, obstacles, will_reboot, activates, is_due, force) {
 	add_step("copy", !("present" in fact))
-	is_running = fact["running"] == aimed("runs") && !("unfinished-live" in fact) && (aim["specialisation"] == "" || fact["specialisation"] == next_specialisation)
-	if (is_running && "reactivate" in fact && !aim["returns"]) {
-		is_running = 0
-		again = fact["reactivate"]
-	}
-	is_profile = fact["profile"] == aimed("profile") && !("unfinished-boot" in fact)
+	is_running = fact["running"] == aimed("runs") && !("unfinished-live" in fact) && is_specialisation_running() && reactivation() == ""
+	is_installed = fact["profile"] == aimed("profile") && !("unfinished-boot" in fact) && boots_as_aimed()
 	needed = reboot_reasons()
 	obstacles = live_obstacles()
 	is_due = !has_rebooted()
 	force = is_forced()
+	# On the way back, only what differs is touched.
+	if (aim["returns"] && action == "switch" && has_boots())
+		action = is_split() || (is_installed && !is_running) ? "test" : is_running ? "boot" : action
 	if (is_due && aim["reboot"] == "always")
-		will_reboot = !is_running || !is_profile || force || needed != ""
+		will_reboot = !is_running || !is_installed || force || needed != ""
 	else if (is_due)
 		will_reboot = aim["reboot"] == "all" || (aim["reboot"] == "if-needed" && needed obstacles != "")
+	to_running = aim["runs"] != "" || will_reboot ? target : ""
 
 	if (will_reboot && is_own_machine()) {
 		if (verdict == "conflict")
@@ -23,6 +23,8 @@ function choose_system_steps(    is_running, is_profile, needed, obstacles, will
 		will_reboot = 0
 		if (obstacles != "")
 			action = "boot"
+		if (action == "boot")
+			to_running = ""
 		needed = join(join(needed, "; ", obstacles), "; ", "this machine runs the deploy, so reboot it yourself")
 	}
 
@@ -33,31 +35,61 @@ function choose_system_steps(    is_running, is_profile, needed, obstacles, will
 			reasons = aim["reboot"] == "all" ? "--reboot" : "deployment.reboot is \"always\""
 		if (aim["reboot"] != "all" || !aim["switches_first"] || obstacles != "")
 			action = "boot"
-		# A node that is not running its profile may have a boot loader that points elsewhere.
-		activates = !is_profile || fact["running"] != target || (action == "switch" && !is_running)
+		activates = !is_installed || is_split() || fact["running"] != target || (action == "switch" && !is_running)
 	} else {
-		activates = (action != "test" && !is_profile) || (action != "boot" && !is_running)
+		activates = (action != "test" && !is_installed) || (action != "boot" && !is_running)
 		if (action != "boot" && obstacles != "" && !force)
 			return refuse("conflict", "the change cannot be made live: " obstacles, live_remedy())
 		if (action != "boot" && mode == "plain" && "described" in fact && changed_inhibitors() != "")
 			mode = "forced"
-		if (needed != "" && action != "test")
+		if (needed != "" && (action != "test" || aim["boots"] == target))
 			pending = "reboot pending: " needed
 		if (fact["running"] == target && fact["profile"] == target && activates)
-			reasons = again != "" ? again : aim["specialisation"] != "" && fact["specialisation"] != next_specialisation ? "" : "its last activation did not succeed"
+			reasons = reasons_to_repeat()
 	}
-	if (next_specialisation != "" && (will_reboot || action == "boot"))
-		return refuse("conflict", "it is to run the specialisation " next_specialisation ", but a node boots its base system",
+	if (next_specialisation != "" && "boots-profile" in fact && (will_reboot || (action == "boot" && !aim["returns"])))
+		return refuse("conflict", "it is to boot the specialisation " next_specialisation ", but its boot loader always starts the base system",
 			"boot that with --no-specialisation, and then deploy again")
 	if (aim["installs_loader"] && is_due) {
 		activates = 1
 		reasons = join(reasons, "; ", "installs the boot loader")
 	}
-	if (activates && (next_specialisation != "" || (fact["specialisation"] != "" && action != "boot")))
+	if (activates && (next_specialisation != "" || (fact["specialisation"] != "" && to_running != "")))
 		reasons = join(reasons, "; ", next_specialisation != "" ? "specialisation " next_specialisation : "leaves the specialisation " plain(fact["specialisation"] ""))
-	add_system_steps(activates || force, will_reboot)
-	if ((activates || force) && !aim["returns"])
+	activates = activates || force
+	if (aim["boots"] != "") {
+		to_profile = aim["profile"]
+		to_boot = activates || !is_installed ? aimed_boot() : fact["next-boot"] ""
+	}
+	add_system_steps(activates, will_reboot, is_split() && (!is_installed || (activates && action == "boot")))
+	if (activates && !aim["returns"])
 		warning = join(warning, "; ", past_warning(target) != "" ? past_warning(target) : earlier_generation())
+}
+
+function has_boots() {
+	return "booted" in fact
+}
+
+function is_specialisation_running() {
+	return aim["specialisation"] == "" || fact["specialisation"] == next_specialisation
+}
+
+# reactivation(): why what the node has installed must be activated again. The way back is not for the hive's command.
+function reactivation() {
+	if ("reactivate" in fact && !aim["returns"])
+		return fact["reactivate"]
+	if (!("dormant" in fact))
+		return ""
+	return fact["dormant"] == "yes" ? "its machine has booted since its activation" : "its machine may have booted since its activation"
+}
+
+# reasons_to_repeat(): why a system that runs, and is in the profile, is activated.
+function reasons_to_repeat() {
+	if (reactivation() != "")
+		return reactivation()
+	if ("unfinished-live" in fact || "unfinished-boot" in fact)
+		return "its last activation did not succeed"
+	return is_specialisation_running() && !boots_as_aimed() ? "it would boot " plain(next_boot()) : ""
 }
 
 # aimed(place): the system for "runs" or "profile". A reboot sets both, so where the aim
@@ -82,32 +114,32 @@ function is_own_machine() {
 	return 1
 }
 
-# add_system_steps(activates, will_reboot): adds those two, all that goes around them, and what
+# add_system_steps(activates, will_reboot, sets_boot): adds those three, all that goes around them, and what
 # earlier changes have left unfinished.
-function add_system_steps(activates, will_reboot,    changes_system, unjudged) {
-	changes_system = activates || will_reboot
-	weigh_leftovers(will_reboot || action != "boot" || fact["running"] == target)
+function add_system_steps(activates, will_reboot, sets_boot,    changes_system, unjudged) {
+	changes_system = activates || will_reboot || sets_boot
+	weigh_leftovers(to_running != "" ? to_running : fact["running"] "", aim["boots"] != "" ? target : next_system())
 	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
 		reasons = "its units have not been seen well since its last change"
 	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
 		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
-	else if (!changes_system && "new-keys" in fact)
-		reasons = "a key is replaced"
-	if (prunes)
-		reasons = join(reasons, "; ", "removes " leftovers)
-	disturbs = changes_system || "new-keys" in fact || prunes
+	reasons = join(reasons, "; ", key_reasons())
+	disturbs = changes_system || changes_keys()
+	add_step("parts", "parts" in has && (will_reboot || "parts" in found_owed))
 	note_owed(changes_system)
 	if (unjudged && owed == "")
 		owed = "system"
 
 	add_step("before", changes_system && ("before" in has))
+	add_step("old-keys", gets_old_keys())
 	add_step("early-keys", activates && ("early-keys" in has))
-	add_step("profile", activates && action != "test" && fact["profile"] != aimed("profile"))
+	add_step("profile", activates && action != "test" && fact["profile"] != target)
 	add_step("activate", activates)
 	add_step("reboot", will_reboot)
+	add_step("next-boot", sets_boot)
 	add_step("verify", changes_system || unjudged)
 	add_step("keys", "keys" in has)
-	add_step("health", has_checks(will_reboot || action != "boot"))
+	add_step("health", has_checks(to_running != ""))
 	add_step("after", owed ~ /after/)
 	verdict = owed != "" ? "change" : "unchanged"
 }

@@ -6,8 +6,13 @@ function pending_reboot() {
 }
 
 function choose_reboot_steps(    needed, will_reboot) {
+	if (!has_boots())
+		return choose_revival_steps()
 	if (target == "")
 		return refuse("conflict", "it has no system profile to boot", "deploy it first")
+	if ("overruled" in fact && aim["reboot"] != "never" && !aim["force"])
+		return refuse("conflict", "its boot loader would start " plain(next_boot()) ", not its profile's system: " fact["overruled"],
+			fact["overruled-remedy"] "; --force boots what the loader starts")
 	needed = pending_reboot()
 	will_reboot = aim["reboot"] == "all" || (aim["reboot"] != "never" && needed != "")
 	if (will_reboot && is_own_machine()) {
@@ -23,13 +28,37 @@ function choose_reboot_steps(    needed, will_reboot) {
 	if (will_reboot) {
 		reboots = "yes"
 		reasons = needed
+		to_running = target
 	} else if (needed != "")
 		pending = "reboot pending: " needed
 	else if (aim["asked_reboot"] == "all")
 		pending = "not rebooted: deployment.reboot is \"never\""
-	add_system_steps(0, will_reboot)
+	add_system_steps(0, will_reboot, 0)
 	if (verdict == "unchanged")
 		steps = has_checks(0) ? "health" : ""
+}
+
+# choose_revival_steps(): a profile is not booted. After its machine's boot, it gets back what that has undone.
+# Doing so takes nothing out of service, so it obeys no limit, runs no hook, and leaves those that are owed as they are.
+function choose_revival_steps(    activates) {
+	verdict = "unchanged"
+	if (target == "")
+		return
+	if (fact["running"] != target)
+		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback")
+	action = "switch"
+	mode = "back"
+	to_running = to_profile = target
+	activates = add_step("activate", "dormant" in fact || "unfinished-live" in fact || "unfinished-boot" in fact)
+	add_step("verify", activates)
+	add_step("early-keys", activates && "early-keys" in has)
+	add_step("keys", "keys" in has)
+	add_step("health", has_checks(0))
+	if (!activates && !("system" in found_owed))
+		return
+	verdict = "change"
+	reasons = reasons_to_repeat()
+	owed = "system" ("after" in found_owed ? " after" : "") ("drained" in found_owed ? " drained" : "")
 }
 
 function choose_command_steps() {

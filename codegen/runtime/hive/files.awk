@@ -10,6 +10,10 @@ function keep_aim(vertex, aim,    is_change) {
 		may_disturb[vertex] = 1
 	if (aim["reboot"] != "never")
 		may_reboot[vertex] = 1
+	if (aim["extras"] ~ /parts/)
+		revives[vertex] = 1
+	if (aim["mark"] != "")
+		release = join(release, " ", aim["mark"] "")
 	if (vertex in expected && !aim["returns"])
 		is_planned[vertex] = 1
 	if (aim["extras"] ~ /keys/)
@@ -63,7 +67,7 @@ function write_nodes(    vertex, number, also, login) {
 		if (vertex in hive_files)
 			printf "%s", hive_files[vertex] > (work "/hive-files")
 		if (vertex in is_planned)
-			save(work "/" number ".expected", "decision" expected[vertex] "\n")
+			save(work "/" number ".expected", "decision" expected[vertex] "\tkeys=" expected_words[vertex, "keys"] "\tpruned=" expected_words[vertex, "pruned"] "\n")
 		if (vertex in needs_keys)
 			print number > (work "/keyed")
 		if (chain[vertex] > 1 && vertex in may_reboot)
@@ -88,6 +92,7 @@ function write_node(vertex, number,    kind) {
 	if (!is_used_kind[kind]++)
 		print kind > (work "/kinds")
 	save(work "/" number ".node", assign("node_kind", kind) assign("node_family", kind_family[kind] "") assign("node_turn", turn_of[vertex] "") \
+		assign("node_machine", "n" machine_of(vertex)) (vertex in revives ? assign("node_mates", write_mates(vertex)) : "") \
 		assign("node_reader", profile_of(vertex) == "" ? "user" : "root") assign("node_name", name[vertex] "") assign("node_label", label[vertex] "") \
 		assign("node_json", json(name[vertex] "")) assign("node_login", own_login[vertex] "") \
 		assign("node_waits", waits_of[vertex] "") assign("node_system", system_of[vertex] "") \
@@ -100,6 +105,26 @@ function write_node(vertex, number,    kind) {
 		assign("node_target", describe_target(vertex)) assign("node_own_names", "\n" own_names[vertex]) assign("node_checks", list_checks(vertex)) write_parts(vertex, "key") write_parts(vertex, "hook") node_values[vertex] \
 		(vertex in site ? assign("node_site", file_of(member_of[site[vertex]] "")) : ""))
 	use_route(own_login[vertex] "")
+}
+
+# write_mates(vertex): writes the other parts on its machine, and lists them as job/mates.sh takes them.
+function write_mates(vertex,    count, mate, at, list) {
+	count = list_mates(vertex, mate)
+	for (at = 1; at <= count; at++) {
+		write_unchosen(mate[at] "")
+		list = list " " file_of(mate[at] "") (mate[at] in chosen && wave_of[mate[at]] == wave_of[vertex] ? "?" : "")
+	}
+	return list
+}
+
+# write_witnesses(): if "witnesses" asks for them, writes the nodes that are not chosen, and lists them there.
+function write_witnesses(    title) {
+	printf "" > (work "/witnesses")
+	for (title in member_of)
+		if (!(member_of[title] in chosen) && host[own_login[member_of[title]]] != "") {
+			write_unchosen(member_of[title] "")
+			print file_of(member_of[title] "") > (work "/witnesses")
+		}
 }
 
 # describe_target(vertex): the words that begin_session takes on the node.

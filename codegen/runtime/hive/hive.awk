@@ -50,18 +50,21 @@ BEGIN {
 }
 
 # write_run(goal, reboot): orders the nodes that have been given aims, and writes the run's files.
-function write_run(goal, reboot,    login, run) {
+function write_run(goal, reboot,    login, line, run) {
 	find_limits()
 	find_turns()
 	order_nodes()
 	write_nodes()
 	write_limits()
+	if ((getline line < (work "/witnesses")) > 0 && !close(work "/witnesses"))
+		write_witnesses()
 	for (login in used)
 		write_login(login)
 	run["goal"] = goal
 	run["reboot"] = reboot
 	run["size"] = selected + 0
 	run["waves"] = waves + 0
+	run["release"] = release
 	save(work "/run", record_line("run", run) "\n")
 }
 
@@ -133,7 +136,10 @@ function read_node_field(field, value) {
 		site[vertex] = value
 	else if (field == "optional")
 		is_optional[vertex] = 1
-	else if (field ~ /^(machine|asks-password)$/)
+	else if (field == "machine") {
+		own[vertex, field] = value
+		parts_on[value] = parts_on[value] " " vertex
+	} else if (field == "asks-password")
 		own[vertex, field] = value
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
@@ -149,8 +155,14 @@ function read_node_field(field, value) {
 
 # read_expected_field(field, value): adds to the decision that a saved plan has made.
 function read_expected_field(field, value) {
+	if (field ~ /^(keys|pruned)$/) {
+		expected_words[vertex, field] = expected_words[vertex, field] " " quote(decode(value))
+		return
+	}
 	if (field == "running")
 		expected[vertex] = expected[vertex] "\thas_state=yes"
+	if (field == "has-keys")
+		field = "has_keys"
 	if (field ~ /^(boot-id|running|booted|profile)$/)
 		field = "state_" (field == "boot-id" ? "boot" : field)
 	expected[vertex] = expected[vertex] "\t" field "=" value
@@ -252,10 +264,19 @@ function refuse(problem) {
 	exit 2
 }
 
-# find_limits(): sets limits_of each member whose aim may disturb a service.
-function find_limits(    limit, k, vertex) {
+# find_limits(): sets limits_of each member whose aim may disturb a service, and of each system whose reboot may take a member down.
+function find_limits(    limit, k, vertex, mate, at) {
 	for (limit = 1; limit <= limits; limit++)
-		for (k = 1; k <= limit_members[limit]; k++)
+		for (k = 1; k <= limit_members[limit]; k++) {
 			if ((vertex = limit_member[limit, k]) in may_disturb)
-				limits_of[vertex] = limits_of[vertex] " " limit
+				add_limit(vertex, limit)
+			for (at = list_mates(vertex, mate); at > 0; at--)
+				if (mate[at] in revives)
+					add_limit(mate[at] "", limit)
+		}
+}
+
+function add_limit(vertex, limit) {
+	if (!has_limit[vertex, limit]++)
+		limits_of[vertex] = limits_of[vertex] " " limit
 }

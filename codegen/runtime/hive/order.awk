@@ -38,7 +38,7 @@ function link_vertices(    at, k, group_of) {
 		for (k = 1; k <= relay_afters[at]; k++)
 			link(group_of[relay_after[at, k]] + 0, nodes + at)
 	for (at = 1; at <= vertices; at++)
-		if (at > nodes || at in chosen || transitive)
+		if (at > nodes || at in chosen || at in is_covered || transitive)
 			live[at] = 1
 }
 
@@ -139,12 +139,12 @@ function write_edges(    at, k, file, stage, rank, first) {
 		printf "%s", first[rank + 0] > (work "/first")
 	for (stage = 1; stage < stages; stage++)
 		if (has_barrier(stage))
-			write_barrier(numbered + stage, stage_awaits[stage] + 0, stage_nodes[stage + 1] "")
+			write_barrier(numbered + stage, stage_awaits[stage] + 0, stage_nodes[stage + 1] "", has_barrier(stage + 1) ? numbered + stage + 1 : "")
 	write_waves(numbered + stages)
 }
 
-function write_barrier(number, count, waiters) {
-	save(work "/" number ".edges", "barrier " count " 0\n" waiters "\n")
+function write_barrier(number, count, waiters, later) {
+	save(work "/" number ".edges", "barrier " count " 0 " later "\n" waiters "\n")
 }
 
 function find_stages(    wave, layer, k, vertex, is_new) {

@@ -46,17 +46,34 @@ function is_extra_part(vertex) {
 }
 
 # keep_main_parts(): a command or a reboot is for a machine, so a node's main part stands for the others.
+# Those that wait for one of these wait for it.
 function keep_main_parts(    vertex) {
 	for (vertex = 1; vertex <= nodes; vertex++)
-		if (is_extra_part(vertex) && member_of[own[vertex, "main-part"]] in chosen)
+		if (vertex in chosen && is_extra_part(vertex) && member_of[own[vertex, "main-part"]] in chosen) {
 			delete chosen[vertex]
+			is_covered[vertex] = 1
+		}
+}
+
+# machine_of(vertex): the vertex that stands for its machine.
+function machine_of(vertex) {
+	return (vertex, "machine") in own ? member_of[own[vertex, "machine"]] "" : vertex ""
+}
+
+# list_mates(vertex, mate): fills mate[1..] with the other parts on its machine. Returns their number.
+function list_mates(vertex, mate,    count, at, part, mates) {
+	count = (vertex, "machine") in own ? split(parts_on[own[vertex, "machine"]], part, " ") : 0
+	for (at = 1; at <= count; at++)
+		if (part[at] "" != vertex "")
+			mate[++mates] = part[at] ""
+	return mates + 0
 }
 
 # find_turns(): sets turn_of the chosen nodes that share a machine.
 function find_turns(    vertex) {
 	for (vertex = 1; vertex <= nodes; vertex++)
 		if ((vertex, "machine") in own && vertex in may_disturb) {
-			turn_of[vertex] = " t" member_of[own[vertex, "machine"]]
+			turn_of[vertex] = " t" machine_of(vertex)
 			save(work "/" substr(turn_of[vertex], 2) ".limit", "1\n\n")
 		}
 }

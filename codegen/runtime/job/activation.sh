@@ -5,9 +5,9 @@ reset_activation() {
 	activation=$change restored='' unread_log='' target_words="the new system"
 }
 
-# name_second_activation: the one that takes a node back has a folder of its own there.
-name_second_activation() {
-	activation=$change.back
+# name_activation WORD: each further one of a job has a folder of its own on the node.
+name_activation() {
+	activation=$change.$1
 }
 
 # step_profile: makes the system the node's newest generation.
@@ -16,12 +16,25 @@ step_profile() {
 	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
 }
 
-# step_activate: starts the activation on the node, once, and follows its log
-# over as many connections as it takes.
 step_activate() {
+	run_activation_of "$node_system${next_specialisation:+/specialisation/$next_specialisation}"
+}
+
+# step_next_boot: puts back a profile and a next boot that are not those of the system that runs.
+step_next_boot() {
+	name_activation boot
+	note_touch
+	insist 300 root profile "$activation" "$to_profile" || fail "$trouble"
+	set_decision action=boot mode=back
+	run_activation_of "$to_boot"
+}
+
+# run_activation_of SYSTEM: starts the activation on the node, once, and follows its log
+# over as many connections as it takes.
+run_activation_of() {
 	local lines_seen trial installs left_words activation_deadline
 	lines_seen=0
-	set --
+	set -- "system=$1"
 	note_touch
 	note_next_boot ''
 	reset_requests
@@ -30,8 +43,8 @@ step_activate() {
 		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
 		note_watcher yes
 		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
-		set -- room=32768 "patience=$node_rollback_timeout" "trial=$trial" "reverts_on=$node_rolls_back_on" \
-			"old_system=$old_system" "old_profile=${old_profile:-$old_system}"
+		set -- "$1" room=32768 "patience=$node_rollback_timeout" "trial=$trial" "reverts_on=$node_rolls_back_on" \
+			"old_system=$old_system" "old_profile=${old_profile:-$old_system}" "old_boot=${old_boot:-${old_profile:-$old_system}}"
 	fi
 	list_key_names
 	installs=$aim_installs_loader target_words="the new system" left_words="its old system"
@@ -39,10 +52,10 @@ step_activate() {
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	until ask "$left" root activate "$holder" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
-		"system=$node_system${next_specialisation:+/specialisation/$next_specialisation}" "action=$action" "mode=$mode" "$@" &&
-		[ -z "$seen_awaits" ]; do
+		"action=$action" "mode=$mode" "$@" &&
+		! find_fact awaits; do
 		lines_seen=$((lines_seen + $(count_said)))
-		if [ "$reply" = ok ]; then supply_awaited_key; else regain_activation; fi
+		if [ "$reply" = ok ]; then supply_awaited_key "$fact_text"; else regain_activation; fi
 		time_left "$activation_deadline" 5
 	done
 	if was_seen cut; then unread_log=$((lines_seen + $(count_said))); fi
@@ -56,8 +69,13 @@ step_activate() {
 # read_rest_of_log: prints what the node held back of the log, once it waits no more.
 read_rest_of_log() {
 	[ -z "$unread_log" ] || ask "$node_activation_timeout" root log "$activation" "$unread_log" ||
-		say "the rest of the log is in $found_runs/$activation on the node"
+		say "the rest of the log is in $(name_log)"
 	unread_log=''
+}
+
+name_log() {
+	find_found runs
+	say "$fact_text/$activation on the node"
 }
 
 # regain_activation: connects again after an activation was lost sight of, or ends the job.
@@ -70,7 +88,7 @@ regain_activation() {
 		fail "$trouble"
 		;;
 	esac
-	set_advice "its log is in $found_runs/$activation on the node"
+	set_advice "its log is in $(name_log)"
 	[ "$reply" != late ] ||
 		give_up unknown "the activation has not ended after $node_activation_timeout s (deployment.activationTimeout)"
 	say "the connection was lost; the activation goes on, connecting again"
@@ -95,7 +113,7 @@ pass_on_warnings() {
 fail_activation() {
 	local running_now
 	set_trouble "$seen_account"
-	[ -z "$seen_advice" ] || set_advice "$seen_advice"
+	! find_fact advice || set_advice "$fact_text"
 	[ "$node_rolls_back_on" != lock-out ] || reset_revert
 	case $seen_stage in refused | restored | bootable | unbootable) fail_unactivated ;; esac
 	if [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
@@ -108,6 +126,7 @@ fail_activation() {
 	running_now=$left_words
 	[ "$seen_running" != "$node_system" ] || running_now=$target_words
 	case $seen_stage:$action in
+	overruled:*) ;;
 	installed:switch | installed:boot) note_next_boot "is $target_words" ;;
 	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;
 	*) note_next_boot "is as before" ;;
@@ -121,7 +140,7 @@ fail_unactivated() {
 	note_watcher ''
 	case $seen_stage in refused | restored) [ -n "$first_cause" ] || restored=yes ;; esac
 	if [ "$seen_stage" = restored ] && [ -n "$may_revert" ]; then fail "$trouble"; fi
-	reset_revert
+	[ -z "$may_revert" ] || revert_only_keys
 	case $seen_stage in
 	unbootable) fail "$trouble; the node runs $left_words" ;;
 	bootable) fail "$trouble; the node runs $left_words, and its next boot is as before, but its profile could not be put back" ;;

@@ -18,7 +18,7 @@ note_judged() {
 converge() {
 	for _ in first second last; do
 		[ -z "$owed$outdated" ] || lock_node
-		if [ -z "$disturbs" ] && has_step keys && [ "$aim_keys" = replace ] && ! restore_keys; then
+		if [ -z "$disturbs" ] && has_step keys && { [ -z "$owed" ] || [ "$aim_keys" = replace ]; } && ! restore_keys; then
 			new_keys=yes
 			lock_node
 		fi
@@ -41,12 +41,13 @@ make_change() {
 	local next
 	[ -z "$disturbs" ] || check_limits
 	step_record
+	if was_found kept-keys && [ -n "$result_continued" ]; then note_old_keys; fi
 	case $owed in *system* | *after*) ! moves_systems || note_change_begun ;; esac
 	[ -z "$disturbs" ] || hold_place
 	for next in $steps; do
 		case $next in
 		before) take_step before && hold_place ;;
-		early-keys | profile | exec) take_step "$next" ;;
+		old-keys | early-keys | profile | next-boot | exec) take_step "$next" ;;
 		activate | reboot) arm_revert && take_step "$next" ;;
 		esac
 	done
@@ -69,6 +70,7 @@ conclude() {
 		[ -z "$all_keys_sent" ] || take_step keys
 		judge_units
 		! has_step health || take_step health
+		! has_step parts || take_step parts
 		if [ -n "$may_revert" ] || is_after_due || has_step prune-keys; then
 			is_as_judged || continue
 			confirm_change

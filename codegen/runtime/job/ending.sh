@@ -36,24 +36,26 @@ fail() {
 # give_up failed|unknown TEXT: reverts if the node may, runs the hooks for a
 # failure, and ends the job. A revert that fails comes here a second time.
 give_up() {
-	local account kept_advice
-	ending=$1 account=$2
+	local account kept_advice danger
+	ending=$1 account=$2 danger=$seen_danger
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else
 		first_cause=$2 failed_step=$result_step
-		if [ "$1" = failed ] && [ -n "$may_revert" ]; then
+		if [ "$1:$may_revert" = failed:yes ]; then
 			revert_node
-			ending=rolled-back account="$2; it is back on its earlier system"
-			! has_boots || account="$account, and its next boot is as before"
+			ending=rolled-back account="$2; $trouble"
 			set_advice ''
+		elif [ "$1:$may_revert" = failed:keys ]; then
+			step_old_keys
 		elif [ -n "$watched" ]; then
+			forget_old_keys
 			account="$2; unconfirmed, it returns to its earlier system by itself"
 		elif [ -n "$next_boot" ]; then
 			account="$2; its next boot $next_boot"
 		fi
 	fi
-	[ -z "$seen_danger" ] || account="do not reboot this node: $seen_danger; $account"
+	[ -z "${seen_danger:-$danger}" ] || account="do not reboot this node: ${seen_danger:-$danger}; $account"
 	kept_advice=$advice
 	set_result "step=$failed_step"
 	aim_node_at "$planned_system"
@@ -79,11 +81,13 @@ end_job() {
 	case $run_pool:$1 in
 	deploy:done | deploy:unchanged)
 		# A deploy keeps the connection for its last look at the node.
-		if share_connection || moves_systems; then close_session; else leave_node; fi
+		if [ -n "$node" ] && { share_connection || moves_systems; }; then close_session; else leave_node; fi
 		;;
 	*) leave_node ;;
 	esac
-	if [ "$run_pool" = push ]; then
+	if [ -z "$node" ]; then
+		say "$1 $2" >"$job.ended"
+	elif [ "$run_pool" = push ]; then
 		say "not copied ahead of its turn: $2"
 	elif [ -z "$run_raw" ]; then
 		say "$1${2:+: $2}"
@@ -97,7 +101,8 @@ end_job() {
 # end stands until the next.
 tell_result() {
 	[ "$run_pool" = deploy ] && [ -n "$node" ] || return 0
-	set_result "status=$1" "cause=$2" "ended=$3" "hint=$advice" "pending=$pending" "old_system=$old_system" "old_profile=$old_profile"
+	set_result "status=$1" "cause=$2" "ended=$3" "hint=$advice" "pending=$pending" "old_system=$old_system" "old_profile=$old_profile" \
+		"old_specialisation=$old_specialisation" "old_boot=$old_boot"
 	with_result tell_fields
 }
 

@@ -39,7 +39,7 @@ choose_checks() {
 	case $judged in
 	*" $node_system "*) [ "$aim_checks" != hive ] || return 0 ;;
 	# What only boots next has no part in how the running system does.
-	*) disarm_revert ;;
+	*) has_old_keys || disarm_revert ;;
 	esac
 	insist 120 root state "$run_id" || fail "$trouble"
 	if was_seen checked; then

@@ -6,7 +6,7 @@ status_node() {
 }
 
 history_node() {
-	inspect_node : with_state=
+	inspect_node gather_time with_state=
 }
 
 # inspect_node FUNCTION ASSIGNMENT: leaves the node's history and what FUNCTION gathers in $job.facts,
@@ -15,51 +15,31 @@ inspect_node() {
 	begin_job
 	if ! connect; then
 		tell_unreached
-	elif ! { : >"$job.facts" && gather history && "$1"; }; then
+	elif ! { : >"$job.facts" && gather "$job.facts" history && "$1"; }; then
 		tell_unread
 	fi
 	leave_node
 	weigh_facts findings "$2" >"$job.found"
 }
 
-# gather REQUEST [ARGUMENT...]: adds its facts to the node's.
-gather() {
-	insist 120 root "$@" || return
-	cat "$job.answer" >>"$job.facts" || leave_job "cannot write to $work"
-}
-
-# add_fact TEXT
-add_fact() {
-	say "waggle $1" >>"$job.facts" || leave_job "cannot write to $work"
+# gather_time: the node's clocks, as this run's stopwatch saw them. A request of its own keeps that short.
+gather_time() {
+	local sent_at
+	read_stopwatch
+	sent_at=$stopwatch
+	gather "$job.facts" clock || return
+	read_stopwatch
+	add_fact "$job.facts" "asked-between $sent_at $stopwatch"
 }
 
 gather_state() {
-	gather look installed "$run_id" || return
+	gather "$job.facts" look installed "$run_id" || return
 	tell_deployers_facts >>"$job.facts" || leave_job "cannot write to $work"
 	use_recorded_checks
-	gather failing || return
+	gather "$job.facts" failing || return
 	while next_check; do
 		hear_check && continue
-		case $reply in failed | late) add_fact "failing-check $check_label" ;; *) return 1 ;; esac
+		case $reply in failed | late) add_fact "$job.facts" "failing-check $check_label" ;; *) return 1 ;; esac
 	done
-	[ -z "$send_keys" ] || gather_keys
-}
-
-# gather_keys: compares the keys by their digests, and so sends none.
-gather_keys() {
-	local compared compared_key
-	compared=''
-	for compared_key in $node_keys; do
-		locate_key "$compared_key"
-		add_fact "key-name $compared_key $key_label"
-		if prepare_key "$compared_key"; then
-			quote_all "$key_path" "$key_user" "$key_group" "$key_mode" "$digest" "$compared_key" "$key_size"
-			compared=$compared$words
-		else
-			flatten "$trouble"
-			add_fact "key-fault $compared_key unread $flat"
-		fi
-	done
-	[ -z "$compared" ] || eval "gather compare $compared" || return
-	find_leftovers && cat "$job.leftovers" >>"$job.facts"
+	[ -z "$send_keys" ] || { compare_keys "$job.facts" && find_leftovers "$job.facts"; }
 }

@@ -18,9 +18,15 @@ deploy_node() {
 		step_exec
 		end_job 'done' "ran the command"
 	fi
+	reach_aim
+}
 
+# reach_aim: takes a node that has answered to its aim, and ends the job.
+reach_aim() {
 	look_and_decide
 	fetch_keys
+	if [ -n "$all_keys_sent" ] && [ -e "$job.expected" ]; then look_and_decide; fi
+	note_restarts before
 	if [ "$verdict" = undecided ]; then
 		take_step build
 		look_and_decide
@@ -41,6 +47,7 @@ deploy_node() {
 		take_step activate
 	fi
 	keep_judged
+	note_restarts after
 	if [ "$verdict" = unchanged ] && [ "$aim_finished" = 'done' ]; then
 		set_result "steps=$aim_finished_steps"
 		end_job 'done' "in the earlier run${pending:+; $pending}"
@@ -78,6 +85,7 @@ begin_job() {
 	reset_decision
 	reset_requests
 	reset_copy
+	reset_keys
 	reset_lock
 	reset_record
 	reset_convergence
@@ -91,7 +99,7 @@ begin_job() {
 # begin_step STEP: notes it for the result, and announces it.
 begin_step() {
 	set_result "step=$1"
-	say "step $node $1" >&3
+	[ -z "$node" ] || say "step $node $1" >&3
 }
 
 # take_step STEP: takes one step. It ends the job if it fails.
@@ -99,6 +107,8 @@ take_step() {
 	note_step "$1"
 	case $1 in
 	early-keys) step_early_keys ;;
+	old-keys) step_old_keys ;;
+	next-boot) step_next_boot ;;
 	prune-keys) step_prune_keys ;;
 	*) "step_$1" ;;
 	esac

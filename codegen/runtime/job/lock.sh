@@ -2,9 +2,9 @@
 # The lock that lets one deploy at a time change a node. The job's session holds it
 # for as long as it hears from the job, so a dead holder's frees itself.
 
-# reset_lock: sets change to the name under which the job locks and records.
+# reset_lock: sets change to the name under which the job locks and records. wants_lock becomes "node" or "machine".
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' lacks_place=$run_crowded
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' time_tie='' lacks_place=${node:+$run_crowded}
 }
 
 # give_up_lock: the job does not take the lock again.
@@ -18,7 +18,8 @@ lock_node() {
 	moves_systems || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
 	await_place
-	wants_lock=yes held_links='' wants_look=yes relocked=''
+	held_links='' wants_look=yes relocked=''
+	if has_step reboot; then want_lock machine; else want_lock node; fi
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
 	wants_look=''
 	announced=${headline#copy, }
@@ -29,6 +30,12 @@ lock_node() {
 	if [ "$verdict" != unchanged ] && [ "$headline" != "$announced" ]; then
 		say "$headline"
 	fi
+}
+
+# want_lock node|machine: a reboot takes every part of the machine down, so it shuts out their deploys too.
+want_lock() {
+	[ -z "$has_lock" ] || [ "$wants_lock" = "$1" ] || finish_session
+	wants_lock=$1
 }
 
 # await_place: holds back a job that has started early, until --parallel allows its change.
@@ -54,9 +61,13 @@ hold_place() {
 # Ends the job if another deploy holds it, or has changed the node meanwhile.
 # Fails, setting trouble, on a lost link.
 keep_lock() {
+	local asked_at
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
 	name_target
-	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for"; then
+	read_stopwatch
+	asked_at=$stopwatch
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for" "$wants_lock"; then
+		tie_times "$asked_at"
 		locked_boot=$seen_boot
 		note_locked
 		[ -z "$held_links" ] || is_still_ours || yield_node
@@ -73,6 +84,14 @@ keep_lock() {
 	fail "another deploy holds this node: $seen_holder"
 }
 
+# tie_times ASKED-AT: sets time_tie, to the fields that say that the node's last answer has read its uptime between then and
+# now. They relate the times of one run on all its nodes, by no clock but a stopwatch.
+tie_times() {
+	read_stopwatch
+	find_fact uptime
+	time_tie="tie_boot=$seen_boot${tab}tie_uptime=$fact_text${tab}tie_from=$1${tab}tie_to=$stopwatch"
+}
+
 # is_still_ours: after the lock was lost, whether the node shows no work but this job's.
 # A boot may bring up any generation, and it is for the verification to say so.
 is_still_ours() {
@@ -82,7 +101,7 @@ is_still_ours() {
 		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
 		return
 	fi
-	ours="$held_links $planned_system $old_system $old_profile"
+	ours="$held_links $planned_system $to_profile $old_system $old_profile"
 	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
 		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
 }

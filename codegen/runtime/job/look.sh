@@ -31,20 +31,45 @@ look_at_node() {
 	looks_as=root
 	[ -z "$aim_unprivileged" ] || looks_as=$node_reader
 	if [ -z "${1-}" ]; then
-		! wants_leftovers || find_leftovers || return
+		gather_extras || return
 		name_target
 		insist 120 "$looks_as" look "$looked_for" "$run_id" || return
 	fi
-	[ "$aim_boots" != installed ] || plan_for "$seen_profile"
+	if [ "$aim_boots" = installed ]; then
+		find_fact installed
+		plan_for "$fact_text"
+	fi
+	if was_seen kept-keys && [ -n "$aim_old_keys" ]; then note_old_keys; fi
 	set_trouble "cannot write to $work"
-	{ cat "$job.answer" && tell_deployers_facts; } >"$job.facts" || return
-	! wants_leftovers || cat "$job.leftovers" >>"$job.facts" || return
+	{ cat "$job.extras" "$job.answer" && tell_deployers_facts; } >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
 	if ! was_seen present && [ -z "$aim_builds" ]; then
 		look_here request_describe "$looked_for" || return
 	fi
 	if [ -n "$aim_keeps_unknown" ] && [ -n "$seen_profile" ] && ! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
+	fi
+}
+
+# gather_extras: leaves in $job.extras the facts that take a request of their own, and that few runs need.
+gather_extras() {
+	set_trouble "cannot write to $work"
+	true >"$job.extras" || return
+	if [ -n "$aim_profile" ] && [ "$aim_profile $aim_boots" != "$node_system $node_system" ]; then
+		gather "$job.extras" gone "$aim_profile" "$aim_boots" || return
+	fi
+	if [ "$run_pool" = survey ] && [ -n "$waves$canary" ]; then
+		gather "$job.extras" release || return
+	fi
+	[ "$aim_keys" = replace ] || return 0
+	if [ "$run_pool" = survey ] || [ -n "$aim_prunes" ]; then
+		find_leftovers "$job.extras" || return
+	fi
+	# Keys are compared for a preview, for the sizes of waves, and to hold a node to a plan.
+	if [ "$run_pool" = survey ]; then
+		[ -z "$dry_run$confirm$plan_id$waves$canary" ] || compare_keys "$job.extras"
+	elif [ -n "$all_keys_sent" ] && [ -e "$job.expected" ]; then
+		compare_keys "$job.extras"
 	fi
 }
 

@@ -8,14 +8,16 @@ reset_reboot() {
 # step_reboot: reboots the node, and waits for a new boot that runs a system.
 # Whatever else answers meanwhile, such as an initrd, is not the node yet.
 step_reboot() {
-	local old_boot requested sent_reboot probes probe hooks_due reboot_deadline
+	local ending_boot requested sent_reboot probes probe hooks_due reboot_deadline
 	if [ -n "$watched" ]; then
 		# A reboot would make a lock-out by the live activation final.
 		see_links "$node_system" ''
 		tell_watcher keep
 	fi
+	want_lock machine
+	[ -n "$first_cause" ] || hold_place
 	note_touch
-	old_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
+	ending_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
 	set_trouble "it has not gone down"
 	say "rebooting"
 	say "away $node" >&3
@@ -37,17 +39,18 @@ step_reboot() {
 			set_trouble "it takes logins, but runs no command"
 			disconnect
 			sleep "$short_pause"
-		elif [ "$seen_boot" != "$old_boot" ] && [ -n "$seen_running" ]; then
+		elif [ "$seen_boot" != "$ending_boot" ] && [ -n "$seen_running" ]; then
 			allow_for_login
 			rebooted=yes
+			want_lock node
 			[ "$seen_running" != "$node_system" ] || note_next_boot "is $target_words"
 			forget_old_connections
 			return 0
-		elif [ -z "$requested" ] && [ "$seen_boot" = "$old_boot" ]; then
+		elif [ -z "$requested" ] && [ "$seen_boot" = "$ending_boot" ]; then
 			ask_to_reboot
 		else
 			set_trouble "it has not gone down"
-			[ "$seen_boot" = "$old_boot" ] || set_trouble "it has booted, but runs no system yet"
+			[ "$seen_boot" = "$ending_boot" ] || set_trouble "it has booted, but runs no system yet"
 			sleep "$probe_pause"
 		fi
 	done
@@ -68,7 +71,7 @@ run_reboot_hooks() {
 # ask_to_reboot: sets requested once the node has taken the request. It is safe
 # to send again, since the node reboots only out of the boot that it names.
 ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$old_boot" "$aim_plan" "$node_system"; then
+	if ask $((probe + 3)) root reboot "$ending_boot" "$aim_plan" "$node_system"; then
 		requested=yes
 	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
 		fail "cannot reboot: $(last_words)"

@@ -2,17 +2,16 @@
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' old_specialisation=''
+	old_system='' old_profile='' old_specialisation='' old_boot='' moves=no
 	set_result "owes=$node_owes"
 }
 
-# read_found: sets the found_ values from the look that has just been made, and outdated
+# read_found: sets the found_ and old_ values from the look that has just been made, and outdated
 # if the record lacks the node's name or the hive's checks.
 read_found() {
-	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_flags=$seen_flags
-	found_owed=$seen_owed found_owed_for=$seen_owed_for found_from=$seen_from found_from_profile=$seen_from_profile
-	found_from_specialisation=$seen_from_specialisation found_runs=$seen_runs
-	old_system=$seen_running old_profile=$seen_profile old_specialisation=$seen_specialisation outdated=''
+	found_running=$seen_running found_profile=$seen_profile found_change=$seen_change found_flags=$seen_flags found_owed=$seen_owed
+	find_fact next-boot
+	old_system=$seen_running old_profile=$seen_profile old_specialisation=$seen_specialisation old_boot=$fact_text outdated=''
 	set_result owes=
 	# Without a next boot, a profile that differs from what runs is only a failed try.
 	has_boots || old_profile=${old_system:-$old_profile}
@@ -29,10 +28,15 @@ was_found() {
 	is_among "$1" "$found_flags"
 }
 
+# find_found FACT: as find_fact, for that look.
+find_found() {
+	find_fact "$1" "$job.facts"
+}
+
 # step_record: writes the record, with the hive's checks for the new system. A running
 # system that has no checks on record gets those of the hive's that it passes.
 step_record() {
-	local owed_for history_entry
+	local owed_for inherits new_specialisation
 	begin_step record
 	set --
 	if moves_systems; then
@@ -42,38 +46,72 @@ step_record() {
 			set -- "$@" "$found_running" "$checks"
 		fi
 	fi
-	owed_for=$node_system
-	# A change that is taken up again keeps the system that it first started from.
-	if is_among system "$found_owed" && { ! moves_systems || [ "$found_owed_for" = "$node_system" ]; }; then
-		owed_for=$found_owed_for old_system=$found_from old_profile=$found_from_profile old_specialisation=$found_from_specialisation
-		! moves_systems || set_result continued=yes
+	owed_for=$node_system inherits=''
+	if is_among system "$found_owed" && find_found owed-for && { ! moves_systems || [ "$fact_text" = "$node_system" ]; }; then
+		owed_for=$fact_text inherits=yes
+		take_up_change
 	fi
+	if has_step old-keys || [ -z "$node" ]; then inherits=yes; fi
+	find_moves
+	[ -z "$owed" ] || [ -z "$node" ] || ask_to_begin
 	describe_entry "$owed_for"
-	[ -z "$owed" ] || ask_to_begin
-	insist 120 root record "$history_fields$tab$history_entry" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
-		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" -- "$@" ||
+	insist 120 root record "$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
+		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" "from_boot=$old_boot" \
+		"to_profile=$to_profile" "to_boot=$to_boot" "moves=$moves" "inherits=$inherits" -- "$@" ||
 		fail "cannot write the node's record: $trouble"
 }
 
-# describe_entry SYSTEM: sets history_entry to the job's part of a line in the node's history.
-describe_entry() {
-	local alters_keys new_specialisation
-	alters_keys=$new_keys
-	! has_step prune-keys || alters_keys=yes
-	if was_found other-command && [ "$old_system" = "$node_system" ] && [ "$aim_checks" = hive ]; then
-		alters_keys=${alters_keys:-command}
-	fi
-	# Only a live activation changes which specialisation runs.
-	new_specialisation=$old_specialisation
-	if has_step activate && [ "$action" != boot ]; then
+# take_up_change: a change that is taken up again keeps the state that it first started from.
+take_up_change() {
+	find_found from
+	old_system=$fact_text
+	find_found from-profile
+	old_profile=$fact_text
+	find_found from-specialisation
+	old_specialisation=$fact_text
+	find_found from-boot
+	old_boot=$fact_text
+	! moves_systems || set_result continued=yes
+}
+
+# find_moves: sets moves to "yes" if the change gives the node another state than its old one, to "boots" if it
+# only boots another system that the node had installed, and else to "no". Sets new_specialisation.
+find_moves() {
+	new_specialisation=$old_specialisation moves=no
+	if [ -n "$to_running" ] && { [ -n "$aim_specialisation" ] || has_step activate; }; then
 		new_specialisation=$next_specialisation
 	fi
-	if [ -n "$aim_runs" ] || [ "${aim_boots:-installed}" != installed ]; then
-		[ "$1 $1 $new_specialisation" = "$old_system $old_profile $old_specialisation" ] || set_result moves=yes
+	if [ "${to_running:-$old_system} $new_specialisation" != "$old_system $old_specialisation" ]; then
+		moves=yes
+	elif [ "${to_profile:-$old_profile}" != "$old_profile" ] || { [ -n "$old_boot" ] && [ "${to_boot:-$old_boot}" != "$old_boot" ]; }; then
+		moves=yes
 	fi
-	join_fields "goal=$aim_goal" "action=$action" "policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" \
-		"system=$1" "specialisation=$new_specialisation" "from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation"
-	history_entry=$record_line
+	case $moves:$aim_boots in yes:installed) moves=boots ;; yes:*) set_result moves=yes ;; esac
+}
+
+# describe_entry SYSTEM: sets record_line to the deployer's part of a line in the node's history. What one
+# node's job does for another part of its machine has none.
+describe_entry() {
+	local alters_keys
+	alters_keys=''
+	if is_among keys "$owed"; then
+		alters_keys=yes
+	elif was_found other-command && [ "$old_system" = "$node_system" ] && [ "$aim_checks" = hive ]; then
+		alters_keys='command'
+	fi
+	join_fields "goal=$aim_goal" "action=$action" "policy=$aim_asked_reboot" "steps=$steps" "keys=$alters_keys" "moves=$moves" "continues=$result_continued" \
+		"system=$1" "specialisation=$new_specialisation" "to_profile=$to_profile" "to_boot=$to_boot" \
+		"from=$old_system" "from_profile=$old_profile" "from_specialisation=$old_specialisation" "from_boot=$old_boot" "mark=$aim_mark" "release=$run_release"
+	address_entry "$history_fields$tab$record_line"
+}
+
+# describe_result STATUS: the same for the line that ends the change.
+describe_result() {
+	address_entry "result=$1"
+}
+
+address_entry() {
+	if [ -n "$node" ]; then join_lines "$1" "$time_tie"; else join_fields; fi
 }
 
 # recall_old_system SYSTEM: names the system that an earlier job of this run found.
@@ -104,7 +142,9 @@ close_change() {
 	own_part=keys
 	[ -z "$aim_command" ] || own_part='command'
 	moves_systems || { without "$own_part" "$owed" && left_owed=$remaining; }
-	insist 120 root close "$change" "$left_owed" 'done' "$judged" || fail "cannot close the node's record: $trouble"
+	if moves_systems && is_among after "$owed" && ! has_step after; then left_owed=after${owed#*after}; fi
+	describe_result 'done'
+	insist 120 root close "$change" "$left_owed" "$record_line" "$judged" || fail "cannot close the node's record: $trouble"
 	was_seen closed || return 1
 	is_among after "$left_owed" || set_result owes=
 }
@@ -121,6 +161,7 @@ close_failed_change() {
 	[ -n "$result_owes" ] || left_owed=${left_owed%after*}
 	left_owed=${left_owed% }
 	[ -n "$local_run" ] || is_open "$node_login" || return 0
-	ask 20 root close "$change" "${left_owed# }" "$ending" >/dev/null || return 0
+	describe_result "$ending"
+	ask 20 root close "$change" "${left_owed# }" "$record_line" >/dev/null || return 0
 	is_among after "$left_owed" || set_result owes=
 }

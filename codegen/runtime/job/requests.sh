@@ -60,3 +60,17 @@ pause_between_logins() {
 	*) sleep "$1" ;;
 	esac
 }
+
+# gather FILE REQUEST [ARGUMENT...]: adds the request's facts to that file.
+gather() {
+	local facts_file
+	facts_file=$1
+	shift
+	insist 120 root "$@" || return
+	cat "$job.answer" >>"$facts_file" || leave_job "cannot write to $work"
+}
+
+# add_fact FILE TEXT
+add_fact() {
+	say "waggle $2" >>"$1" || leave_job "cannot write to $work"
+}

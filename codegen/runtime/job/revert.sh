@@ -3,7 +3,8 @@
 # that all is well, and else returns by itself: see its kind's detached folder. Where it does not
 # wait, as after a reboot, the job takes it back.
 
-# reset_revert: the node has nothing to go back from, and does not wait for a verdict.
+# reset_revert: the node has nothing to go back from, and does not wait for a verdict. Later, may_revert is
+# "yes", or "keys" if nothing else has to go back.
 reset_revert() {
 	may_revert='' watched=''
 }
@@ -13,14 +14,18 @@ note_watcher() {
 	watched=$1
 }
 
-# arm_revert: sets may_revert, if the node has an earlier system to return to.
+reverts_by_itself() {
+	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ]
+}
+
+# arm_revert: sets may_revert, if the node has an earlier state to return to.
 arm_revert() {
-	[ -z "$may_revert" ] || return 0
-	fallback=$old_system
-	case $action:$steps in *reboot*) ;; boot:*) fallback=$old_profile ;; esac
-	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ] || return 0
-	[ -n "$fallback" ] || return 0
-	if [ "$fallback" != "$node_system" ] || was_found other-command; then may_revert=yes; fi
+	reverts_by_itself && [ -n "$old_system" ] || return 0
+	if [ "$moves" != no ] || was_found other-command || has_old_keys; then may_revert=yes; fi
+}
+
+revert_only_keys() {
+	may_revert=keys
 }
 
 disarm_revert() {
@@ -31,7 +36,8 @@ disarm_revert() {
 tell_watcher() {
 	[ -n "$watched" ] || return 0
 	insist 120 root settle "$activation" "$1" || fail "$trouble"
-	[ "$seen_verdict" != revert ] ||
+	find_fact verdict
+	[ "$fact_text" != revert ] ||
 		fail "it was not confirmed within $node_rollback_timeout s (deployment.rollback.timeout)${login_trouble:+; meanwhile logins gave $login_trouble}"
 	[ "$1" != keep ] || { watched='' && read_rest_of_log; }
 }
@@ -40,57 +46,112 @@ tell_watcher() {
 confirm_change() {
 	tell_watcher keep
 	may_revert=''
+	[ -n "$undo_on_failure" ] || drop_old_keys || :
 }
 
-# revert_node: returns once the node is seen on its earlier system.
+# revert_node: returns once the node is seen in its earlier state, and sets trouble to the words for that.
 revert_node() {
 	say "rolling back: $first_cause"
 	note_step rollback
 	may_revert=''
-	# The repair after a failed installer has taken it back, unless an earlier try had got further.
-	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ]; then
-		case $seen_profile in "$old_profile" | "$old_system") return 0 ;; esac
-	fi
-	if ! reconnect "$login_patience"; then
-		[ -n "$watched" ] || fail "$trouble"
-		give_up unknown "it should return by itself, but gives $trouble"
-	fi
 	if [ -n "$watched" ]; then
-		insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
-		watched=''
-		[ -z "$seen_degraded" ] || warn "back on its earlier system: $seen_degraded"
-		case $seen_exit:$seen_degraded in
-		0: | *:?*)
-			read_rest_of_log
-			aim_node_at "$old_system"
-			reset_reboot
-			see_links "$old_system" "${old_profile:-$old_system}"
-			return
-			;;
-		lost:) ;;
-		*)
-			[ -z "$seen_advice" ] || set_advice "$seen_advice"
-			fail "$seen_account; the node runs $seen_running, and its profile is $seen_profile"
-			;;
-		esac
+		await_own_revert && return
 	fi
-	take_back
+	# The repair after a failed installer has taken it back, unless an earlier try had got further.
+	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ] && is_among "$seen_profile" "$old_profile $old_system"; then
+		step_old_keys
+		say_back
+		return
+	fi
+	reconnect "$login_patience" || fail "$trouble"
+	step_old_keys
+	case $result_steps in
+	*profile* | *activate* | *reboot*) take_back ;;
+	*) set_trouble "it has its earlier keys again" ;;
+	esac
 }
 
-# take_back: deploys the earlier system, with a reboot if the new one came by one.
-take_back() {
-	aim_node_at "$fallback"
-	name_second_activation
-	set_decision mode=back "next_specialisation=$old_specialisation"
-	case $result_steps in *reboot*) set_decision action=boot next_specialisation= ;; esac
-	[ "$action" = test ] || step_profile
-	step_activate
+# say_back [NEXT-BOOT]
+say_back() {
+	set_trouble "it is back on its earlier system"
+	! has_boots || set_trouble "$trouble, and ${1:-its next boot is as before}"
+}
+
+# await_own_revert: has a node that waits go back. Fails if it has stopped waiting without that, as in a power cut.
+await_own_revert() {
+	reconnect "$login_patience" || give_up unknown "it should return by itself, but gives $trouble"
+	insist "$node_activation_timeout" root revert "$activation" || give_up unknown "$trouble"
+	watched=''
+	[ -z "$seen_degraded" ] || warn "back on its earlier system: $seen_degraded"
+	case $seen_exit:$seen_degraded in
+	0: | *:?*) ;;
+	lost:) return 1 ;;
+	*)
+		! find_fact advice || set_advice "$fact_text"
+		fail "$seen_account; the node runs $seen_running, and its profile is $seen_profile"
+		;;
+	esac
+	read_rest_of_log
+	step_old_keys
+	aim_node_at "$old_system"
 	reset_reboot
-	case $result_steps in *reboot*) [ "$seen_running" = "$fallback" ] || step_reboot ;; esac
+	see_links "$old_system" "${old_profile:-$old_system}"
+	say_back
+}
+
+# take_back: deploys the earlier state. If the new system came by a reboot, the node boots the one that it ran. What
+# it was to boot then comes after that, unless it is the very system that has just failed.
+take_back() {
+	local failed_system earlier_run next_words
+	failed_system=$node_system earlier_run=$old_system${old_specialisation:+/specialisation/$old_specialisation} next_words=''
+	aim_node_at "$old_system"
+	name_activation back
+	set_decision mode=back "next_specialisation=$old_specialisation" "to_running=$old_system" \
+		"to_profile=${old_profile:-$old_system}" "to_boot=${old_boot:-${old_profile:-$old_system}}"
+	if is_among reboot "$result_steps"; then
+		if [ "$failed_system" != "$old_system" ] && [ "${to_boot%%/specialisation/*}" = "$failed_system" ]; then
+			set_decision "to_profile=$old_system" "to_boot=$earlier_run"
+			next_words="boots that next"
+		fi
+		boot_earlier_system
+	else
+		switch_to_earlier_system
+	fi
 	step_verify
 	# The earlier system need not have the users that the new keys belong to.
 	if [ -n "$rebooted" ] && [ -n "$all_keys_sent" ]; then
 		send_keys_as restore optional "$all_keys_sent"
 	fi
 	judge_units
+	if [ -n "$rebooted" ]; then revive_mates || warn "back on its earlier system: $trouble"; fi
+	say_back "$next_words"
+}
+
+is_one_activation() {
+	[ "$to_profile $to_boot" = "$old_system $earlier_run" ]
+}
+
+boot_earlier_system() {
+	set_decision action=boot
+	step_profile
+	step_activate
+	reset_reboot
+	[ "$seen_running $seen_specialisation" = "$old_system $old_specialisation" ] || step_reboot
+	is_one_activation || step_next_boot
+}
+
+switch_to_earlier_system() {
+	if [ "$action" = boot ]; then
+		set_decision to_running=
+		step_next_boot
+	elif [ "$action" = test ]; then
+		step_activate
+	elif is_one_activation; then
+		step_profile
+		step_activate
+	else
+		set_decision action=test
+		step_activate
+		step_next_boot
+	fi
 }

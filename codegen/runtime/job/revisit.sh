@@ -17,7 +17,7 @@ soak_node() {
 	say "$sickness" >"$job.soaked"
 	rm -f "$job.judged"
 	if [ -n "$was_changed" ]; then
-		! is_open "$node_login" || ask 20 root outcome "$run_id" failed
+		! is_open "$node_login" || ask 20 root outcome "$run_id" result=failed
 		recall_old_system "$judged_system"
 		note_change_begun
 	fi
@@ -38,8 +38,35 @@ is_still_well() {
 		return 1
 	fi
 	insist 60 root failing || return
-	set_trouble "units have failed:$seen_broken_units"
-	[ -z "$seen_broken_units" ]
+	if find_fact broken-unit; then
+		set_trouble "units have failed: $fact_text"
+		return 1
+	fi
+	has_not_crashed
+}
+
+# note_restarts before|after: for a soak, notes how often each service has been restarted. One that was
+# before the change, or that is seen to restart after a clean exit, is excused.
+note_restarts() {
+	local noted_count
+	[ -n "$soak" ] && [ -n "$node" ] && has_boots || return 0
+	insist 60 root restarts && find_fact restarts || return 0
+	for noted_count in $fact_text; do
+		if [ "$1" = before ]; then say "${noted_count%=*}=clean"; else say "$noted_count"; fi
+	done >>"$job.restarts"
+}
+
+# has_not_crashed: a unit that restarts at once is never seen to fail, but is counted.
+has_not_crashed() {
+	local restart_count
+	insist 60 root restarts || return
+	find_fact restarts
+	for restart_count in $fact_text; do
+		case $restart_count in *=clean) say "$restart_count" >>"$job.restarts" ;; esac
+		! grep -qsxF -e "$restart_count" -e "${restart_count%=*}=clean" "$job.restarts" || continue
+		set_trouble "${restart_count%=*} has crashed and been restarted"
+		return 1
+	done
 }
 
 # recheck_node: the worker of the run's last look. It warns if someone else has changed the node.

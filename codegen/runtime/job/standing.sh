@@ -8,6 +8,9 @@
 #   doubtful    it fails the hive's checks, and its system has none on record
 #   wrecked     it is out, and its last change is unfinished too
 #
+# A limit counts machines, so the members on one are down together. A reboot changes every part on its machine,
+# and so also obeys the limits of the others.
+#
 # A job takes its node's lock before it looks at the others, and has written the record
 # before it lets go. So of two deploys that want the last place, at least one sees the other.
 
@@ -21,6 +24,7 @@ check_limits() {
 	failed=${failed%:*} own_standing='' looked=''
 	for limit in $node_limits; do
 		load_limit "$limit" || fail "cannot read $work"
+		is_bound || continue
 		look_at_members
 		count_members "$job-"
 		[ "$down" -ge "$limit_most" ] || continue
@@ -28,7 +32,7 @@ check_limits() {
 			assess_node
 			own_standing=$standing
 		fi
-		if is_repair "$own_standing" "$standings"; then
+		if may_repair; then
 			say "it is out of service itself, so its change costs $limit_rule nothing"
 		elif [ -n "$node_ignores_limits" ]; then
 			warn "--ignore-limit: it is changed although $held_back"
@@ -40,6 +44,21 @@ check_limits() {
 			end_job deferred "$held_back"
 		fi
 	done
+}
+
+# is_bound: whether the loaded limit bears on the steps that were decided.
+is_bound() {
+	has_step reboot || is_among "$node" "$limit_members"
+}
+
+# may_repair: whether the node's machine is out of service in a way that lets it change under the full limit.
+may_repair() {
+	local machine_standing
+	! is_among "$node" "$limit_members" || mate_standings="$mate_standings $own_standing"
+	for machine_standing in $mate_standings; do
+		! is_repair "$machine_standing" "$standings" || return 0
+	done
+	return 1
 }
 
 # tell_holders: names to the scheduler the members that a change of their own may repair, as many as a message holds.
@@ -54,16 +73,23 @@ tell_holders() {
 	[ -z "$ailing" ] || say "holders $node$ailing" >&3
 }
 
-# count_members STEM: reads the other members' standings from the files STEM<member>.standing.
-# Sets down to how many are not well, standings to theirs, and held_back to the words for it.
+# count_members STEM: reads the other members' standings from the files STEM<member>.standing. Sets down to how many other machines
+# have one that is not well, standings to those, held_back to the words for it, and mate_standings to those on the node's own machine.
 count_members() {
-	local details
-	down=0 standings='' details=''
+	local details its_machine down_machines
+	down=0 standings='' mate_standings='' details='' down_machines=''
 	for member in $limit_members; do
 		[ "$member" != "$node" ] || continue
-		read -r standing finding 2>/dev/null <"$1$member.standing" || standing=changing finding="the look at a member was cut short"
+		read -r standing its_machine finding 2>/dev/null <"$1$member.standing" ||
+			standing=changing its_machine=unseen$member finding="the look at a member was cut short"
 		[ "$standing" != well ] || continue
-		down=$((down + 1)) standings="$standings $standing"
+		if [ "$its_machine" = "$node_machine" ]; then
+			mate_standings="$mate_standings $standing"
+			continue
+		fi
+		standings="$standings $standing"
+		! is_among "$its_machine" "$down_machines" || continue
+		down=$((down + 1)) down_machines="$down_machines $its_machine"
 		[ "$down" -gt 5 ] || details="${details:+$details; }$finding"
 	done
 	[ "$down" -le 5 ] || details="$details; and $((down - 5)) more"
@@ -106,13 +132,13 @@ look_at_member() {
 			standing=unfinished finding="is not done"
 		fi
 	fi
-	say "$standing $node_label $finding" >"$job.standing"
+	say "$standing $node_machine $node_label $finding" >"$job.standing"
 }
 
 # standing_node: the worker that finds a member's standing for a survey.
 standing_node() {
 	visit_member
-	say "$standing $node_label $finding" >"$job.standing"
+	say "$standing $node_machine $node_label $finding" >"$job.standing"
 }
 
 # visit_member: logs in to the loaded member, and sets standing and finding.
@@ -140,6 +166,8 @@ assess_node() {
 	if was_seen checked; then its_own=yes; fi
 	if [ -n "$seen_owed" ] || was_seen unfinished-live || was_seen on-trial; then
 		standing=unfinished finding="has an unfinished change"
+	elif find_fact dormant && [ "$fact_text" = yes ]; then
+		standing=unfinished finding="has not been activated since its machine booted"
 	fi
 	if is_among drained "$seen_owed"; then
 		standing=wrecked finding="is still owed its after hooks"
@@ -163,11 +191,13 @@ assess_node() {
 # explain_hold: after a survey of the members, prints why a limit would hold the loaded node back.
 explain_hold() {
 	[ -z "$node_ignores_limits" ] || return 0
+	load_record decision "$job.decision"
 	read -r own_standing _ 2>/dev/null <"$job.standing" || own_standing=well
 	for limit in $node_limits; do
 		load_limit "$limit"
+		is_bound || continue
 		count_members "$work/"
-		[ "$down" -lt "$limit_most" ] || is_repair "$own_standing" "$standings" || say "$held_back"
+		[ "$down" -lt "$limit_most" ] || may_repair || say "$held_back"
 	done
 }
 

@@ -7,14 +7,10 @@ reset_verification() {
 
 # step_verify: sees the system in place.
 step_verify() {
-	case $rebooted:$action in
-	:boot) see_links '' "$node_system" ;;
-	:test) see_links "$node_system" '' ;;
-	*) see_links "$node_system" "$node_system" ;;
-	esac
-	case $rebooted:$action:$aim_specialisation in
-	:switch:?* | :test:?*) [ "$seen_specialisation" = "$next_specialisation" ] || fail "it runs the specialisation \"$seen_specialisation\", not \"$next_specialisation\"" ;;
-	esac
+	see_links "$to_running" "$to_profile"
+	if [ -n "$to_running" ] && [ -n "$aim_specialisation" ] && [ "$seen_specialisation" != "$next_specialisation" ]; then
+		fail "it runs the specialisation \"$seen_specialisation\", not \"$next_specialisation\""
+	fi
 	note_judged
 	if [ "$seen_running" = "$node_system" ]; then
 		if was_seen trial; then unsettled=yes; else unsettled=''; fi

@@ -38,6 +38,17 @@ end_run_with() {
 	release_sites
 }
 
+# release_keys: the run can no longer go back, so the nodes delete the keys that they have kept for that.
+release_keys() {
+	local keeper
+	while read -r keeper; do
+		[ ! -e "$work/$keeper.kept" ] || say "$keeper"
+	done <"$work/selected" >"$work/keepers"
+	[ -s "$work/keepers" ] && [ ! -e "$work/abandoned" ] || return 0
+	start_regardless
+	run_pool release "$work/keepers"
+}
+
 # leave [STATUS]: exits with that, or as the summary has found.
 leave() {
 	record_event finish "\"exit\":${1:-$exit_status}"

@@ -8,6 +8,9 @@ gather_inputs() {
 	open_reports "${1:-$resume}"
 	secure_store
 	fetch_passwords
+	size_waves
+	record_start
+	[ -n "$undo_on_failure" ] || forget_hive
 }
 
 # check_keys: refuses, naming every key that has no source here.

@@ -17,21 +17,22 @@ review_steps() {
 
 # survey: looks, and refuses a stale plan.
 survey() {
-	local surveyed held_member hold warning_line
-	say "Looking at the nodes" >&2
-	run_pool survey "$work/selected"
+	local surveyed more_members hold warning_line
+	[ -e "$work/idle" ] || look_at_all
 	find_held_nodes
-	[ -z "$interrupted" ] || exit "$interrupted"
-	[ -z "$stopping" ] || exit 2
+	[ -z "$stopping" ] || exit "${interrupted:-2}"
 	while read -r surveyed; do
 		load_node "$surveyed"
 		load_record decision "$job.decision" || refuse "$node_label: the look at this node was cut short"
-		held_member=''
+		more_members=''
 		if [ -s "$job.held" ] && IFS= read -r hold <"$job.held"; then
 			to_json "$hold"
-			held_member=",\"held\":$json"
+			more_members=",\"held\":$json"
 		fi
-		record_event look "\"node\":$node_json,\"look\":${look%?}$held_member}"
+		if [ -n "$events" ] && [ -s "$work/idle" ] && grep -qxF -e "$node_label" "$work/idle"; then
+			more_members="$more_members,\"idle\":true"
+		fi
+		record_event look "\"node\":$node_json,\"look\":${look%?}$more_members}"
 	done <"$work/selected"
 	[ -z "$events" ] || [ ! -e "$work/warnings" ] || while IFS= read -r warning_line; do
 		to_json "$warning_line"
@@ -42,6 +43,12 @@ survey() {
 		say "hint: no node was changed; make a new plan" >&2
 		exit 2
 	fi
+}
+
+look_at_all() {
+	say "Looking at the nodes" >&2
+	run_pool survey "$work/selected"
+	[ -z "$stopping" ] || exit "${interrupted:-2}"
 }
 
 # show_preview: prints what the survey found, layer by layer.

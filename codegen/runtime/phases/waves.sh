@@ -1,6 +1,14 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Waves: the deploy goes batch by batch, and a batch must stay well before the next one starts.
 
+# size_waves: their sizes count only the nodes that change, so it looks at all, and then parts them anew.
+size_waves() {
+	[ -n "$waves$canary" ] && [ "$run_size" -gt 1 ] || return 0
+	look_at_all
+	run_awk text fields records idle -- "$work/names" >"$work/idle" || refuse "cannot write to $work"
+	[ ! -s "$work/idle" ] || select_again
+}
+
 # reach_aims: runs the job of each selected node. After a stop, each wave's nodes are recorded as skipped.
 reach_aims() {
 	local wave waved_count opening
@@ -26,15 +34,15 @@ announce_wave() {
 
 # close_wave: stops the run, unless the wave has shown that the next one may start.
 close_wave() {
-	local wave_nodes canaries
-	{ read -r wave_nodes && read -r canaries; } <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
+	local wave_nodes canaries counted_nodes
+	{ read -r wave_nodes && read -r canaries && read -r counted_nodes; } <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
 	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
 	if [ "$ended_count" -ne "$waved_count" ]; then
 		stop_starting "wave $wave is not done"
 	elif [ -n "$canaries" ] && are_offline "$canaries"; then
 		stop_starting "every canary is offline, so wave $wave has shown nothing"
-	elif are_offline "$wave_nodes"; then
-		stop_starting "every node of wave $wave is offline, so it has shown nothing"
+	elif are_offline "$counted_nodes"; then
+		stop_starting "every node that wave $wave was to change is offline, so it has shown nothing"
 	elif [ -n "$soak" ]; then
 		soak_waves
 	fi

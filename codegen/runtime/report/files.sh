@@ -10,10 +10,7 @@ open_reports() {
 		protect_input "$protected" --joblog "$joblog"
 	done
 	open_journal
-	if [ -n "$events" ]; then
-		(: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
-		record_start
-	fi
+	[ -z "$events" ] || (: >"$events") 2>/dev/null || refuse "--events: cannot write $events"
 	[ -z "$dry_run" ] || return 0
 	if [ -n "$report" ]; then
 		if [ -e "$report" ] && [ ! -f "$report" ]; then

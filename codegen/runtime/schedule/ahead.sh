@@ -12,12 +12,13 @@
 
 # note_holders 'VERTEX MEMBER...': notes the members for whose repair a job is deferred.
 note_holders() {
-	[ -z "$run_spares" ] || remember holders "${1%% *}" "${1#* }"
+	remember holders "${1%% *}" "${1#* }"
 }
 
 # send_holders_ahead VERTICES: starts the holders of those nodes, if they still wait for their turn. Fails if none does.
 send_holders_ahead() {
 	local held holder_vertex holder_awaits sent_any
+	[ -n "$run_spares" ] || return 1
 	sent_any=''
 	for held in $1; do
 		recall holders "$held"

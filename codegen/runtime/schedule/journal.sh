@@ -18,7 +18,7 @@ record_event() {
 }
 
 # make_entry: sets entry to the loaded result as JSON. Where earlier runs have changed
-# the node, it keeps the system that the first of them found.
+# the node, it keeps the state that the first of them found.
 make_entry() {
 	local given own_vertex
 	entry=''
@@ -27,8 +27,14 @@ make_entry() {
 	case $result_status in done | unchanged) ;; *) add_member step "$result_step" && add_member cause "$result_cause" ;; esac
 	add_member hint "$result_hint"
 	add_member system "$node_system"
-	add_member previousSystem "${node_earlier_system:-$result_old_system}"
-	add_member previousProfile "${node_earlier_profile:-$result_old_profile}"
+	if [ -n "$node_earlier_state" ]; then
+		entry=$entry$node_earlier_state
+	else
+		add_member previousSystem "$result_old_system"
+		add_member previousSpecialisation "$result_old_specialisation"
+		add_member previousProfile "$result_old_profile"
+		add_member previousBoot "$result_old_boot"
+	fi
 	add_member rebootPending "$result_pending"
 	[ "$node_reader" = user ] || add_member profile "$node_profile"
 	add_list steps "$result_steps"

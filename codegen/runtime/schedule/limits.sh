@@ -80,7 +80,7 @@ settle_deferred() {
 		requeue "$held_node"
 		return 0
 	done
-	if [ -z "$stopping" ] && send_holders_ahead "$deferred"; then return 0; fi
+	if [ -z "$stopping" ] && { send_holders_ahead "$deferred" || open_next_layer "$deferred"; }; then return 0; fi
 	for held_node in $deferred; do
 		load_result "$held_node"
 		record_skip "$result_cause" "$result_blocker"

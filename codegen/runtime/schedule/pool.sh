@@ -3,7 +3,7 @@
 #
 # Nodes, groups and the barriers between layers are all vertices, known by
 # number. V.edges holds a vertex's kind, how many vertices it waits for, its rank
-# and its limits, and on a second line those that wait for it. What changes
+# and its limits or the next barrier, and on a second line those that wait for it. What changes
 # during the run is kept in variables, which a full disk cannot lose, and only for as long
 # as it is needed, because each one makes every fork slower.
 
@@ -66,8 +66,9 @@ dispatch() {
 	recall blocked "$1"
 	blocked_by=$recalled
 	forget "$1" blocked
-	if [ "$kind" != node ]; then
-		[ "$kind" != barrier ] || blocked_by=''
+	if [ "$kind" = barrier ]; then
+		pass_barrier "$1"
+	elif [ "$kind" != node ]; then
 		release "$1" "$blocked_by"
 	elif pass_over "$1" "$blocked_by"; then
 		return

@@ -29,6 +29,11 @@ start_again() {
 	stopping=$breaking_off
 }
 
+# start_regardless: the same even after an interrupt, for what has to be cleaned up.
+start_regardless() {
+	stopping=''
+}
+
 ignore_signals() {
 	trap '' INT TERM HUP USR1 USR2 ALRM
 }

@@ -2,11 +2,10 @@
 # Facts: what a node's last answer has told, as the seen_ values.
 
 reset_facts() {
-	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_specialisation='' seen_runs='' seen_flags=''
-	seen_name='' seen_holder='' seen_author='' seen_change='' seen_checks='' seen_target_checks=''
-	seen_owed='' seen_owed_for='' seen_from='' seen_from_profile='' seen_from_specialisation=''
-	seen_lacks='' seen_wants='' seen_unpacks='' seen_unkept=0 seen_broken_units=''
-	seen_exit='' seen_stage='' seen_verdict='' seen_awaits='' seen_account='' seen_advice='' seen_degraded='' seen_danger='' seen_warnings=''
+	seen_end='' seen_boot='' seen_running='' seen_profile='' seen_specialisation='' seen_flags=''
+	seen_name='' seen_holder='' seen_author='' seen_change='' seen_checks='' seen_target_checks='' seen_owed=''
+	seen_lacks=''
+	seen_exit='' seen_stage='' seen_account='' seen_degraded='' seen_danger='' seen_warnings=''
 }
 
 # read_facts: sets the seen_ values from $job.answer.
@@ -15,24 +14,29 @@ read_facts() {
 	reset_facts
 	while read -r _ fact value; do
 		case $fact in
-		end | running | profile | exit | holder | verdict | unpacks | account | advice | degraded | stage | awaits | \
-			name | change | owed | from | author | danger | specialisation | runs) eval "seen_$fact=\$value" ;;
-		present | busy | trial | moving | checked | target.checked | closed | key | cut | other-command | unfinished-live | on-trial)
+		end | running | profile | exit | holder | account | degraded | stage | \
+			name | change | owed | author | danger | specialisation) eval "seen_$fact=\$value" ;;
+		present | busy | trial | moving | checked | target.checked | closed | key | kept-keys | cut | other-command | unfinished-live | on-trial)
 			seen_flags="$seen_flags $fact"
 			;;
 		boot-id) seen_boot=$value ;;
 		lacks) seen_lacks="$seen_lacks $value" ;;
-		broken-unit) seen_broken_units="$seen_broken_units $value" ;;
-		wants) seen_wants="$seen_wants $value" ;;
-		unkept) ! is_count "$value" || seen_unkept=$value ;;
 		warning) seen_warnings=$seen_warnings$value$newline ;;
-		owed-for) seen_owed_for=$value ;;
-		from-specialisation) seen_from_specialisation=$value ;;
-		from-profile) seen_from_profile=$value ;;
 		check) seen_checks=$seen_checks$value$newline ;;
 		target.check) seen_target_checks=$seen_target_checks$value$newline ;;
 		esac
 	done <"$job.answer"
+}
+
+# find_fact NAME [FILE]: for a fact that is seldom needed, sets fact_text from the last answer, or from that
+# file. The values of several are joined by spaces. Fails if there is none.
+find_fact() {
+	local fact_name one_value
+	fact_text=''
+	while read -r _ fact_name one_value; do
+		[ "$fact_name" != "$1" ] || fact_text=${fact_text:+$fact_text }$one_value
+	done <"${2:-$job.answer}"
+	[ -n "$fact_text" ]
 }
 
 # was_seen FACT: whether the answer has one of the facts whose value does not matter.
@@ -42,5 +46,6 @@ was_seen() {
 
 # count_said: prints how many lines of output the last request gave.
 count_said() {
-	say $(($(grep -c '' "$job.said") + seen_unkept))
+	{ find_fact unkept && is_count "$fact_text"; } || fact_text=0
+	say $(($(grep -c '' "$job.said") + fact_text))
 }

@@ -43,10 +43,10 @@ print_payload() {
 	fi
 }
 
-# print_payloads: prints those that the node wants.
+# print_payloads NUMBER...
 print_payloads() {
 	local payload
-	for payload in $seen_wants; do
+	for payload; do
 		is_count "$payload" && print_payload "$payload" || return
 	done
 }
@@ -57,8 +57,9 @@ exchange_with_payloads() {
 	stop_beats
 	converse "$1" exchange
 	judge_answer
-	if [ "$reply" = ok ] && [ -n "$seen_wants" ]; then
-		follow_up "$1" print_payloads
+	if [ "$reply" = ok ] && find_fact wants; then
+		# shellcheck disable=SC2086 # numbers
+		follow_up "$1" print_payloads $fact_text
 	fi
 	case $has_lock:$reply in yes:ok | yes:failed) start_beats ;; esac
 }

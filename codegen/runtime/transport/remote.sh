@@ -2,7 +2,7 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	informed_session='' lines_for_shell=0 lacks_shell=''
+	informed_session='' equipped_session='' lines_for_shell=0 lacks_shell=''
 	forget_answer
 }
 
@@ -60,11 +60,12 @@ judge_answer() {
 write_request() {
 	quote_all "$@"
 	request="{ serve$words; }"
+	if [ "$1" = activate ] && [ "$equipped_session" != "$sessions" ]; then
+		precede_request detached
+		equipped_session=$sessions
+	fi
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
-		recall requests "$node_kind"
-		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
-		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
-		request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
+		precede_request requests
 		informed_session=$sessions
 	fi
 	if [ -n "$session_is_new" ]; then
@@ -73,12 +74,21 @@ write_request() {
 	fi
 }
 
+# precede_request PROGRAM: puts it before the request. bash reads its commands byte by byte, but never ahead. So it can read this
+# piece at once, by no utility, since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
+precede_request() {
+	recall "$1" "$node_kind"
+	request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
+}
+
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
 load_node_programs() {
 	local used_kind
 	while read -r used_kind; do
-		quote_all "$(text_for "$used_kind" shared H)" "$(text_for "$used_kind" detached D)"
-		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_programs$words; }"
+		quote "$(text_for "$used_kind" shared H)"
+		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_shared_program $quoted; }"
+		quote "$(text_for "$used_kind" detached D)"
+		remember detached "$used_kind" "{ take_detached_program $quoted; }"
 		remember session "$used_kind" "$(text_for "$used_kind" session S)"
 	done <"$work/kinds"
 }

@@ -13,7 +13,8 @@
 # Sets is_bulky if they are enough to repay the work of deltas, slices and a site.
 describe_lacking() {
 	local path lacking_kib
-	is_bulky='' codec=$seen_unpacks
+	find_fact unpacks
+	is_bulky='' codec=$fact_text
 	for path in $seen_lacks; do
 		say "$path"
 		[ -z "$verbose" ] || say "copying path '$path'" >&5

@@ -47,6 +47,8 @@ type State struct {
 	Running string `json:"running,omitempty"`
 	Profile string `json:"profile,omitempty"`
 	Booted  string `json:"booted,omitempty"`
+	// NextBoot is what the boot loader would start, where that is known. It may end in /specialisation/NAME.
+	NextBoot string `json:"nextBoot,omitempty"`
 	// Specialisation is the one that runs, and HiveSpecialisation the one that should.
 	Specialisation     string     `json:"specialisation,omitempty"`
 	HiveSpecialisation string     `json:"hiveSpecialisation,omitempty"`

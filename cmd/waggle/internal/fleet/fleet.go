@@ -32,6 +32,12 @@ type Fleet struct {
 	// besideNames are the flake's Macs and homes, once knowsBeside is set.
 	besideNames []string
 	knowsBeside bool
+	// rest is set while the unselected nodes are read beside the evaluation and the build.
+	rest *rest
+	// warned holds the options that have been warned of.
+	warned map[string]bool
+	// witnesses and prunes are the request's.
+	witnesses, prunes bool
 	// local is set when the one selected node is this machine.
 	local bool
 
@@ -45,7 +51,7 @@ type Fleet struct {
 
 // open gives a fleet of which only the names are known.
 func open(s *session.Session, r Request) (*Fleet, error) {
-	f := &Fleet{session: s, systems: map[string]hive.System{}, failed: map[string]error{}}
+	f := &Fleet{session: s, systems: map[string]hive.System{}, failed: map[string]error{}, warned: map[string]bool{}}
 	var err error
 	switch {
 	case r.Evaluated != "":
@@ -89,7 +95,7 @@ func (f *Fleet) Plan(settings plan.Settings) plan.Plan {
 	settings.Canary = plan.Selectors{f.canary}
 	return plan.New(plan.Input{
 		Settings: settings, Hive: f.hive, Graph: f.graph, Order: f.order,
-		Systems: f.systems, Failures: failures, Local: f.local,
+		Systems: f.systems, Failures: failures, Local: f.local, Witnesses: f.witnesses,
 	})
 }
 

@@ -12,9 +12,9 @@ import (
 	"waggle/plan"
 )
 
-// Deploy runs a script, handing it the hive's text keys if it may upload them.
-func (f *Fleet) Deploy(l script.Launch, withKeys bool) error {
-	l, err := f.Equip(l, withKeys)
+// Deploy runs a script, handing it the hive's text keys if it may upload or compare them.
+func (f *Fleet) Deploy(l script.Launch) error {
+	l, err := f.Equip(l)
 	if err != nil {
 		return err
 	}
@@ -22,9 +22,9 @@ func (f *Fleet) Deploy(l script.Launch, withKeys bool) error {
 }
 
 // Equip adds to a launch what only the hive can give: its commit, and its text keys.
-func (f *Fleet) Equip(l script.Launch, withKeys bool) (_ script.Launch, err error) {
+func (f *Fleet) Equip(l script.Launch) (_ script.Launch, err error) {
 	l.Revision = f.evaluator.Revision()
-	if settings := l.Plan.Settings; withKeys && !settings.NoKeys && !settings.GoalLacks(plan.UploadsKeys) {
+	if settings := l.Plan.Settings; !settings.NoKeys && !settings.GoalLacks(plan.UploadsKeys) {
 		l.TextKeys, err = f.writeTextKeys(l.Plan)
 	}
 	return l, err

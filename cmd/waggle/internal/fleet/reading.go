@@ -55,9 +55,20 @@ func (f *Fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
 			return errors.As(fault, &problem) && problem.Node != "" && !needed[problem.Node]
 		})...)
 	}
+	f.setAside(f.hive.Broken)
+	return nil
+}
+
+// setAside warns of nodes that cannot be read, and notes them as broken.
+func (f *Fleet) setAside(broken []string) {
+	if len(broken) == 0 {
+		return
+	}
 	var names []string
-	for _, name := range f.hive.Broken {
+	for _, name := range broken {
 		names = append(names, hive.Printable(name))
+		delete(f.hive.Nodes, name)
+		f.hive.Broken = withName(f.hive.Broken, name)
 	}
 	f.session.Console.Warn(hive.Problem{
 		Message: fmt.Sprintf("cannot read the unselected %s: such a node counts as down in every limit that could match it", strings.Join(names, ", ")),
@@ -69,12 +80,10 @@ func (f *Fleet) doWithoutBroken(needed map[string]bool, faults []error) error {
 		for name, n := range f.hive.Nodes {
 			if slices.Contains(f.hive.Broken, n.JumpHost) {
 				delete(f.hive.Nodes, name)
-				f.hive.Broken = append(f.hive.Broken, name)
+				f.hive.Broken = withName(f.hive.Broken, name)
 			}
 		}
 	}
-	slices.Sort(f.hive.Broken)
-	return nil
 }
 
 // withRoutes gives these nodes, and those that their routes name.
@@ -83,8 +92,8 @@ func (f *Fleet) withRoutes(names []string) map[string]bool {
 	for ; len(names) > 0; names = graph.Unread(part) {
 		for _, name := range names {
 			n := f.hive.Nodes[name]
-			// These would bring up every node.
-			n.MaxUnavailable, n.DependsOn = nil, nil
+			// These could bring up every node.
+			n.DependsOn = nil
 			found[name], part.Nodes[name] = true, n
 		}
 	}
@@ -104,13 +113,12 @@ func (f *Fleet) resolve() (err error) {
 			}
 		}
 	}
-	warned := map[string]bool{}
 	// A module in the defaults gives every node the same.
 	warnOnce := func(problem hive.Problem) {
-		if !warned[problem.Option] {
+		if !f.warned[problem.Option] {
 			f.session.Console.Warn(problem.Error())
 		}
-		warned[problem.Option] = true
+		f.warned[problem.Option] = true
 	}
 	for _, name := range f.hive.Names {
 		for _, problem := range f.hive.Nodes[name].Ignored {

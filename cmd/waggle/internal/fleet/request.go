@@ -15,6 +15,10 @@ type Request struct {
 	NodeFlags []NodeFlag
 	// Canary holds the selectors of --canary, which may name any node or tag too.
 	Canary []string
+	// Witnesses has the plan reach every node, whose history may know the run that a rollback names.
+	Witnesses bool
+	// Prunes is set if keys are removed. That needs every node's keys, and the paths of the selected systems.
+	Prunes bool
 	// Evaluated is the file that mkDeploy wrote, which stands in for the hive.
 	Evaluated string
 	// Revision is the git revision to read, in place of the working tree.
@@ -25,7 +29,8 @@ type Request struct {
 type Selection struct {
 	On         []string
 	Transitive bool
-	WholeHive  bool
+	// NoWholeHive has a run on one name read only what that node needs.
+	NoWholeHive bool
 }
 
 // A Purpose is what a command does with the nodes. It decides which of them are
@@ -49,6 +54,7 @@ const (
 
 func (p Purpose) reachesNodes() bool { return p != ToCheck && p != ToBuild }
 func (p Purpose) keepsOrder() bool   { return p != ToBuild && p != ToVisit }
+func (p Purpose) obeysLimits() bool  { return p.reachesNodes() && p.keepsOrder() }
 func (p Purpose) ownsMachines() bool { return p == ToPlan || p == ToDeploy }
 
 // Needs says how much of the selected nodes a command will ask for.
@@ -70,7 +76,7 @@ func NeedsOf(options codegen.Options) Needs {
 }
 
 func (r Request) readsEveryNode() bool {
-	return r.WholeHive || r.Canary != nil || slices.ContainsFunc(r.NodeFlags, func(flag NodeFlag) bool { return flag.Selectors != nil })
+	return r.Canary != nil || slices.ContainsFunc(r.NodeFlags, func(flag NodeFlag) bool { return flag.Selectors != nil })
 }
 
 // Building holds the flags that say how systems are built.

@@ -23,7 +23,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.nodeFlags = r.NodeFlags
+	f.nodeFlags, f.witnesses, f.prunes = r.NodeFlags, r.Witnesses, r.Prunes
 	if r.Purpose == ToDeploy && r.On == nil && !f.hive.Meta.AllowApplyAll {
 		return nil, hive.Problem{Message: "this hive sets meta.allowApplyAll = false", Hint: "pick the nodes with --on"}
 	}
@@ -37,15 +37,18 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	if err := f.read(named, named); err != nil {
 		return nil, err
 	}
-	if r.Needs == Systems {
-		if err := f.readAhead(selector, !r.Purpose.reachesNodes()); err != nil {
-			return nil, err
-		}
-	}
 	wanted := f.hive.Names
 	if name, single := selector.SingleName(); single && !r.readsEveryNode() {
 		if node, found := hive.NodeAmong(wanted, name); found {
 			wanted = []string{node}
+		}
+	}
+	if r.Purpose.obeysLimits() && (!r.NoWholeHive || r.Prunes) {
+		f.beginRest(wanted)
+	}
+	if r.Needs == Systems {
+		if err := f.readAhead(selector, !r.Purpose.reachesNodes()); err != nil {
+			return nil, err
 		}
 	}
 	// Without a node's options, nobody can tell its tags, or the order that runs through it.
@@ -55,6 +58,11 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	}
 	if err := f.read(wanted, needed); err != nil {
 		return nil, err
+	}
+
+	if r.Purpose.obeysLimits() && f.hasLimits() {
+		// Whom a limit counts is known only from every node's tags.
+		f.beginRest(wanted)
 	}
 
 	var unmatched error
@@ -83,6 +91,9 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 		if r.Purpose.keepsOrder() {
 			s.Console.Warn(warning)
 		}
+	}
+	if r.Needs == Deployments {
+		return f, f.finishRest()
 	}
 	return f, nil
 }

@@ -13,7 +13,7 @@ import (
 
 // SelectSelf selects the node that this machine is, and reads only what it needs.
 // Without a name, it goes by the host name.
-func SelectSelf(s *session.Session, name string) (*Fleet, error) {
+func SelectSelf(s *session.Session, name string, prunes bool) (*Fleet, error) {
 	f, err := open(s, Request{})
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func SelectSelf(s *session.Session, name string) (*Fleet, error) {
 	if len(nodes) > 1 {
 		s.Console.Note(fmt.Sprintf("only %s is deployed; its other profiles need waggle apply", hive.Printable(nodes[name].ExactName())))
 	}
-	f.local = true
+	f.local, f.prunes = true, prunes
 	f.hive.Nodes, f.selected, f.order = map[string]hive.Node{name: nodes[name]}, []string{name}, graph.Order{Layers: [][]string{{name}}}
 	return f, nodes[name].Validate()
 }

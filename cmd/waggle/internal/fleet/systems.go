@@ -40,6 +40,10 @@ func (f *Fleet) EvaluateOnly(flags Building) error {
 	if err := f.evaluate(flags); err != nil {
 		return err
 	}
+	if err := f.finishRest(); err != nil {
+		return err
+	}
+	f.addLoginTools()
 	for _, name := range f.floating() {
 		f.failed[name] = floatingProblem(name, "use apply, bundle, or plan -o and then compile --plan")
 	}
@@ -76,10 +80,13 @@ func (f *Fleet) evaluateSystems(names []string) (err error) {
 
 // PrepareFor is Prepare, or prepareTools for a script that holds no systems.
 func (f *Fleet) PrepareFor(options codegen.Options, flags Building) error {
-	if options.NoSystems {
-		return f.prepareTools(flags)
+	if !options.NoSystems {
+		return f.Prepare(flags)
 	}
-	return f.Prepare(flags)
+	if err := f.prepareTools(flags); err != nil || !f.prunes {
+		return err
+	}
+	return f.addPaths()
 }
 
 // Prepare evaluates and builds all that the deployer needs. It builds even after
@@ -97,12 +104,31 @@ func (f *Fleet) Prepare(flags Building) error {
 	if err := f.build(); err != nil {
 		return err
 	}
+	if err := f.buildForRest(); err != nil {
+		return err
+	}
 	if flags.KeepResult {
 		if err := f.keepResults(); err != nil {
 			return err
 		}
 	}
 	return f.settle(flags)
+}
+
+// buildForRest finishes the rest of the hive, and builds what ssh needs on the way to the peers that it brings.
+func (f *Fleet) buildForRest() error {
+	if f.rest == nil {
+		return nil
+	}
+	before := maps.Clone(f.systems)
+	if err := f.finishRest(); err != nil {
+		return err
+	}
+	f.addLoginTools()
+	if maps.EqualFunc(before, f.systems, func(a, b hive.System) bool { return slices.Equal(a.Tools, b.Tools) }) {
+		return nil
+	}
+	return f.build()
 }
 
 // wanted gives the paths that a node needs built on the deployer.

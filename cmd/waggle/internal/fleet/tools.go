@@ -38,18 +38,22 @@ func (f *Fleet) PrepareLogins(flags Building) error {
 
 // PrepareToCompare gives the nodes the paths of their systems, and builds only what PrepareLogins does.
 func (f *Fleet) PrepareToCompare() error {
-	if err := f.evaluateSystems(f.selected); err != nil {
-		return err
-	}
-	evaluated := f.systems
-	f.systems = map[string]hive.System{}
 	if err := f.PrepareLogins(Building{}); err != nil {
 		return err
 	}
-	for name, system := range evaluated {
-		f.systems[name] = hive.System{StorePath: system.StorePath, Tools: f.systems[name].Tools}
+	return f.addPaths()
+}
+
+// addPaths gives the nodes the paths of their systems, once all that they need has been built.
+func (f *Fleet) addPaths() error {
+	built := f.systems
+	if err := f.evaluateSystems(f.selected); err != nil {
+		return err
 	}
-	return nil
+	for name, system := range f.systems {
+		f.systems[name] = hive.System{StorePath: system.StorePath, Tools: built[name].Tools}
+	}
+	return f.settle(Building{})
 }
 
 func namesStorePath(n hive.Node) bool {
@@ -67,7 +71,7 @@ func namesStorePath(n hive.Node) bool {
 }
 
 // addLoginTools gives each selected node the store paths in the sshOptions of all
-// that its job logs in to: itself, its jump hosts, its site, and the members of its limits.
+// that its job logs in to: itself, its jump hosts, its site, its mates, and the members of its limits.
 func (f *Fleet) addLoginTools() {
 	if f.graph == nil {
 		return
@@ -88,11 +92,17 @@ func (f *Fleet) addLoginTools() {
 		}
 		tools = distinct(tools)
 		for _, member := range limit.Members {
-			forLimits[member] = append(forLimits[member], tools...)
+			for _, name := range append(f.graph.Mates(member), member) {
+				forLimits[name] = append(forLimits[name], tools...)
+			}
 		}
 	}
 	for _, name := range f.selected {
-		if tools := slices.Concat(onRoute(name), onRoute(f.graph.Site(name)), forLimits[name]); len(tools) > 0 && f.failed[name] == nil {
+		tools := slices.Concat(onRoute(name), onRoute(f.graph.Site(name)), forLimits[name])
+		for _, mate := range f.graph.Mates(name) {
+			tools = append(tools, onRoute(mate)...)
+		}
+		if len(tools) > 0 && f.failed[name] == nil {
 			system := f.systems[name]
 			system.Tools = distinct(append(tools, system.Tools...))
 			f.systems[name] = system

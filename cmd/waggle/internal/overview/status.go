@@ -1,6 +1,7 @@
 package overview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,16 +54,18 @@ func StatusesIn(news []events.Event) (all Statuses) {
 }
 
 func verdictOf(f events.Findings) string {
-	switch s := f.State; {
+	s := f.State
+	boots, _, _ := strings.Cut(cmp.Or(s.NextBoot, s.Profile), "/specialisation/")
+	switch {
 	case f.Offline:
 		return offline
 	case f.Problem != "":
 		return unreachable
 	case s.System == "":
 		return notCompared
-	case s.Running == s.System && s.Profile == s.System:
+	case s.Running == s.System && boots == s.System:
 		return current
-	case s.Profile == s.System:
+	case boots == s.System:
 		return staged
 	case s.Running == s.System:
 		return tested

@@ -10,8 +10,9 @@ import (
 )
 
 // Look has the script look at the nodes, and gives what it found.
-func Look(s *session.Session, p plan.Plan, args Arguments) (map[string]plan.Look, error) {
-	news, err := Events(s, Launch{Plan: p, Options: OptionsFor(p.Settings), Args: append(args, "--dry-run")})
+func Look(s *session.Session, l Launch) (map[string]plan.Look, error) {
+	l.Args = append(l.Args, "--dry-run")
+	news, err := Events(s, l)
 	looks := map[string]plan.Look{}
 	for _, e := range news {
 		switch e.Event {

@@ -33,8 +33,6 @@ type Launch struct {
 	Earlier string
 	// Revision is the hive's commit, for the nodes' histories. The user's WAGGLE_REVISION wins.
 	Revision string
-	// RetryFlags are added to the invocation's own in the command that the summary offers.
-	RetryFlags Arguments
 	// Live shows the run's progress, if there is a terminal.
 	Live bool
 	// NeedsNoRoot spares the user the password that interactiveSudo would ask for.
@@ -145,7 +143,7 @@ func pipeWith(line string) (*os.File, error) {
 func environmentFor(s *session.Session, l Launch) []string {
 	const earlier = "WAGGLE_EARLIER="
 	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, earlier) })
-	env := append(inherited, "WAGGLE_COMMAND="+retryCommand(slices.Concat(s.Args, l.RetryFlags)), "WAGGLE_TEXT_KEYS="+l.TextKeys, "WAGGLE_LIFELINE=3")
+	env := append(inherited, "WAGGLE_COMMAND="+retryCommand(s.Args), "WAGGLE_TEXT_KEYS="+l.TextKeys, "WAGGLE_LIFELINE=3")
 	if l.Earlier != "" {
 		env = append(env, earlier+l.Earlier)
 	}

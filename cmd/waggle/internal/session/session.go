@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"waggle/cmd/waggle/internal/console"
@@ -78,6 +79,14 @@ func (s *Session) Close() {
 			s.Console.Warn(err.Error())
 		}
 	}
+}
+
+// BeforeClosing has Close end some work first, which may still use what the session has made.
+func (s *Session) BeforeClosing(end func()) {
+	s.cleanups = slices.Insert(s.cleanups, 0, func() error {
+		end()
+		return nil
+	})
 }
 
 // TempDir makes a private folder that lasts as long as the session, in parent or

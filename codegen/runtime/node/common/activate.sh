@@ -2,10 +2,15 @@
 # Requests that start the detached program, follow it, and speak to it. Each activation has
 # a folder under $state/runs.
 
-# take_programs SHARED DETACHED: keeps the texts of an activation's program. Requests use the first too.
-take_programs() {
-	shared_program=$1 detached_program=$2
+# take_shared_program TEXT: keeps the start of an activation's program. Requests use it too.
+take_shared_program() {
+	shared_program=$1
 	eval "$shared_program"
+}
+
+# take_detached_program TEXT: keeps the rest, which comes with a session's first activation.
+take_detached_program() {
+	detached_program=$1
 }
 
 # request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
@@ -123,10 +128,11 @@ start_activation() {
 	case $asked_action:$is_wrapped:$chosen in
 	dry-activate:*) ;;
 	*:yes:* | */specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return ;;
+	boot:*) ;;
 	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
 	esac
 	prepare_activation && mark_unfinished "$asked_system" "$asked_action" || return
-	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming"
+	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming" "kept_keys=$replaced_keys"
 	with_activation start_apart /bin/sh "$run/activate.$$" || return
 	await_file "$run/alarm" 30 "$run/switcher"
 	[ -h "$run/owner" ] && return

@@ -12,7 +12,12 @@ begin_entry() {
 		{ echo cut && print_old_moves | tail -n 100 && tail -n 400 "$history"; } >"$history.new" && sync "$history.new" && mv -f "$history.new" "$history" || return
 	fi
 	find_generation
-	add_to_history change "run=${change%.*}" "generation=$generation" "$1"
+	add_to_history change "run=${change%.*}" "generation=$generation" "activated=$(print_activation_time)" "$1"
+}
+
+# print_activation_time: when the machine's system was last activated, if that is this node's.
+print_activation_time() {
+	[ -n "$subfolder" ] || modified_at /run/current-system 2>/dev/null
 }
 
 # print_old_moves: of all but the last 400 lines, those of the changes that gave the node another system, or booted one.
@@ -23,12 +28,7 @@ print_old_moves() {
 		case $old_line in change*end | result*end) ;; *) continue ;; esac
 		reset_past
 		take_past "$old_line"
-		case $past_goal in
-		switch | boot | test | reboot)
-			[ "$past_from $past_from_profile $past_from_specialisation" = "$past_system $past_system $past_specialisation" ] ||
-				moving_runs="$moving_runs $past_run"
-			;;
-		esac
+		case $past_moves:$past_goal in yes:* | boots:* | :switch | :boot | :test) moving_runs="$moving_runs $past_run" ;; esac
 		case "$moving_runs " in *" $past_run "*) printf '\n%s\n' "$old_line" ;; esac
 	done
 }
@@ -44,18 +44,22 @@ take_past() {
 	IFS=$usual_separators
 }
 
-# request_outcome RUN STATUS: adds how that run's change has ended, and where that leaves the node.
+# request_outcome RUN FIELDS: adds how that run's change has ended, and where that leaves the node.
 request_outcome() {
 	find_systems
+	find_next_boot
 	find_generation
-	add_to_history result "run=$1" "result=$2" "running=$running" "profile=$installed" "last_generation=$generation" "last_specialisation=$specialisation"
+	list_replaced
+	add_to_history result "run=$1" "$2" "running=$running" "profile=$installed" "boot=$next_boot" "last_generation=$generation" \
+		"last_specialisation=$specialisation" "replaced_keys=$replaced_paths"
 }
 
-# add_to_history KIND FIELD=VALUE...: writes one line, at once.
+# add_to_history KIND FIELD=VALUE...: writes one line, at once, with the time by this machine's clocks.
 add_to_history() {
 	local history_line history_word
 	history_line=''
-	for history_word; do history_line="$history_line$history_word	"; done
+	read_uptime
+	for history_word in "$@" "boot_id=$boot_id" "uptime=$uptime" "clock=$(date +%s)"; do history_line="$history_line$history_word	"; done
 	printf '\n%send\n' "$history_line" >>"$history"
 }
 
@@ -72,12 +76,33 @@ tell_history() {
 	is_own_record || return 0
 	# Unlike sed, grep ends a line that was cut short.
 	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
-	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | name_old_fields | fact_for_each entry
+	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | name_old_fields | LC_ALL=C sed 's/	release=[^	]*//' | fact_for_each entry
 }
 
-# request_history: all of it, and the profile's generations.
+# tell_releases COUNT: the runs and releases of the last changes that have one. A release names every node, so it is long.
+tell_releases() {
+	[ ! -e "$history" ] || LC_ALL=C sed -n 's/^change	run=\([0-9a-f]*\)	.*	release=\([^	][^	]*\)	.*end$/\1 \2/p' "$history" | tail -n "$1" | fact_for_each release
+}
+
+# request_history: all of it, the profile's generations, and the node's state.
 request_history() {
 	request_links
 	tell_generations
-	tell_history .
+	find_next_boot
+	fact next-boot "$next_boot"
+	! has_kept_keys "$replaced_keys" || fact kept-keys yes
+	fact activated "$(print_activation_time)"
+	[ ! -e "$history" ] || fact written "$(modified_at "$history")"
+	tell_history . && tell_releases 5
+}
+
+request_release() {
+	tell_releases 1
+}
+
+# request_clock: the time, by both of the machine's clocks.
+request_clock() {
+	read_uptime
+	fact uptime "$uptime"
+	fact clock "$(date +%s)"
 }

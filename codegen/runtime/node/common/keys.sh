@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The requests that write keys, and compare them.
 
-# request_keys restore|replace OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
-# in place. To restore is to write only the missing ones, and tell if another differs.
+# request_keys restore|replace|keep OWNERS [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: puts each key
+# in place. To restore is to write only the missing ones, and tell if another differs. To keep is to replace, with a way back.
 # Unless OWNERS is "required", a key whose owner does not exist yet stays root's.
 #
 # A first answer names the keys that it wants, if any. Each then comes as SIZE bytes,
@@ -83,7 +83,11 @@ place_key() {
 	local overwrite
 	find_owner "$2" "$3" </dev/null
 	overwrite=-f
-	[ "$placement" != restore ] || overwrite=-n
+	case $placement in
+	restore) overwrite=-n ;;
+	replace) note_replaced gone "$1" || : ;;
+	keep) note_replaced kept "$1" || return ;;
+	esac </dev/null
 	mkdir -p "${1%/*}/" && write_key "$1" "$4" "$5" "$overwrite" && add_to_ledger "$1" && printf 'uploaded the key %s\n' "$1" >&2
 }
 

@@ -3,8 +3,8 @@
 #
 # $state/record has lines "FIELD VALUE", of which the last for a field counts. A change
 # begins with a new file, and then only adds lines. "owed" lists what it has not yet been
-# seen to finish: system, keys, command (of exec --rolling), after (the hooks), and with that
-# drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
+# seen to finish: system, keys, command (of exec --rolling), parts (the machine's others, after a reboot),
+# after (the hooks), and with that drained if "before" hooks come first. $state/checks.SYSTEM has a line for each health check
 # of that system, and then the line "end".
 
 record=$record_folder/record
@@ -30,7 +30,7 @@ is_own_record() {
 # is_in_date: whether the node runs a system that the record's change could have left.
 # A change that was activated, and of which the links show nothing, has been taken back.
 is_in_date() {
-	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile " in *" $running "*) ;; *) return 1 ;; esac
+	case " $recorded_system $recorded_found $recorded_from $recorded_from_profile ${recorded_from_boot%%/specialisation/*} " in *" $running "*) ;; *) return 1 ;; esac
 	if [ -n "$was_activated" ] && [ "$running" != "$recorded_system" ] && [ "$installed" != "$recorded_system" ]; then
 		is_moving
 	fi
@@ -55,6 +55,7 @@ tell_record() {
 	fact from "$recorded_from"
 	fact from-profile "$recorded_from_profile"
 	fact from-specialisation "$recorded_from_variant"
+	fact from-boot "$recorded_from_boot"
 	! is_moving || fact moving yes
 }
 
@@ -79,7 +80,7 @@ tell_checks() {
 }
 
 # request_record ENTRY TOOLS FIELD=VALUE... -- [SYSTEM CHECKS]...: begins the record of this session's
-# change, and adds ENTRY to the history if anything is owed. Both are on the disk when the answer comes.
+# change, and adds any ENTRY to the history if anything is owed. Both are on the disk when the answer comes.
 request_record() {
 	local good history_entry tools first_phase unrecorded
 	need_folder "${record%/*}" || return
@@ -100,9 +101,11 @@ request_record() {
 	set_recorded "machine=$machine" "key=$host_key" "hardware=$hardware" "host=$host_name" \
 		"change=$change" "found=$running" "good=$good" "phase=${first_phase:-ended}"
 	case $recorded_owed in *system*) root_both_ways || return ;; esac
+	[ -z "$recorded_owed" ] || begin_key_list "$recorded_inherits" || return
 	umask 077
 	with_recorded print_fields >"$record.new" || return
-	[ -z "$recorded_owed" ] || begin_entry "$history_entry" || return
+	[ -n "$recorded_owed" ] || history_entry=''
+	[ -z "$history_entry" ] || begin_entry "$history_entry" || return
 	unrecorded=$#
 	while [ "$unrecorded" -gt 0 ]; do
 		record_checks "$1" "$2" || return
@@ -111,7 +114,7 @@ request_record() {
 		unrecorded=$((unrecorded - 2))
 	done
 	forget_checks "${running%/*}"
-	sync "$record.new" ${first_phase:+"$history"} "$@" && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
+	sync "$record.new" ${history_entry:+"$history"} "$@" && mv -f "$record.new" "$record" && { sync "${record%/*}" 2>/dev/null || :; }
 }
 
 print_fields() {
@@ -123,9 +126,11 @@ print_fields() {
 root_both_ways() {
 	# A system that was not copied may have no root but among those that are about to be replaced.
 	case $recorded_system in '' | "$running" | "$installed") ;; *) request_hold "$recorded_system" || return ;; esac
-	# A change that brings no other system leaves the way back as it is.
-	[ "$recorded_from $recorded_from_profile" = "$recorded_system $recorded_system" ] ||
-		keep_systems "$recorded_from" "$recorded_from_profile" "$recorded_good"
+	# A change that brings no other system leaves the way back as it is, and a mere reboot adds to it.
+	case $recorded_moves in
+	yes) keep_systems "$recorded_from" "$recorded_from_profile" "$recorded_from_boot" "$recorded_good" "$recorded_to_profile" "$recorded_to_boot" ;;
+	boots) add_root "$roots/waggle-earlier/${recorded_from##*/}" "$recorded_from" ;;
+	esac
 }
 
 # keep_systems SYSTEM...: roots the systems that the node may have to go back to, until its next change.
@@ -133,6 +138,7 @@ keep_systems() {
 	local kept system
 	kept=''
 	for system; do
+		system=${system%%/specialisation/*}
 		case "$kept " in *" $system "*) ;; *) [ -z "$system" ] || kept="$kept $system" ;; esac
 	done
 	[ -n "$kept" ] || return 0
@@ -171,7 +177,7 @@ note_phase() {
 	echo "phase $1" 2>/dev/null >>"$record" || :
 }
 
-# request_close CHANGE OWED STATUS [STATE]: ends that change, with OWED left for a later run. With
+# request_close CHANGE OWED FIELDS [STATE]: ends that change, with OWED left for a later run, and FIELDS for its history. With
 # STATE, only if that is still the node's boot id, running system and profile.
 request_close() {
 	request_links
@@ -186,7 +192,7 @@ request_close() {
 		printf '%s\n' "owed $2" "phase ended" >&5 || return
 		case ${4:+seen}:$2 in seen:*system*) ;; seen:*) echo "good $running" >&5 ;; esac
 	} 5>>"$record" || return
-	request_outcome "${1%.*}" "$3" 2>/dev/null
+	[ -z "$3" ] || request_outcome "${1%.*}" "$3" 2>/dev/null
 	fact closed yes
 }
 

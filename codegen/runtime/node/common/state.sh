@@ -8,7 +8,9 @@ request_state() {
 	request_links
 	fact runs "$state/runs"
 	tell_marks
+	tell_dormancy
 	tell_record
+	! has_kept_keys "$replaced_keys" || fact kept-keys yes
 	tell_checks '' "$running"
 }
 

@@ -7,6 +7,12 @@ request_hold() {
 	add_root "$incoming" "$1"
 }
 
+# request_gone SYSTEM...: names those that the store has lost.
+request_gone() {
+	local earlier_system
+	for earlier_system; do [ -e "$earlier_system" ] || fact gone "$earlier_system"; done
+}
+
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {

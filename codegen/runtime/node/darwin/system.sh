@@ -7,6 +7,10 @@ tell_needs() {
 	fact unfit-remedy "check this node's deployment.targetHost"
 }
 
+tell_dormancy() {
+	:
+}
+
 list_contents() {
 	list_folder "$1/etc" /etc
 	list_folder "$1/Library/LaunchDaemons" /Library/LaunchDaemons

@@ -5,6 +5,10 @@ tell_needs() {
 	tell_if_activated_elsewhere
 }
 
+tell_dormancy() {
+	:
+}
+
 list_contents() {
 	list_folder "$1/home-files" '~'
 }

@@ -6,6 +6,11 @@ read_clock() {
 	IFS=. read -r clock _ </proc/uptime
 }
 
+# read_uptime: sets uptime to the same, as exactly as can be had.
+read_uptime() {
+	read -r uptime _ </proc/uptime
+}
+
 # drop_nuls: passes the input on as it comes, without them.
 drop_nuls() {
 	stdbuf -o0 tr -d '\000'

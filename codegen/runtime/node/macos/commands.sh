@@ -5,6 +5,10 @@ read_clock() {
 	clock=$(date +%s)
 }
 
+read_uptime() {
+	uptime=$(date +%s)
+}
+
 drop_nuls() {
 	LC_ALL=C /usr/bin/tr -u -d '\000'
 }

@@ -31,6 +31,10 @@ look_up_id() {
 	esac
 }
 
+copy_beside() {
+	/bin/cp -pPRn "$1" "$2"
+}
+
 # Whoever owns the key's folder could swap a draft there. So the draft is in a folder of its
 # own, which is entered first and then checked.
 write_key() {

@@ -52,3 +52,17 @@ drop_lock() {
 	find_ticket
 	ln -sn "$$ dropped" "$lock.$((ticket + 1))"
 }
+
+# Waggle reboots no Mac, so the machine has no lock.
+
+seize_machine() {
+	:
+}
+
+share_machine() {
+	:
+}
+
+detach_sharing() {
+	detach "$@"
+}

@@ -60,12 +60,23 @@ request_failing() {
 	done
 }
 
+# request_restarts: a fact "SERVICE=COUNT" for each that has been restarted, or "SERVICE=clean" for one that is seen to wait after a clean exit.
+request_restarts() {
+	local counted
+	has_systemd || return 0
+	set -f
+	harmless=''
+	find_restarted
+	for counted in $harmless; do fact restarts "$counted=clean"; done
+	for counted in $restarted; do fact restarts "$counted=$(systemctl show --value --property NRestarts -- "$counted")"; done
+}
+
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit
 # that has crashed may only have waited for its key, but it may also be between two
 # crashes of a loop. So such a suspect has to stay up for five seconds.
 # shellcheck disable=SC2046,SC2086 # names of units
 await_calm() {
-	local began crashed harmless restarts calm_since now restarted suspect
+	local began crashed restarts calm_since now suspect
 	IFS=. read -r began _ </proc/uptime
 	suspects='' crashed='' harmless='' restarts='' phase='' calm_since=$began
 	while IFS=. read -r now _ </proc/uptime; do

@@ -2,26 +2,27 @@
 # Requests that only read.
 
 # request_look SYSTEM RUN: all that decides the steps towards SYSTEM, which may be
-# the word "installed" for the profile's, or may end in /specialisation/NAME. The name may be
+# the word "installed" for the one that boots next, or may end in /specialisation/NAME. The name may be
 # "/", for none.
 request_look() {
 	local described booted point
 	request_state "$2"
 	tell_boot_danger || :
+	tell_next_boot
 	described=${1%/specialisation//}
 	set -- "${1%%/specialisation/*}" "$1"
 	if [ "$1" = installed ]; then
-		set -- "$installed" "$installed"
-		described=$1
+		described=${next_boot:-$installed}
+		set -- "${described%%/specialisation/*}"
+		fact installed "$1"
 		tell_staging
-	fi
-	# A node stays in its specialisation until its system changes, or it is told otherwise.
-	if [ -n "$specialisation" ] && [ "$2" = "$running" ]; then
+	elif [ -n "$specialisation" ] && [ "$2" = "$running" ]; then
+		# A node stays in its specialisation until its system changes, or it is told otherwise.
 		described=$2/specialisation/$specialisation
 	fi
 	resolve /run/booted-system
 	booted=$resolved
-	name_wrapper /run/booted-system
+	name_system /run/booted-system "$state/activated"
 	fact booted "$resolved"
 	[ -n "$1" ] || return 0
 
@@ -35,12 +36,40 @@ request_look() {
 	[ ! -r /proc/mounts ] || while read -r _ point _; do fact mounted "$point"; done </proc/mounts
 }
 
-# tell_staging: whether the profile has been set since the running system was activated.
-# If it was the other way round, the node is running a test.
-tell_staging() {
-	if [ "$running" != "$installed" ] && [ -n "$(find "$profile" -maxdepth 0 -newer /run/current-system 2>/dev/null)" ]; then
-		fact staged yes
+# find_next_boot: sets next_boot to the system that would boot, which may end in /specialisation/NAME, or
+# to nothing if that is not known. Call find_systems first.
+find_next_boot() {
+	read_next_boot
+	next_boot=''
+	[ -n "$boot_system" ] || return 0
+	name_system "$boot_system" "$profile"
+	next_boot=$resolved${variant:+/specialisation/$variant}
+}
+
+# tell_next_boot: that, and what keeps the loader from starting the profile's system.
+tell_next_boot() {
+	! boots_profile || fact boots-profile yes
+	find_next_boot
+	[ -n "$next_boot" ] || return 0
+	fact next-boot "$next_boot"
+	if [ "${next_boot%%/specialisation/*}" != "$installed" ] && explain_next_boot "$installed"; then
+		fact overruled "$overruler"
+		fact overruled-remedy "$overruler_remedy"
 	fi
+}
+
+# tell_staging: whether the next boot would bring another system, and none has been put over that as a
+# test since the profile or the mark "staged" was set. A boot that has fallen back is no test, although it links the system that it runs.
+tell_staging() {
+	[ "${next_boot:-$installed}" != "$running${next_boot:+${specialisation:+/specialisation/$specialisation}}" ] || return 0
+	set -- -newer "$profile" -newer /run/booted-system
+	! has_mark staged || set -- "$@" -newer "$state/staged"
+	[ -n "$(find /run/current-system -maxdepth 0 "$@" 2>/dev/null)" ] || fact staged yes
+}
+
+# tell_dormancy: a boot activates the system.
+tell_dormancy() {
+	:
 }
 
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It

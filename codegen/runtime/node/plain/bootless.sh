@@ -14,8 +14,16 @@ request_failing() {
 	:
 }
 
+request_restarts() {
+	:
+}
+
 find_awaited_key() {
 	false
+}
+
+find_next_boot() {
+	next_boot=''
 }
 
 is_bootable() {
@@ -27,5 +35,5 @@ is_on_trial() {
 }
 
 start_apart() {
-	detach "$@"
+	detach_sharing "$@"
 }

@@ -5,7 +5,10 @@
 # "installed" for the profile's.
 request_look() {
 	request_state "$2"
-	[ "$1" != installed ] || set -- "$installed"
+	if [ "$1" = installed ]; then
+		set -- "$installed"
+		fact installed "$1"
+	fi
 	tell_needs
 	if [ -n "$is_homeless" ] && [ ! -w "$per_user" ]; then fact homeless "$USER"; fi
 	if [ -n "$1" ] && tell_presence "$1"; then

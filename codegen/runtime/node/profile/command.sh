@@ -21,6 +21,16 @@ tell_needs() {
 	fi
 }
 
+# tell_dormancy: a boot undoes whatever an activation has started, or has put into /run. Only NixOS and a home come back by themselves.
+tell_dormancy() {
+	local activated_in
+	[ -n "$installed" ] && [ "$running" = "$installed" ] && ! is_wrapped_home && ! is_nixos "$installed" || return 0
+	[ -n "$is_wrapped" ] || grep -qs . "$state/command.${installed##*/}" || return 0
+	activated_in=''
+	[ ! -r "$state/succeeded-in" ] || read -r activated_in <"$state/succeeded-in"
+	case $activated_in in "$boot_id") ;; '') fact dormant perhaps ;; *) fact dormant yes ;; esac
+}
+
 list_contents() {
 	list_folder "$1/home-files" '~'
 }

@@ -28,7 +28,7 @@ activate() {
 # Only the real action's pre-switch checks count, and NixOS runs those after the
 # profile is set: the action "check" would hold a switch inhibitor against a boot too.
 drop_preparations() {
-	case $stage in '' | installed) return 0 ;; esac
+	case $stage in '' | installed | overruled) return 0 ;; esac
 	read_before || return
 	case $stage in
 	refused) return_profile "$before" || return ;;
@@ -67,20 +67,23 @@ go_back() {
 	try_switch "$1" "$2" back || is_back
 }
 
+# revert: the keys come first, so that the earlier system's services start with them.
 revert() {
 	log=$run/revert-log
 	set_status 1
 	set_stage ''
+	bring_keys_back "$asked_kept_keys"
+	# shellcheck disable=SC3013
 	if [ "$asked_action" = test ]; then
 		go_back "$asked_old_system" test
 	elif ! install_system "$asked_old_profile"; then
 		# Even with a full disk, a node that is locked out can be let in again.
 		[ "$asked_action" = boot ] || go_back "$asked_old_system" test
 		set_status 1
-	elif [ "$asked_action" = boot ] || [ "$asked_old_system" = "$asked_old_profile" ]; then
-		go_back "$asked_old_profile" "$asked_action"
+	elif [ "$asked_action" = boot ] || [ "$asked_old_system" -ef "$asked_old_boot" ]; then
+		go_back "$asked_old_boot" "$asked_action"
 	else
-		go_back "$asked_old_system" test && go_back "$asked_old_profile" boot
+		go_back "$asked_old_system" test && go_back "$asked_old_boot" boot
 	fi
 	# An installer that fails on the way back must not keep the node on the system that it is to leave.
 	case $asked_action:$stage in

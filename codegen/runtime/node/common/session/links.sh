@@ -19,11 +19,11 @@ is_generation() {
 	[ -h "$1" ]
 }
 
-# name_wrapper LINK: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
-# inside it. Sets resolved to that wrapper, or else to the package.
+# name_wrapper LINK [LIKELY]: deploy-rs's wrapper is what the profile holds, but LINK leads to the package
+# inside it. Sets resolved to that wrapper, or else to the package. The link LIKELY is tried first.
 name_wrapper() {
 	local wrapper
-	[ -z "$is_wrapped" ] || for wrapper in "$state/activated" "$profile" "$profile"-*-link; do
+	[ -z "$is_wrapped" ] || for wrapper in "${2:-$state/activated}" "$profile" "$profile"-*-link; do
 		case $wrapper in "$profile"-*) is_generation "$wrapper" || continue ;; esac
 		# shellcheck disable=SC3013
 		[ ! "$wrapper/activate" -ef "$1/activate" ] || { resolve "$wrapper" && return; }

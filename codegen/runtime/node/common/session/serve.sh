@@ -55,13 +55,13 @@ serve() {
 		"$request" "$@"
 		fact end "$?"
 	elif [ "$request" = request_keys ]; then
-		("$request" "$@") 9<&-
+		("$request" "$@") 3<&- 9<&-
 		fact end "$?"
 	elif [ -n "$holds_lock" ]; then
 		(
 			# A shell has what it starts in the background ignore these.
 			trap - INT QUIT
-			exec 9<&-
+			exec 3<&- 9<&-
 			run_request "$@"
 		) &
 	else

@@ -10,6 +10,8 @@ generation_of() {
 # is_part_of SYSTEM LINK: whether LINK holds SYSTEM, a wrapper of it, or a system of which it is a specialisation.
 is_part_of() {
 	local held
+	# shellcheck disable=SC3013
+	[ ! "$2" -ef "$1" ] || return 0
 	(
 		set +f
 		for held in "$2" "$2"/specialisation/*; do

@@ -11,7 +11,26 @@ switch_to() {
 		[ "$stage" != refused ] || stage=''
 	fi
 	if has_installer_failed; then repair_boot </dev/null >>"$log" 2>&1; fi
+	case $status:$2 in 0:switch | 0:boot) (is_next_boot "$1") >"$run/overruled" || status=1 stage=overruled ;; esac
+	[ "$status:$2:$3" != 0:boot:plain ] || echo "$1" >"$state/staged"
 	return "$status"
+}
+
+# is_next_boot SYSTEM: after its installer has run, fails if the loader is seen to start another, and prints the
+# facts of that. Where the loader cannot be read, it notes SYSTEM.
+is_next_boot() {
+	[ ! -e "$state/installed" ] || rm -f "$state/installed"
+	read_next_boot
+	if [ -z "$boot_system" ]; then
+		printf '%s %s\n' "$(readlink -f "$1")" "$(readlink -f "$profile")" >"$state/installed"
+		return 0
+	fi
+	# shellcheck disable=SC3013
+	[ ! "$boot_system/activate" -ef "$1/activate" ] && [ ! "$boot_system" -ef "$1" ] || return 0
+	explain_next_boot "$(readlink -f "$1")"
+	printf 'waggle %s\n' "account its boot loader would start $boot_system, not $1${overruler:+: $overruler}" \
+		"advice ${overruler_remedy:-see the default entry of its boot loader}"
+	return 1
 }
 
 # has_installer_failed: whether the switch has ended between its checks and its first live change.
@@ -85,7 +104,7 @@ tell_outcome() {
 		[ "$switch_mode" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
 		tell_deletions
 		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
-		[ "$status" = 0 ] || explain_status
+		if [ "$stage" = overruled ]; then cat "$run/overruled"; elif [ "$status" != 0 ]; then explain_status; fi
 		case $stage in restored | bootable | unbootable) explain_repair ;; esac
 		printf 'waggle %s\n' "stage $stage" "exit $status"
 	} >"$1"

@@ -10,17 +10,24 @@ settle_in() {
 # that runs a specialisation counts as running the system which that belongs to, and specialisation
 # is then its name. $state/activated leads to the system of the last one that was activated.
 find_systems() {
-	local special
-	name_wrapper /run/current-system
-	running=$resolved specialisation=''
 	resolve "$profile"
 	installed=$resolved
-	[ "$running" != "$installed" ] || return 0
-	for special in "$state"/activated/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
+	name_system /run/current-system "$state/activated"
+	running=$resolved specialisation=$variant
+}
+
+# name_system PATH LIKELY: sets resolved to the system that PATH leads to, and variant to the name of its
+# specialisation, if any. Several systems may share one, so the link LIKELY is tried first.
+name_system() {
+	local special
+	name_wrapper "$1" "$2"
+	variant=''
+	[ "$resolved" != "$installed" ] || return 0
+	for special in "$2"/specialisation/* "$profile"/specialisation/* "$profile"-*-link/specialisation/*; do
 		# shellcheck disable=SC3013
-		[ "$special" -ef /run/current-system ] || continue
+		[ "$special" -ef "$1" ] || continue
 		resolve "${special%/*/*}"
-		running=$resolved specialisation=${special##*/}
+		variant=${special##*/}
 		break
 	done
 }

@@ -15,7 +15,7 @@ switch_to() {
 		run_activation "$@"
 	fi </dev/null >>"$log" 2>&1
 	status=$?
-	case $status:$2 in 0:switch | 0:test) ln -sfn "$1" "$state/succeeded" ;; esac
+	case $status:$2 in 0:switch | 0:test) ln -sfn "$1" "$state/succeeded" && echo "$boot_id" >"$state/succeeded-in" ;; esac
 	return "$status"
 }
 
