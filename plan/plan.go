@@ -213,7 +213,15 @@ func (p Plan) LoginsByID() map[string]graph.Login {
 	return logins
 }
 
-// AsksPassword reports whether a node's settings want a password to be asked for.
+// AsksPassword reports whether a node's settings want a password to be asked for. A peer that few runs
+// visit does not count: the script asks by itself if it has to.
 func (p Plan) AsksPassword() bool {
-	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Values(p.Nodes)), maps.Values(p.Peers)), func(n Node) bool { return n.AsksPassword })
+	visited := slices.Collect(maps.Keys(p.Nodes))
+	for _, n := range p.Nodes {
+		visited = append(visited, n.CopyVia.Node)
+	}
+	for _, limit := range p.Limits {
+		visited = append(visited, limit.Members...)
+	}
+	return slices.ContainsFunc(visited, func(name string) bool { return p.Nodes[name].AsksPassword || p.Peers[name].AsksPassword })
 }

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"os"
 	"path"
 	"strings"
 )
@@ -20,7 +21,7 @@ func (h *Host) PinBootDefault() {
 // UnpinBootDefault removes that variable.
 func (h *Host) UnpinBootDefault() {
 	h.lab.t.Helper()
-	h.Sh("rm " + efiDefault)
+	h.lab.must(os.Remove(h.outside(efiDefault)))
 }
 
 // SpendBootCounter leaves the default entry as it is after its last try has failed.

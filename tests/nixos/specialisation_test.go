@@ -29,7 +29,6 @@ func TestASpecialisation(t *testing.T) {
 	}
 	base, gpu := specialised(f, "1")
 	f.Apply(1, "--specialisation", "gpv").Says("its system has no specialisation gpv")
-	f.Apply(2, "boot", "--specialisation", "gpu")
 	f.AssertUntouched(h)
 
 	f.Apply(0, "test", "--specialisation", "gpu")
@@ -59,11 +58,31 @@ func TestASpecialisation(t *testing.T) {
 
 	f.Declare("web", `specialisation = "gpu";`)
 	next, gpu = specialised(f, "3")
-	f.Apply(1, "--reboot").Says("a node boots its base system")
-	f.Apply(0, "--reboot", "--no-specialisation")
-	fixture.AssertContains(t, d.Waggle("status", "--exit-code").Expect(3).Stdout, "it does not run the specialisation gpu")
-	f.Apply(0)
+	f.Apply(0, "--reboot")
 	assertOn(gpu, next)
+	d.Waggle("reboot").Expect(0)
+	d.Waggle("status", "--exit-code").Expect(0)
+	f.Apply(0, "--reboot", "--no-specialisation")
+	assertOn(next, next)
+	fixture.AssertContains(t, d.Waggle("status", "--exit-code").Expect(3).Stdout, "it does not run the specialisation gpu")
+	f.Apply(0, "boot")
+	d.Waggle("reboot", "--if-needed").Expect(0)
+	assertOn(gpu, next)
+}
+
+func TestASpecialisationUnderALoaderThatCannotBeRead(t *testing.T) {
+	f := fixture.New(t)
+	system := lab.System{Version: "1", OtherLoader: true}
+	h := f.Host(lab.Spec{Name: "web", System: system})
+	f.Deployer.WriteSystemNix()
+	f.Deployer.WriteFile("flake.nix", "{ outputs = _: { nixosConfigurations.web.config.system.build.toplevel = "+fixture.Specialised("web", system)+"; }; }")
+	f.Apply(0, "boot", "--specialisation", "gpu")
+	gpu := h.BootDefault()
+	f.Apply(0, "boot", "--specialisation", "gpu").Ends(fixture.Statuses{"web": "unchanged"})
+	f.Apply(0, "--reboot", "--no-specialisation")
+	fixture.AssertOn(t, h, h.Profile())
+	f.Deployer.Waggle("rollback").Expect(0)
+	fixture.AssertEqual(t, "the next boot", h.BootDefault(), gpu)
 }
 
 func TestInstallingTheBootLoader(t *testing.T) {

@@ -19,6 +19,8 @@ type actor struct {
 	commands []*command
 	// last is the first deployer's latest command, and lastApply its latest apply.
 	last, lastApply *command
+	// target is the command that a rollback --to goes to, and targetRun the id of its run.
+	target, targetRun string
 	// armed holds the faults that have yet to strike, and struck the others.
 	armed, struck []fault
 	// unsettled is set while something may have been left running on the hosts.
@@ -47,8 +49,13 @@ func (a *actor) play() {
 			second = &a.steps[i+1]
 		}
 		a.prepare(s)
-		if a.perform(a.command(s), i, second); a.findings != nil {
+		c := a.command(s)
+		c.slow = s.slow
+		if a.perform(c, i, second); a.findings != nil {
 			return
+		}
+		if s.isTarget && c.claims["m1"].Status == "done" {
+			a.target, a.targetRun = c.id, a.hosts["m1"].Sh(`grep -o 'run=[0-9a-f]*' "$1" | tail -n 1 | cut -d = -f 2`, historyFile)
 		}
 	}
 	if a.strikeTheRest(); a.findings == nil && a.closes {
@@ -113,6 +120,7 @@ func (a *actor) prepare(s step) {
 	if s.heal {
 		a.heal()
 	}
+	a.surround(s.surroundings)
 	if s.sicken != "" && !sicken(a.fleet, a.victim(s.sicken), nil) || s.off != "" && !cutPower(a.fleet, a.victim(s.off), nil) {
 		a.t.Fatalf("cannot prepare the step: %s", s)
 	}
@@ -126,7 +134,7 @@ func (a *actor) command(s step) *command {
 	case apply:
 		a.lastApply = a.apply(s, own)
 		return a.lastApply
-	case undoNewest, reboot, rolling, status:
+	case undoNewest, undoTo, reboot, rolling, status:
 		return a.upkeep(s)
 	case uploadKeys:
 		s.goal = "keys"
@@ -190,8 +198,12 @@ func (a *actor) start(c *command) {
 		a.t.Fatal(err)
 	}
 	a.Deployer.Note(noteBegan + " " + c.id)
+	setup := `mkdir "$TMPDIR"; mount -t tmpfs -o size=8m tmpfs "$TMPDIR"; `
+	if c.slow {
+		setup += "PATH=" + slowClock + ":$PATH; "
+	}
 	c.process = a.Deployer.Start(lab.Cmd{
-		Args: []string{"sh", "-ec", `mkdir "$TMPDIR"; mount -t tmpfs -o size=8m tmpfs "$TMPDIR"; exec ` + c.line},
+		Args: []string{"sh", "-ec", setup + "exec " + c.line},
 		Env:  []string{"SOAK_COMMAND=" + c.id, "SOAK_KEY=" + c.key, "TMPDIR=" + c.workspace()},
 	})
 }

@@ -11,11 +11,17 @@ import (
 func (t *trial) judgeChange(e event) {
 	h := t.world[e.Host]
 	switch {
-	case h == nil:
+	case h == nil, h.meddling:
 	case e.shared:
-		if e.Kind == lab.RebootRequested && h.activating {
-			t.find(wholeMachine, "%s was rebooted while %s was activating", machineOf(e.Host), e.Host)
+		for _, other := range append(t.fellows(e.Host), e.Host) {
+			if e.Kind == lab.RebootRequested && t.isBusy(other) && (other != e.Host || h.activating) {
+				t.find(wholeMachine, "%s was rebooted while %s was changing", machineOf(e.Host), other)
+			}
 		}
+	case e.Action == spareFile && e.Text == "" && h.hasSpare:
+		t.judgePruning(e.Host)
+	// What a boot has undone is activated again without hooks.
+	case e.Kind == lab.ActivationStarted && h.isProfile && e.System == h.profile && (h.dormant || h.halfActivated || t.doubted[e.Host]):
 	case e.note == noteDrained:
 		r := t.runs[e.args[0]]
 		if r.saw == nil || !slices.Contains(t.live, r) {
@@ -109,7 +115,7 @@ func (t *trial) judgeLimit(r *run, name, other, did string) {
 	switch {
 	case t.isBusy(other), t.holder[other] != nil && t.undisturbed[other]:
 		t.find(limitsHold, "command %s %s %s while %s was changing", r.id, did, name, other)
-	case own.wasOut:
+	case slices.ContainsFunc(t.membersOn(machineOf(name)), func(part string) bool { return r.saw[part].wasOut }):
 	case beside.unfinished() && own.foreign:
 		t.find(checksOfSystem, "command %s %s %s, which fails only another system's check, while %s was unfinished", r.id, did, name, other)
 	case beside.unfinished():

@@ -20,6 +20,9 @@ func (t *trial) judgeClaims(r *run) {
 		if slices.Contains(r.selected, name) {
 			t.judgeClaim(r, name)
 			t.judgeWayBack(r, name)
+			t.judgeState(r, name)
+			t.judgeKeys(r, name)
+			t.judgeChoice(r, name)
 			t.judgeExit(r, name)
 		}
 	}
@@ -32,11 +35,11 @@ func (t *trial) judgeClaim(r *run, name string) {
 		t.find(nodeIsRecord, "command %s called %s %s, though its after hook is owed", r.id, name, c.Status)
 	case c.done() && !s.done:
 		t.find(doneIsSeen, "command %s called %s %s, which it never was; at the end %s", r.id, name, c.Status, t.shortfall(r, name))
-	case c.Status == "unchanged" && s.rekeyed:
+	case c.Status == "unchanged" && s.rekeyed && !r.tookBack:
 		t.find(limitsHold, "command %s called %s unchanged, though it replaced its key", r.id, name)
 	case c.Status == "rolled-back" && r.alone && !s.booted && h.activating:
 		t.find(doneIsSeen, "command %s called %s rolled back while it was still activating", r.id, name)
-	case c.Status == "rolled-back" && r.alone && s.changed && !slices.ContainsFunc(s.ran, func(system string) bool { return system != h.target }) && !r.onlyBoots():
+	case c.Status == "rolled-back" && r.alone && s.activated && !slices.ContainsFunc(s.ran, func(system string) bool { return system != h.target }) && !r.onlyBoots() && s.ran[0] != h.target:
 		t.find(doneIsSeen, "command %s called %s rolled back, though it only ever ran %s", r.id, name, h.target)
 	case !c.done() && c.Step == "health" && s.foreign && s.changed && !s.booted && r.alone && (r.undo || r.onlyBoots()):
 		t.find(checksOfSystem, "command %s failed %s by the check %s, which is not its system's", r.id, name, s.failed)

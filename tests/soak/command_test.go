@@ -23,6 +23,8 @@ type command struct {
 	// line is its shell command.
 	line string
 	order
+	// slow runs it by a clock that is behind.
+	slow    bool
 	process *lab.Process
 
 	exit   int
@@ -47,6 +49,8 @@ type order struct {
 	selected       []string
 	// report is the file that an apply shares with its retries, resumes and rollbacks.
 	report string
+	// target is the command whose run a rollback --to names.
+	target string
 }
 
 // A claim is what a command said of a node.

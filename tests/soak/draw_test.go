@@ -38,6 +38,10 @@ type step struct {
 	// hurried starts it without waiting for what the last command left running on the hosts.
 	hurried bool
 
+	surroundings
+	// isTarget makes its run the one that a later --to names.
+	isTarget bool
+
 	// during makes it a second deployer's, which starts at that moment of the step before.
 	during *moment
 	// overtakes keeps the first deployer at that moment until the second has ended.
@@ -134,8 +138,11 @@ func draw(seed int) history {
 		f := d.fault(h.steps)
 		h.faults, h.copies = append(h.faults, f), h.copies || f.at.point == copying
 	}
-	h.addUpkeep(seed)
+	if !h.addUpkeep(seed) {
+		h.addWayBack(seed)
+	}
 	h.addLayout(seed)
+	h.addSurroundings(seed)
 	h.addInstallerFaults(seed)
 	return h
 }
@@ -329,6 +336,7 @@ func (s step) String() string {
 	add(s.sicken != "", "("+s.sicken+" is sick)")
 	add(s.off != "", "("+s.off+" is off)")
 	add(s.hurried, "(at once)")
+	add(s.surroundings != surroundings{}, fmt.Sprintf("%+v", s.surroundings))
 	if s.during != nil {
 		words = append(words, "by a second deployer, from", s.during.String())
 		add(s.overtakes, "(the first waits)")

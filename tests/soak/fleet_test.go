@@ -21,6 +21,9 @@ type fleet struct {
 	silenced map[*lab.Host]bool
 }
 
+// slowClock is a folder with a date that is ten minutes behind.
+const slowClock = "/var/slow"
+
 // newFleet starts the hosts, with all systems in their stores unless Waggle is to copy them.
 func newFleet(t *testing.T, l layout, copies bool) *fleet {
 	f := &fleet{Lab: lab.New(t), t: t, hosts: map[string]*lab.Host{}, silenced: map[*lab.Host]bool{}}
@@ -29,6 +32,7 @@ func newFleet(t *testing.T, l layout, copies bool) *fleet {
 	store := buildStore(f.Deployer)
 	unpack(f.Deployer.Machine, store)
 	f.Deployer.Sh("mkdir " + refusal)
+	f.Deployer.Sh(`mkdir "$1"; printf '#!/bin/sh\nexec %s -d "10 minutes ago" "$@"\n' "$(command -v date)" >"$1/date"; chmod +x "$1/date"`, slowClock)
 	for _, name := range nodes {
 		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system()}
 		if l.profile == name+home {
@@ -39,7 +43,8 @@ func newFleet(t *testing.T, l layout, copies bool) *fleet {
 			unpack(h.Machine, store)
 		}
 		h.Sh(`mkdir -m 777 "$3"; umask 077; echo "$1" >"$2"`, firstKey, keyFile, refusal)
-		h.Watch(keyFile)
+		h.Sh(`ln -s "$1" /nix/var/nix/gcroots/initial`, h.Initial)
+		h.Watch(keyFile, spareFile)
 		f.hosts[name] = h
 	}
 	f.Deployer.Trust(slices.Collect(maps.Values(f.hosts))...)

@@ -16,6 +16,9 @@ const (
 	// stray is a node of another hive, whose targetHost is the gate's by mistake.
 	stray   = "stray"
 	keyFile = "/run/keys/token"
+	// spareFile is a key that one release no longer has.
+	spareFile   = "/run/keys/spare"
+	historyFile = "/nix/var/waggle/v2/history"
 	// refusal, with a hook's name after it, is a file that makes that hook fail once. Any user may remove it.
 	refusal = "/var/refusals/"
 )
@@ -75,6 +78,8 @@ func (r release) checks() []string {
 	}
 	return []string{service}
 }
+
+func (r release) hasSpare() bool { return r != other }
 
 func (r release) system() lab.System {
 	system := lab.System{Version: string(r), Script: ": >is-" + string(r)}
@@ -150,6 +155,9 @@ func (h hive) flake() string {
 
 func (h hive) deployment(name string) string {
 	text := h.timeouts() + h.checks(name) + hooks(name) + `keys.token.keyCommand = [ "printenv" "SOAK_KEY" ];`
+	if h.release.hasSpare() {
+		text += `keys.spare.keyCommand = [ "echo" "spare" ];`
+	}
 	if name != machineOf(h.profile) {
 		return text
 	}
@@ -163,7 +171,9 @@ func (h hive) deployment(name string) string {
 
 func (h hive) membership(name string) string {
 	text := fmt.Sprintf(`jumpHost = "gate"; tags = [ "members" ]; optional = %t;`, h.isOptional(name))
-	if !h.unlimited {
+	if h.limitsProfile {
+		text += fmt.Sprintf(`maxUnavailable."m1,%s" = 1;`, h.profile)
+	} else if !h.unlimited {
 		text += `maxUnavailable."@members" = 1;`
 	}
 	// A jump host's profile is not waited for without this.

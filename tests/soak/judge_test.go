@@ -21,6 +21,7 @@ const (
 	checksOfSystem   rule = "rule 6, checks belong to a system"
 	oneOwner         rule = "rule 7, a machine belongs to one node"
 	wayBack          rule = "rule 8, the way back is exact"
+	orderByEvidence  rule = "rule 9, order comes from evidence"
 	wholeMachine     rule = "rule 10, a machine goes down as a whole"
 	staysBootable    rule = "rule 11, a machine stays bootable"
 	exitCode         rule = "the exit code"
@@ -66,6 +67,8 @@ type run struct {
 	saw map[string]*sight
 	// alone is false once another command has run beside it.
 	alone bool
+	// left holds the state in which it has left each host that was at rest.
+	left map[string]state
 }
 
 func judge(l layout, events lab.Events, commands []*command, outage bool) []finding {
@@ -127,7 +130,9 @@ func (t *trial) remember(e event) {
 	case e.Kind == lab.RebootRequested, e.Kind == lab.Booted, e.note == noteOff:
 		delete(t.locked, e.Host)
 		t.troubled = true
-		t.blurChanges(e.Host)
+	}
+	if e.note == noteOff || e.note == noteMeddles || e.Kind == lab.Booted && h.state().runs != h.state().boots {
+		t.blurChanges(e.Host, "")
 	}
 	for _, r := range t.live {
 		r.saw[e.Host].follow(e, h, r)
@@ -137,7 +142,7 @@ func (t *trial) remember(e event) {
 func (t *trial) begin(r *run) {
 	r.saw, r.alone = map[string]*sight{}, len(t.live) == 0
 	for _, name := range t.parts() {
-		r.saw[name] = &sight{passed: map[string]bool{}}
+		r.saw[name] = &sight{passed: map[string]bool{}, firstKey: t.world[name].key, hadSpare: t.world[name].hasSpare}
 		// A run that resumes another may rest on the checks that passed on this boot.
 		if strings.Contains(r.line, "--resume") {
 			maps.Copy(r.saw[name].passed, t.world[name].passed)
@@ -153,6 +158,7 @@ func (t *trial) end(r *run) {
 	t.live = slices.DeleteFunc(t.live, func(other *run) bool { return other == r })
 	t.judgeClaims(r)
 	t.judgeLoaders(r)
+	r.left = map[string]state{}
 	for _, name := range t.parts() {
 		if t.holder[name] == r {
 			delete(t.holder, name)
@@ -165,6 +171,9 @@ func (t *trial) end(r *run) {
 				h.former = slices.DeleteFunc(h.former, func(system string) bool { return system == "" })
 			}
 		}
+		if r.alone && t.isAtRest(name) {
+			r.left[name] = t.world[name].state()
+		}
 	}
 }
 
@@ -175,5 +184,7 @@ func (t *trial) take(r *run, name, system string) {
 	s.changed, s.done = true, false
 	if r.isForward(name, system) {
 		t.noteChange(r, name, system)
+	} else if c := t.changes[r.report][name]; c != nil {
+		c.undone = true
 	}
 }

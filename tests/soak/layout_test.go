@@ -13,6 +13,8 @@ type layout struct {
 	profile string
 	// optional lets the laptop be offline, and unlimited drops the limit, as the manual then advises.
 	optional, unlimited bool
+	// limitsProfile leaves the system of m2 out of the limit, so that only its reboot bears on that.
+	limitsProfile bool
 }
 
 const laptop = "m2"
@@ -48,10 +50,18 @@ func (l layout) isOptional(part string) bool { return l.optional && machineOf(pa
 
 // fellows lists the limit's members on the other machine, or nothing for a part that is no member.
 func (l layout) fellows(part string) []string {
-	if l.unlimited || machineOf(part) == gate {
+	if !l.isMember(part) {
 		return nil
 	}
-	return l.withProfile([]string{fellow(machineOf(part))})
+	return l.membersOn(fellow(machineOf(part)))
+}
+
+func (l layout) isMember(part string) bool {
+	return !l.unlimited && machineOf(part) != gate && !(l.limitsProfile && part == laptop)
+}
+
+func (l layout) membersOn(machine string) []string {
+	return slices.DeleteFunc(l.withProfile([]string{machine}), func(part string) bool { return !l.isMember(part) })
 }
 
 // dependencies lists all that a part waits for.
@@ -118,7 +128,7 @@ func (h *history) addLayout(seed int) {
 	}
 }
 
-func (s step) undoes() bool { return s.verb == rollback || s.verb == undoNewest }
+func (s step) undoes() bool { return s.verb == rollback || s.verb == undoNewest || s.verb == undoTo }
 
 func (h *history) mayGoBack() bool {
 	return h.rollback || slices.ContainsFunc(h.steps, func(s step) bool { return s.undoes() || slices.Contains(s.flags, "--rollback-on-failure") })
@@ -195,12 +205,7 @@ func (h *history) addLaptop(d dice) {
 func (h *history) addSpecialisations(d dice) {
 	for i := range h.steps {
 		s := &h.steps[i]
-		choices := []string{toSpecialisation, toSpecialisation, toSpecialisation, toBase, ""}
-		// Waggle refuses to boot a specialisation.
-		if s.goal == "boot" || s.reboots() {
-			choices = []string{toBase, ""}
-		}
-		if flag := pick(d, choices...); s.verb == apply && flag != "" {
+		if flag := pick(d, toSpecialisation, toSpecialisation, toSpecialisation, toBase, toBase, ""); s.verb == apply && flag != "" {
 			s.flags = append(slices.Clone(s.flags), flag)
 		}
 	}

@@ -26,11 +26,17 @@ type sight struct {
 	foreign bool
 	// booted says that it has booted, and rebooted that a deploy has asked it to.
 	booted, rebooted bool
+	// activated says that an activation has begun, and wasRevived that a profile has been in service since its machine was rebooted.
+	activated, wasRevived bool
+	// firstKey and hadSpare are its keys when the run began.
+	firstKey string
+	hadSpare bool
 	// ran lists the systems that it has run.
 	ran []string
 }
 
 func (s *sight) follow(e event, h *host, r *run) {
+	s.activated = s.activated || e.Kind == lab.ActivationStarted
 	switch {
 	case h.outdatesChecks(e):
 		clear(s.passed)
@@ -42,7 +48,7 @@ func (s *sight) follow(e event, h *host, r *run) {
 		clear(s.passed)
 		s.changed = true
 	case e.Kind == lab.RebootRequested:
-		s.rebooted = s.rebooted || r.alone
+		s.rebooted, s.wasRevived = s.rebooted || r.alone, false
 	case e.note == notePassed:
 		s.passed[e.args[0]] = true
 	case e.note == noteFailed:
@@ -57,7 +63,8 @@ func (s *sight) follow(e event, h *host, r *run) {
 func (t *trial) look(r *run, name string) {
 	h, s := t.world[name], r.saw[name]
 	s.wasIn = s.wasIn || !h.away && !h.unwell()
-	s.wasOut = s.wasOut || h.unfinished() || h.sick || h.unwell() || t.doubted[name] || h.isProfile && h.running == ""
+	s.wasRevived = s.wasRevived || !h.away && !h.unwell() && !h.dormant
+	s.wasOut = s.wasOut || h.dormant || h.unfinished() || h.sick || h.unwell() || t.doubted[name] || h.isProfile && h.running == ""
 	if !slices.Contains(s.ran, h.running) {
 		s.ran = append(s.ran, h.running)
 	}
@@ -86,6 +93,11 @@ func (t *trial) lack(r *run, name string) string {
 		return ""
 	case h.activating, h.halfActivated && !r.onlyBoots():
 		return "its activation has not succeeded"
+	case h.dormant:
+		return "it has not been activated since its machine booted"
+	// What a rollback leaves in the profile and the loader is for judgeState.
+	case r.undo && planned(h.running):
+		return ""
 	case !r.onlyBoots() && !planned(h.running):
 		return "it runs " + h.running
 	case r.goal != "test" && (!planned(h.profile) || !planned(h.bootDefault)):
@@ -93,17 +105,16 @@ func (t *trial) lack(r *run, name string) string {
 	case r.undo, h.isProfile, r.specialisation == "":
 		return ""
 	}
-	return lackOfSpecialisation(r, h, r.saw[name].booted)
+	return lackOfSpecialisation(r, h)
 }
 
 // lackOfSpecialisation is lack for a run that has asked for the specialisation, or for none.
-func lackOfSpecialisation(r *run, h *host, booted bool) string {
+func lackOfSpecialisation(r *run, h *host) string {
 	wanted := r.specialisation == toSpecialisation
 	runsOther := !r.onlyBoots() && h.specialised != wanted
 	switch {
-	// After a boot, what runs follows from the boot default.
-	case !wanted && r.goal != "test" && h.bootsSpecialised && (booted || !runsOther):
-		return "it would boot the specialisation"
+	case r.goal != "test" && h.bootsSpecialised != wanted:
+		return "it would boot " + h.state().boots
 	case runsOther && wanted:
 		return "it runs its base system"
 	case runsOther:

@@ -51,9 +51,6 @@ func TestSoak(t *testing.T) {
 			}()
 			a = newActor(t, h)
 			a.play()
-			if known := a.knownFault(); known != "" {
-				t.Skipf("a known fault: %s: %s", known, a.findings[0].text)
-			}
 			for _, f := range a.findings {
 				t.Errorf("%s: %s (event %d)", f.rule, f.text, f.event)
 			}

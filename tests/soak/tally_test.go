@@ -20,14 +20,10 @@ type tally struct {
 func (t *tally) add(seed int, a *actor, failed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	switch {
-	case failed:
+	if failed {
 		t.count("histories", "failed")
 		t.failed = append(t.failed, seed)
-	case a != nil && a.findings != nil:
-		t.count("histories", "met a known fault")
-		t.count("known faults", a.knownFault())
-	default:
+	} else {
 		t.count("histories", "passed")
 	}
 	if a == nil {
@@ -35,6 +31,11 @@ func (t *tally) add(seed int, a *actor, failed bool) {
 	}
 	for _, name := range a.features() {
 		t.count("histories with", name)
+	}
+	for _, s := range a.steps {
+		for _, name := range s.names() {
+			t.count("commands with", name)
+		}
 	}
 	for _, c := range a.commands {
 		t.count("commands", cmp.Or(c.role, string(c.verb)))
@@ -63,7 +64,7 @@ func (t *tally) count(heading, name string) {
 
 func (t *tally) String() string {
 	var text strings.Builder
-	for _, heading := range []string{"histories", "histories with", "commands", "exit codes", "nodes", "faults that struck", "known faults", "first findings"} {
+	for _, heading := range []string{"histories", "histories with", "commands", "commands with", "exit codes", "nodes", "faults that struck", "first findings"} {
 		var parts []string
 		for _, name := range slices.Sorted(maps.Keys(t.counts[heading])) {
 			parts = append(parts, fmt.Sprintf("%s: %d", name, t.counts[heading][name]))

@@ -6,20 +6,22 @@ import "slices"
 type change struct {
 	to string
 	// from lists the systems that it may go back to.
-	from      []string
-	activated bool
-	// exact says that the host was at rest before it, and has met no other change and no boot since.
-	// Only then must a rollback return to the specialisation, if it was specialised.
-	exact, specialised bool
+	from []string
+	// undone says that a rollback has begun.
+	activated, undone bool
+	// exact says that the host was at rest before it, and has met no other change and no crash since.
+	// Only then is the state before it known to be the one to go back to.
+	exact  bool
+	before state
 }
 
 // mayBeFirst says that a profile may have held nothing before, and so has nothing to go back to.
 func (c *change) mayBeFirst() bool { return c != nil && slices.Contains(c.from, "") }
 
-// blurChanges notes that none of a host's changes so far is exact any more.
-func (t *trial) blurChanges(name string) {
-	for _, changes := range t.changes {
-		if c := changes[name]; c != nil {
+// blurChanges notes that a host's changes so far are no longer exact, but for one that the runs of that report are still making.
+func (t *trial) blurChanges(name, own string) {
+	for report, changes := range t.changes {
+		if c := changes[name]; c != nil && (report != own || c.undone) {
 			c.exact = false
 		}
 	}
@@ -31,19 +33,20 @@ func (t *trial) noteChange(r *run, name, system string) {
 	if t.changes[r.report] == nil {
 		t.changes[r.report] = map[string]*change{}
 	}
-	t.blurChanges(name)
+	t.blurChanges(name, r.report)
 	c := t.changes[r.report][name]
 	if c == nil {
-		c = &change{to: system, exact: !r.reboots, specialised: h.specialised}
+		c = &change{to: system, exact: t.isAtRest(name), before: h.state()}
 		t.changes[r.report][name] = c
 	}
 	before := []string{r.aimedAt(h)}
 	// After an unfinished change, the system to go back to may be the last good one.
 	if h.unfinished() || t.doubted[name] || h.running != h.bootDefault || !r.alone {
-		before, c.exact = h.former, false
+		before = h.former
 	}
+	c.exact = c.exact && r.alone
 	// A host that had the system before the first of these runs has nothing to undo.
-	if len(c.from) > 0 || r.aimedAt(h) != system {
+	if len(c.from) > 0 && c.from[0] != system || r.aimedAt(h) != system && h.running != system {
 		before = slices.DeleteFunc(slices.Clone(before), func(from string) bool { return from == system })
 	}
 	c.from = append(c.from, before...)
@@ -67,7 +70,7 @@ func (t *trial) undoesAnEarlierRun(r *run) bool {
 
 // judgeWayBack judges where a rollback of any kind has taken a host.
 func (t *trial) judgeWayBack(r *run, name string) {
-	c, s, h, change := r.claims[name], r.saw[name], t.world[name], t.changes[r.report][name]
+	c, s, change := r.claims[name], r.saw[name], t.changes[r.report][name]
 	wentBack := r.undo && c.done() && s.changed
 	switch {
 	case c != claim{} && t.hasMissedTheNewestRun(r, name):
@@ -75,11 +78,6 @@ func (t *trial) judgeWayBack(r *run, name string) {
 	case change == nil:
 	case wentBack && !slices.Contains(change.from, c.System) && !t.undoesAnEarlierRun(r):
 		t.find(nodeIsRecord, "command %s took %s back to %s, not to one of %q", r.id, name, c.System, change.from)
-	case !wentBack && c.Status != "rolled-back", !change.exact, !r.alone, h.running != change.from[0]:
-	case change.specialised && !h.specialised:
-		t.find(wayBack, "command %s took %s back without its specialisation", r.id, name)
-	case h.specialised && !change.specialised:
-		t.find(wayBack, "command %s took %s back to a specialisation that it had not run", r.id, name)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 // The commands that follow a deploy. They are the words that a script takes.
 const (
 	undoNewest verb = "rollback by the history"
+	undoTo     verb = "rollback --to"
 	reboot     verb = "reboot"
 	rolling    verb = "exec --rolling"
 	status     verb = "status"
@@ -23,10 +24,10 @@ const canary = "m2"
 
 // addUpkeep ends most histories with those commands, or with waves. It has dice of its
 // own, so that what a seed gives before them does not depend on it.
-func (h *history) addUpkeep(seed int) {
+func (h *history) addUpkeep(seed int) (added bool) {
 	d := dice{rand.New(rand.NewPCG(uint64(seed), 1))}
 	if d.chance(35) {
-		return
+		return false
 	}
 	last := h.steps[len(h.steps)-1]
 	deploy := d.apply(last)
@@ -63,6 +64,7 @@ func (h *history) addUpkeep(seed int) {
 	if d.chance(40) {
 		h.steps = append(h.steps, plainStep(status))
 	}
+	return true
 }
 
 // upkeep gives such a step's command, by the script of the last apply.
@@ -70,7 +72,12 @@ func (a *actor) upkeep(s step) *command {
 	c := &command{verb: s.verb, order: order{goal: string(s.verb), release: a.lastApply.release, key: a.last.key, selected: nodes}}
 	c.report = a.Deployer.Path(fmt.Sprintf("report-%d", len(a.commands)+1))
 	words := append([]string{string(s.verb)}, s.flags...)
-	switch s.verb {
+	if s.verb == undoTo && a.targetRun == "" {
+		c.verb = undoNewest
+	}
+	switch c.verb {
+	case undoTo:
+		words, c.undo, c.target, c.selected = []string{"rollback", "--to", a.targetRun}, true, a.target, a.parts()
 	case undoNewest:
 		words, c.undo, c.report, c.selected = []string{"rollback"}, true, a.lastApply.report, a.parts()
 	case status:
@@ -85,7 +92,7 @@ func (a *actor) upkeep(s step) *command {
 }
 
 // goesByHistory says that the command has chosen each node's system and goal from the node's history.
-func (c *command) goesByHistory() bool { return c.verb == undoNewest || c.tookBack }
+func (c *command) goesByHistory() bool { return c.verb == undoNewest || c.verb == undoTo || c.tookBack }
 
 // isForward says whether giving a host that system is a deploy's own work, and not its rollback's.
 func (c *command) isForward(name, system string) bool {
@@ -105,7 +112,7 @@ func (t *trial) lackInUpkeep(r *run, name string) string {
 		return "it is still activating"
 	case r.verb == reboot && !s.booted && !strings.Contains(r.line, "--if-needed"):
 		return "it has not booted"
-	case r.verb == reboot && s.rebooted && h.running != h.bootDefault:
+	case r.verb == reboot && (s.rebooted || h.fellBack) && h.running != h.bootDefault:
 		return "it runs " + h.running
 	case r.goesByHistory() && h.running != claimed && h.bootDefault != claimed:
 		return fmt.Sprintf("it runs %s, and would boot %s", h.running, h.bootDefault)
@@ -121,8 +128,9 @@ func (t *trial) judgeUpkeep(r *run, name string) {
 	if r.verb == status && c.System != "" && !slices.Contains(s.ran, c.System) && !unsure {
 		t.find(doneIsSeen, "command %s said that %s runs %s", r.id, name, c.System)
 	}
-	if r.verb == reboot && h.isProfile && s.rebooted && !s.wasIn && r.claims[machineOf(name)].done() {
-		t.find(wholeMachine, "command %s called %s done after its reboot, though %s is sick", r.id, machineOf(name), name)
+	// A profile that the run has selected has a claim of its own.
+	if h.isProfile && s.rebooted && !slices.Contains(r.selected, name) && r.claims[machineOf(name)].done() && !s.wasRevived {
+		t.find(wholeMachine, "command %s called %s done after its reboot, though %s was sick or had not been activated again", r.id, machineOf(name), name)
 	}
 	// A rollback that has come to its summary names every node that it has left new.
 	if r.tookBack && t.mustGoBack(r, name) && c == (claim{}) && strings.Contains(r.output, "Summary of the rollback") && !r.couldNotRead(name) {

@@ -74,6 +74,11 @@ func TestTheJudgeOfLayouts(t *testing.T) {
 	undo := func(part, system string) *command {
 		return &command{order: order{goal: "switch", undo: true, selected: nodes}, claims: map[string]claim{part: {Status: "done", System: system}}}
 	}
+	toFirst := func(system string) *command {
+		c := undo("m1", system)
+		c.verb, c.report, c.target = undoTo, "its own", "1"
+		return c
+	}
 	const (
 		one  = "deployer began 1; "
 		two  = "deployer ended 1; deployer began 2; "
@@ -96,6 +101,12 @@ func TestTheJudgeOfLayouts(t *testing.T) {
 			[]*command{applied(0, "", "done", part), applied(0, "", "done", "m1")}, limitsHold},
 		{"a reboot under a profile's activation", beside, one + "deployer m2.app drained 1 m2.app m2 -m2.app-plain; m2 starts -m2.app-plain; " +
 			two + "deployer drained 2 m2 m2 -m2-plain; m2 reboots; ", []*command{applied(1, "", "", part), applied(1, "", "", laptop)}, wholeMachine},
+		{"a profile that is not activated after a reboot", beside, one + deploys(1, part, plain, "") + two + "deployer drained 2 m2 m2 -initial; m2 reboots; m2 boots; m2 passed service; m2 undrained; ",
+			[]*command{applied(0, "", "done", part), {verb: reboot, order: order{goal: "reboot", selected: []string{laptop}}, claims: map[string]claim{laptop: {Status: "done"}}}}, wholeMachine},
+		{"a key that is pruned too soon", layout{}, "m1 spare x; " + one + "m1 spare; ", []*command{applied(1, "", "", "m1")}, wayBack},
+		{"a rollback to a run, as it left the node", layout{}, one + deploys(1, "m1", plain, "") + two + "m1 passed service; ", []*command{applied(0, "", "done", "m1"), toFirst("-m1-plain")}, ""},
+		{"one that ends elsewhere", layout{}, one + deploys(1, "m1", plain, "") + two + deploys(2, "m1", other, ""),
+			[]*command{applied(0, "", "done", "m1"), toFirst("-m1-other")}, orderByEvidence},
 		{"an optional node that is offline", optional, "m2 off; " + one, []*command{applied(0, "", "unreachable", laptop)}, ""},
 		{"another node that is offline", optional, "m1 off; " + one, []*command{applied(0, "", "unreachable", "m1")}, exitCode},
 		{"an optional node that leaves in its change", optional, one + "deployer drained 1 m2 m2 -m2-plain; m2 off; ",
@@ -153,6 +164,8 @@ func parseEvents(text string) lab.Events {
 			events = append(events, lab.Event{Host: name, Kind: lab.RebootRequested})
 		case "key":
 			events = append(events, lab.Event{Host: name, Kind: lab.Changed, Action: keyFile, Text: rest})
+		case "spare":
+			events = append(events, lab.Event{Host: name, Kind: lab.Changed, Action: spareFile, Text: rest})
 		case "starts":
 			events = append(events, lab.Event{Host: name, Kind: lab.ActivationStarted, System: rest})
 		case "ends":

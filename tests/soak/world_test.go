@@ -18,8 +18,12 @@ type host struct {
 	// specialised and bootsSpecialised say that it runs, or would boot, that system's specialisation.
 	specialised, bootsSpecialised bool
 	// key is empty while it is missing.
-	key  string
-	sick bool
+	key            string
+	sick, hasSpare bool
+	// meddling lasts while another tool changes it, and fellBack from a boot that passed over the default until the next boot or activation.
+	meddling, fellBack bool
+	// dormant follows a boot of a plain profile's machine, until it has been activated again.
+	dormant bool
 	// away lasts from a request to reboot, or a power cut, until the next boot.
 	away, rebooting bool
 	activating      bool
@@ -74,19 +78,22 @@ func (w world) follow(e event) {
 	case lab.Changed:
 		h.change(e)
 	case lab.ActivationStarted:
-		h.activating, h.replaced = true, true
+		h.activating, h.replaced, h.fellBack = true, true, false
 	case lab.ActivationEnded:
 		h.activating, h.halfActivated = false, e.Exit != 0
 		// No link shows that of a plain profile.
 		if e.Exit == 0 && strings.HasSuffix(e.Host, app) {
-			h.running = e.System
+			h.running, h.dormant = e.System, false
 		}
 	case lab.RebootRequested:
 		h.away, h.rebooting = true, true
 	case lab.Booted:
 		h.away, h.rebooting, h.activating, h.halfActivated = false, false, false, false
+		h.dormant, h.fellBack = strings.HasSuffix(e.Host, app) && h.running != "", !h.isProfile && h.state().runs != h.state().boots
 	}
 	switch e.note {
+	case noteMeddles, noteMeddled:
+		h.meddling = e.note == noteMeddles
 	case noteDrained:
 		h.drained, h.owned, h.drainer, h.target = true, true, e.args[0], e.args[3]
 	case noteUndrained:
@@ -109,6 +116,9 @@ func (h *host) change(e event) {
 	switch e.Action {
 	case keyFile:
 		h.unchecked, h.key = h.unchecked || h.isReplacedKey(e), strings.TrimSpace(e.Text)
+		return
+	case spareFile:
+		h.hasSpare = e.Text != ""
 		return
 	case lab.RunningLink:
 		h.running, h.specialised = e.Text, e.specialised

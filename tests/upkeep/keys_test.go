@@ -19,7 +19,7 @@ func TestOnlyWagglesOwnLeftoverKeysArePruned(t *testing.T) {
 
 	fixture.AssertContains(t, d.Waggle("plan", "--exit-code").Expect(0).Stdout, "which stay on the node: /run/keys/it's gone; --prune-keys removes them")
 	f.SetSystem(lab.System{Version: "2"})
-	f.Apply(0, "boot", "--prune-keys").Says("pruned only once it runs the hive's system")
+	f.Apply(0, "boot", "--prune-keys").Says("pruned only once it runs and boots the hive's system")
 	h.WriteFile("/tmp/ill", "")
 	f.Apply(1, "--prune-keys").Stops("web", "health")
 	fixture.AssertEqual(t, "the keys", keys(), all)

@@ -65,3 +65,37 @@ func TestWavesInASavedPlanAskBetweenThem(t *testing.T) {
 	fixture.AssertOn(t, b, b.Initial)
 	f.AssertDeployed(a, c)
 }
+
+func TestTheSizesOfWavesCountTheNodesThatChange(t *testing.T) {
+	f := fixture.New(t)
+	f.Node("router", "")
+	behind := brokenOnce + `dependsOn = [ "router" ];`
+	f.Node("web-1", behind)
+	rest := f.Node("web-2", behind)
+	f.Apply(0)
+	f.SetSystem(lab.System{Version: "bad"}, "web-1", "web-2")
+	const waves = "Wave 1: router, web-1\nWave 2: web-2\n"
+	fixture.AssertContains(t, f.Deployer.Waggle("plan", "--waves", "1,100%").Expect(0).Stdout, waves)
+	stopped := fixture.Statuses{"router": "unchanged", "web-1": "failed", "web-2": "skipped"}
+	f.Apply(1, "--waves", "1,100%").Ends(stopped).Says(waves)
+	f.Apply(1, "--canary", "router").Ends(stopped).Says(waves)
+	assertVersions(t, "1", rest)
+}
+
+func TestASoakSeesACrashBetweenTwoRounds(t *testing.T) {
+	f := fixture.New(t)
+	restarting := func(command string) string {
+		return "[Service]\nRestart=always\nRestartSec=0\nExecStart=/bin/sh -c '" + command + "'\n[Unit]\nStartLimitIntervalSec=0\n[Install]\nWantedBy=multi-user.target\n"
+	}
+	units := map[string]string{"cycle.service": restarting("sleep 0.3"), "app.service": restarting("until rm /tmp/crash; do sleep 0.1; done; false")}
+	canary, rest := f.Add(lab.Spec{Name: "a", Systemd: true, System: lab.System{Units: units}}, fixture.Checks("lab-note round")), f.Node("b", "")
+	canary.AwaitSettled()
+	f.SetSystem(lab.System{Units: units}, "a")
+	p := f.StartApply("--waves", "1", "--soak", "1h")
+	p.AwaitOutput("Soaking wave 1")
+	f.ClearEvents()
+	f.Await(fixture.Noted("round"))
+	canary.WriteFile("/tmp/crash", "")
+	f.Finish(p, 1).Stops("a", "soak").Says("app.service has crashed and been restarted")
+	f.AssertUntouched(rest)
+}

@@ -208,7 +208,9 @@ function add_point(earlier, boot, uptime, clock,    point, gone, slack, shown) {
 		slack = tick_of(uptime) + drift * gone
 		bind(earlier, point, gone > slack ? gone - slack : 0, shown > gone + slack + 1 ? shown + 1 : gone + slack, 0)
 	} else {
-		bind(earlier, point, uptime ~ /[.]/ ? uptime * (1 - drift) : 0, endless, 0)
+		# A container has its host's uptime, which its own boot does not reset.
+		gone = uptime + 0 < uptime_at[earlier] + 0 ? uptime + 0 : uptime - uptime_at[earlier]
+		bind(earlier, point, uptime ~ /[.]/ && gone > 1 ? (gone - 1) * (1 - drift) : 0, endless, 0)
 		bind(earlier, point, shown - clock_margin, shown + clock_margin, 1)
 	}
 	return point

@@ -61,24 +61,20 @@ write_request() {
 	quote_all "$@"
 	request="{ serve$words; }"
 	if [ "$1" = activate ] && [ "$equipped_session" != "$sessions" ]; then
-		precede_request detached
-		equipped_session=$sessions
+		recall detached "$node_kind"
+		request="{ take_detached_program $recalled; $request; }" equipped_session=$sessions
 	fi
 	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
-		precede_request requests
+		recall requests "$node_kind"
+		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
+		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
+		request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
 		informed_session=$sessions
 	fi
 	if [ -n "$session_is_new" ]; then
 		recall session "$node_kind"
 		request="{ $recalled${newline}begin_session $line_mark$node_target; }$newline$request"
 	fi
-}
-
-# precede_request PROGRAM: puts it before the request. bash reads its commands byte by byte, but never ahead. So it can read this
-# piece at once, by no utility, since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
-precede_request() {
-	recall "$1" "$node_kind"
-	request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
 }
 
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
@@ -88,7 +84,7 @@ load_node_programs() {
 		quote "$(text_for "$used_kind" shared H)"
 		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_shared_program $quoted; }"
 		quote "$(text_for "$used_kind" detached D)"
-		remember detached "$used_kind" "{ take_detached_program $quoted; }"
+		remember detached "$used_kind" "$quoted"
 		remember session "$used_kind" "$(text_for "$used_kind" session S)"
 	done <"$work/kinds"
 }

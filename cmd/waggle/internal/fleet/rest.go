@@ -51,8 +51,6 @@ func (f *Fleet) finishRest() error {
 	}
 	r := f.rest
 	f.rest = nil
-	f.session.Console.Begin("Reading the other nodes")
-	defer f.session.Console.End()
 	nodes, _ := r.read() // A node that is missing is broken, and check says why.
 	if err := f.session.Ctx.Err(); err != nil {
 		return err
