@@ -43,7 +43,8 @@ func newFleet(t *testing.T, l layout, copies bool) *fleet {
 			unpack(h.Machine, store)
 		}
 		h.Sh(`mkdir -m 777 "$3"; umask 077; echo "$1" >"$2"`, firstKey, keyFile, refusal)
-		h.Sh(`ln -s "$1" /nix/var/nix/gcroots/initial`, h.Initial)
+		// NixOS roots the first two.
+		h.Sh(`ln -s /run/current-system /run/booted-system "$1" /nix/var/nix/gcroots`, h.Initial)
 		h.Watch(keyFile, spareFile)
 		f.hosts[name] = h
 	}

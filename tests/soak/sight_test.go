@@ -98,7 +98,7 @@ func (t *trial) lack(r *run, name string) string {
 	// What a rollback leaves in the profile and the loader is for judgeState.
 	case r.undo && planned(h.running):
 		return ""
-	case !r.onlyBoots() && !planned(h.running):
+	case !r.onlyBoots() && !r.needsNoBoot(h) && !planned(h.running):
 		return "it runs " + h.running
 	case r.goal != "test" && (!planned(h.profile) || !planned(h.bootDefault)):
 		return fmt.Sprintf("its profile is %s, and it would boot %s", h.profile, h.bootDefault)
@@ -111,7 +111,7 @@ func (t *trial) lack(r *run, name string) string {
 // lackOfSpecialisation is lack for a run that has asked for the specialisation, or for none.
 func lackOfSpecialisation(r *run, h *host) string {
 	wanted := r.specialisation == toSpecialisation
-	runsOther := !r.onlyBoots() && h.specialised != wanted
+	runsOther := !r.onlyBoots() && !r.needsNoBoot(h) && h.specialised != wanted
 	switch {
 	case r.goal != "test" && h.bootsSpecialised != wanted:
 		return "it would boot " + h.state().boots
@@ -152,6 +152,11 @@ func (o order) paysNoHooks() bool { return o.goal == "keys" || o.goal == string(
 
 // onlyBoots says that the order leaves the running system alone.
 func (o order) onlyBoots() bool { return o.goal == "boot" && !o.reboots }
+
+// needsNoBoot says that a run with the goal boot may leave the running system alone, as the host has the kernel.
+func (c *command) needsNoBoot(h *host) bool {
+	return c.goal == "boot" && !c.undo && strings.Contains(c.line, "--reboot-if-needed") && h.hasNewKernel == (c.release == kernel)
+}
 
 // aimedAt gives the host's system that the order is about.
 func (o order) aimedAt(h *host) string {

@@ -15,6 +15,8 @@ type world map[string]*host
 type host struct {
 	isProfile                     bool
 	running, profile, bootDefault string
+	// hasNewKernel says that it has booted the release that has one.
+	hasNewKernel bool
 	// specialised and bootsSpecialised say that it runs, or would boot, that system's specialisation.
 	specialised, bootsSpecialised bool
 	// key is empty while it is missing.
@@ -89,6 +91,7 @@ func (w world) follow(e event) {
 		h.away, h.rebooting = true, true
 	case lab.Booted:
 		h.away, h.rebooting, h.activating, h.halfActivated = false, false, false, false
+		h.hasNewKernel = releaseOf(h.running) == kernel
 		h.dormant, h.fellBack = strings.HasSuffix(e.Host, app) && h.running != "", !h.isProfile && h.state().runs != h.state().boots
 	}
 	switch e.note {

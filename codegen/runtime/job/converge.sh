@@ -67,6 +67,11 @@ conclude() {
 		elif has_step verify; then
 			take_step verify
 		fi
+		if has_step activate && is_dormant; then
+			name_activation "$round"
+			take_step activate
+			take_step verify
+		fi
 		[ -z "$all_keys_sent" ] || take_step keys
 		judge_units
 		! has_step health || take_step health
@@ -84,6 +89,13 @@ conclude() {
 		close_change && return
 	done
 	fail "the node has been rebooted or changed each time it was judged"
+}
+
+# is_dormant: whether a boot has undone what the activation of a profile has just done.
+is_dormant() {
+	! has_boots || return 1
+	insist 120 root state "$run_id" || fail "$trouble"
+	find_fact dormant
 }
 
 is_after_due() {

@@ -128,7 +128,11 @@ root_both_ways() {
 	case $recorded_system in '' | "$running" | "$installed") ;; *) request_hold "$recorded_system" || return ;; esac
 	# A change that brings no other system leaves the way back as it is, and a mere reboot adds to it.
 	case $recorded_moves in
-	yes) keep_systems "$recorded_from" "$recorded_from_profile" "$recorded_from_boot" "$recorded_good" "$recorded_to_profile" "$recorded_to_boot" ;;
+	yes)
+		set -- "$recorded_from" "$recorded_from_profile" "$recorded_from_boot" "$recorded_good"
+		[ "$recorded_to_profile ${recorded_to_boot%%/specialisation/*}" = "$recorded_system $recorded_system" ] || set -- "$@" "$recorded_to_profile" "$recorded_to_boot"
+		keep_systems "$@"
+		;;
 	boots) add_root "$roots/waggle-earlier/${recorded_from##*/}" "$recorded_from" ;;
 	esac
 }
