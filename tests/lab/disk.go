@@ -73,6 +73,9 @@ func (m *Machine) format() error {
 	for _, name := range []string{"lib", "lib64", "libexec", "share"} {
 		files["usr/"+name] = link(realUsr + "/" + name)
 	}
+	if m.clock != 0 {
+		files["../date"] = entry{0o755, fmt.Sprintf("#!%s/sh\nexec %s -d '%.0f seconds' \"$@\"\n", Path, trueDate, m.clock.Seconds())}
+	}
 	if cache, err := os.ReadFile("/etc/ld.so.cache"); err == nil {
 		files["etc/ld.so.cache"] = text(string(cache))
 	}
@@ -117,6 +120,9 @@ func (m *Machine) mounts(self string) []mount {
 		if realPrograms()[name] != "" && (!m.systemd || !isSystemds(name)) {
 			mounts = append(mounts, mount{Type: "bind", Source: "/dev/null", Target: inLab(name)})
 		}
+	}
+	if m.clock != 0 {
+		mounts = append(mounts, mount{Type: "bind-ro", Source: realPrograms()["date"], Target: trueDate}, mount{Type: "bind-ro", Source: m.home() + "/date", Target: inLab("date")})
 	}
 	for _, s := range others {
 		if bin, _ := s.bin(); bin != "" {

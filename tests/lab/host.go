@@ -43,6 +43,8 @@ type Spec struct {
 	Darwin *Darwin
 	// BootDelay is how long each reboot keeps the host down.
 	BootDelay time.Duration
+	// Clock is how far its date command is ahead.
+	Clock time.Duration
 	// SSHDConfig and NixConf hold lines that override the lab's. sshd's limits
 	// are the stock ones.
 	SSHDConfig, NixConf string
@@ -137,7 +139,7 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 	if err := spec.check(); err != nil {
 		return nil, err
 	}
-	m := &Machine{Name: spec.Name, Dir: spec.Kind.customs().rootHome, kind: spec.Kind, systemd: spec.Systemd}
+	m := &Machine{Name: spec.Name, Dir: spec.Kind.customs().rootHome, kind: spec.Kind, systemd: spec.Systemd, clock: spec.Clock}
 	h := &Host{Machine: m, Port: cmp.Or(spec.Port, 22), spec: spec}
 	if spec.Deploys {
 		h.deploys, h.Dir, h.shared = true, l.Deployer.Dir, l.Deployer.shared

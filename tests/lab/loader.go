@@ -24,6 +24,12 @@ func (h *Host) UnpinBootDefault() {
 	h.lab.must(os.Remove(h.outside(efiDefault)))
 }
 
+// BlessBootEntries takes the spent counters off again.
+func (h *Host) BlessBootEntries() {
+	h.lab.t.Helper()
+	h.Sh(`for entry in "$1"/*+0-3.conf; do [ ! -e "$entry" ] || mv "$entry" "${entry%+*}.conf"; done`, entryFolder)
+}
+
 // SpendBootCounter leaves the default entry as it is after its last try has failed.
 func (h *Host) SpendBootCounter() {
 	h.lab.t.Helper()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // Machine is what hosts and deployers have in common.
@@ -31,6 +32,8 @@ type Machine struct {
 	shared  []string
 	// systemd makes that the machine's init.
 	systemd bool
+	// clock is how far its date command is ahead.
+	clock time.Duration
 	// network is the one that the machine is on, and lan the one behind it.
 	network, lan *network
 	// boot is nil while the machine is down.

@@ -20,6 +20,8 @@ const (
 	Path = "/lab/sw/bin"
 	// realUsr is the real machine's /usr, into which Path links.
 	realUsr = "/lab/usr"
+	// trueDate is the date command of a machine whose own is wrong.
+	trueDate = "/lab/date"
 )
 
 // nixOSPrograms is what a host has beside Nix: from coreutils, util-linux and

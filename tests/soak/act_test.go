@@ -21,6 +21,8 @@ type actor struct {
 	last, lastApply *command
 	// target is the command that a rollback --to goes to, and targetRun the id of its run.
 	target, targetRun string
+	// plan is what was shown of the saved plan, if there is one.
+	plan string
 	// armed holds the faults that have yet to strike, and struck the others.
 	armed, struck []fault
 	// unsettled is set while something may have been left running on the hosts.
@@ -29,7 +31,7 @@ type actor struct {
 }
 
 func newActor(t *testing.T, h history) *actor {
-	a := &actor{fleet: newFleet(t, h.layout, h.copies), history: h, armed: slices.Clone(h.faults)}
+	a := &actor{fleet: newFleet(t, h.layout, h.copies, h.clocks), history: h, armed: slices.Clone(h.faults)}
 	if h.hasOutage() {
 		a.setSilenceLimit(4)
 	} else {
@@ -121,6 +123,9 @@ func (a *actor) prepare(s step) {
 		a.heal()
 	}
 	a.surround(s.surroundings)
+	if s.planned {
+		a.savePlan()
+	}
 	if s.sicken != "" && !sicken(a.fleet, a.victim(s.sicken), nil) || s.off != "" && !cutPower(a.fleet, a.victim(s.off), nil) {
 		a.t.Fatalf("cannot prepare the step: %s", s)
 	}
@@ -136,6 +141,10 @@ func (a *actor) command(s step) *command {
 		return a.lastApply
 	case undoNewest, undoTo, reboot, rolling, status:
 		return a.upkeep(s)
+	case applyPlan:
+		if c := a.applyPlan(s); c != nil {
+			return c
+		}
 	case uploadKeys:
 		s.goal = "keys"
 		return a.apply(s, own)
@@ -164,7 +173,7 @@ func (a *actor) command(s step) *command {
 }
 
 func (a *actor) apply(s step, h hive) *command {
-	c := &command{verb: s.verb, order: order{goal: s.goal, release: s.release, key: s.key, selected: a.parts(), reboots: s.reboots()}}
+	c := &command{verb: s.verb, order: order{goal: s.goal, release: s.release, key: s.key, selected: a.parts(), reboots: s.reboots(), soaks: slices.Contains(s.flags, longSoak)}}
 	for _, flag := range s.flags {
 		if flag == toSpecialisation || flag == toBase {
 			c.specialisation = flag

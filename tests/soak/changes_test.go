@@ -90,6 +90,9 @@ func (t *trial) judgeStart(r *run, name, did string) {
 			t.find(evidenceReleases, "command %s %s %s before %s was done: %s", r.id, did, name, awaited, t.shortfall(r, awaited))
 		}
 	}
+	if r.soaks && name == fellow(canary) && r.verb == retry && !r.saw[canary].wasIn {
+		t.find(evidenceReleases, "command %s %s %s, though the canary was sick and never soaked", r.id, did, name)
+	}
 	if t.skipsCanary(r, name) {
 		t.find(evidenceReleases, "command %s %s %s before any canary was tried", r.id, did, name)
 	}

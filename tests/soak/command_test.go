@@ -23,6 +23,8 @@ type command struct {
 	// line is its shell command.
 	line string
 	order
+	// plan is what was shown of the plan that it applies.
+	plan string
 	// slow runs it by a clock that is behind.
 	slow    bool
 	process *lab.Process
@@ -42,6 +44,8 @@ type order struct {
 	goal    string
 	undo    bool
 	reboots bool
+	// soaks says that the canary's soak is too long to end.
+	soaks bool
 	// specialisation is the flag that chooses one or none, if it has such a flag.
 	specialisation string
 	release        release
@@ -101,6 +105,9 @@ func (c *command) readClaims() map[string]claim {
 // hasBegun says whether the command has come to a step of the script, and is still at work on that node.
 func (c *command) hasBegun(at moment) bool {
 	text, _ := os.ReadFile(c.eventsFile()) // It is made once the script has started.
+	if at.point == soaking {
+		return bytes.Contains(text, []byte(`"event":"soak"`))
+	}
 	return bytes.Contains(text, []byte(`"node":"`+at.node+`","step":"`+string(at.point)+`"`)) && c.readClaims()[at.node].Status == ""
 }
 

@@ -18,8 +18,10 @@ type history struct {
 	// copies leaves the systems for Waggle to copy, and closes ends the history with an
 	// apply that must succeed. Both are costly, so only some histories have them.
 	copies, closes bool
-	steps          []step
-	faults         []fault
+	// clocks says how far those of some hosts are ahead.
+	clocks map[string]time.Duration
+	steps  []step
+	faults []fault
 }
 
 // A step is one command, and what happens to the fleet just before it.
@@ -41,6 +43,8 @@ type step struct {
 	surroundings
 	// isTarget makes its run the one that a later --to names.
 	isTarget bool
+	// planned has a plan saved just before, which a later step applies.
+	planned bool
 
 	// during makes it a second deployer's, which starts at that moment of the step before.
 	during *moment
@@ -91,7 +95,10 @@ const (
 	inAfter         point = "the after hook"
 )
 
-const copying point = "copy"
+const (
+	copying point = "copy"
+	soaking point = "the soak"
+)
 
 var (
 	heldPoints  = []point{inBefore, inBefore, activationStart, activationStart, activationEnd, inLook, inCheck, inCheck, inAfter}
@@ -300,6 +307,8 @@ func (h history) features() []string {
 	for name, drawn := range map[string]bool{
 		"a profile":                strings.HasSuffix(h.profile, app),
 		"a home":                   strings.HasSuffix(h.profile, home),
+		"a lodger":                 h.lodger,
+		"a wrong clock on a node":  h.clocks != nil,
 		"an optional node":         h.optional,
 		"an offline optional node": h.optional && slices.ContainsFunc(h.steps, func(s step) bool { return s.off == laptop }),
 		"a specialisation":         slices.ContainsFunc(h.steps, func(s step) bool { return slices.Contains(s.flags, toSpecialisation) }),
@@ -312,7 +321,7 @@ func (h history) features() []string {
 }
 
 func (h history) String() string {
-	lines := []string{fmt.Sprintf("under %s, with rollback.enable = %t and %+v", h.shell, h.rollback, h.layout)}
+	lines := []string{fmt.Sprintf("under %s, with rollback.enable = %t, %+v and the clocks %v", h.shell, h.rollback, h.layout, h.clocks)}
 	for i, s := range h.steps {
 		lines = append(lines, fmt.Sprintf("step %d: %s", i+1, s))
 	}

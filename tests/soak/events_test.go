@@ -40,7 +40,7 @@ func read(raw lab.Event) event {
 	switch {
 	case e.Kind == lab.Noted:
 		e.readNote()
-	case e.Kind == lab.Changed && e.Action != keyFile && e.Action != spareFile:
+	case e.Kind == lab.Changed && e.Action != keyFile && e.Action != spareFile && e.Action != lodgersKey:
 		e.Text, e.specialised = readSystem(e.Text)
 		if link, ok := profileLinks[e.Action]; ok {
 			e.Host, e.Action = e.Host+link.kind, link.role

@@ -61,6 +61,8 @@ func (t *trial) judgeKeys(r *run, name string) {
 func (t *trial) judgePruning(name string) {
 	if h := t.world[name]; !h.away && (releaseOf(h.running).hasSpare() || releaseOf(h.bootDefault).hasSpare()) {
 		t.find(wayBack, "%s lost a key while it was in %v", name, h.state())
+	} else if !h.away && len(t.live) == 1 && t.live[0].verb == applyPlan && !strings.Contains(t.live[0].plan, spareFile) {
+		t.find(changeUnderLock, "%s lost a key that the plan of command %s did not show", name, t.live[0].id)
 	}
 }
 

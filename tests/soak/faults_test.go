@@ -35,8 +35,9 @@ type victim struct {
 func (f *fleet) victim(part string) victim { return victim{f.hosts[part], part} }
 
 var (
-	dropped = &faultKind{name: "dropped connections", weight: 4, spreads: true, strike: dropConnections}
-	crashed = &faultKind{name: "crash and boot", weight: 5, spreads: true, strike: crash}
+	dropped     = &faultKind{name: "dropped connections", weight: 4, spreads: true, strike: dropConnections}
+	crashed     = &faultKind{name: "crash and boot", weight: 5, spreads: true, strike: crash}
+	interrupted = &faultKind{name: "Ctrl-C", weight: 2, strike: interrupt, proof: func(_ lab.Events, c *command) bool { return c.exit == 130 || c.exit == killed }}
 	// After exit 2, NixOS runs the new system all the same.
 	failedActivation = &faultKind{
 		name: "failed activation", weight: 20, only: []point{activationStart},
@@ -59,7 +60,7 @@ var faultKinds = []*faultKind{
 	{name: "killed worker", weight: 2, strike: killWorker},
 	{name: "killed script", weight: 2, strike: killScript},
 	{name: "crashed deployer", weight: 3, strike: crashDeployer},
-	{name: "Ctrl-C", weight: 2, strike: interrupt, proof: func(_ lab.Events, c *command) bool { return c.exit == 130 || c.exit == killed }},
+	interrupted,
 }
 
 func shows(pattern lab.Event) func(lab.Events, *command) bool {

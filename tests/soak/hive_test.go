@@ -18,6 +18,7 @@ const (
 	keyFile = "/run/keys/token"
 	// spareFile is a key that one release no longer has.
 	spareFile   = "/run/keys/spare"
+	lodgersKey  = "/run/keys/lodger"
 	historyFile = "/nix/var/waggle/v2/history"
 	// refusal, with a hook's name after it, is a file that makes that hook fail once. Any user may remove it.
 	refusal = "/var/refusals/"
@@ -147,6 +148,10 @@ func (h hive) flake() string {
 		}
 	}
 	var text strings.Builder
+	if h.lodger {
+		fmt.Fprintf(&text, `lodger.config.deployment = { targetHost = "gate"; %s keys.lodger.text = "x"; profiles.app-2 = { path = %s; activate = "true"; }; };`,
+			h.timeouts(), plain.path(gate+app))
+	}
 	for name, deployment := range deployments {
 		fmt.Fprintf(&text, "%s.config = { system.build.toplevel = %s; deployment = { %s }; };\n", name, h.release.path(name), deployment)
 	}
@@ -255,13 +260,17 @@ func (h hive) install(d *lab.Deployer, path string) {
 	d.Start(lab.Cmd{Args: []string{"install", "/dev/stdin", path}, Stdin: h.compile(d)}).Wait().Expect(0)
 }
 
+func (h hive) write(d *lab.Deployer) {
+	d.WriteSystemNix()
+	d.WriteStandIns()
+	d.WriteFile("flake.nix", h.flake())
+}
+
 func (h hive) compile(d *lab.Deployer) string {
 	made.Lock()
 	defer made.Unlock()
 	if made.scripts[h] == "" {
-		d.WriteSystemNix()
-		d.WriteStandIns()
-		d.WriteFile("flake.nix", h.flake())
+		h.write(d)
 		args := []string{"compile", "-o", "/tmp/compiled.sh"}
 		if h.stray {
 			args = append(args, "--on", stray)

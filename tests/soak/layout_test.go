@@ -15,6 +15,8 @@ type layout struct {
 	optional, unlimited bool
 	// limitsProfile leaves the system of m2 out of the limit, so that only its reboot bears on that.
 	limitsProfile bool
+	// lodger adds a node on the gate's machine, with a key and a profile that is named much like the gate's.
+	lodger bool
 }
 
 const laptop = "m2"
@@ -191,7 +193,7 @@ func (h *history) addProfile(d dice) {
 }
 
 func (h *history) addLaptop(d dice) {
-	h.optional, h.unlimited = true, d.chance(70)
+	h.optional, h.unlimited = true, d.chance(70) || h.unlimited
 	for i := range h.steps {
 		s := &h.steps[i]
 		// A fault whose moment is missed would cost one more command.

@@ -120,7 +120,7 @@ func (s *scene) await(at moment) {
 	case at.point == away:
 		c.gate = s.Gate()
 		s.hosts[at.node].OnReboot(lab.Reboot{Until: c.gate, Once: true})
-	case !slices.Contains(scriptSteps, at.point):
+	case at.point != soaking && !slices.Contains(scriptSteps, at.point):
 		c.gate = s.Hold(func(e lab.Event) bool { return s.shows(read(e), at) })
 	}
 	s.cues = append(s.cues, c)

@@ -31,6 +31,8 @@ type sight struct {
 	// firstKey and hadSpare are its keys when the run began.
 	firstKey string
 	hadSpare bool
+	// lodged says that the lodger's key has been there since the last boot.
+	lodged bool
 	// ran lists the systems that it has run.
 	ran []string
 }
@@ -62,6 +64,7 @@ func (s *sight) follow(e event, h *host, r *run) {
 // look notes what a run would see of a host now.
 func (t *trial) look(r *run, name string) {
 	h, s := t.world[name], r.saw[name]
+	s.lodged = s.lodged || h.hasLodgersKey && !h.away && s.booted
 	s.wasIn = s.wasIn || !h.away && !h.unwell()
 	s.wasRevived = s.wasRevived || !h.away && !h.unwell() && !h.dormant
 	s.wasOut = s.wasOut || h.dormant || h.unfinished() || h.sick || h.unwell() || t.doubted[name] || h.isProfile && h.running == ""

@@ -3,6 +3,7 @@ package soak
 import (
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"waggle/tests/lab"
 )
@@ -17,12 +18,15 @@ type surroundings struct {
 	crowded string
 	// pinned has an EFI default until the command has ended, and the loader of fallsBack passes over its default once.
 	pinned, fallsBack string
+	// spent has no tries left on its default entry until then.
+	spent string
 }
 
 const (
 	noteMeddles = "meddles"
 	noteMeddled = "meddled"
 	pruneKeys   = "--prune-keys"
+	longSoak    = "--soak=1m"
 )
 
 // addWayBack replaces all but the first command of some histories that have no upkeep by a story about going back.
@@ -46,7 +50,8 @@ func (h *history) addWayBack(seed int) {
 		return step{verb: v, flags: flags, release: fresh[0], key: first.key, heal: true}
 	}
 	var steps []step
-	switch d.IntN(7) {
+	var faults []fault
+	switch d.IntN(9) {
 	case 0:
 		steps = []step{deploy(fresh[0]), then(retry), then(undoNewest)}
 		steps[0].sicken = pick(d, members...)
@@ -65,12 +70,19 @@ func (h *history) addWayBack(seed int) {
 	case 5:
 		steps = []step{deploy(fresh[0]), then(reboot, "--if-needed"), then(reboot, "--if-needed")}
 		steps[0].goal, steps[0].flags, steps[1].fallsBack = "boot", nil, pick(d, nodes...)
+	case 6:
+		steps = []step{deploy(other), then(uploadKeys), then(applyPlan)}
+		steps[0].flags, steps[1].planned, steps[1].release = []string{pruneKeys}, true, plain
+	case 7:
+		steps = []step{deploy(fresh[0]), then(retry)}
+		steps[0].flags, steps[1].sicken, h.unlimited = append(steps[0].flags, "--canary", canary, longSoak), canary, true
+		faults = []fault{{kind: interrupted, at: moment{soaking, gate}, victim: gate, from: 1}}
 	default:
 		steps = []step{deploy(other)}
 		steps[0].flags, steps[0].key, steps[0].sicken = []string{pruneKeys, "--rollback-on-failure"}, "key-2", pick(d, "", "m1", "m2", "m2")
 	}
 	h.steps, h.closes = append(h.steps[:1], steps...), false
-	h.faults = slices.DeleteFunc(h.faults, func(f fault) bool { return f.from > 0 })
+	h.faults = append(slices.DeleteFunc(h.faults, func(f fault) bool { return f.from > 0 || faults != nil }), faults...)
 }
 
 // addSurroundings draws those of each step, with dice of its own.
@@ -93,18 +105,24 @@ func (h *history) addSurroundings(seed int) {
 			s.fallsBack = host
 		case s.verb == apply && !awaited && d.chance(4):
 			s.pinned = host
+		case s.verb == apply && i > 0 && !awaited && d.chance(6):
+			s.spent = host
 		}
 		if s.verb == apply && s.release == other && !slices.Contains(s.flags, pruneKeys) && d.chance(50) {
 			s.flags = append(slices.Clone(s.flags), pruneKeys)
 		}
 	}
 	h.limitsProfile = machineOf(h.profile) == laptop && !h.unlimited && d.chance(40)
+	h.lodger = h.profile == gate+app && d.chance(75)
+	if d.chance(20) {
+		h.clocks = map[string]time.Duration{pick(d, nodes...): pick(d, -10*time.Minute, 10*time.Minute, -400*24*time.Hour)}
+	}
 }
 
 func (s surroundings) names() (names []string) {
 	for name, drawn := range map[string]bool{
 		"a slow clock": s.slow, "a garbage collection": s.collected != "", "another tool": s.meddled != "", "a cut history": s.crowded != "",
-		"an EFI default": s.pinned != "", "a loader that falls back": s.fallsBack != "",
+		"an EFI default": s.pinned != "", "a spent boot counter": s.spent != "", "a loader that falls back": s.fallsBack != "",
 	} {
 		if drawn {
 			names = append(names, name)
@@ -115,7 +133,7 @@ func (s surroundings) names() (names []string) {
 
 // surround brings them about, on hosts where no earlier command is still at work.
 func (a *actor) surround(s surroundings) {
-	if s.collected+s.meddled+s.crowded+s.pinned != "" {
+	if s.collected+s.meddled+s.crowded+s.pinned+s.spent != "" {
 		a.settle()
 	}
 	if h := a.hosts[s.collected]; h != nil {
@@ -134,6 +152,10 @@ func (a *actor) surround(s surroundings) {
 	if h := a.hosts[s.pinned]; h != nil {
 		meddle(h, h.PinBootDefault)
 		a.repairs = append(a.repairs, func() { meddle(h, h.UnpinBootDefault) })
+	}
+	if h := a.hosts[s.spent]; h != nil {
+		meddle(h, h.SpendBootCounter)
+		a.repairs = append(a.repairs, func() { meddle(h, h.BlessBootEntries) })
 	}
 	if h := a.hosts[s.fallsBack]; h != nil {
 		h.OnReboot(lab.Reboot{OldSystem: true, Once: true})

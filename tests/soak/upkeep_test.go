@@ -132,6 +132,9 @@ func (t *trial) judgeUpkeep(r *run, name string) {
 	if h.isProfile && s.rebooted && !slices.Contains(r.selected, name) && r.claims[machineOf(name)].done() && !s.wasRevived {
 		t.find(wholeMachine, "command %s called %s done after its reboot, though %s was sick or had not been activated again", r.id, machineOf(name), name)
 	}
+	if t.lodger && name == gate && s.rebooted && c.done() && r.exit == 0 && !s.lodged {
+		t.find(wholeMachine, "command %s rebooted %s, and left the lodger without its key", r.id, name)
+	}
 	// A rollback that has come to its summary names every node that it has left new.
 	if r.tookBack && t.mustGoBack(r, name) && c == (claim{}) && strings.Contains(r.output, "Summary of the rollback") && !r.couldNotRead(name) {
 		t.find(nodeIsRecord, "command %s took its run back without a word of %s", r.id, name)

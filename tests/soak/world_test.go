@@ -20,8 +20,8 @@ type host struct {
 	// specialised and bootsSpecialised say that it runs, or would boot, that system's specialisation.
 	specialised, bootsSpecialised bool
 	// key is empty while it is missing.
-	key            string
-	sick, hasSpare bool
+	key                           string
+	sick, hasSpare, hasLodgersKey bool
 	// meddling lasts while another tool changes it, and fellBack from a boot that passed over the default until the next boot or activation.
 	meddling, fellBack bool
 	// dormant follows a boot of a plain profile's machine, until it has been activated again.
@@ -122,6 +122,9 @@ func (h *host) change(e event) {
 		return
 	case spareFile:
 		h.hasSpare = e.Text != ""
+		return
+	case lodgersKey:
+		h.hasLodgersKey = e.Text != ""
 		return
 	case lab.RunningLink:
 		h.running, h.specialised = e.Text, e.specialised

@@ -75,6 +75,8 @@ func TestAStoredHomeStaysWithItsMachine(t *testing.T) {
 		t.Errorf("the history (-frozen +now):\n%s", diff)
 	}
 	f.Apply(0).Ends(fixture.Statuses{"desk": "unchanged"})
+	desk.PowerOn()
+	f.Apply(0).Ends(fixture.Statuses{"desk": "done"}).Says("may have booted since its activation")
 	declare("2", "")
 	f.Apply(0, "--prune-keys")
 	fixture.AssertEqual(t, "the key is left", desk.Exists("/home/ann/token"), false)
