@@ -5,6 +5,7 @@ PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST = dist
 RELEASE = -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 CASES = 1000
+HISTORIES = 100000
 SEED = 1
 AT_ONCE = 6
 BENCH = .
@@ -14,7 +15,7 @@ AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-awks test-base test-vm soak bench demo recording lint dist
+.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-awks test-base test-vm model soak bench demo recording lint dist
 
 build:
 	go build ./cmd/waggle
@@ -57,6 +58,9 @@ test-base: setup
 
 test-vm: setup
 	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm
+
+model: setup
+	WAGGLE_MODEL=$(HISTORIES) WAGGLE_MODEL_SEED=$(SEED) go test -count=1 -timeout 0 -v -run TestModel ./tests/model
 
 soak: setup
 	WAGGLE_SOAK=$(CASES) WAGGLE_SOAK_SEED=$(SEED) $(LAB_TEST) -parallel $(AT_ONCE) -timeout 0 -v -run TestSoak ./tests/soak

@@ -21,7 +21,8 @@ reopen_run() {
 
 // historyOf gives the facts of a node with those changes, such as "1 /a>/b boot". Each has the
 // digit that its run's id repeats, the systems, and any of a goal, "reboots", "keys", "failed", "at:MINUTE",
-// and "run:DIGIT" or "to:DIGIT" for a rollback. A run begins in the minute of its digit.
+// and "run:DIGIT" or "to:DIGIT" for a rollback. A run begins in the minute of its digit, whatever its deployer's clock shows.
+// A change that is "untimed" has no time by the node's clocks, as in version 1.
 func historyOf(changes string) string {
 	if changes == "away" {
 		return "waggle unreachable no route\n"
@@ -39,7 +40,7 @@ func historyOf(changes string) string {
 			running, profile = from, from
 		}
 		run, minute, goal, steps, undoes, keys := strings.Repeat(words[0], 16), words[0], "switch", "activate", "", ""
-		result := "done"
+		result, stamp := "done", stampOf(int(words[0][0]-'0'))
 		for _, word := range words[2:] {
 			switch name, value, _ := strings.Cut(word, ":"); name {
 			case "run", "to":
@@ -48,6 +49,8 @@ func historyOf(changes string) string {
 				minute = value
 			case "failed":
 				result = word
+			case "untimed":
+				stamp = ""
 			case "keys":
 				keys = "yes"
 			case "reboots":
@@ -57,17 +60,22 @@ func historyOf(changes string) string {
 			}
 		}
 		fmt.Fprintf(&facts, "waggle entry change\trun=%s\tsystem=%s\tfrom=%s\tfrom_profile=%s\tgeneration=1\ttime=2026-01-01T00:0%s:00.000Z\tby=ops\t"+
-			"goal=%s\tundoes=%s\taction=%[6]s\tof_a_later_release=1\tsteps=%[8]s\tkeys=%s\tend\n",
-			run, system, running, profile, minute, goal, undoes, steps, keys)
+			"goal=%s\tundoes=%s\taction=%[6]s\tof_a_later_release=1\tsteps=%[8]s\tkeys=%s\t%send\n",
+			run, system, running, profile, minute, goal, undoes, steps, keys, stamp)
 		if goal != "boot" {
 			running = system
 		}
 		if goal != "test" {
 			profile = system
 		}
-		fmt.Fprintf(&facts, "waggle entry result\trun=%s\tresult=%s\trunning=%s\tprofile=%s\tlast_generation=2\tend\n", run, result, running, profile)
+		fmt.Fprintf(&facts, "waggle entry result\trun=%s\tresult=%s\trunning=%s\tprofile=%s\tlast_generation=1\t%send\n", run, result, running, profile, stamp)
 	}
-	return fmt.Sprintf("%swaggle running %s\nwaggle profile %s\nwaggle end 0\n", &facts, running, profile)
+	return fmt.Sprintf("%swaggle running %s\nwaggle profile %s\nwaggle boot-id b\nwaggle uptime 900.00\nwaggle clock 900\nwaggle asked-between 0.00 0.01\nwaggle end 0\n",
+		&facts, running, profile)
+}
+
+func stampOf(minute int) string {
+	return fmt.Sprintf("boot_id=b\tuptime=%d.00\tclock=%[1]d\t", 60*minute)
 }
 
 func TestTheChoiceOfARollback(t *testing.T) {
@@ -89,10 +97,11 @@ func TestTheChoiceOfARollback(t *testing.T) {
 		"to a system that has failed":  {x: "1 /a>/b failed; 2 /b>/c", y: "1 /a>/a", want: "/b switch x x: the system that it goes back to has failed in run 11111111"},
 		"a run by name":                {x: "1 /a>/b; 2 /b>/b keys", y: "away", flags: "--run 1111", want: "/a switch x"},
 		"a node that may be away":      {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y --run 1111", want: "/a switch x"},
-		"a rollback that has failed":   {x: "1 /a>/b; 2 /b>/a run:1 boot failed", y: "1 /a>/a", want: "/a boot x"},
+		"a rollback that has failed":   {x: "1 /a>/b boot; 2 /a>/a run:1 boot failed", y: "1 /a>/a", want: "/a boot x"},
 
 		"one that may not":         {x: "1 /a>/b", y: "away", refusal: "y cannot be looked at, so the newest run is not known"},
 		"a run that may be hidden": {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y", refusal: "offline: y\nhint: no node was changed; if this is the run that you mean, add --run 1111111111111111"},
+		"runs in no known order":   {x: "2 /a>/b untimed", y: "1 /a>/b untimed", refusal: "choose one of these:\n  deploy rollback --run 2222222222222222 --on 'x'"},
 		"only keys":                {x: "1 /a>/b; 2 /b>/b keys", y: "1 /a>/b", refusal: "changed only keys"},
 		"an unknown run":           {x: "1 /a>/b", y: "1 /a>/b", flags: "--to 2222", refusal: "has the run 2222 in its history"},
 		"a short history":          {x: "1 /a>/b", y: "cut; 3 /c>/d", flags: "--to 1111", refusal: "y: its history does not reach back"},

@@ -57,7 +57,7 @@ func refusals(t testing.TB) [][2]string {
 		{"[1]", "not a plan"},
 		{`{"nodes": {}, "root": "root", "version": 1}`, `lacks "kind"`},
 		{`{"version": 1, "goal": "switch", "nodes": {}}`, "the report of a run"},
-		{edit(`"version": 1`, `"version": 3`), "version 3, which is newer"},
+		{edit(`"version": 1`, `"version": 4`), "version 4, which is newer"},
 		{edit(`"version": 1`, `"version": 0`), `its "version"`},
 		{edit(`"version": 1`, `"version": 2, "others": ["web"]`), `"web" is among the others`},
 		{edit(`"version": 1`, `"version": "1"`), `its "version"`},

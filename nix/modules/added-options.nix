@@ -76,7 +76,7 @@ in
     type = types.nullOr types.str;
     default = null;
     example = "gpu";
-    description = "The specialisation that a switch or a test activates, as with `nixos-rebuild --specialisation`.";
+    description = "The specialisation that the node runs and boots, as with `nixos-rebuild --specialisation`.";
   };
   reboot = {
     type = types.nullOr (

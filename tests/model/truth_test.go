@@ -71,6 +71,7 @@ func (w *world) wantStates(r *run, s sight, way string, named *run) string {
 		aim := r.aims[n]
 		aimed := state{withVariant(aim["runs"], aim["specialisation"]), aim["profile"], withVariant(aim["boots"], aim["boot_specialisation"])}
 		switch r.wanted[n] = wanted; {
+		case aim == nil && way == "to" && slices.Contains(wanted, n.state):
 		case aim == nil && wanted != nil && len(s.changesOf(named)) > 0:
 			return fmt.Sprintf("%s is left out, and not taken to one of %v", n.name, wanted)
 		case aim != nil && !slices.Contains(wanted, aimed):

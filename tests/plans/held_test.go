@@ -14,7 +14,7 @@ func TestAPlanThatALimitHoldsBack(t *testing.T) {
 	e2.StopSSH()
 
 	p, shown := save(t, f, "--on", "e1,web")
-	fixture.AssertEqual(t, "the version", p.Version, 2)
+	fixture.AssertEqual(t, "the version", p.Version, 3)
 	fixture.AssertContains(t, shown, " held back: ", "Plan: 2 to switch; 1 held back.\n")
 	fixture.AssertEqual(t, "--dry-run", d.Waggle("apply", "--dry-run", "--on", "e1,web").Expect(0).Stdout, shown)
 

@@ -149,7 +149,7 @@ func (h hive) flake() string {
 	}
 	var text strings.Builder
 	if h.lodger {
-		fmt.Fprintf(&text, `lodger.config.deployment = { targetHost = "gate"; %s keys.lodger.text = "x"; profiles.app-2 = { path = %s; activate = "true"; }; };`,
+		fmt.Fprintf(&text, `lodger.config.deployment = { targetHost = "gate"; %s keys.lodger.keyCommand = [ "echo" "x" ]; profiles.app-2 = { path = %s; activate = "true"; }; };`,
 			h.timeouts(), plain.path(gate+app))
 	}
 	for name, deployment := range deployments {

@@ -56,6 +56,9 @@ function go_back_over(vertex, first, state, known, gets_keys,    at, present, ha
 	state_found(vertex, entries[vertex] + 1, present)
 	is_live = !runs_alike(state, present)
 	is_installed = !boots_alike(state, present)
+	# With an aim, a node that has nothing to do could still fail, and hold back those that have.
+	if (first > entries[vertex] && !is_live && !is_installed)
+		return
 	for (at = first; at <= entries[vertex]; at++) {
 		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
 		is_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"

@@ -54,3 +54,8 @@ fill_draft() {
 	is_whole /proc/self/fd/5 "$2" || return
 	chown "+$uid:+$gid" /proc/self/fd/5 5>&5 && chmod -- "$1" /proc/self/fd/5 5>&5 && sync /proc/self/fd/5 5>&5
 }
+
+# is_of_this_boot LINK: whether the clock shows that it was made since /proc was mounted.
+is_of_this_boot() {
+	[ -n "$(find "$1" -newer /proc)" ]
+}

@@ -55,3 +55,8 @@ write_key() {
 	rmdir "$drafts"
 	return "$outcome"
 }
+
+# is_of_this_boot LINK: no file of a Mac is sure to have the time of its boot.
+is_of_this_boot() {
+	false
+}

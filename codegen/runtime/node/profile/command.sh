@@ -28,12 +28,7 @@ tell_dormancy() {
 	[ -n "$is_wrapped" ] || grep -qs . "$state/command.${installed##*/}" || return 0
 	activated_in=''
 	[ ! -r "$state/succeeded-in" ] || read -r activated_in <"$state/succeeded-in"
-	case $activated_in in
-	"$boot_id") ;;
-	# A stored activation may name no boot. The time of /proc is that of this one.
-	'') [ -n "$(find "$state/succeeded" -newer /proc 2>/dev/null)" ] || fact dormant perhaps ;;
-	*) fact dormant yes ;;
-	esac
+	case $activated_in in "$boot_id") ;; '') is_of_this_boot "$state/succeeded" || fact dormant perhaps ;; *) fact dormant yes ;; esac
 }
 
 list_contents() {
