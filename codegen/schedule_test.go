@@ -143,3 +143,20 @@ func TestTheScheduler(t *testing.T) {
 		})
 	}
 }
+
+func TestASignalThatKillsAJobAtItsStartEndsTheRun(t *testing.T) {
+	// The job meets the signal before it can ignore it, as the script does.
+	const struck = `ignore_signals() {
+	[ -z "$run_pool" ] || { kill -TERM $$; sh -c 'kill -TERM $PPID'; sleep 5; }
+}
+`
+	for _, shell := range shells {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			run := runAltered(t, shell, planOf("a b:a", nil), actOut+struck, nil)
+			if run.exit != 143 || !strings.Contains(run.stdout, "1 skipped") {
+				t.Errorf("got exit %d, want 143 and a summary:\n%s%s", run.exit, run.stdout, run.stderr)
+			}
+		})
+	}
+}

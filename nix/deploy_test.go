@@ -125,12 +125,14 @@ func TestMkDeploy(t *testing.T) {
 		s.write(`storage.system = abort "the system was evaluated";`, plain+`on = [ "@routers" "server" ];`)
 		s.expect("deploy", compile("--on", "@routers,server"), "drain", "system-router", "system-server")
 		s.expect("deploy.tags.routers", compile("--on", "@routers"), "system-router")
-		s.write(`storage = abort "the node was read";`, plain+`on = " server ";`)
-		s.expect("deploy", compile("--on", "server"), "drain", "system-server")
+		s.write(`storage = abort "the node was read";`, plain+`on = " server "; wholeHive = false;`)
+		s.expect("deploy", compile("--on", "server", "--no-whole-hive"), "drain", "system-server")
+		s.expect("deploy.nodes.router", compile("--on", "router", "--no-whole-hive"), "system-router")
+		s.write(`storage = throw "the neighbour is broken";`, plain)
 		s.expect("deploy.nodes.router", compile("--on", "router"), "system-router")
 	})
 	run("a limit reads every node", func(s site) {
-		for _, holder := range []string{"server", "router"} {
+		for _, holder := range []string{"server", "router", "storage"} {
 			s.write(holder+`.maxUnavailable."*" = 1; storage.system = abort "the system was evaluated";`, plain)
 			s.expect("deploy.nodes.server", compile("--on", "server"), "drain", "system-server")
 		}

@@ -11,6 +11,8 @@ packages:
   # true, false or "if-needed"
   reboot ? false,
   parallel ? null,
+  # False is --no-whole-hive: for one name, the other nodes are not read.
+  wholeHive ? true,
   # A store path that holds bin/waggle.
   compiler ? packages.${system}.default,
   # The folder that the script's --hive-dir stands for.
@@ -91,7 +93,7 @@ let
   deployOf =
     rules:
     let
-      inherit (selection.select rules) selected read selector;
+      inherit (selection.select wholeHive rules) selected read selector;
       systems = genAttrs selected records.system;
       text = builtins.toJSON {
         version = 2;
@@ -121,6 +123,7 @@ let
       ]
       ++ (if rules == null then [ ] else [ "--on=${selector}" ])
       ++ rebootFlags
+      ++ (if wholeHive then [ ] else [ "--no-whole-hive" ])
       ++ (if parallel == null then [ ] else [ "--parallel=${toString parallel}" ])
       ++ (if pkgs == null then [ ] else [ "--tool-path=${toolPath}" ])
       ++ [ "--derivation" ];

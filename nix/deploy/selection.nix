@@ -64,6 +64,30 @@ let
     filter (part: rules == null || any (selects parts.${part}) rules) (attrNames parts);
 
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
+
+  # The node and those that may lie on its route, or hold its paths. Only the compiler
+  # reads ssh's options, so any node that they mention is taken, unless it throws.
+  aroundOne =
+    name:
+    let
+      mentions = other: word: builtins.replaceStrings [ other ] [ "" ] word != word;
+      hops =
+        from:
+        filter (
+          other:
+          elem other (strings from "jumpHost")
+          || other == nodes.${from}.deployment.copyVia.node or null
+          ||
+            any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
+            && isReadable other
+        ) names;
+    in
+    map (item: item.key) (
+      builtins.genericClosure {
+        startSet = [ { key = name; } ];
+        operator = item: map (key: { inherit key; }) (hops item.key);
+      }
+    );
 in
 {
   tags = concatMap (name: strings name "tags") names;
@@ -86,8 +110,17 @@ in
       throw ''mkDeploy: `on` must be a list of names and @tags, such as [ "@routers" "web-1" ]'';
 
   select =
-    rules:
+    wholeHive: rules:
     let
+      # As with --no-whole-hive, for one plain name only what that node needs may be read.
+      one = if rules != null && builtins.length rules == 1 then (builtins.head rules).name or "" else "";
+      needed = aroundOne one;
+      # Whom a limit counts is known only from every node's tags.
+      hasLimits = name: nodes.${name}.deployment.maxUnavailable or { } != { };
+      # Which profiles there are is known only from the nodes that have them.
+      needsAll = name: hasLimits name || any naming.mayNamePart (strings name "dependsOn");
+      isNarrow = !wholeHive && nodes ? ${one} && literal one == one && !any needsAll needed;
+
       # The compiler refuses a node with stray options, in better words than its
       # system would, and leaves out one that has no targetHost.
       hasSystem =
@@ -106,7 +139,7 @@ in
         map (name: {
           inherit name;
           value = nodes.${name};
-        }) (filter isWanted names)
+        }) (if isNarrow then needed else filter isWanted names)
       );
       selector = builtins.concatStringsSep "," (
         map (rule: if rule ? tag then "@${literal rule.tag}" else literal rule.name) rules

@@ -29,6 +29,9 @@ in
     else
       builtins.head (builtins.head cuts);
 
+  # Whether a name that is no node's can be a part's.
+  mayNamePart = name: !isNode name && match ".*[./].*" name != null;
+
   # Each part in a node's record, with its own record and the exact names that select it.
   partsIn =
     node: record:

@@ -172,7 +172,7 @@ func (w *world) judgeReached(r *run, n *node) {
 	if aim["reboot"] == "all" {
 		runs = aim["system"]
 	}
-	if r.settled[n] && !(is(n.runs, runs, aim["specialisation"]) && is(n.profile, aim["profile"], "") && is(n.boots, aim["boots"], aim["boot_specialisation"])) {
+	if r.settled[n] && (!is(n.runs, runs, aim["specialisation"]) || !is(n.profile, aim["profile"], "") || !is(n.boots, aim["boots"], aim["boot_specialisation"])) {
 		w.find("%s is called done in %v, but its aim was %s", n.name, n.state, aim.line(""))
 	}
 	if wanted, isRollback := r.wanted[n]; isRollback && r.settled[n] && !slices.Contains(wanted, n.state) {

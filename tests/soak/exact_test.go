@@ -49,7 +49,7 @@ func (t *trial) judgeState(r *run, name string) {
 func (t *trial) judgeKeys(r *run, name string) {
 	c, s, h := r.claims[name], r.saw[name], t.world[name]
 	switch {
-	case h.isProfile, !r.alone, s.booted, c.Status != "rolled-back" && !(r.tookBack && c.done()):
+	case h.isProfile, !r.alone, s.booted, c.Status != "rolled-back" && (!r.tookBack || !c.done()):
 	case s.firstKey != "" && s.firstKey != r.key && h.key == r.key:
 		t.find(wayBack, "command %s took %s back, and left it the new key", r.id, name)
 	case s.hadSpare && !h.hasSpare && releaseOf(h.running).hasSpare():

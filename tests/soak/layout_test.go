@@ -59,7 +59,7 @@ func (l layout) fellows(part string) []string {
 }
 
 func (l layout) isMember(part string) bool {
-	return !l.unlimited && machineOf(part) != gate && !(l.limitsProfile && part == laptop)
+	return !l.unlimited && machineOf(part) != gate && (!l.limitsProfile || part != laptop)
 }
 
 func (l layout) membersOn(machine string) []string {

@@ -15,9 +15,9 @@ reset_pool() {
 # run_pool POOL FIRST: runs POOL_node for each node, starting with the vertices
 # listed in the file FIRST. Only the pool "deploy" follows edges.
 run_pool() {
-	local vertex
+	local vertex unborn
 	exec 3<>"$work/pipe" 4<"$2"
-	running=0 top_rank=0
+	running=0 top_rank=0 unborn=' '
 	set_run "pool=$1"
 	open_limits
 	open_places
@@ -83,10 +83,35 @@ dispatch() {
 # launch VERTEX: starts a node's job.
 launch() {
 	choose_place "$1"
-	running=$((running + 1))
+	running=$((running + 1)) unborn="$unborn$1 "
 	[ "$run_pool" != deploy ] || forget "$1" told
 	start_job "$1" </dev/null >/dev/null 2>&1 &
 	remember process "$1" "$!"
+}
+
+note_birth() {
+	! is_among "$1" "$unborn" || unborn="${unborn%%" $1 "*} ${unborn#*" $1 "}"
+}
+
+# ask_for_roll: after a signal. One for the whole group kills a job that has not yet come to ignore it, and that job
+# never says "end". The scheduler may not write to the pipe itself, which could be full.
+ask_for_roll() {
+	(say roll >&3 &) >/dev/null 2>&1
+}
+
+# call_roll: ends those jobs, and asks again until each job is known to be dead or born.
+call_roll() {
+	local unheard
+	for unheard in $unborn; do
+		recall process "$unheard"
+		# One that has ended well has its messages in the pipe.
+		if kill -0 "$recalled" 2>/dev/null || wait "$recalled" || [ $? -le 128 ]; then continue; fi
+		note_birth "$unheard"
+		receive end "$unheard"
+	done
+	[ "$unborn" != ' ' ] || return 0
+	sleep 1
+	ask_for_roll
 }
 
 # release VERTEX BLOCKER [changed]: tells those that wait for VERTEX that it has
@@ -115,6 +140,8 @@ release() {
 receive() {
 	local long_line
 	case $1 in
+	born) note_birth "$2" ;;
+	roll) call_roll ;;
 	line) show_line "$2" ;;
 	notice) say "$2" >&2 ;;
 	long)
@@ -137,7 +164,7 @@ receive() {
 		running=$((running - 1))
 		# The shell remembers a job until it is waited for, and so would grow.
 		recall process "$2"
-		wait "$recalled"
+		wait "$recalled" 2>/dev/null
 		forget "$2" process
 		[ "$run_pool" != deploy ] || end_node "$2"
 		free_place "$2"

@@ -41,6 +41,7 @@ ignore_signals() {
 # on_signal STATUS: the first signal lets changes under way finish, and the
 # second leaves them to finish on their nodes.
 on_signal() {
+	[ -z "$run_pool" ] || ask_for_roll
 	if [ "$direct" -le "$heeded" ] && [ "$relayed" -le "$heeded" ]; then
 		return 0
 	fi

@@ -8,6 +8,7 @@ start_job() {
 	trap - EXIT PIPE
 	# With the reading end closed, a job dies once the script has.
 	exec 3>"$work/pipe" 4<&-
+	say "born $1" >&3
 	reset_messages
 	load_node "$1"
 	{
