@@ -135,6 +135,7 @@ func (a *actor) prepare(s step) {
 // what a user would do instead.
 func (a *actor) command(s step) *command {
 	own := a.hive(s.release)
+	own.extraKey = s.extraKey
 	switch s.verb {
 	case apply:
 		a.lastApply = a.apply(s, own)
@@ -192,7 +193,7 @@ func (a *actor) hive(r release) hive { return hive{layout: a.layout, release: r,
 
 // script gives the command that runs a hive's script.
 func (a *actor) script(h hive) string {
-	path := a.Deployer.Path(fmt.Sprintf("%s-%t-%t.sh", h.release, h.patient, h.stray))
+	path := a.Deployer.Path(fmt.Sprintf("%s-%t-%t-%t.sh", h.release, h.patient, h.stray, h.extraKey))
 	if _, err := os.Stat(path); err != nil {
 		h.install(a.Deployer, path)
 	}

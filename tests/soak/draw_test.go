@@ -45,6 +45,8 @@ type step struct {
 	isTarget bool
 	// planned has a plan saved just before, which a later step applies.
 	planned bool
+	// extraKey gives its hive a key that no other has.
+	extraKey bool
 
 	// during makes it a second deployer's, which starts at that moment of the step before.
 	during *moment

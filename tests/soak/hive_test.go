@@ -135,7 +135,8 @@ type hive struct {
 	// fault makes a run wait for them, and the judge allows any of them to run out.
 	patient bool
 	// stray makes that the only node.
-	stray bool
+	stray    bool
+	extraKey bool
 }
 
 func (h hive) flake() string {
@@ -162,6 +163,9 @@ func (h hive) deployment(name string) string {
 	text := h.timeouts() + h.checks(name) + hooks(name) + `keys.token.keyCommand = [ "printenv" "SOAK_KEY" ];`
 	if h.release.hasSpare() {
 		text += `keys.spare.keyCommand = [ "echo" "spare" ];`
+	}
+	if h.extraKey {
+		text += `keys.extra.keyCommand = [ "echo" "extra" ];`
 	}
 	if name != machineOf(h.profile) {
 		return text

@@ -72,7 +72,7 @@ func (h *history) addWayBack(seed int) {
 		steps[0].goal, steps[0].flags, steps[1].fallsBack = "boot", nil, pick(d, nodes...)
 	case 6:
 		steps = []step{deploy(other), then(uploadKeys), then(applyPlan)}
-		steps[0].flags, steps[1].planned, steps[1].release = []string{pruneKeys}, true, plain
+		steps[0].flags, steps[0].extraKey, steps[1].planned, steps[1].release = []string{pruneKeys}, true, true, plain
 	case 7:
 		steps = []step{deploy(fresh[0]), then(retry)}
 		steps[0].flags, steps[1].sicken, h.unlimited = append(steps[0].flags, "--canary", canary, longSoak), canary, true
@@ -153,7 +153,8 @@ func (a *actor) surround(s surroundings) {
 		meddle(h, h.PinBootDefault)
 		a.repairs = append(a.repairs, func() { meddle(h, h.UnpinBootDefault) })
 	}
-	if h := a.hosts[s.spent]; h != nil {
+	// Without another entry, the spent counter would itself leave nothing to boot.
+	if h := a.hosts[s.spent]; h != nil && succeeds(h, `set -- /boot/loader/entries/*; [ $# -gt 1 ]`) {
 		meddle(h, h.SpendBootCounter)
 		a.repairs = append(a.repairs, func() { meddle(h, h.BlessBootEntries) })
 	}
