@@ -13,7 +13,7 @@ import (
 type upkeepCommands struct {
 	Status   statusCommand   `cmd:"" help:"Show each node's state. Builds no system and changes nothing."`
 	History  historyCommand  `cmd:"" help:"Show the runs that have changed each node."`
-	Rollback rollbackCommand `cmd:"" help:"Undo the newest run, or go back to an earlier one."`
+	Rollback rollbackCommand `cmd:"" help:"Undo the newest release, or go back to an earlier run."`
 	Reboot   rebootCommand   `cmd:"" help:"Reboot the nodes in dependency order. Deploys nothing."`
 }
 

@@ -168,6 +168,10 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 // startSystem does what a boot does between the init and sshd.
 func (h *Host) startSystem(system string) error {
 	err := h.runFiles(system).write(h.outside(""))
+	// NixOS makes this link after the activation has made the other.
+	if err == nil && h.kind == NixOS {
+		err = link(system).write(h.outside(bootedLink))
+	}
 	if err == nil && h.systemd {
 		err = h.startSystemd()
 	}
@@ -193,7 +197,6 @@ func (h *Host) runFiles(system string) tree {
 	case h.kind == NixOS:
 		return tree{
 			runningLink:              link(system),
-			bootedLink:               link(system),
 			"/run/lock":              folder(0o755),
 			"/run/keys":              folder(0o750),
 			"/run/wrappers/bin/sudo": link(inLab("sudo")),

@@ -54,7 +54,10 @@ func TestAFallenBackBootFailsItsRetryToo(t *testing.T) {
 	router.OnReboot(lab.Reboot{OldSystem: true})
 	stopped := fixture.Statuses{"router": "failed", "server": "skipped"}
 	retry := printedRetry(t, run(f, 1, "reboot", "--if-needed").Ends(stopped))
-	f.Finish(f.Deployer.Start(lab.Cmd{Args: []string{"sh", "-c", retry}}), 1).Ends(stopped).Says("it came back on")
+	for _, since := range []string{":", "touch -h /run/current-system"} {
+		router.Sh(since)
+		f.Finish(f.Deployer.Start(lab.Cmd{Args: []string{"sh", "-c", retry}}), 1).Ends(stopped).Says("it came back on")
+	}
 	f.AssertNone(server.Did(lab.RebootRequested))
 }
 

@@ -1,8 +1,10 @@
 # The steps of the aims that bring no system and no key: reboot, and exec --rolling.
 
 # pending_reboot(): why the node has to boot, after a look at its installed system.
-function pending_reboot() {
-	return join("staged" in fact ? "another system is staged for its next boot" : "", "; ", reboot_reasons())
+# A change that has not come to run that system leaves it staged, whatever the times of the links say.
+function pending_reboot(    is_staged) {
+	is_staged = "staged" in fact || ("system" in found_owed && fact["owed-for"] == fact["installed"] && fact["running"] != fact["installed"])
+	return join(is_staged ? "another system is staged for its next boot" : "", "; ", reboot_reasons())
 }
 
 function choose_reboot_steps(    needed, will_reboot) {
