@@ -13,14 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"waggle/tests/awktest"
 )
-
-func TestMain(m *testing.M) {
-	awktest.PutOnPath()
-	m.Run()
-}
 
 // atOnce is how many histories share each start of awk.
 const atOnce = 2500

@@ -28,7 +28,11 @@ run_pool() {
 		if [ "$running" -eq 0 ]; then
 			settle_deferred || break
 		elif read_message <&3; then
-			receive "${message%% *}" "${message#* }"
+			case $message in
+			'born '*) note_birth "${message#* }" ;;
+			roll) call_roll ;;
+			*) receive "${message%% *}" "${message#* }" ;;
+			esac
 		fi
 	done
 	set_run pool=
@@ -140,8 +144,6 @@ release() {
 receive() {
 	local long_line
 	case $1 in
-	born) note_birth "$2" ;;
-	roll) call_roll ;;
 	line) show_line "$2" ;;
 	notice) say "$2" >&2 ;;
 	long)
