@@ -24,7 +24,7 @@ function give_aim(vertex,    own_reboot) {
 	else if (!aim["returns"])
 		aim["boot_specialisation"] = aim["specialisation"]
 	if (!aim["returns"] && aim["system"] != "" && aim["runs"] aim["boots"] != "")
-		aim["mark"] = mark_of(label[vertex] "\t" aim["system"] "\t" (aim["specialisation"] == "/" ? "" : aim["specialisation"]) "\t" \
+		aim["mark"] = mark_of(label[vertex] "\t" aim["system"] "\t" aim["specialisation"] "\t" \
 			(aim["runs"] != "" || aim["reboot"] == "all") (aim["boots"] != ""))
 	aim["keeps_unknown"] = aim["replaces_unknown"] ? "" : own[vertex, "keep-unknown"]
 	aim["extras"] = list_extras(vertex)

@@ -3,6 +3,8 @@
 #
 # It reads aim[], fact[] and expected[], and sets the variables that reset_choice lists.
 
+$1 == "waggle" && $2 == "entry" { add_entry("", after($0, 2)) }
+
 function reset_choice() {
 	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = to_running = to_profile = to_boot = ""
 	problem = remedy = own_reboot = reasons = pending = warning = unknown = ""

@@ -27,8 +27,6 @@ function add_fact(name,    value) {
 		add_content(substr(name, 1, index(name, ".") - 1), value)
 	else if (name == "leftover")
 		leftover[++leftovers] = value
-	else if (name == "entry")
-		add_entry("", value)
 	else if (name == "key-name")
 		key_name[$3] = after($0, 3)
 	else if (name == "key-fault" && $4 == "differs")
