@@ -33,6 +33,7 @@ func TestASpecialisation(t *testing.T) {
 
 	f.Apply(0, "test", "--specialisation", "gpu")
 	assertOn(gpu, h.Initial)
+	fixture.AssertContains(t, h.Sh(`nix-store --query --roots "$1"`, base), "waggle-activated")
 	f.Apply(0, "--specialisation", "gpu")
 	assertOn(gpu, base)
 	for _, flags := range [][]string{nil, {"--specialisation", "gpu"}} {

@@ -127,9 +127,12 @@ start_activation() {
 	fi
 	case $asked_action:$is_wrapped:$chosen in
 	dry-activate:*) ;;
-	*:yes:* | */specialisation/*) ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return ;;
+	*:yes:* | */specialisation/*)
+		# After a test, nothing else keeps that system, without which the one that runs has no name.
+		add_root "$roots/waggle-activated" "${chosen%%/specialisation/*}" && ln -sfn "${chosen%%/specialisation/*}" "$state/activated" || return
+		;;
 	boot:*) ;;
-	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" ;;
+	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" "$roots/waggle-activated" ;;
 	esac
 	prepare_activation && mark_unfinished "$asked_system" "$asked_action" || return
 	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming" "kept_keys=$replaced_keys"
