@@ -52,6 +52,17 @@ func TestModel(t *testing.T) {
 	}
 }
 
+// These histories are rarer than one in ten thousand: a change of specialisation alone after a deploy that
+// left the node unchanged, and a release of which a cut history has lost a part.
+func TestRareHistories(t *testing.T) {
+	p := newPrograms(t)
+	for _, seed := range []int{21075, 72663, 91673, 93630} {
+		if w := playAll(p, seed, 1)[0]; w.finding != "" {
+			t.Errorf("seed %d: %s\n%s", seed, w.finding, strings.Join(w.log, "\n"))
+		}
+	}
+}
+
 func playAll(p *programs, first, count int) []*world {
 	b := newBroker(p, count)
 	var worlds []*world

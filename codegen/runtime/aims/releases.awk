@@ -96,7 +96,7 @@ function has_same_aim(vertex, at, other) {
 }
 
 # was_left_undone(later, earlier, vertex): whether only failed tries at the later run's aim have changed the node since the earlier run began.
-function was_left_undone(later, earlier, vertex,    own, first, at) {
+function was_left_undone(later, earlier, vertex,    own, first, at, order) {
 	first = own = entry_of[vertex, later] + 0
 	for (at = move_before(vertex, own); at && has_same_aim(vertex, at, own) && past[vertex, at, "result"] != "done"; at = move_before(vertex, at)) {
 		if (past[vertex, at, "run"] == earlier)
@@ -109,7 +109,11 @@ function was_left_undone(later, earlier, vertex,    own, first, at) {
 		return 0
 	if (at && !may_precede(later, earlier, order_of(point_of[vertex, at, "change"] + 0, start_of(earlier))))
 		return 0
-	return !may_have_had(vertex, at, first) || may_precede(later, earlier, order_of_meddling(vertex, first, earlier))
+	if (!may_have_had(vertex, at, first))
+		return 1
+	order = order_of_meddling(vertex, first, earlier)
+	# Where the history is cut, what looks like another tool's activation may be the earlier run's own.
+	return may_precede(later, earlier, order > 0 && !at && vertex in is_cut ? 0 : order)
 }
 
 function move_before(vertex, at) {

@@ -40,7 +40,7 @@ function undo_release(vertex, gets_keys,    at, first, own, known, state) {
 function reaches_back(vertex,    id) {
 	draw_timeline()
 	for (id in in_release)
-		if (id in holder_of && (!entries[vertex] || order_of(point_of[vertex, 1, "change"] + 0, first_point[id] + 0) >= 0))
+		if (id in holder_of && (!entries[vertex] || order_of(point_of[vertex, 1, "change"] + 0, start_of(id)) >= 0))
 			return 0
 	return 1
 }
