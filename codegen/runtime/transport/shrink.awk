@@ -1,7 +1,18 @@
-# Shrinks a node's program for the wire, where every login carries it. Comments and indents go, and the
-# ending of each local variable becomes a number, after a mark that tells it from another program's.
+# Shrinks a node's program for the wire, where every login carries it. Comments, indents and the spaces around
+# some operators go. The ending of each local variable becomes a number, after a mark that tells it
+# from another program's.
 
-{ sub(/^[ \t]+/, "") }
+{
+	sub(/^[ \t]+/, "")
+	sub(/[(][)] [{]$/, "(){")
+	sub(/ ;;$/, ";;")
+	sub(/; then$/, ";then")
+	sub(/; do$/, ";do")
+	gsub(/ \] [|][|] /, " ]||")
+	gsub(/ \] && /, " ]\\&\\&")
+	if (match($0, / [|][|] return( [01])?$/))
+		$0 = substr($0, 1, RSTART - 1) "||" substr($0, RSTART + 4)
+}
 
 /^[^#]/ {
 	rest = $0
