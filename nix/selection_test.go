@@ -25,7 +25,7 @@ func TestNixEscapesNamesAsGoDoes(t *testing.T) {
 
 	nixtest.Isolate(t)
 	const selectors = `{ names }: map
-		(name: ((import ./deploy/selection.nix { } { }).select [ { inherit name; } { tag = name; } ]).selector)
+		(name: ((import ./deploy/selection.nix { } { }).select false [ { inherit name; } { tag = name; } ]).selector)
 		(builtins.fromJSON names)`
 	output := nixtest.Run(t, "", "nix-instantiate", "--eval", "--strict", "--json", "--argstr", "names", string(encoded), "--expr", selectors)
 	var got []string
