@@ -53,10 +53,10 @@ func TestModel(t *testing.T) {
 }
 
 // These histories are rarer than one in ten thousand: a change of specialisation alone after a deploy that
-// left the node unchanged, and a release of which a cut history has lost a part.
+// left the node unchanged, a run of which a cut history has lost a part, and a narrow rollback that is finished twice.
 func TestRareHistories(t *testing.T) {
 	p := newPrograms(t)
-	for _, seed := range []int{21075, 72663, 91673, 93630} {
+	for _, seed := range []int{21075, 49567, 72663, 91673, 93630, 98579, 99464} {
 		if w := playAll(p, seed, 1)[0]; w.finding != "" {
 			t.Errorf("seed %d: %s\n%s", seed, w.finding, strings.Join(w.log, "\n"))
 		}

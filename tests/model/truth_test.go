@@ -105,6 +105,7 @@ func (w *world) judgeNewest(r *run, s sight, named *run) []*node {
 	}
 	for _, earlier := range slices.Backward(w.runs) {
 		if earlier != r && earlier.undoes == r.undoes && isNewest(earlier) {
+			r.unread = slices.DeleteFunc(r.unread, func(n *node) bool { return !earlier.isAbout(n) })
 			return slices.DeleteFunc(slices.Clone(s.selected), func(n *node) bool { return !earlier.isAbout(n) })
 		}
 	}

@@ -36,11 +36,11 @@ function undo_release(vertex, gets_keys,    at, first, own, known, state) {
 		stop(label[vertex] ": its history does not reach back that far", "leave the node out with --on")
 }
 
-# reaches_back(vertex): whether what is left of its history begins before each run of the release began.
+# reaches_back(vertex): whether its history reaches back to each run of the release.
 function reaches_back(vertex,    id) {
 	draw_timeline()
 	for (id in in_release)
-		if (id in holder_of && (!entries[vertex] || order_of(point_of[vertex, 1, "change"] + 0, start_of(id)) >= 0))
+		if (id in holder_of && !reaches_back_to(vertex, id))
 			return 0
 	return 1
 }

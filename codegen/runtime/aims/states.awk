@@ -56,7 +56,12 @@ function find_state_at(vertex, id, state,    at) {
 			return 0
 		}
 	uncertainty = "its history does not reach back that far"
-	return (at > 1 || !(vertex in is_cut)) && find_state_between(vertex, at, id, state) ? at : 0
+	return reaches_back_to(vertex, id) && find_state_between(vertex, at, id, state) ? at : 0
+}
+
+# reaches_back_to(vertex, id): whether the node's history is whole, or what is left of it begins before that run began.
+function reaches_back_to(vertex, id) {
+	return !(vertex in is_cut) || (entries[vertex] && order_of(point_of[vertex, 1, "change"] + 0, start_of(id)) < 0)
 }
 
 function has_changed_state(vertex, at) {
