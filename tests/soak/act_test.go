@@ -31,7 +31,7 @@ type actor struct {
 }
 
 func newActor(t *testing.T, h history) *actor {
-	a := &actor{fleet: newFleet(t, h.layout, h.copies, h.clocks), history: h, armed: slices.Clone(h.faults)}
+	a := &actor{fleet: newFleet(t, h), history: h, armed: slices.Clone(h.faults)}
 	if h.hasOutage() {
 		a.setSilenceLimit(4)
 	} else {

@@ -93,6 +93,9 @@ func (t *trial) judgeStart(r *run, name, did string) {
 	if r.soaks && name == fellow(canary) && r.verb == retry && !r.saw[canary].wasIn {
 		t.find(evidenceReleases, "command %s %s %s, though the canary was sick and never soaked", r.id, did, name)
 	}
+	if r.soaks && name == fellow(canary) && r.saw[canary].crashed {
+		t.find(evidenceReleases, "command %s %s %s, though a unit of the canary had crashed in its soak", r.id, did, name)
+	}
 	if t.skipsCanary(r, name) {
 		t.find(evidenceReleases, "command %s %s %s before any canary was tried", r.id, did, name)
 	}

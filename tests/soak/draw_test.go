@@ -18,6 +18,8 @@ type history struct {
 	// copies leaves the systems for Waggle to copy, and closes ends the history with an
 	// apply that must succeed. Both are costly, so only some histories have them.
 	copies, closes bool
+	// hasSystemd gives the canary a real one, with a service.
+	hasSystemd bool
 	// clocks says how far those of some hosts are ahead.
 	clocks map[string]time.Duration
 	steps  []step

@@ -38,6 +38,7 @@ var (
 	dropped     = &faultKind{name: "dropped connections", weight: 4, spreads: true, strike: dropConnections}
 	crashed     = &faultKind{name: "crash and boot", weight: 5, spreads: true, strike: crash}
 	interrupted = &faultKind{name: "Ctrl-C", weight: 2, strike: interrupt, proof: func(_ lab.Events, c *command) bool { return c.exit == 130 || c.exit == killed }}
+	crashedUnit = &faultKind{name: "crashed and restarted unit", strike: crashUnit}
 	// After exit 2, NixOS runs the new system all the same.
 	failedActivation = &faultKind{
 		name: "failed activation", weight: 20, only: []point{activationStart},
@@ -137,6 +138,17 @@ func sicken(_ *fleet, h victim, _ *command) bool {
 		return false
 	}
 	h.Note(noteOf(h.part, noteSick))
+	return true
+}
+
+// crashUnit strikes the canary, which alone has systemd.
+func crashUnit(f *fleet, _ victim, _ *command) bool {
+	h := f.hosts[canary]
+	if !succeeds(h, `restarts() { systemctl show --value --property NRestarts app; }
+		before=$(restarts) && systemctl is-active app && : >`+crashFile+` && while [ "$(restarts)" = "$before" ]; do sleep 0.1; done`) {
+		return false
+	}
+	h.Note(noteCrashed)
 	return true
 }
 

@@ -25,7 +25,7 @@ type fleet struct {
 const slowClock = "/var/slow"
 
 // newFleet starts the hosts, with all systems in their stores unless Waggle is to copy them.
-func newFleet(t *testing.T, l layout, copies bool, clocks map[string]time.Duration) *fleet {
+func newFleet(t *testing.T, l history) *fleet {
 	f := &fleet{Lab: lab.New(t), t: t, hosts: map[string]*lab.Host{}, silenced: map[*lab.Host]bool{}}
 	// A heavily loaded machine is no finding.
 	f.Patience = 10 * time.Minute
@@ -34,12 +34,12 @@ func newFleet(t *testing.T, l layout, copies bool, clocks map[string]time.Durati
 	f.Deployer.Sh("mkdir " + refusal)
 	f.Deployer.Sh(`mkdir "$1"; printf '#!/bin/sh\nexec %s -d "10 minutes ago" "$@"\n' "$(command -v date)" >"$1/date"; chmod +x "$1/date"`, slowClock)
 	for _, name := range nodes {
-		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system(), Clock: clocks[name]}
+		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system(), Clock: l.clocks[name], Systemd: l.hasSystemd && name == canary}
 		if l.profile == name+home {
 			spec.OtherUsers = []string{owner}
 		}
 		h := f.Host(spec)
-		if !copies {
+		if !l.copies {
 			unpack(h.Machine, store)
 		}
 		h.Sh(`mkdir -m 777 "$3"; umask 077; echo "$1" >"$2"`, firstKey, keyFile, refusal)

@@ -82,8 +82,14 @@ func (r release) checks() []string {
 
 func (r release) hasSpare() bool { return r != other }
 
+// appUnit crashes once for each crashFile, and is back at once.
+const (
+	crashFile = "/tmp/crash"
+	appUnit   = "[Service]\nRestart=always\nRestartSec=0\nExecStart=/bin/sh -c 'until rm " + crashFile + "; do sleep 0.5; done; false'\n[Install]\nWantedBy=multi-user.target\n"
+)
+
 func (r release) system() lab.System {
-	system := lab.System{Version: string(r), Script: ": >is-" + string(r)}
+	system := lab.System{Version: string(r), Script: ": >is-" + string(r), Units: map[string]string{"app.service": appUnit}}
 	if r == kernel {
 		system.Kernel = "6.12"
 	}
@@ -124,6 +130,7 @@ const (
 	noteSick      = "sick"
 	noteWell      = "well"
 	noteOff       = "off"
+	noteCrashed   = "crashed"
 )
 
 // A hive is all that a compiled script depends on.

@@ -31,6 +31,8 @@ type sight struct {
 	// firstKey and hadSpare are its keys when the run began.
 	firstKey string
 	hadSpare bool
+	// crashed says that a unit of it has.
+	crashed bool
 	// lodged says that the lodger's key has been there since the last boot.
 	lodged bool
 	// ran lists the systems that it has run.
@@ -39,6 +41,7 @@ type sight struct {
 
 func (s *sight) follow(e event, h *host, r *run) {
 	s.activated = s.activated || e.Kind == lab.ActivationStarted
+	s.crashed = s.crashed || e.note == noteCrashed
 	switch {
 	case h.outdatesChecks(e):
 		clear(s.passed)

@@ -77,6 +77,9 @@ func (h *history) addWayBack(seed int) {
 		steps = []step{deploy(fresh[0]), then(retry)}
 		steps[0].flags, steps[1].sicken, h.unlimited = append(steps[0].flags, "--canary", canary, longSoak), canary, true
 		faults = []fault{{kind: interrupted, at: moment{soaking, gate}, victim: gate, from: 1}}
+		if h.hasSystemd = d.chance(40); h.hasSystemd {
+			steps, faults[0].kind = steps[:1], crashedUnit
+		}
 	default:
 		steps = []step{deploy(other)}
 		steps[0].flags, steps[0].key, steps[0].sicken = []string{pruneKeys, "--rollback-on-failure"}, "key-2", pick(d, "", "m1", "m2", "m2")
