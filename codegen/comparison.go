@@ -26,7 +26,7 @@ func Comparison() (string, error) {
 		awk += r.read(file)
 	}
 	r.program("comparison.awk", awk+comparisonAwk)
-	for _, file := range []string{"common/session/serve.sh", "common/session/links.sh", "common/shared/wrapper.sh", "common/contents.sh", "nixos/look.sh", "nixos/contents.sh"} {
+	for _, file := range []string{"common/session/serve.sh", "common/session/links.sh", "common/shared/wrapper.sh", "common/seldom/contents.sh", "nixos/look.sh", "nixos/seldom/contents.sh"} {
 		r.WriteString(r.read("node/" + file))
 	}
 	r.WriteString(strings.TrimPrefix(comparisonShell, sourceDirective))

@@ -13,11 +13,16 @@ var activationRecord = record{"activation", "asked_", []field{
 	{"installs_loader", inShell},
 
 	{"patience", inShell}, // if set, the node goes back by itself unless it sees a new login within so many seconds
-	{"trial", inShell},    // and then a confirmation within so many
+	{"grace", inShell},    // and then a confirmation within so many
 	{"old_system", inShell},
 	{"old_profile", inShell},
 	{"old_boot", inShell},
 	{"reverts_on", inShell}, // with "lock-out", a failed activation is left as it is
+
+	{"tried", inShell},       // if set, that system only gets a boot entry, for a trial boot,
+	{"fallback", inShell},    // and this one is made the default
+	{"confirms", inShell},    // if set, it ends a trial boot well, and only in the boot with that id
+	{"new_profile", inShell}, // what the profile is then set to, if anything
 
 	{"name", inShell},       // of its folder on the node
 	{"seen_lines", inShell}, // how much of its log the deployer has
@@ -57,6 +62,18 @@ var recordedRecord = record{"recorded", "recorded_", []field{
 	{"inherits", inShell}, // it finishes or undoes the change before it, and takes over the keys that this has kept
 	{"good", inShell},     // the last system that was seen well
 	{"phase", inShell},
+}}
+
+// trialRecord is stored on a node in the same way, as the mark that node/nixos/shared/trial.sh describes.
+// Its names never change.
+var trialRecord = record{"trial", "trial_", []field{
+	{"system", inShell},   // that is tried; this and the next may end in /specialisation/NAME
+	{"fallback", inShell}, // the default meanwhile
+	{"holder", inShell},   // who has armed it
+	{"boot_id", inShell},  // and in which boot
+	{"profile", inShell},  // what the profile held then, and what was to boot
+	{"default", inShell},
+	{"generation", inShell}, // the link of a generation that Waggle had made for the tried system, if any
 }}
 
 // pastRecord is stored on a node, as a line of its history. decide/history.awk describes those.
@@ -118,6 +135,9 @@ var unnamedLines = [][2]string{
 func activationShell() string {
 	return generatedRecords + activationRecord.reader() + activationRecord.writer()
 }
+
+// trialShell gives node/nixos/shared/trial_fields.sh.
+func trialShell() string { return generatedRecords + trialRecord.reader() }
 
 // storedRecordsShell gives node/common/stored_fields.sh.
 func storedRecordsShell() string {

@@ -41,6 +41,8 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"never_reboots", inAwk},  // no flag would make it reboot
 	{"switches_first", inAwk}, // it is switched live before a reboot that the run asked for
 	{"awaited", inAwk},        // other nodes wait for it
+	{"jump_host", inAwk},      // and are reached through it
+	{"trial", inShell},        // if set, a reboot into another system is a trial boot, to be confirmed within so many seconds
 
 	{"replaces", inAwk},         // the systems that it may have now, or nothing for any
 	{"replaces_hint", inAwk},    // what the user can do if it has another
@@ -76,16 +78,21 @@ var decisionRecord = record{"decision", "", []field{
 	{"to_running", inShell},          // what will run, be in the profile and boot next, as far as the aim says
 	{"to_profile", inShell},
 	{"to_boot", inShell},
-	{"pruned", inShell},   // the keys to remove, as quoted words
-	{"keys", inAwk},       // and those that are, or may be, replaced
-	{"has_keys", inAwk},   // those two lists are whole
-	{"reboots", inAwk},    // yes, maybe or no
-	{"owed", inShell},     // what the node's record owes until the change has been seen to end
-	{"disturbs", inShell}, // the change may disturb a service, and so obeys limits
+	{"to_try", inShell}, // the system of a trial boot, and the default meanwhile; either may end in /specialisation/NAME
+	{"fallback", inShell},
+	{"has_timer", inShell}, // that boot ends by itself at its deadline
+	{"pruned", inShell},    // the keys to remove, as quoted words
+	{"keys", inAwk},        // and those that are, or may be, replaced
+	{"has_keys", inAwk},    // those two lists are whole
+	{"reboots", inAwk},     // yes, maybe or no
+	{"owed", inShell},      // what the node's record owes until the change has been seen to end
+	{"disturbs", inShell},  // the change may disturb a service, and so obeys limits
 
 	{"problem", inShell},    // why the node must not be changed
 	{"remedy", inShell},     // what the user can do about it
 	{"own_reboot", inShell}, // the problem is that the node is this machine
+	{"lacks_room", inShell}, // or that the change does not fit
+	{"rescue", inShell},     // what a person can do if it does not come back from its reboot
 
 	{"headline", inShell},    // the steps and their reasons, for the log
 	{"achievement", inShell}, // what a summary says once they are taken
@@ -94,7 +101,8 @@ var decisionRecord = record{"decision", "", []field{
 	{"outcome_word", inAwk}, // for a preview: one word, the reasons, and the steps
 	{"reasons", inAwk},
 	{"spelled_steps", inAwk},
-	{"look", inShell}, // all that as JSON, for --events
+	{"protection", inAwk}, // whether its reboot is protected
+	{"look", inShell},     // all that as JSON, for --events
 
 	{"has_state", inAwk}, // the node was looked at, and had the boot id and the systems that follow
 	{"state_boot", inAwk},

@@ -26,6 +26,7 @@ func generatedFiles() map[string]string {
 
 		"node/common/stored_fields.sh":            storedRecordsShell(),
 		"node/common/shared/activation_fields.sh": activationShell(),
+		"node/nixos/shared/trial_fields.sh":       trialShell(),
 	}
 }
 

@@ -89,6 +89,8 @@ func possibleSteps(n Node, l Look, prunes bool) []string {
 			return (step == "build") != (n.Derivation != "")
 		case !goalHas(l.Action, Changes):
 			return step != "activate" || !goalHas(l.Action, Rehearses)
+		case step == "arm" || step == "confirm":
+			return l.Reboots == "no" || n.RollbackTimeout == 0
 		}
 		return step == "reboot" && l.Reboots == "no" || step == "profile" && l.Action == "test"
 	})

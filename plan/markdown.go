@@ -25,6 +25,9 @@ func (p Plan) Markdown() string {
 			if word == "reboot" || word == "conflict" {
 				word = "**" + word + "**"
 			}
+			if l.Protection != "" {
+				word += ", " + cell(l.Protection)
+			}
 			if l.Held != "" {
 				word += ", **held back:** " + cell(l.Held)
 			}

@@ -38,9 +38,10 @@ func New(in Input) Plan {
 	selector, _ := graph.ParseSelector(in.Settings.On)
 	selected := slices.Sorted(slices.Values(slices.Concat(p.Layers...)))
 	built, keyed := map[string]bool{}, keysByMachine(in)
+	jumpHosts := in.jumpHosts()
 	for _, name := range selected {
 		n := newNode(in, name)
-		n.SelectedBy = selector.Why(in.Hive.Nodes[name])
+		n.SelectedBy, n.IsJumpHost = selector.Why(in.Hive.Nodes[name]), jumpHosts[name]
 		for _, key := range keyed[in.machineOf(name)] {
 			if !slices.ContainsFunc(n.Keys, func(own hive.Key) bool { return own.Path == key }) {
 				n.OtherKeys = append(n.OtherKeys, key)
@@ -63,6 +64,19 @@ func New(in Input) Plan {
 		}
 	}
 	return p
+}
+
+func (in Input) jumpHosts() map[string]bool {
+	if in.Local {
+		return nil
+	}
+	hosts := map[string]bool{}
+	for _, name := range in.Hive.Names {
+		for _, login := range in.Graph.Route(name) {
+			hosts[login.Node] = hosts[login.Node] || login.Node != name
+		}
+	}
+	return hosts
 }
 
 // machineOf gives a text that is the same for the parts on one machine.

@@ -85,6 +85,9 @@ type Node struct {
 
 	Specialisation string `json:"specialisation,omitempty" script:"specialisation" from:"hive"`
 
+	// IsJumpHost is set if another node of the hive is reached through it.
+	IsJumpHost bool `json:"isJumpHost,omitempty" script:"jump-host"`
+
 	Reboot hive.Reboot `json:"reboot,omitempty" script:"reboot"`
 	// The timeouts are in seconds. RollbackTimeout is zero without rollback.
 	RebootTimeout       int  `json:"rebootTimeout" script:"reboot-timeout" from:"hive"`
@@ -145,13 +148,15 @@ type Look struct {
 	Idle bool `json:"idle,omitempty"`
 
 	// These are for people.
-	Reason    string   `json:"reason,omitempty"`
-	Outline   string   `json:"outline,omitempty"`
-	Hint      string   `json:"hint,omitempty"`
-	Warning   string   `json:"warning,omitempty"`
-	Packages  []string `json:"packages,omitempty"`
-	CopyPaths int      `json:"copyPaths,omitempty"`
-	CopyBytes int64    `json:"copyBytes,omitempty"`
+	Reason  string `json:"reason,omitempty"`
+	Outline string `json:"outline,omitempty"`
+	// Protection says whether its reboot is a trial boot, and if not, why.
+	Protection string   `json:"protection,omitempty"`
+	Hint       string   `json:"hint,omitempty"`
+	Warning    string   `json:"warning,omitempty"`
+	Packages   []string `json:"packages,omitempty"`
+	CopyPaths  int      `json:"copyPaths,omitempty"`
+	CopyBytes  int64    `json:"copyBytes,omitempty"`
 
 	// State is nil for a node that did not answer.
 	State *State `json:"state,omitempty"`

@@ -123,6 +123,9 @@ func (p Plan) Text() string {
 			if l.Outline != "" {
 				b.WriteString(indent + hive.Printable(l.Outline) + "\n")
 			}
+			if l.Protection != "" {
+				b.WriteString(indent + hive.Printable(l.Protection) + "\n")
+			}
 			if l.Held != "" {
 				b.WriteString(indent + l.holdUp() + "\n")
 			}

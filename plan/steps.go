@@ -40,6 +40,11 @@ var StepTable = []Step{
 		}
 		s.add(s.owner, s.node.activation(s.activator, action)+", detached")
 	}},
+	{"arm", "arm a trial boot", func(s *script) {
+		s.add(s.owner, "run the pre-switch checks of "+s.node.System)
+		s.add(s.owner, "link that and OLD in /nix/var/nix/profiles/system-profiles, and "+s.node.activation("OLD", "boot")+", detached")
+		s.add(s.owner, "copy the new system's boot entry, and have the boot loader start the copy once")
+	}},
 	{"reboot", "reboot", func(s *script) {
 		s.add(s.owner, "reboot")
 		s.addHooks("duringReboot")
@@ -62,6 +67,9 @@ var StepTable = []Step{
 	}},
 	{"parts", "see to the machine's other parts", func(s *script) {
 		s.add(s.owner, "for each other part on the machine, as its user: restore its keys, activate it again, and run its checks")
+	}},
+	{"confirm", "confirm the boot", func(s *script) {
+		s.add(s.owner, "nix-env --profile "+s.profile+" --set "+s.node.System+", and "+s.node.activation(s.activator, "boot")+", detached")
 	}},
 	{"prune-keys", "prune keys", func(s *script) {
 		s.add(s.owner, "rm "+cmp.Or(spellWords(s.look.PrunedKeys...), "each key that Waggle has put there, and that the hive no longer has"))

@@ -23,6 +23,8 @@
       router = {
         deployment.targetHost = "192.0.2.1";
         deployment.tags = [ "routers" ];
+        # Return to the old system unaided if the new one does not boot, or locks you out.
+        deployment.rollback.enable = true;
       };
 
       server = {

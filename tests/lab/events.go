@@ -20,6 +20,9 @@ const (
 	RebootRequested   Kind = "reboot requested"
 	// Booted comes just before the host takes logins again.
 	Booted Kind = "booted"
+	// BootFailed comes in its place after Host.BreakBoot, and TimedOut when a boot's own timer reboots the host.
+	BootFailed Kind = "boot failed"
+	TimedOut   Kind = "timed out"
 	// Noted comes from the command lab-note.
 	Noted Kind = "noted"
 	// Changed comes only from a host that is watched: see Host.Watch.

@@ -1,6 +1,9 @@
 package lab
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // DropConnections ends every SSH connection to the host. New ones are accepted.
 func (h *Host) DropConnections() {
@@ -39,17 +42,23 @@ EOF`))
 // FillStore leaves no space in /nix/store, so that a copy fails, until undo is called.
 func (h *Host) FillStore() (undo func()) {
 	h.lab.t.Helper()
-	return h.fill(h.root() + "/nix/store")
+	return h.LeaveRoom(0)
+}
+
+// LeaveRoom leaves so many KiB free in /nix/store, until undo is called.
+func (h *Host) LeaveRoom(kib int) (undo func()) {
+	h.lab.t.Helper()
+	return h.fill(h.root()+"/nix/store", kib)
 }
 
 // FillDisk leaves no space anywhere but in /run, until undo is called.
 func (h *Host) FillDisk() (undo func()) {
 	h.lab.t.Helper()
-	return h.fill(h.root() + "/nix/store " + h.root())
+	return h.fill(h.root()+"/nix/store "+h.root(), 0)
 }
 
-// fill shrinks file systems to what they hold.
-func (h *Host) fill(mounts string) (undo func()) {
+// fill shrinks file systems to what they hold, and so many KiB more.
+func (h *Host) fill(mounts string, spare int) (undo func()) {
 	h.lab.t.Helper()
 	resize := func(size string) {
 		h.lab.t.Helper()
@@ -57,7 +66,7 @@ func (h *Host) fill(mounts string) (undo func()) {
 		remount := "mount -o remount,size=" + size + " $dir"
 		h.lab.must(h.lab.inWorld("for dir in " + mounts + "; do " + strings.Repeat(remount+" || ", 5) + "exit; done"))
 	}
-	resize(`$(($(df -k --output=used $dir | tail -n 1)))k`)
+	resize(fmt.Sprintf(`$(($(df -k --output=used $dir | tail -n 1) + %d))k`, spare))
 	return func() { resize("50%") }
 }
 

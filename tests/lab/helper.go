@@ -18,6 +18,7 @@ const (
 	roleInit     = "init"
 	roleActivate = "activate"
 	roleReboot   = "reboot"
+	roleBootctl  = "bootctl"
 	roleNote     = "note"
 	roleLink     = "link"
 
@@ -60,6 +61,8 @@ func playRole(role string, args []string) (exit int, err error) {
 		return startPackage(args[0])
 	case os.Geteuid() != 0:
 		return 0, errors.New("must be run as root")
+	case role == roleBootctl:
+		return 0, bootctl(args)
 	case role == roleReboot:
 		_, err = tell(Event{Kind: RebootRequested})
 		return 0, err

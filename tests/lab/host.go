@@ -41,6 +41,8 @@ type Spec struct {
 	System System
 	// Darwin is the same for a Mac, which otherwise starts without nix-darwin.
 	Darwin *Darwin
+	// NoEFIVariables leaves its firmware without them, and SecureBoot has that turned on.
+	NoEFIVariables, SecureBoot bool
 	// BootDelay is how long each reboot keeps the host down.
 	BootDelay time.Duration
 	// Clock is how far its date command is ahead.
@@ -74,11 +76,14 @@ type Host struct {
 	// cycle counts the times that the host went down or came up.
 	cycle     int
 	unplugged bool
+	timer     *bootTimer
 
 	// mu guards the faults.
-	mu         sync.Mutex
-	activation Activation
-	reboot     Reboot
+	mu            sync.Mutex
+	activation    Activation
+	reboot        Reboot
+	brokenVersion string
+	bootFault     BootFault
 }
 
 const profiles = "/nix/var/nix/profiles"
@@ -151,7 +156,7 @@ func (l *Lab) newHost(spec Spec) (*Host, error) {
 	if err := l.add(h.Machine, router, spec.Address); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{h.furnish, h.addAccounts, h.grantRights, h.configureSSH, h.startInit, h.install, h.installSystemd} {
+	for _, step := range []func() error{h.furnish, h.addAccounts, h.grantRights, h.configureSSH, h.startInit, h.install, h.installFirmware, h.installSystemd} {
 		if err := step(); err != nil {
 			return nil, err
 		}

@@ -3,8 +3,27 @@ package lab
 import (
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
+
+func (h *Host) installFirmware() error {
+	if h.kind != NixOS || h.spec.NoEFIVariables {
+		return nil
+	}
+	return text("\x06\x00\x00\x00" + map[bool]string{false: "\x00", true: "\x01"}[h.spec.SecureBoot]).write(h.outside(efiSecureBoot))
+}
+
+// BootTraces lists what the host has in /boot, its EFI variables and its other profiles that no installer would have left for its system profile.
+func (h *Host) BootTraces() (traces []string) {
+	d := disk(h.outside(""))
+	for _, e := range d.menu() {
+		if setting(e.text, "title") != "NixOS" {
+			traces = append(traces, e.file)
+		}
+	}
+	return slices.Concat(traces, d.list(efiOneShot), d.list(OtherProfiles+"/*"))
+}
 
 // defaultEntry gives the name of the entry that loader.conf names.
 func (h *Host) defaultEntry() string {
@@ -14,8 +33,7 @@ func (h *Host) defaultEntry() string {
 // PinBootDefault does what bootctl set-default does with the present default. No installer undoes it.
 func (h *Host) PinBootDefault() {
 	h.lab.t.Helper()
-	variable := "\a\x00\x00\x00" + strings.Join(strings.Split(h.defaultEntry(), ""), "\x00") + "\x00\x00\x00"
-	h.lab.must(text(variable).write(h.outside(efiDefault)))
+	h.lab.must(efiText(h.defaultEntry()).write(h.outside(efiDefault)))
 }
 
 // UnpinBootDefault removes that variable.

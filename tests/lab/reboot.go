@@ -67,7 +67,7 @@ func (h *Host) PowerOff() {
 func (h *Host) PowerOn() {
 	h.lab.t.Helper()
 	h.PowerOff()
-	h.lab.must(h.powered(func() error { return h.comeUp(h.BootDefault()) }))
+	h.lab.must(h.powered(h.bootByLoader))
 }
 
 func (h *Host) powered(work func() error) error {
@@ -109,14 +109,15 @@ func (h *Host) beginReboot() {
 		h.lab.sleep(h.spec.BootDelay)
 		return step(func() error {
 			if r.OldSystem {
-				return h.comeUp(previous)
+				return h.comeUpAs(previous, "", nil)
 			}
-			return h.comeUp(h.BootDefault())
+			return h.bootByLoader()
 		})
 	})
 }
 
 func (h *Host) goDown(absence Absence) error {
+	h.timer = nil
 	if absence == Silent {
 		h.unplugged = true
 		if err := h.setLink(false); err != nil {
@@ -142,7 +143,7 @@ func (h *Host) goDown(absence Absence) error {
 	return h.startSSHDWith(otherKey)
 }
 
-func (h *Host) comeUp(system string) error {
+func (h *Host) comeUpAs(system string, fault BootFault, timer *bootTimer) error {
 	if system == "" && h.kind == NixOS {
 		return &os.PathError{Op: "booting " + h.Name, Path: entryFolder, Err: os.ErrNotExist}
 	}
@@ -162,6 +163,9 @@ func (h *Host) comeUp(system string) error {
 		}
 	}
 	h.lab.events.add(Event{Host: h.Name, Kind: Booted, System: system})
+	if h.startTimer(timer); fault == StaysOffline {
+		return nil
+	}
 	return h.startSSHD()
 }
 

@@ -24,8 +24,6 @@ const (
 	kernelFolder = "/boot/EFI/nixos"
 	// otherLoader names the default system of a System with OtherLoader.
 	otherLoader = "/boot/other-loader"
-	// efiDefault is the variable that bootctl set-default writes.
-	efiDefault = "/sys/firmware/efi/efivars/LoaderEntryDefault-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
 	// OtherProfiles is the folder of the profiles that nixos-rebuild --profile-name makes.
 	OtherProfiles = "/nix/var/nix/profiles/system-profiles"
 )
@@ -116,7 +114,7 @@ func (d disk) replace(f bootFile) error {
 // bootFiles gives the files that system's installer wants, in order, and the pattern for the default entry.
 func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
 	defaultEntry = "nixos-*"
-	for _, generation := range d.listedGenerations(numberIn(d.read(system + "/configuration-limit"))) {
+	for _, generation := range d.listedGenerations(numberIn(d.read(system + "/bin/systemd-boot"))) {
 		base := d.unwrap(d.target(generation))
 		if !d.has(base + "/kernel") {
 			continue
@@ -127,7 +125,10 @@ func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
 		}
 		for _, member := range members {
 			kernel, initrd := d.copyOf(member+"/kernel"), d.copyOf(member+"/initrd")
-			entry := fmt.Sprintf("title NixOS\nversion Generation %d NixOS\nlinux %s\ninitrd %s\noptions init=%s/init %s\nsort-key nixos", numberIn(path.Base(generation)),
+			if size := numberIn(d.read(member + "/secrets-size")); size > 0 {
+				initrd = bootFile{strings.TrimSuffix(initrd.name, ".efi") + "-secrets.efi", initrd.content + strings.Repeat("s", size<<10)}
+			}
+			entry := fmt.Sprintf("title NixOS%s\nversion Generation %d NixOS\nlinux %s\ninitrd %s\noptions init=%s/init %s\nsort-key nixos", titleOf(generation), numberIn(path.Base(generation)),
 				strings.TrimPrefix(kernel.name, "/boot"), strings.TrimPrefix(initrd.name, "/boot"), member, d.read(member+"/kernel-params"))
 			id := fmt.Sprintf("nixos-%x.conf", sha256.Sum256([]byte(entry)))
 			files = append(files, kernel, initrd, bootFile{entryFolder + "/" + id, entry})
@@ -137,6 +138,14 @@ func (d disk) bootFiles(system string) (files []bootFile, defaultEntry string) {
 		}
 	}
 	return files, defaultEntry
+}
+
+// titleOf names the profile of a generation, unless that is the system's own.
+func titleOf(generation string) string {
+	if name, _, _ := strings.Cut(path.Base(generation), "-"); path.Dir(generation) == OtherProfiles {
+		return " [" + name + "]"
+	}
+	return ""
 }
 
 // listedGenerations gives the links of each profile's newest generations, oldest first. A limit of 0 is none.
@@ -172,29 +181,4 @@ func setting(content, word string) string {
 	_, rest, _ := strings.Cut("\n"+content, "\n"+word+" ")
 	value, _, _ := strings.Cut(rest, "\n")
 	return value
-}
-
-// bootDefault gives the system that the loader would start, or nothing. An EFI default comes before loader.conf.
-// Without either entry, systemd-boot takes the newest that has not used up its tries.
-func (d disk) bootDefault() string {
-	if d.has(otherLoader) {
-		return d.read(otherLoader)
-	}
-	var names []string
-	for _, pattern := range []string{strings.Trim(strings.ReplaceAll(d.read(efiDefault), "\x00", ""), "\a"), setting(d.read(loaderConf), "default"), "*.conf"} {
-		if pattern != "" && len(names) == 0 {
-			names = slices.DeleteFunc(d.list(entryFolder+"/"+pattern), func(name string) bool { return strings.Contains(name, "+0") })
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	entry := d.read(slices.MaxFunc(names, func(a, b string) int {
-		return numberIn(setting(d.read(a), "version")) - numberIn(setting(d.read(b), "version"))
-	}))
-	if !d.has("/boot"+setting(entry, "linux")) || !d.has("/boot"+setting(entry, "initrd")) {
-		return ""
-	}
-	system, _, _ := strings.Cut(strings.TrimPrefix(setting(entry, "options"), "init="), "/init ")
-	return system
 }

@@ -25,6 +25,10 @@ type System struct {
 	Initrd, KernelModules string
 	// KernelSize makes the kernel so many KiB long. BootSize is too much for /boot.
 	KernelSize int
+	// SecretsSize is so many KiB that the installer appends to the initrd, which nothing shows beforehand.
+	SecretsSize int
+	// Systemd is the version in the path that systemd links to: "260" by default.
+	Systemd string
 	// DeviceTree and Firmware are the versions of the paths that dtbs and firmware link to, if any.
 	DeviceTree, Firmware string
 	// ConfigurationLimit is how many generations its installer of systemd-boot keeps; 0 is all.
@@ -73,14 +77,14 @@ func (s System) Nix(node string) string {
 		{"name", storeName(node)}, {"buildPlatform", s.BuildPlatform}, {"platform", s.Platform}, {"version", s.Version},
 		{"kernel", s.Kernel}, {"initrd", s.Initrd}, {"kernelModules", s.KernelModules}, {"kernelParams", s.KernelParams},
 		{"fstab", s.Fstab}, {"initInterface", s.InitInterface}, {"script", s.Script},
-		{"preSwitchCheck", s.PreSwitchCheck}, {"activate", s.Activate}, {"deviceTree", s.DeviceTree}, {"firmware", s.Firmware},
+		{"preSwitchCheck", s.PreSwitchCheck}, {"activate", s.Activate}, {"deviceTree", s.DeviceTree}, {"firmware", s.Firmware}, {"systemd", s.Systemd},
 	} {
 		if field[1] != "" {
 			fmt.Fprintf(&set, " %s = %s;", field[0], Quote(field[1]))
 		}
 	}
-	if s.KernelSize != 0 || s.ConfigurationLimit != 0 || s.OtherLoader {
-		fmt.Fprintf(&set, " kernelSize = %d; configurationLimit = %d; otherLoader = %t;", s.KernelSize, s.ConfigurationLimit, s.OtherLoader)
+	if s.KernelSize+s.SecretsSize != 0 || s.ConfigurationLimit != 0 || s.OtherLoader {
+		fmt.Fprintf(&set, " kernelSize = %d; secretsSize = %d; configurationLimit = %d; otherLoader = %t;", s.KernelSize, s.SecretsSize, s.ConfigurationLimit, s.OtherLoader)
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Inhibitors)) {
 		fmt.Fprintf(&set, " inhibitors.%s = %s;", Quote(key), Quote(s.Inhibitors[key]))

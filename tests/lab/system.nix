@@ -9,6 +9,8 @@
   initrd ? "1",
   kernelModules ? "1",
   kernelSize ? 0,
+  secretsSize ? 0,
+  systemd ? "260",
   deviceTree ? "",
   firmware ? "",
   configurationLimit ? 0,
@@ -54,7 +56,7 @@ let
   extras =
     when (deviceTree != "") "ln -s ${part "device-tree-${deviceTree}" "board.dtb"} dtbs\n"
     + when (firmware != "") "ln -s ${part "firmware-${firmware}" "card.bin"} firmware\n"
-    + when (configurationLimit != 0) "echo ${toString configurationLimit} >configuration-limit\n"
+    + when (secretsSize != 0) "echo ${toString secretsSize} >secrets-size\n"
     + when otherLoader ": >other-loader\n";
 
   boot = {
@@ -81,8 +83,13 @@ build "nixos-system-${name}-${version}" (settings // (if container then { } else
   ${if broken then ''echo "$name is broken on purpose" >&2; exit 1'' else ""}
   mkdir -p "$out/bin" "$out/etc/systemd/system"
   cd "$out"
-  printf '#!/bin/sh\nexec /lab/activate %s "$@"\n' "$out" >bin/switch-to-configuration
-  chmod +x bin/switch-to-configuration
+  # NixOS's wrapper names its helpers in this way.
+  printf "#!/bin/sh\nexport INSTALL_BOOTLOADER='%s'\nexport PRE_SWITCH_CHECK='%s'\nexec /lab/activate %s \"\$@\"\n" \
+    "$out/install-systemd-boot.sh" "$out/pre-switch-check" "$out" >bin/switch-to-configuration
+  echo "$out/bin/systemd-boot" '"$@"' >install-systemd-boot.sh
+  echo 'CONFIGURATION_LIMIT = int("${toString configurationLimit}")' >bin/systemd-boot
+  mkdir systemd-${systemd}
+  ln -s systemd-${systemd} systemd
   ln -s /lab/sw sw
   if [ -n "$kernel" ]; then
     ln -s "$kernel" kernel
@@ -96,9 +103,9 @@ build "nixos-system-${name}-${version}" (settings // (if container then { } else
   printf %s "$initInterface" >init-interface-version
   printf %s "$inhibitors" >switch-inhibitors
   echo "$packages" >packages
-  printf %s "$preSwitchCheck" >pre-switch-check
+  printf '#!/bin/sh -e\n%s\n' "$preSwitchCheck" >pre-switch-check
   printf '#!/bin/sh\nsystemConfig=%s\n%s\n' "'$out'" "$activate" >activate
-  chmod +x activate
+  chmod +x activate pre-switch-check bin/switch-to-configuration
   cd etc/systemd/system
   ${builtins.concatStringsSep "" (map writeUnit (builtins.attrNames units))}
   cd "$out"

@@ -38,7 +38,7 @@ var nixOSPrograms = strings.Fields(`
 
 // powerPrograms could stop or reconfigure the real machine, so no machine of the
 // lab can run them by any path, but for the systemdPrograms of a host that has its own.
-var powerPrograms = []string{"halt", "kexec", "poweroff", "reboot", "shutdown", "systemctl", "systemd-run", "telinit"}
+var powerPrograms = []string{"bootctl", "halt", "kexec", "poweroff", "reboot", "shutdown", "systemctl", "systemd-run", "telinit"}
 
 // realPrograms maps the names of the real machine's programs to their files
 // under /usr. Links are followed here, since the lab has no /etc/alternatives.
@@ -133,7 +133,7 @@ func (l *Lab) linkTools() error {
 		withSystemd[name] = link(inLab(name))
 	}
 	for dir, programs := range map[string]tree{nodeTools: node, systemdTools: withSystemd, deployerTools: deployer} {
-		programs["reboot"], programs["lab-note"] = helperScript(roleReboot), helperScript(roleNote)
+		programs["reboot"], programs["bootctl"], programs["lab-note"] = helperScript(roleReboot), helperScript(roleBootctl), helperScript(roleNote)
 		if err := programs.write(l.outside(dir)); err != nil {
 			return err
 		}

@@ -12,9 +12,9 @@ import (
 
 const doNotReboot = "do not reboot this node: "
 
-// tooLarge gives a system whose kernel does not fit in /boot.
+// tooLarge gives a system that does not fit in /boot, which only its installer finds out.
 func tooLarge(limit int) lab.System {
-	return lab.System{Version: "large", Kernel: "6.12", KernelSize: lab.BootSize, ConfigurationLimit: limit}
+	return lab.System{Version: "large", Kernel: "6.12", SecretsSize: lab.BootSize, ConfigurationLimit: limit}
 }
 
 // beforeTooLarge starts a fleet whose host web is about to get such a system.

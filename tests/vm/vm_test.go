@@ -1,5 +1,5 @@
 // Package vm deploys to a QEMU machine, for what the lab's hosts lack: systemd, a
-// kernel that really reboots, and a firewall. QEMU runs on the lab's deployer, and
+// kernel that really reboots, a firewall and boot loaders. QEMU runs on the lab's deployer, and
 // is reached over that machine's loopback.
 package vm
 
@@ -50,30 +50,48 @@ failed=$(systemctl --failed --plain --no-legend | awk '{ printf "%s%s", (NR > 1 
 [ -z "$failed" ] || { echo "warning: the following units failed: $failed" >&2; exit 4; }
 END`
 
-type machine struct{ *fixture.Fleet }
+type machine struct {
+	*fixture.Fleet
+	t *testing.T
+}
 
-func start(t *testing.T) machine {
+// prepare gives a deployer for which "vm" is the machine, and the folder with the machine's files.
+func prepare(t *testing.T) (m machine, files string) {
 	if os.Getenv("WAGGLE_TEST_VM") == "" {
 		t.Skip("make test-vm runs this")
 	}
-	files := nixtest.Run(t, lab.Source(), "tests/setup/vm.sh")
-	m := machine{fixture.New(t)}
-	m.Patience = 10 * time.Minute
-	d := m.Deployer
-	d.WriteFile("/root/.ssh/config", "Host vm\n HostName 127.0.0.1\n Port 2222\n StrictHostKeyChecking accept-new\n")
-	key := base64.StdEncoding.EncodeToString([]byte(d.Sh("ssh-keygen -yf ~/.ssh/id_ed25519")))
-	qemu := d.Start(lab.Cmd{Env: []string{"TMPDIR=/tmp"}, Args: []string{
-		"qemu-system-x86_64", "-accel", "tcg", "-m", "1024", "-nographic", "-vga", "none", "-kernel", files + "/kernel", "-initrd", files + "/initrd",
-		"-append", "root=/dev/vda rw console=ttyS0 quiet systemd.set_credential_binary=ssh.authorized_keys.root:" + key,
-		"-drive", "if=virtio,format=raw,snapshot=on,file=" + files + "/disk",
+	files = nixtest.Run(t, lab.Source(), "tests/setup/vm.sh")
+	m = machine{fixture.New(t), t}
+	m.Patience = 15 * time.Minute
+	m.Deployer.WriteFile("/root/.ssh/config", "Host vm\n HostName 127.0.0.1\n Port 2222\n StrictHostKeyChecking accept-new\n")
+	return m, files
+}
+
+// startQEMU returns once the machine takes logins.
+func (m machine) startQEMU(args ...string) *lab.Process {
+	qemu := m.Deployer.Start(lab.Cmd{Env: []string{"TMPDIR=/tmp"}, Args: append([]string{
+		"qemu-system-x86_64", "-accel", "tcg", "-m", "512", "-nographic", "-vga", "none",
 		"-nic", "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:2222-:22",
-	}})
+	}, args...)})
+	m.t.Cleanup(func() {
+		if m.t.Failed() {
+			m.t.Logf("the console:\n%s", qemu.Output())
+		}
+	})
 	m.Eventually("the machine takes logins", func() bool {
 		if qemu.Ended() {
-			t.Fatalf("QEMU has ended:\n%s", qemu.Output())
+			m.t.Fatal("QEMU has ended")
 		}
-		return d.Run("sh", "-c", "sleep 1; ssh -o ConnectTimeout=20 vm true").Exit == 0
+		return m.Deployer.Run("sh", "-c", "sleep 1; ssh -o ConnectTimeout=20 vm true").Exit == 0
 	})
+	return qemu
+}
+
+func start(t *testing.T) machine {
+	m, files := prepare(t)
+	key := base64.StdEncoding.EncodeToString([]byte(m.Deployer.Sh("ssh-keygen -yf ~/.ssh/id_ed25519")))
+	m.startQEMU("-kernel", files+"/linux/bzImage", "-initrd", files+"/initrd", "-drive", "if=virtio,format=raw,snapshot=on,file="+files+"/disk",
+		"-append", "root=/dev/vda rw console=ttyS0 quiet systemd.set_credential_binary=ssh.authorized_keys.root:"+key)
 	m.sh(provision)
 	m.Declare("vm", `targetUser = "admin"; keys.token.text = "sesame"; rollback = { enable = true; timeout = 30; };
 		healthChecks.cmd = [ { cmd = [ "systemctl" "is-active" "ssh" ]; timeout = 20; } ];`)

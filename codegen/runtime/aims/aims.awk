@@ -28,7 +28,18 @@ function give_aim(vertex,    own_reboot) {
 			(aim["runs"] != "" || aim["reboot"] == "all") (aim["boots"] != ""))
 	aim["keeps_unknown"] = aim["replaces_unknown"] ? "" : own[vertex, "keep-unknown"]
 	aim["extras"] = list_extras(vertex)
+	aim["jump_host"] = own[vertex, "jump-host"]
+	aim["trial"] = trial_seconds(vertex)
 	keep_aim(vertex, aim)
+}
+
+# trial_seconds(vertex): the time for a boot, for the keys, for its units and for its checks. Without magicRollback, a node of
+# deploy-rs may be out of reach after a good change.
+function trial_seconds(vertex) {
+	if (own[vertex, "rollback-timeout"] == "" || own[vertex, "rolls-back-on"] == "failure")
+		return ""
+	return sprintf("%.0f", own[vertex, "reboot-timeout"] + own[vertex, "rollback-timeout"] + \
+		own[vertex, "health-timeout"] * (1 + (checks[vertex] > 0) + (aim["extras"] ~ /parts/)))
 }
 
 # drop_boots(): without a next boot, a profile that differs from what runs is only a failed try.

@@ -44,7 +44,7 @@ function given_systems(vertex,    status, list, last) {
 	list = earlier_value(vertex, "earlierSystems")
 	last = earlier_value(vertex, "system")
 	if (goal_has(earlier_run["goal"] "", "changes") && !index(" " list " ", " " last " ") && (status == "unknown" ||
-		earlier_value(vertex, "hooksOwed") == "true" || (status != "rolled-back" && earlier_value(vertex, "steps") ~ /profile|activate|reboot/)))
+		earlier_value(vertex, "hooksOwed") == "true" || (status != "rolled-back" && earlier_value(vertex, "steps") ~ /profile|activate|reboot|confirm/)))
 		list = join(list, " ", last)
 	return list
 }

@@ -60,7 +60,7 @@ function go_back_over(vertex, first, state, known, gets_keys,    at, present, ha
 	if (first > entries[vertex] && !is_live && !is_installed)
 		return
 	for (at = first; at <= entries[vertex]; at++) {
-		has_rebooted += past[vertex, at, "steps"] ~ /reboot/
+		has_rebooted += past[vertex, at, "steps"] ~ /reboot|confirm/
 		is_live += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "boot"
 		is_installed += past[vertex, at, "steps"] ~ /activate/ && past[vertex, at, "action"] != "test"
 	}

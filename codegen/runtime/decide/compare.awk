@@ -8,6 +8,7 @@ $1 == "waggle" && $2 == "entry" { add_entry("", after($0, 2)) }
 function reset_choice() {
 	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = to_running = to_profile = to_boot = ""
 	problem = remedy = own_reboot = reasons = pending = warning = unknown = ""
+	to_try = fallback = has_timer = protection = rescue = lacks_room = ""
 	prunes = 0
 	split("", is_chosen)
 	split("", has)
@@ -48,6 +49,10 @@ function compare() {
 		choose_store_steps()
 	if (verdict == "change" || steps == "build")
 		check_change()
+	if (verdict == "change")
+		check_room()
+	if (verdict != "conflict" && !("confirm" in is_chosen && !("arm" in is_chosen)))
+		warning = join(warning, "; ", describe_trial())
 	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
 		check_expected()
 }
@@ -105,7 +110,7 @@ function refuse(kind, what, fix) {
 	verdict = kind
 	problem = what
 	remedy = fix
-	steps = owed = disturbs = ""
+	steps = owed = disturbs = protection = ""
 	reboots = "no"
 }
 

@@ -24,6 +24,12 @@ function print_decision(    decision) {
 	decision["to_running"] = to_running
 	decision["to_profile"] = to_profile
 	decision["to_boot"] = to_boot
+	decision["to_try"] = to_try
+	decision["fallback"] = fallback
+	decision["has_timer"] = yes_if(has_timer)
+	decision["protection"] = protection
+	decision["rescue"] = rescue
+	decision["lacks_room"] = lacks_room
 	decision["pruned"] = quote_list(pruned, prunes)
 	decision["keys"] = quote_list(replaced_key, replaced_keys) quote_list(unread_key, unread_keys)
 	decision["reboots"] = reboots
@@ -56,6 +62,7 @@ function achievement(    text) {
 	if (steps ~ /activate/)
 		text = goal_achievement[action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
+	text = join(text, ", ", "confirm" in is_chosen && reboots != "yes" ? "trial boot confirmed" : "")
 	text = join(text, ", ", "next-boot" in is_chosen ? "next boot restored" : "")
 	text = join(text != "" ? text : "new-keys" in fact || gets_old_keys() ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
 	return text != "" ? text : "verified"
@@ -74,13 +81,6 @@ function spell_step(step) {
 	if (step == "activate")
 		return moves_systems() ? step_words[step] " for " action : action
 	return step_words[step]
-}
-
-function spell_size(bytes,    units, unit) {
-	split("B KiB MiB GiB", units, " ")
-	for (unit = 1; bytes >= 1024 && unit < 4; unit++)
-		bytes /= 1024
-	return sprintf(unit > 1 && bytes < 10 ? "%.1f %s" : "%.0f %s", bytes, units[unit])
 }
 
 # why(): the reasons for the verdict, with the first few packages that change. A new package
@@ -103,7 +103,7 @@ function first_few(list, size,    at, text) {
 
 function look(decision,    count, list, text) {
 	text = "\"verdict\":" json(verdict) json_member("action", action) json_member("reboots", reboots) json_member("reason", decision["reasons"] "") \
-		json_member("hint", remedy) json_member("warning", warning) json_member("outline", decision["spelled_steps"] "")
+		json_member("hint", remedy) json_member("warning", warning) json_member("outline", decision["spelled_steps"] "") json_member("protection", protection)
 	count = split(steps, list, " ")
 	text = text json_list("steps", list, count) (replaced_keys ? json_list("replacedKeys", replaced_key, replaced_keys) : "") \
 		(unread_keys ? json_list("unreadKeys", unread_key, unread_keys) : "") (prunes ? json_list("prunedKeys", pruned, prunes) : "")

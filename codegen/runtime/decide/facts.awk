@@ -13,7 +13,7 @@ function reset_facts() {
 	split("", mount_point)
 	split("", mount_options)
 	split("", key_name)
-	leftovers = replaced_keys = unread_keys = 0
+	fallbacks = leftovers = replaced_keys = unread_keys = 0
 	lacking = lacking_bytes = held_by = mount_points = 0
 	reset_packages()
 	reset_contents()
@@ -27,7 +27,10 @@ function add_fact(name,    value) {
 		add_content(substr(name, 1, index(name, ".") - 1), value)
 	else if (name == "leftover")
 		leftover[++leftovers] = value
-	else if (name == "key-name")
+	else if (name == "fallback") {
+		fallback_generation[++fallbacks] = $3 + 0
+		fallback_system[fallbacks] = after($0, 3)
+	} else if (name == "key-name")
 		key_name[$3] = after($0, 3)
 	else if (name == "key-fault" && $4 == "differs")
 		fact["new-keys"] = replaced_key[++replaced_keys] = key_name[$3] ""

@@ -27,10 +27,11 @@ function list_state(    unfinished) {
 		unfinished = "its after hooks are owed"
 	if ("unfinished-live" in fact || "unfinished-boot" in fact)
 		unfinished = join("its last activation did not succeed", "; ", unfinished)
-	else if ("on-trial" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
+	else if ("on-probation" in fact || "system" in found_owed || "keys" in found_owed || "command" in found_owed)
 		unfinished = join("its last change was not seen to end well", "; ", unfinished)
 	else
 		unfinished = join(reactivation(), "; ", unfinished)
+	unfinished = join(describe_trial(), "; ", unfinished)
 	if ("overruled" in fact)
 		unfinished = join("its profile would not boot: " fact["overruled"], "; ", unfinished)
 	if ("danger" in fact)
@@ -40,5 +41,10 @@ function list_state(    unfinished) {
 		json_member("specialisation", fact["specialisation"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
 		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
+		json_member("shortage", join(describe_shortage("store"), "; ", describe_shortage("boot"))) free_member("store") free_member("boot") \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
+}
+
+function free_member(place) {
+	return fact[place "-free"] ~ /^[0-9]+$/ ? sprintf(",\"%sFree\":%.0f", place, fact[place "-free"] * 1024) : ""
 }

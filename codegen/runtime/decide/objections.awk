@@ -10,7 +10,7 @@ function check_change(    foreign) {
 		refuse("conflict", foreign, "set nixpkgs.hostPlatform for this node, or check its deployment.targetHost")
 	else if ("undescribed" in fact && next_specialisation != "")
 		refuse("conflict", "its system has no specialisation " next_specialisation, "define specialisation." next_specialisation " for this node, or leave the node out")
-	else if ("unswitchable" in fact && steps ~ /activate/)
+	else if ("unswitchable" in fact && steps ~ /activate|arm/)
 		refuse("conflict", "its system has no bin/switch-to-configuration", "set system.switch.enable = true for this node")
 	else if (aim["replaces"] != "" && !aim["force"] && has_moved_on(" " aim["replaces"] " " target " " aim["profile"] " "))
 		refuse("conflict", "it has been given another system since that run", aim["replaces_hint"] "")
@@ -27,7 +27,7 @@ function has_moved_on(known) {
 }
 
 # check_expected(): holds the node to what a plan saw, and to the steps it showed. Those
-# that only look may be added.
+# that only look may be added, and those that protect a reboot.
 function check_expected(    count, list, at, link, seen) {
 	count = split("running booted profile", list, " ")
 	for (at = 1; at <= count; at++) {
@@ -42,9 +42,11 @@ function check_expected(    count, list, at, link, seen) {
 		return
 	if (unexpected_key() != "")
 		return stale("it has not shown that the key " plain(unexpected_key()) " is replaced")
+	if (expected["steps"] ~ /arm/ && reboots == "yes" && steps !~ /arm/)
+		return stale("expected a trial boot, found that its reboot is " protection)
 	count = split(steps, list, " ")
 	for (at = 1; at <= count; at++)
-		if (list[at] !~ /^(verify|health|parts)$/ && !index(" " expected["steps"] " ", " " list[at] " "))
+		if (list[at] !~ (expected["reboots"] == "yes" ? "^(verify|health|parts|early-keys|arm|confirm)$" : "^(verify|health|parts)$") && !index(" " expected["steps"] " ", " " list[at] " "))
 			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
 	if (steps ~ /activate/ && action != expected["action"])
 		stale("expected to activate for " expected["action"] ", found that it needs " action)

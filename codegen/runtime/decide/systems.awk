@@ -28,7 +28,9 @@ function choose_system_steps(    is_running, is_installed, needed, obstacles, wi
 		needed = join(join(needed, "; ", obstacles), "; ", "this machine runs the deploy, so reboot it yourself")
 	}
 
-	if (will_reboot) {
+	if (adopts_trial())
+		will_reboot = force = 0
+	else if (will_reboot) {
 		reboots = "yes"
 		reasons = join(needed, "; ", obstacles)
 		if (reasons == "")
@@ -50,18 +52,24 @@ function choose_system_steps(    is_running, is_installed, needed, obstacles, wi
 	if (next_specialisation != "" && "boots-profile" in fact && (will_reboot || (action == "boot" && !aim["returns"])))
 		return refuse("conflict", "it is to boot the specialisation " next_specialisation ", but its boot loader always starts the base system",
 			"boot that with --no-specialisation, and then deploy again")
-	if (aim["installs_loader"] && is_due) {
+	if (aim["installs_loader"] && is_due && fallback == "") {
 		activates = 1
 		reasons = join(reasons, "; ", "installs the boot loader")
 	}
 	if (activates && (next_specialisation != "" || (fact["specialisation"] != "" && to_running != "")))
 		reasons = join(reasons, "; ", next_specialisation != "" ? "specialisation " next_specialisation : "leaves the specialisation " plain(fact["specialisation"] ""))
 	activates = activates || force
+	if (will_reboot)
+		weigh_trial(activates ? with_specialisation(target, next_specialisation) : next_boot())
 	if (aim["boots"] != "") {
 		to_profile = aim["profile"]
 		to_boot = activates || !is_installed ? aimed_boot() : fact["next-boot"] ""
 	}
-	add_system_steps(activates, will_reboot, is_split() && (!is_installed || (activates && action == "boot")))
+	# The confirmation of a trial boot sets the profile and the next boot.
+	if (fallback != "")
+		add_system_steps(activates && action != "boot", will_reboot, 0)
+	else
+		add_system_steps(activates, will_reboot, is_split() && (!is_installed || (activates && action == "boot")))
 	if (activates && !aim["returns"])
 		warning = join(warning, "; ", past_warning(target) != "" ? past_warning(target) : earlier_generation())
 }
@@ -117,9 +125,10 @@ function is_own_machine() {
 # add_system_steps(activates, will_reboot, sets_boot): adds those three, all that goes around them, and what
 # earlier changes have left unfinished.
 function add_system_steps(activates, will_reboot, sets_boot,    changes_system, unjudged) {
-	changes_system = activates || will_reboot || sets_boot
+	sets_boot = sets_boot || clears_trial(activates && action != "test")
+	changes_system = activates || will_reboot || sets_boot || fallback != ""
 	weigh_leftovers(to_running != "" ? to_running : fact["running"] "", aim["boots"] != "" ? target : next_system())
-	if ((unjudged = !changes_system && fact["running"] == target && "on-trial" in fact))
+	if ((unjudged = !changes_system && fact["running"] == target && "on-probation" in fact))
 		reasons = "its units have not been seen well since its last change"
 	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
 		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
@@ -132,10 +141,12 @@ function add_system_steps(activates, will_reboot, sets_boot,    changes_system, 
 
 	add_step("before", changes_system && ("before" in has))
 	add_step("old-keys", gets_old_keys())
-	add_step("early-keys", activates && ("early-keys" in has))
+	add_step("early-keys", (activates || (will_reboot && fallback != "")) && ("early-keys" in has))
 	add_step("profile", activates && action != "test" && fact["profile"] != target)
 	add_step("activate", activates)
+	add_step("arm", will_reboot && fallback != "")
 	add_step("reboot", will_reboot)
+	add_step("confirm", fallback != "")
 	add_step("next-boot", sets_boot)
 	add_step("verify", changes_system || unjudged)
 	add_step("keys", "keys" in has)

@@ -3,7 +3,7 @@
 # pending_reboot(): why the node has to boot, after a look at its installed system.
 # A change that has not come to run that system leaves it staged, whatever the times of the links say.
 function pending_reboot(    is_staged) {
-	is_staged = "staged" in fact || ("system" in found_owed && fact["owed-for"] == fact["installed"] && fact["running"] != fact["installed"])
+	is_staged = "staged" in fact || ("trial.staged" in fact && fact["trial"] != "running") || ("system" in found_owed && fact["owed-for"] == fact["installed"] && fact["running"] != fact["installed"])
 	return join(is_staged ? "another system is staged for its next boot" : "", "; ", reboot_reasons())
 }
 
@@ -15,6 +15,8 @@ function choose_reboot_steps(    needed, will_reboot) {
 	if ("overruled" in fact && aim["reboot"] != "never" && !aim["force"])
 		return refuse("conflict", "its boot loader would start " plain(next_boot()) ", not its profile's system: " fact["overruled"],
 			fact["overruled-remedy"] "; --force boots what the loader starts")
+	if (adopts_trial())
+		return add_system_steps(0, 0, 0)
 	needed = pending_reboot()
 	will_reboot = aim["reboot"] == "all" || (aim["reboot"] != "never" && needed != "")
 	if (will_reboot && is_own_machine()) {
@@ -31,6 +33,9 @@ function choose_reboot_steps(    needed, will_reboot) {
 		reboots = "yes"
 		reasons = needed
 		to_running = target
+		weigh_trial("trial.staged" in fact ? fact["trial.system"] "" : next_boot())
+		if ("trial.staged" in fact && fallback == "")
+			return refuse("conflict", describe_trial(), "install that system again with apply, or undo its change with rollback")
 	} else if (needed != "")
 		pending = "reboot pending: " needed
 	else if (aim["asked_reboot"] == "all")

@@ -143,11 +143,10 @@ function read_node_field(field, value) {
 		own[vertex, field] = value
 	else if (field == "tool")
 		tool[vertex, ++tools[vertex]] = value
-	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation|keep-unknown|profile-path|activate|wrapped)$/)
+	else if (field ~ /^(system|derivation|platform|failure|reboot|specialisation|keep-unknown|jump-host|profile-path|activate|wrapped)$/)
 		own[vertex, field] = value
 	else {
-		if (field ~ /^(kind|profile)$/)
-			own[vertex, field] = value
+		own[vertex, field] = value
 		gsub(/-/, "_", field)
 		node_values[vertex] = node_values[vertex] assign("node_" field, decode(value))
 	}

@@ -22,28 +22,34 @@ step_activate() {
 
 # step_next_boot: puts back a profile and a next boot that are not those of the system that runs.
 step_next_boot() {
-	name_activation boot
-	note_touch
-	insist 300 root profile "$activation" "$to_profile" || fail "$trouble"
-	set_decision action=boot mode=back
-	run_activation_of "$to_boot"
+	set_next_boot boot "$to_profile" "$to_boot"
 }
 
-# run_activation_of SYSTEM: starts the activation on the node, once, and follows its log
-# over as many connections as it takes.
+# set_next_boot NAME PROFILE SYSTEM: the same, by an activation of that name.
+set_next_boot() {
+	name_activation "$1"
+	note_touch
+	insist 300 root profile "$activation" "$2" || fail "$trouble"
+	set_decision action=boot mode=back
+	run_activation_of "$3"
+}
+
+# run_activation_of SYSTEM [FIELD=VALUE...]: starts the activation on the node, once, and follows its log
+# over as many connections as it takes. Only those of a trial boot have fields, and they change nothing live.
 run_activation_of() {
-	local lines_seen trial installs left_words activation_deadline
-	lines_seen=0
-	set -- "system=$1"
+	local lines_seen activated its_action grace installs left_words activation_deadline
+	lines_seen=0 activated=$1 its_action=$action
+	shift
+	[ $# -eq 0 ] || its_action=boot
 	note_touch
 	note_next_boot ''
 	reset_requests
-	if [ -n "$may_revert" ] && [ "$node_rolls_back_on" != failure ]; then
-		trial=$node_rollback_timeout
-		[ -z "$node_checks" ] || trial=$((trial + node_health_timeout))
+	if [ $# -eq 0 ] && [ -n "$may_revert" ] && [ "$node_rolls_back_on" != failure ]; then
+		grace=$node_rollback_timeout
+		[ -z "$node_checks" ] || grace=$((grace + node_health_timeout))
 		note_watcher yes
 		# The node's clock runs from the activation's end. So much fits into the pipes, however slowly it is read.
-		set -- "$1" room=32768 "patience=$node_rollback_timeout" "trial=$trial" "reverts_on=$node_rolls_back_on" \
+		set -- room=32768 "patience=$node_rollback_timeout" "grace=$grace" "reverts_on=$node_rolls_back_on" \
 			"old_system=$old_system" "old_profile=${old_profile:-$old_system}" "old_boot=${old_boot:-${old_profile:-$old_system}}"
 	fi
 	list_key_names
@@ -52,7 +58,7 @@ run_activation_of() {
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
 	until ask "$left" root activate "$holder" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
-		"action=$action" "mode=$mode" "$@" &&
+		"system=$activated" "action=$its_action" "mode=$mode" "$@" &&
 		! find_fact awaits; do
 		lines_seen=$((lines_seen + $(count_said)))
 		if [ "$reply" = ok ]; then supply_awaited_key "$fact_text"; else regain_activation; fi
@@ -61,9 +67,9 @@ run_activation_of() {
 	if was_seen cut; then unread_log=$((lines_seen + $(count_said))); fi
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
-	case $action in switch | boot) note_next_boot "is $target_words" ;; test) note_next_boot "is as before" ;; esac
+	case $its_action in switch | boot) note_next_boot "is $target_words" ;; test) note_next_boot "is as before" ;; esac
 	# What is activated only for boot has changed nothing that could lock anyone out.
-	[ "$action" != boot ] || { note_watcher '' && read_rest_of_log; }
+	[ "$its_action" != boot ] || { note_watcher '' && read_rest_of_log; }
 }
 
 # read_rest_of_log: prints what the node held back of the log, once it waits no more.
@@ -114,6 +120,7 @@ fail_activation() {
 	local running_now
 	set_trouble "$seen_account"
 	! find_fact advice || set_advice "$fact_text"
+	[ -z "$trial_phase" ] || fail "$trouble"
 	[ "$node_rolls_back_on" != lock-out ] || reset_revert
 	case $seen_stage in refused | restored | bootable | unbootable) fail_unactivated ;; esac
 	if [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
@@ -125,7 +132,7 @@ fail_activation() {
 	has_boots || fail "$trouble"
 	running_now=$left_words
 	[ "$seen_running" != "$node_system" ] || running_now=$target_words
-	case $seen_stage:$action in
+	case $seen_stage:$its_action in
 	overruled:*) ;;
 	installed:switch | installed:boot) note_next_boot "is $target_words" ;;
 	*:switch | *:boot) note_next_boot "may be either: the profile is set, but the boot loader may not be" ;;

@@ -14,6 +14,11 @@ note_judged() {
 	judged="$seen_boot $seen_running $seen_profile"
 }
 
+# note_profile_judged: the same for its profile alone.
+note_profile_judged() {
+	judged="${judged% *} $seen_profile"
+}
+
 # converge: returns once the node has been seen as the goal requires.
 converge() {
 	for _ in first second last; do
@@ -48,7 +53,8 @@ make_change() {
 		case $next in
 		before) take_step before && hold_place ;;
 		old-keys | early-keys | profile | next-boot | exec) take_step "$next" ;;
-		activate | reboot) arm_revert && take_step "$next" ;;
+		activate | arm | reboot) arm_revert && take_step "$next" ;;
+		confirm) has_step arm || adopt_trial ;;
 		esac
 	done
 	conclude
@@ -73,10 +79,12 @@ conclude() {
 			take_step verify
 		fi
 		[ -z "$all_keys_sent" ] || take_step keys
+		# A failing check must not send a rollback's node to the system that it is to leave.
+		[ -z "$trial_phase" ] || [ "$mode" != back ] || take_step confirm
 		judge_units
 		! has_step health || take_step health
 		! has_step parts || take_step parts
-		if [ -n "$may_revert" ] || is_after_due || has_step prune-keys; then
+		if [ -n "$may_revert$trial_phase" ] || is_after_due || has_step prune-keys; then
 			is_as_judged || continue
 			confirm_change
 			# The earlier system may need these keys, so they go only once it cannot come back by itself.

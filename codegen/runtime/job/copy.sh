@@ -14,7 +14,7 @@ note_bases() {
 # copy_closure PATH...: copies those paths and all that they need. The node takes
 # them as the login's user, so its Nix decides whom to trust.
 copy_closure() {
-	local losses
+	local losses nearby sharing
 	copy_roots=$* losses=0 closure=''
 	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
 	until offer_closure; do
@@ -26,7 +26,7 @@ copy_closure() {
 			fail "the node's Nix does not trust this user"
 		else
 			explain_reply "$forever" user
-			do_without_economies || fail "$trouble"
+			do_without_economies || fail_copy
 		fi
 	done
 }
@@ -90,7 +90,7 @@ step_copy() {
 step_build() {
 	hold_system
 	copy_closure "$aim_builds"
-	insist "$forever" user build "$aim_builds" "$substitute" || fail "$trouble"
+	insist "$forever" user build "$aim_builds" "$substitute" || fail_copy
 }
 
 # hold_system: roots the system on the node. A push needs no root's rights

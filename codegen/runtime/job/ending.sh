@@ -44,7 +44,9 @@ give_up() {
 		first_cause=$2 failed_step=$result_step
 		if [ "$1:$may_revert" = failed:yes ]; then
 			revert_node
-			ending=rolled-back account="$2; $trouble"
+			account="$2; $trouble"
+			# A rollback's own trial boot has failed, so the node is not where that was to take it.
+			if [ -n "$aim_may_revert" ]; then ending=rolled-back; else account="$2; it is back on the system that it was to leave"; fi
 			set_advice ''
 		elif [ "$1:$may_revert" = failed:keys ]; then
 			step_old_keys

@@ -36,6 +36,9 @@ gather_state() {
 	gather "$job.facts" look installed "$run_id" || return
 	tell_deployers_facts >>"$job.facts" || leave_job "cannot write to $work"
 	use_recorded_checks
+	if [ -n "$node_system" ] && [ "$seen_running" != "$node_system" ] && nix-store --check-validity "$node_system" 2>/dev/null; then
+		look_here tell_boot_size "$node_system" && measure_room here || return
+	fi
 	gather "$job.facts" failing || return
 	while next_check; do
 		hear_check && continue

@@ -56,7 +56,7 @@ reach_aim() {
 	end_job 'done' "$achievement${pending:+; $pending}"
 }
 
-# push_node: the worker of --push-first. What fails here is tried again in turn.
+# push_node: the worker of --push-first.
 push_node() {
 	begin_job
 	[ -z "$node_failure$aim_builds" ] || return 0
@@ -91,6 +91,7 @@ begin_job() {
 	reset_convergence
 	reset_activation
 	reset_reboot
+	reset_trial
 	reset_verification
 	reset_revert
 	reset_ending

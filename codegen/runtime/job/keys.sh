@@ -9,6 +9,7 @@ reset_keys() {
 # and all_keys_sent to the arguments of the node's "keys" request. Where only keys that a
 # reboot wipes are wanted, the job goes on without those that it cannot read.
 fetch_keys() {
+	local key
 	[ -n "$aim_keys" ] && [ -n "$node_keys" ] || return 0
 	[ "$aim_keys" != wiped ] || has_step reboot || has_step keys || return 0
 	begin_step read-keys
@@ -57,6 +58,7 @@ restore_keys() {
 
 # list_key_names: sets key_names to those of the node's keys that a service may wait for.
 list_key_names() {
+	local key
 	key_names=''
 	for key in $node_keys; do
 		load_key "$key"

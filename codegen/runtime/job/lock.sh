@@ -101,7 +101,7 @@ is_still_ours() {
 		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
 		return
 	fi
-	ours="$held_links $planned_system $to_profile $old_system $old_profile"
+	ours="$held_links $planned_system $to_profile $old_system $old_profile ${fallback%%/specialisation/*}"
 	[ "${seen_change:-$change}" = "$change" ] && is_among "$seen_profile" "$ours" &&
 		{ [ "$seen_boot" != "${judged%% *}" ] || is_among "$seen_running" "$ours"; }
 }

@@ -16,6 +16,7 @@ look_and_decide() {
 	read_found
 	note_bases "$seen_running" "$seen_profile"
 	decide || fail "cannot compare the node's state with its system"
+	[ -z "$lacks_room" ] || fail_for_room "$problem" "$remedy"
 	case $verdict in
 	conflict | stale)
 		set_advice "$remedy"
@@ -43,8 +44,10 @@ look_at_node() {
 	set_trouble "cannot write to $work"
 	{ cat "$job.extras" "$job.answer" && tell_deployers_facts; } >"$job.facts" || return
 	[ -n "$node_system" ] || return 0
-	if ! was_seen present && [ -z "$aim_builds" ]; then
-		look_here request_describe "$looked_for" || return
+	if was_seen present; then
+		measure_room there || return
+	elif [ -z "$aim_builds" ]; then
+		look_here request_describe "$looked_for" && measure_room here || return
 	fi
 	if [ -n "$aim_keeps_unknown" ] && [ -n "$seen_profile" ] && ! nix-store --check-validity "$seen_profile" 2>/dev/null; then
 		say "waggle unknown-profile yes" >>"$job.facts"
@@ -99,6 +102,8 @@ look_here() {
 		recall session "$node_kind"
 		eval "$recalled${newline}begin_session waggle$node_target"
 		recall requests "$node_kind"
+		eval "$recalled" || exit
+		recall seldom "$node_kind"
 		eval "$recalled" && "$@"
 	) >>"$job.facts"
 }

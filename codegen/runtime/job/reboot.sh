@@ -5,25 +5,33 @@ reset_reboot() {
 	rebooted=''
 }
 
-# step_reboot: reboots the node, and waits for a new boot that runs a system.
-# Whatever else answers meanwhile, such as an initrd, is not the node yet.
 step_reboot() {
-	local ending_boot requested sent_reboot probes probe hooks_due reboot_deadline
-	if [ -n "$watched" ]; then
-		# A reboot would make a lock-out by the live activation final.
-		see_links "$node_system" ''
-		tell_watcher keep
-	fi
+	end_watch
 	want_lock machine
 	[ -n "$first_cause" ] || hold_place
 	note_touch
-	ending_boot=$locked_boot requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks
-	set_trouble "it has not gone down"
+	[ "$trial_phase" != armed ] || start_trial
 	say "rebooting"
+	await_boot "$locked_boot"
+}
+
+# await_boot BOOT: has the node leave that boot, if one is given, and waits for another that runs a system.
+# Whatever else answers meanwhile, such as an initrd, is not the node yet.
+await_boot() {
+	local ending_boot requested sent_reboot probes probe hooks_due second_boot allowed reboot_deadline
+	ending_boot=$1 requested='' sent_reboot='' probes=0 probe=0 hooks_due=$node_hooks second_boot='' allowed=$node_reboot_timeout
+	[ -n "$1" ] || requested=yes
+	# A trial boot may have to run out before the boot that brings the node back.
+	if [ "$trial_phase" = started ] || [ -z "$1" ]; then
+		! time_left "$trial_end" || allowed=$((allowed + left))
+		second_boot=$1
+	fi
+	set_trouble "it has not gone down"
 	say "away $node" >&3
-	set_deadline "$node_reboot_timeout"
+	set_deadline "$allowed"
 	reboot_deadline=$deadline
 	while time_left "$reboot_deadline"; do
+		[ -z "$second_boot" ] || [ "$left" -gt "$node_reboot_timeout" ] || second_boot='' hooks_due=$node_hooks
 		# Short probes notice a return soon; every tenth is long enough for a slow link.
 		probes=$((probes + 1))
 		probe=$((2 + 2 * login_seconds))
@@ -41,9 +49,8 @@ step_reboot() {
 			sleep "$short_pause"
 		elif [ "$seen_boot" != "$ending_boot" ] && [ -n "$seen_running" ]; then
 			allow_for_login
-			rebooted=yes
-			want_lock node
-			[ "$seen_running" != "$node_system" ] || note_next_boot "is $target_words"
+			note_rebooted
+			[ "$seen_running" != "$node_system" ] || [ -n "$trial_phase" ] || note_next_boot "is $target_words"
 			forget_old_connections
 			return 0
 		elif [ -z "$requested" ] && [ "$seen_boot" = "$ending_boot" ]; then
@@ -54,10 +61,27 @@ step_reboot() {
 			sleep "$probe_pause"
 		fi
 	done
-	fail "not back after $node_reboot_timeout s (deployment.rebootTimeout): $trouble"
+	give_up_waiting
 }
 
-# run_reboot_hooks: runs them while the node is away, until they succeed once: the
+note_rebooted() {
+	rebooted=yes
+	want_lock node
+}
+
+# give_up_waiting: no command can take back a node that does not answer, so the hint is for a person.
+give_up_waiting() {
+	if ! is_open "$node_login"; then
+		disarm_revert
+		set_result moves=
+		set_advice "$rescue"
+		[ -z "$first_cause" ] || set_advice "a power cycle boots its earlier system, which is the default entry"
+	fi
+	[ "$allowed" = "$node_reboot_timeout" ] || fail "not back on either system after $allowed s: $trouble"
+	fail "not back after $allowed s (deployment.rebootTimeout): $trouble"
+}
+
+# run_reboot_hooks: runs them while the node is away, until they succeed once for this boot: the
 # initrd that they speak to may not be up yet.
 run_reboot_hooks() {
 	if run_hooks duringReboot "$left"; then
@@ -71,7 +95,9 @@ run_reboot_hooks() {
 # ask_to_reboot: sets requested once the node has taken the request. It is safe
 # to send again, since the node reboots only out of the boot that it names.
 ask_to_reboot() {
-	if ask $((probe + 3)) root reboot "$ending_boot" "$aim_plan" "$node_system"; then
+	set -- ''
+	[ "$trial_phase" != started ] || set -- trial
+	if ask $((probe + 3)) root reboot "$ending_boot" "$aim_plan" "$node_system" "$1"; then
 		requested=yes
 	elif [ "$reply" = failed ] && [ "$seen_end" -lt 128 ]; then
 		fail "cannot reboot: $(last_words)"

@@ -136,7 +136,7 @@ ask_to_begin() {
 # close_change: closes the record if the node is still as it was judged. An upload of
 # keys, or a command, finishes only its own part.
 close_change() {
-	local own_part
+	local own_part left_owed
 	begin_step close
 	left_owed=''
 	own_part=keys
@@ -152,6 +152,7 @@ close_change() {
 # close_failed_change: leaves in the record what a failure has left owed. A node that
 # cannot be told keeps its whole change open.
 close_failed_change() {
+	local left_owed
 	left_owed=$owed
 	if [ "$ending" = rolled-back ] || [ -z "$touched" ] || [ -n "$restored" ]; then
 		left_owed=$found_owed

@@ -20,6 +20,7 @@ reverts_by_itself() {
 
 # arm_revert: sets may_revert, if the node has an earlier state to return to.
 arm_revert() {
+	[ -z "$trial_phase" ] || may_revert=yes
 	reverts_by_itself && [ -n "$old_system" ] || return 0
 	if [ "$moves" != no ] || was_found other-command || has_old_keys; then may_revert=yes; fi
 }
@@ -42,9 +43,17 @@ tell_watcher() {
 	[ "$1" != keep ] || { watched='' && read_rest_of_log; }
 }
 
+# end_watch: comes before a reboot, which would make a lock-out by the live activation final.
+end_watch() {
+	[ -n "$watched" ] || return 0
+	see_links "$node_system" ''
+	tell_watcher keep
+}
+
 # confirm_change: makes the change final.
 confirm_change() {
 	tell_watcher keep
+	[ -z "$trial_phase" ] || take_step confirm
 	may_revert=''
 	[ -n "$undo_on_failure" ] || drop_old_keys || :
 }
@@ -54,7 +63,10 @@ revert_node() {
 	say "rolling back: $first_cause"
 	note_step rollback
 	may_revert=''
-	if [ -n "$watched" ]; then
+	if has_tried; then
+		take_back
+		return
+	elif [ -n "$watched" ]; then
 		await_own_revert && return
 	fi
 	# The repair after a failed installer has taken it back, unless an earlier try had got further.
@@ -66,7 +78,7 @@ revert_node() {
 	reconnect "$login_patience" || fail "$trouble"
 	step_old_keys
 	case $result_steps in
-	*profile* | *activate* | *reboot*) take_back ;;
+	*profile* | *activate* | *arm* | *reboot*) take_back ;;
 	*) set_trouble "it has its earlier keys again" ;;
 	esac
 }
@@ -102,29 +114,63 @@ await_own_revert() {
 # take_back: deploys the earlier state. If the new system came by a reboot, the node boots the one that it ran. What
 # it was to boot then comes after that, unless it is the very system that has just failed.
 take_back() {
-	local failed_system earlier_run next_words
-	failed_system=$node_system earlier_run=$old_system${old_specialisation:+/specialisation/$old_specialisation} next_words=''
-	aim_node_at "$old_system"
-	name_activation back
-	set_decision mode=back "next_specialisation=$old_specialisation" "to_running=$old_system" \
-		"to_profile=${old_profile:-$old_system}" "to_boot=${old_boot:-${old_profile:-$old_system}}"
-	if is_among reboot "$result_steps"; then
-		if [ "$failed_system" != "$old_system" ] && [ "${to_boot%%/specialisation/*}" = "$failed_system" ]; then
-			set_decision "to_profile=$old_system" "to_boot=$earlier_run"
-			next_words="boots that next"
-		fi
+	local failed_boot earlier_run next_words
+	failed_boot=${to_try:-$node_system} earlier_run=$old_system${old_specialisation:+/specialisation/$old_specialisation} next_words=''
+	set_decision mode=back "to_profile=${old_profile:-$old_system}" "to_boot=${old_boot:-${old_profile:-$old_system}}"
+	if has_tried; then
+		# A system that ran on another's kernel has now failed on its own.
+		[ "$earlier_run" != "$to_try" ] || earlier_run=$fallback
+		return_to_fallback
+		leave_trial
+	elif is_among reboot "$result_steps" && [ -z "$trial_phase" ]; then
+		unstage_failed_system
 		boot_earlier_system
 	else
+		reset_trial
+		aim_at_earlier_run
 		switch_to_earlier_system
 	fi
 	step_verify
-	# The earlier system need not have the users that the new keys belong to.
-	if [ -n "$rebooted" ] && [ -n "$all_keys_sent" ]; then
-		send_keys_as restore optional "$all_keys_sent"
-	fi
+	restore_wiped_keys
 	judge_units
 	if [ -n "$rebooted" ]; then revive_mates || warn "back on its earlier system: $trouble"; fi
 	say_back "$next_words"
+	[ "$node_system" = "$old_system" ] || set_trouble "it runs $earlier_run, the last system that is known to boot there, and boots that next"
+}
+
+aim_at_earlier_run() {
+	aim_node_at "${earlier_run%%/specialisation/*}"
+	name_activation back
+	set -- "${earlier_run#"$node_system"}"
+	set_decision "next_specialisation=${1#/specialisation/}" "to_running=$node_system"
+}
+
+# unstage_failed_system: aims at what ran, and puts that wherever the system that has failed its boot had been staged.
+unstage_failed_system() {
+	aim_at_earlier_run
+	set -- "${failed_boot%%/specialisation/*}"
+	[ "$to_profile" != "$1" ] || set_decision "to_profile=$node_system"
+	if [ "$to_boot" = "$to_try" ] || { [ "$1" != "$node_system" ] && [ "${to_boot%%/specialisation/*}" = "$1" ]; }; then
+		set_decision "to_boot=$earlier_run"
+		next_words="boots that next"
+	fi
+}
+
+# restore_wiped_keys: the earlier system need not have the users that the new keys belong to.
+restore_wiped_keys() {
+	[ -z "$rebooted" ] || [ -z "$all_keys_sent" ] || send_keys_as restore optional "$all_keys_sent"
+}
+
+# leave_trial: for a node that has fallen back. The installer, which removes the trial's entries, may need keys for an initrd.
+leave_trial() {
+	unstage_failed_system
+	step_old_keys
+	restore_wiped_keys
+	if [ "$earlier_run" != "$fallback" ]; then
+		set_decision action=test
+		step_activate
+	fi
+	step_next_boot
 }
 
 is_one_activation() {

@@ -16,7 +16,7 @@
 
 # check_limits: ends the job unless each of its limits lets the node change.
 check_limits() {
-	local earlier_turns broken failed looked
+	local earlier_turns broken failed looked limit member
 	[ -n "$node_limits" ] || return 0
 	begin_step limits
 	consult turn
@@ -76,7 +76,7 @@ tell_holders() {
 # count_members STEM: reads the other members' standings from the files STEM<member>.standing. Sets down to how many other machines
 # have one that is not well, standings to those, held_back to the words for it, and mate_standings to those on the node's own machine.
 count_members() {
-	local details its_machine down_machines
+	local member details its_machine down_machines
 	down=0 standings='' mate_standings='' details='' down_machines=''
 	for member in $limit_members; do
 		[ "$member" != "$node" ] || continue
@@ -164,7 +164,7 @@ assess_node() {
 	fi
 	standing=well finding='' its_checks=$seen_checks its_own=''
 	if was_seen checked; then its_own=yes; fi
-	if [ -n "$seen_owed" ] || was_seen unfinished-live || was_seen on-trial; then
+	if [ -n "$seen_owed" ] || was_seen unfinished-live || was_seen on-probation; then
 		standing=unfinished finding="has an unfinished change"
 	elif find_fact dormant && [ "$fact_text" = yes ]; then
 		standing=unfinished finding="has not been activated since its machine booted"
@@ -190,6 +190,7 @@ assess_node() {
 
 # explain_hold: after a survey of the members, prints why a limit would hold the loaded node back.
 explain_hold() {
+	local limit
 	[ -z "$node_ignores_limits" ] || return 0
 	load_record decision "$job.decision"
 	read -r own_standing _ 2>/dev/null <"$job.standing" || own_standing=well

@@ -7,13 +7,13 @@ reset_verification() {
 
 # step_verify: sees the system in place.
 step_verify() {
-	see_links "$to_running" "$to_profile"
+	if [ -n "$trial_phase" ]; then see_links '' '' && see_trial; else see_links "$to_running" "$to_profile"; fi
 	if [ -n "$to_running" ] && [ -n "$aim_specialisation" ] && [ "$seen_specialisation" != "$next_specialisation" ]; then
 		fail "it runs the specialisation \"$seen_specialisation\", not \"$next_specialisation\""
 	fi
 	note_judged
 	if [ "$seen_running" = "$node_system" ]; then
-		if was_seen trial; then unsettled=yes; else unsettled=''; fi
+		if was_seen probation; then unsettled=yes; else unsettled=''; fi
 	fi
 }
 

@@ -17,8 +17,15 @@ begin_run() {
 	begin_reports
 }
 
+# push_ahead: what fails here is tried again in its turn, but for a lack of room.
 push_ahead() {
-	[ -z "$push_first" ] || run_pool push "$work/selected"
+	[ -n "$push_first" ] || return 0
+	true >"$work/conflicts"
+	run_pool push "$work/selected"
+	[ -s "$work/conflicts" ] || return 0
+	release_sites
+	(refuse_conflicts "make room, or leave those nodes out with --on")
+	leave 2
 }
 
 # has_failed_midway: whether a node has failed after some change began, in a run that somebody still waits for.

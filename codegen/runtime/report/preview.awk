@@ -66,6 +66,8 @@ function show_node(at,    file, decision, word, why, line, indent) {
 	indent = sprintf("%" width + 6 "s", "")
 	if (decision["spelled_steps"] != "")
 		print indent decision["spelled_steps"]
+	if (decision["protection"] != "")
+		print indent plain(decision["protection"] "")
 	if (decision["remedy"] != "")
 		print indent "hint: " decision["remedy"]
 	file = work "/" number[at] ".held"

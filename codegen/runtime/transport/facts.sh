@@ -16,7 +16,7 @@ read_facts() {
 		case $fact in
 		end | running | profile | exit | holder | account | degraded | stage | \
 			name | change | owed | author | danger | specialisation) eval "seen_$fact=\$value" ;;
-		present | busy | trial | moving | checked | target.checked | closed | key | kept-keys | cut | other-command | unfinished-live | on-trial)
+		present | busy | probation | moving | checked | target.checked | closed | key | kept-keys | cut | other-command | unfinished-live | on-probation)
 			seen_flags="$seen_flags $fact"
 			;;
 		boot-id) seen_boot=$value ;;

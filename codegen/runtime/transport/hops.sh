@@ -4,7 +4,7 @@
 # log_in_once LOGIN SECONDS: logs in to a hop. One job tries, and those that waited
 # for it share its outcome.
 log_in_once() {
-	local has_waited shared_kind shared_refusal
+	local has_waited shared_kind shared_refusal outcome
 	has_waited=''
 	until take_turn; do
 		[ ! -e "$work/abandoned" ] || return 1
@@ -31,6 +31,7 @@ log_in_once() {
 
 # in_turn NAME FUNCTION: runs FUNCTION while no other job has a turn of that name.
 in_turn() {
+	local outcome
 	use_login "$1"
 	until take_turn; do
 		[ ! -e "$work/abandoned" ] && [ -p "$turn" ] || return 1
@@ -93,6 +94,7 @@ describe_login() {
 # give_socket LOGIN: makes the node's master that login's too, with the host key
 # that it was shown.
 give_socket() {
+	local outcome
 	use_login "$1"
 	take_turn || return
 	[ ! -e "$login.trust" ] && [ -s "$own.trust" ] && ln "$own.ssh" "$login.ssh" &&

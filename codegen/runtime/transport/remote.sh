@@ -2,7 +2,7 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	informed_session='' equipped_session='' lines_for_shell=0 lacks_shell=''
+	sent_programs='' lines_for_shell=0 lacks_shell=''
 	forget_answer
 }
 
@@ -60,21 +60,27 @@ judge_answer() {
 write_request() {
 	quote_all "$@"
 	request="{ serve$words; }"
-	if [ "$1" = activate ] && [ "$equipped_session" != "$sessions" ]; then
-		recall detached "$node_kind"
-		request="{ take_detached_program $recalled; $request; }" equipped_session=$sessions
+	if [ "$1" = activate ] && is_unsent detached; then
+		request="{ take_detached_program $recalled; $request; }"
 	fi
-	if [ "$1" != links ] && [ "$informed_session" != "$sessions" ]; then
-		recall requests "$node_kind"
+	recall seldom "$node_kind"
+	case $recalled in *"request_$1()"*) ! is_unsent seldom || request="{ $recalled$newline$request; }" ;; esac
+	if [ "$1" != links ] && is_unsent requests; then
 		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
 		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
 		request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
-		informed_session=$sessions
 	fi
 	if [ -n "$session_is_new" ]; then
 		recall session "$node_kind"
 		request="{ $recalled${newline}begin_session $line_mark$node_target; }$newline$request"
 	fi
+}
+
+# is_unsent PROGRAM: whether the session lacks it. If so, recalls it, and counts it as sent.
+is_unsent() {
+	! is_among "$sessions.$1" "$sent_programs" || return 1
+	sent_programs="$sent_programs $sessions.$1"
+	recall "$1" "$node_kind"
 }
 
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
@@ -83,6 +89,7 @@ load_node_programs() {
 	while read -r used_kind; do
 		quote "$(text_for "$used_kind" shared H)"
 		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_shared_program $quoted; }"
+		remember seldom "$used_kind" "$(text_for "$used_kind" seldom L)"
 		quote "$(text_for "$used_kind" detached D)"
 		remember detached "$used_kind" "$quoted"
 		remember session "$used_kind" "$(text_for "$used_kind" session S)"

@@ -60,6 +60,10 @@ type State struct {
 	LeftoverKeys       []string   `json:"leftoverKeys,omitempty"`
 	FailingChecks      []string   `json:"failingChecks,omitempty"`
 	FailingUnits       []string   `json:"failingUnits,omitempty"`
+	// StoreFree and BootFree are bytes. Shortage says that the hive's system does not fit, if it is built.
+	StoreFree *int64 `json:"storeFree,omitempty"`
+	BootFree  *int64 `json:"bootFree,omitempty"`
+	Shortage  string `json:"shortage,omitempty"`
 }
 
 // A KeyFault is a key that is "missing", "differs", or is "unread" on the deployer for some Reason.

@@ -85,6 +85,7 @@ func (s Status) findings() []string {
 	add("locked by ", s.LockedBy)
 	add("the machine was deployed as ", s.RecordedAs)
 	add("", s.Unfinished)
+	add("", s.Shortage)
 	if s.HiveSpecialisation != s.Specialisation {
 		add("it does not run the specialisation ", s.HiveSpecialisation)
 	}

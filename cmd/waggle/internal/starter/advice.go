@@ -35,6 +35,7 @@ In any module of each node, such as its configuration.nix, set the options that 
   deployment.targetHost = "192.0.2.7";      # its address, if ssh does not know its name
   deployment.jumpHost = "OTHER-NODE";       # log in through that node, and deploy after it
   deployment.dependsOn = [ "OTHER-NODE" ];  # deploy after that node
+  deployment.rollback.enable = true;        # on a router: return by itself from a bad change or boot
 `
 
 const addOrderToDeploy = `

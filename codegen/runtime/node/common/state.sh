@@ -17,7 +17,7 @@ request_state() {
 # tell_marks: what earlier runs left unfinished, and the last reboot for a plan.
 tell_marks() {
 	local folder written_in plan
-	! is_on_trial || fact on-trial yes
+	! is_on_probation || fact on-probation yes
 	find_old_marks
 	for folder in $old_marks "$state"; do
 		[ ! -e "$folder/unfinished-boot" ] || fact unfinished-boot yes

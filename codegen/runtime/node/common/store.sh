@@ -46,18 +46,13 @@ request_build() {
 	with_pins "$1" '' nix-store --realise --no-gc-warning "$@" >/dev/null
 }
 
-# request_closures SYSTEM PATHS: the running closure and the new one, and which of
-# its paths are lacking. PATHS is that closure, unless the node has SYSTEM. It also
-# gives the contents of the systems that the node has.
-request_closures() {
-	find_systems
-	[ -z "$running" ] || nix-store --query --requisites "$running" | fact_for_each old
-	[ -z "$running" ] || tell_contents running "$running"
-	if [ -z "$2" ]; then
-		tell_contents target "$1"
-		nix-store --query --requisites "$1" | fact_for_each new
-		return
-	fi
-	printf '%s\n' "$2" | fact_for_each new
-	list_invalid "$2" | fact_for_each lacks
+# tell_room FOLDER: the free KiB of the store, and of the boot loader's FOLDER if it has one.
+tell_room() {
+	local place free
+	df -Pk /nix/store ${1:+"$1"} 2>/dev/null | {
+		read -r _
+		for place in store boot; do
+			! read -r _ _ _ free _ || fact "$place-free" "$free"
+		done
+	}
 }

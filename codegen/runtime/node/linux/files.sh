@@ -59,3 +59,8 @@ fill_draft() {
 is_of_this_boot() {
 	[ -n "$(find "$1" -newer /proc)" ]
 }
+
+# is_compressed FOLDER: whether files there may take less room than their size.
+is_compressed() {
+	case $(stat -f -c %T "$1") in btrfs | zfs | bcachefs | f2fs) ;; *) return 1 ;; esac
+}

@@ -60,3 +60,7 @@ write_key() {
 is_of_this_boot() {
 	false
 }
+
+is_compressed() {
+	false
+}

@@ -9,10 +9,12 @@ request_look() {
 	request_state "$2"
 	tell_boot_danger || :
 	tell_next_boot
+	tell_trial
+	tell_room "${loader:+${menu%/*/*}}"
 	described=${1%/specialisation//}
 	set -- "${1%%/specialisation/*}" "$1"
 	if [ "$1" = installed ]; then
-		described=${next_boot:-$installed}
+		described=${staged_for_trial:-${next_boot:-$installed}}
 		set -- "${described%%/specialisation/*}"
 		fact installed "$1"
 		tell_staging
@@ -31,6 +33,7 @@ request_look() {
 		if [ "$described" -ef /run/current-system ] && [ "$described" -ef "$booted" ]; then return 0; fi
 		request_describe "$described"
 	fi
+	tell_protection
 	[ -z "$booted" ] || tell_boot_parts booted "$booted"
 	[ -z "$running" ] || tell_live_parts running /run/current-system
 	[ ! -r /proc/mounts ] || while read -r _ point _; do fact mounted "$point"; done </proc/mounts
@@ -58,6 +61,13 @@ tell_next_boot() {
 	fi
 }
 
+# tell_boot_danger: succeeds, and says so, if an installer may have failed here and no entry can be
+# shown. The mark "unbootable" tells of such a failure where the loader cannot be read.
+tell_boot_danger() {
+	has_mark unbootable || { has_mark unfinished-boot && can_read_loader; } || return
+	! is_bootable && fact danger "no boot entry can be shown"
+}
+
 # tell_staging: whether the next boot would bring another system, and none has been put over that as a
 # test since the profile or the mark "staged" was set. A boot that has fallen back is no test, although it links the system that it runs.
 tell_staging() {
@@ -75,6 +85,7 @@ tell_dormancy() {
 # request_describe SYSTEM: the parts of the new system that bear on a reboot. It
 # runs on the deployer when the node does not have the system yet.
 request_describe() {
+	tell_boot_size "${1%%/specialisation/*}"
 	resolve "${1%/specialisation//}"
 	if [ -z "$resolved" ]; then
 		fact undescribed yes
@@ -85,8 +96,21 @@ request_describe() {
 	tell_boot_parts target "$1"
 	tell_live_parts target "$1"
 	tell_text target.platform "$1/system"
+	resolve "$1/systemd"
+	fact target.systemd "$resolved"
 	[ -x "$1/bin/switch-to-configuration" ] || fact unswitchable yes
 	fact described yes
+}
+
+# tell_boot_size SYSTEM: the most bytes that it could add to /boot.
+tell_boot_size() {
+	local size total
+	total=0
+	set -- "$1"/kernel "$1"/initrd "$1"/specialisation/*/kernel "$1"/specialisation/*/initrd
+	for size in $(wc -c "$@" 2>/dev/null); do
+		case $size in *[!0-9]*) ;; *) total=$size ;; esac
+	done
+	fact boot-size "$total"
 }
 
 # tell_boot_parts WHICH SYSTEM: what only a boot puts in place.

@@ -18,6 +18,22 @@ request_restarts() {
 	:
 }
 
+request_one_shot() {
+	false
+}
+
+tell_boot_size() {
+	:
+}
+
+tell_kernels() {
+	:
+}
+
+tell_boot_room() {
+	:
+}
+
 find_awaited_key() {
 	false
 }
@@ -30,7 +46,7 @@ is_bootable() {
 	:
 }
 
-is_on_trial() {
+is_on_probation() {
 	false
 }
 

@@ -10,6 +10,7 @@ request_look() {
 		fact installed "$1"
 	fi
 	tell_needs
+	tell_room ''
 	if [ -n "$is_homeless" ] && [ ! -w "$per_user" ]; then fact homeless "$USER"; fi
 	if [ -n "$1" ] && tell_presence "$1"; then
 		request_describe "$1"

@@ -108,7 +108,7 @@ outcome=$?
 [ "$outcome" = 0 ] || [ "$asked_reverts_on" != lock-out ] || set_activation patience=
 if [ -n "$asked_patience" ] && [ ! -e "$run/unactivated" ] && { [ "$outcome" != 0 ] || [ "$asked_action" != boot ]; }; then
 	if [ "$outcome" = 0 ] && await_file "$run/login-alarm" "$asked_patience" "$run/reached" "$run/verdict"; then
-		await_file "$run/verdict-alarm" "$asked_trial" "$run/verdict"
+		await_file "$run/verdict-alarm" "$asked_grace" "$run/verdict"
 	fi
 	# The verdict is a link too, so the deployer's and the clock's cannot both win.
 	ln -sn revert "$run/verdict"

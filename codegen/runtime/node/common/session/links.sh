@@ -38,5 +38,5 @@ request_links() {
 	fact running "$running"
 	fact profile "$installed"
 	[ -z "$specialisation" ] || fact specialisation "$specialisation"
-	[ ! -e "$state/on-trial" ] || fact trial open
+	[ ! -e "$state/on-trial" ] || fact probation open
 }

@@ -35,9 +35,9 @@ has_mark() {
 # mark_unfinished SYSTEM ACTION: marks what that activation is about to change.
 mark_unfinished() {
 	case $2 in
-	switch) open_trial "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
+	switch) open_probation "$1" && set_marks unfinished-boot "$1" unfinished-live "$boot_id" ;;
 	boot) set_marks unfinished-boot "$1" ;;
-	test) open_trial "$1" && set_marks unfinished-live "$boot_id" ;;
+	test) open_probation "$1" && set_marks unfinished-live "$boot_id" ;;
 	esac
 }
 

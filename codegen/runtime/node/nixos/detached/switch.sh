@@ -4,6 +4,12 @@
 # switch_to SYSTEM ACTION MODE: runs NixOS's program, with its output in $log, and repairs what
 # a failed installer leaves. Sets what run_switch sets.
 switch_to() {
+	true >"$run/explanation"
+	if [ -n "$asked_tried" ]; then
+		stage_trial
+		return "$status"
+	fi
+	take_over_trial "$2" >>"$log" 2>&1 || return
 	run_switch "$@"
 	if has_installer_failed && delete_failed_generations >>"$log" 2>&1; then
 		run_switch "$@"
@@ -11,9 +17,17 @@ switch_to() {
 		[ "$stage" != refused ] || stage=''
 	fi
 	if has_installer_failed; then repair_boot </dev/null >>"$log" 2>&1; fi
-	case $status:$2 in 0:switch | 0:boot) (is_next_boot "$1") >"$run/overruled" || status=1 stage=overruled ;; esac
+	case $status:$stage:$2 in *:test | *:dry-activate) ;; 0:* | *:installed:*) forget_trial ;; esac
+	case $status:$2 in 0:switch | 0:boot) (is_next_boot "$1") >"$run/explanation" || status=1 stage=overruled ;; esac
 	[ "$status:$2:$3" != 0:boot:plain ] || echo "$1" >"$state/staged"
 	return "$status"
+}
+
+# stop_switch STAGE CAUSE: sets what run_switch sets, for a failure that is not switch-to-configuration's.
+stop_switch() {
+	status=1 stage=$1 faults='' switch_action=boot switch_mode=plain
+	sort_units
+	echo "waggle account $2" >"$run/explanation"
 }
 
 # is_next_boot SYSTEM: after its installer has run, fails if the loader is seen to start another, and prints the
@@ -104,7 +118,7 @@ tell_outcome() {
 		[ "$switch_mode" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
 		tell_deletions
 		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
-		if [ "$stage" = overruled ]; then cat "$run/overruled"; elif [ "$status" != 0 ]; then explain_status; fi
+		if [ -s "$run/explanation" ]; then cat "$run/explanation"; elif [ "$status" != 0 ]; then explain_status; fi
 		case $stage in restored | bootable | unbootable) explain_repair ;; esac
 		printf 'waggle %s\n' "stage $stage" "exit $status"
 	} >"$1"

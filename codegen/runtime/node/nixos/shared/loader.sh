@@ -2,7 +2,7 @@
 # Reading the boot loader's entries: those of systemd-boot, GRUB and extlinux. Nothing here
 # writes. An entry is known by its "init=SYSTEM/init", since the names differ between releases.
 
-boot_folders="/boot /efi /boot/efi"
+boot_folders="/boot /efi /boot/efi" efi_variables=/sys/firmware/efi/efivars
 
 # find_default: sets entry_system to the system of the default entry. Fails unless all that it loads is
 # there. GRUB's default is taken to be its first entry of NixOS.
@@ -24,7 +24,7 @@ print_next_boot() {
 # is_default_certain: after find_default, whether nothing leads the loader to an entry that Waggle cannot read.
 is_default_certain() {
 	case $loader in
-	grub) grep -qs '^ *set default=0$' "$menu" && ! grep -qs '^next_entry=.' "${menu%/*}/grubenv" ;;
+	grub) grep -qs '^ *set default=0$' "$menu" && { ! grep -qs '^next_entry=.' "${menu%/*}/grubenv" || is_one_shot_set; } ;;
 	*) [ "$efi_choice" != unread ] ;;
 	esac
 }
@@ -70,12 +70,12 @@ find_loader() {
 	esac
 }
 
-# list_entries: systemd-boot's may be on two partitions.
+# list_entries: systemd-boot's may be on two partitions. That of a trial boot is never the default.
 list_entries() {
 	local boot_path
 	for boot_path in $boot_folders; do
 		for entry_file in "$boot_path"/loader/entries/*.conf; do
-			[ ! -f "$entry_file" ] || entry_list="$entry_list $entry_file"
+			case $entry_file in */waggle-trial*) ;; *) [ ! -f "$entry_file" ] || entry_list="$entry_list $entry_file" ;; esac
 		done
 	done
 }
@@ -84,18 +84,22 @@ list_entries() {
 # setting that matches an entry. Sets efi_choice to the EFI variable that has decided, if any, or to
 # "unread" if one names an entry that has no file, such as that of Windows.
 choose_entry() {
-	local efi_variable efi_file efi_text
+	local efi_variable
 	for efi_variable in LoaderEntryOneShot LoaderEntryDefault; do
-		efi_file=/sys/firmware/efi/efivars/$efi_variable-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f
-		[ -r "$efi_file" ] || continue
-		# It is in UTF-16, after four bytes of flags.
-		efi_text=$(tail -c +5 "$efi_file" | tr -d '\000')
+		read_efi_variable "$efi_variable" || continue
 		case $efi_text in auto-* | @*) efi_choice=unread ;; esac
 		match_entry "$efi_text" || continue
 		efi_choice=${efi_choice:-$efi_variable}
 		return 0
 	done
 	match_setting preferred || match_setting default || match_entry 'nixos*'
+}
+
+# read_efi_variable NAME: sets efi_text from one of systemd-boot's. That is in UTF-16, after four bytes of flags.
+read_efi_variable() {
+	efi_text=''
+	set -- "$efi_variables/$1-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f"
+	[ -r "$1" ] && efi_text=$(tail -c +5 "$1" | tr -d '\000')
 }
 
 # match_setting NAME: as match_entry, for its value in loader.conf.

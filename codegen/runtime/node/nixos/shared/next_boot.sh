@@ -2,13 +2,13 @@
 # The next boot: what the boot loader would start. Where that cannot be read, $state/installed names the
 # system whose installer ran last, and then the one that the profile held.
 
-# read_next_boot: sets boot_system to its path, or to nothing if that is not known.
+# read_next_boot: sets boot_system to its path, or to nothing if that is not known. Sets is_boot_read if the loader has told.
 read_next_boot() {
 	local held_then
-	boot_system=''
+	boot_system='' is_boot_read=''
 	if boots_profile; then return 0; fi
 	if find_default && is_loader_in_use; then
-		! is_default_certain || boot_system=$entry_system
+		! is_default_certain || boot_system=$entry_system is_boot_read=yes
 	elif [ -s "$state/installed" ] && ! has_mark unfinished-boot; then
 		read -r boot_system held_then <"$state/installed"
 		# shellcheck disable=SC3013

@@ -2,8 +2,8 @@
 # Units: which of systemd's failed units a change is to blame for.
 #
 # A unit is excused only if it was failing before the first try at the change, or a
-# second try would excuse what the first one broke. So $state/on-trial lasts until a
-# try has succeeded. Its first line is the system that ran before, and the others are
+# second try would excuse what the first one broke. So $state/on-trial, the system's probation, lasts
+# until a try has succeeded. Its first line is the system that ran before, and the others are
 # the systems tried since. $state/failing has a line for each of the last systems that
 # ran, with the units that were failing when it was left.
 
@@ -22,19 +22,19 @@ list_failing() {
 		done
 }
 
-# is_on_trial: whether the running system is one that has been tried, and not yet seen well.
-is_on_trial() {
+# is_on_probation: whether the running system is one that has been tried, and not yet seen well.
+is_on_probation() {
 	[ -s "$state/on-trial" ] && tail -n +2 "$state/on-trial" | grep -qxF "$(readlink -f /run/current-system)"
 }
 
-# open_trial SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
-open_trial() {
+# open_probation SYSTEM: notes that SYSTEM is about to be tried, and what fails before.
+open_probation() {
 	local origin units
 	has_systemd || return 0
 	need_folder "$state" || return
 	find_base "$1"
 	set -- "$base"
-	if ! is_on_trial; then
+	if ! is_on_probation; then
 		origin=$(readlink -f /run/current-system) units=''
 		for unit in $(list_failing); do
 			units="$units $unit"
@@ -47,7 +47,7 @@ open_trial() {
 }
 
 # find_excused SYSTEM MODE: sets excused to the units that were failing before the
-# trial. A node that goes back to SYSTEM also gets back those that failed there.
+# first try. A node that goes back to SYSTEM also gets back those that failed there.
 find_excused() {
 	local origin left units
 	excused=' '

@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # What both a request and an activation do to a plain target.
 
-# open_trial SYSTEM: there are no units to judge.
-open_trial() {
+# open_probation SYSTEM: there are no units to judge.
+open_probation() {
 	:
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about a boot: asking for one, and judging its units.
 
-# request_reboot BOOT PLAN SYSTEM: reboots into SYSTEM, unless that boot is over already.
+# request_reboot BOOT PLAN SYSTEM TRIAL: reboots into SYSTEM, unless that boot is over already. Only if TRIAL is set does a one-shot stay.
 request_reboot() {
 	[ "$boot_id" = "$1" ] || return 0
 	move_old_marks || return
@@ -9,24 +9,19 @@ request_reboot() {
 		echo "its last install of the boot loader did not succeed" >&2
 		return 1
 	fi
-	note_phase rebooting && open_trial "$3" || return
+	note_phase rebooting && open_probation "$3" || return
 	[ -z "$2" ] || set_marks rebooted-for "$2 $boot_id" || return
-	reboot >&2
-}
-
-# tell_boot_danger: succeeds, and says so, if an installer may have failed here and no entry can be
-# shown. The mark "unbootable" tells of such a failure where the loader cannot be read.
-tell_boot_danger() {
-	has_mark unbootable || { has_mark unfinished-boot && can_read_loader; } || return
-	! is_bootable && fact danger "no boot entry can be shown"
+	[ -n "$4" ] || ! has_mark trial || disarm_trial || return
+	# Either shortcut would pass the boot loader by.
+	SYSTEMCTL_SKIP_AUTO_KEXEC=1 SYSTEMCTL_SKIP_AUTO_SOFT_REBOOT=1 reboot >&2
 }
 
 # request_units SECONDS SYSTEM MODE: waits that long for the boot to settle, and
-# ends the trial unless units fail that are not excused.
+# ends the probation unless units fail that are not excused.
 request_units() {
 	local blamed suspects phase
 	set -f
-	is_on_trial || { clear_marks on-trial && return; }
+	is_on_probation || { clear_marks on-trial && return; }
 	find_excused "$2" "$3"
 	if await_calm "$1"; then
 		clear_marks on-trial
