@@ -89,10 +89,12 @@ func timerIn(parameters []string) *bootTimer {
 }
 
 // startTimer is called with the power held.
-func (h *Host) startTimer(timer *bootTimer) {
-	if h.timer = timer; timer != nil {
+func (h *Host) startTimer(timer *bootTimer, fault BootFault) {
+	if h.timer = timer; timer != nil && (!h.spec.SteadyTimers || fault != "") {
 		h.lab.spawn(func() error {
-			h.lab.sleep(timer.after)
+			if !h.spec.SteadyTimers {
+				h.lab.sleep(timer.after)
+			}
 			h.expire(timer)
 			return nil
 		})

@@ -42,7 +42,7 @@ type Event struct {
 	// Exit is the code with which an activation ended.
 	Exit int
 	// Text is the user who logged in, the user who ran an activation other than
-	// NixOS's, the words given to lab-note, or what something has changed to.
+	// NixOS's, the words given to lab-note, a boot's fault, or what something has changed to.
 	Text string
 }
 

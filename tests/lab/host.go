@@ -43,6 +43,9 @@ type Spec struct {
 	Darwin *Darwin
 	// NoEFIVariables leaves its firmware without them, and SecureBoot has that turned on.
 	NoEFIVariables, SecureBoot bool
+	// SteadyTimers keeps the load of the real machine from deciding when a boot's timer ends it. That is then at once in a
+	// boot that stays offline, and otherwise only by Host.ExpireTimer.
+	SteadyTimers bool
 	// BootDelay is how long each reboot keeps the host down.
 	BootDelay time.Duration
 	// Clock is how far its date command is ahead.

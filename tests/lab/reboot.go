@@ -162,8 +162,8 @@ func (h *Host) comeUpAs(system string, fault BootFault, timer *bootTimer) error 
 			return err
 		}
 	}
-	h.lab.events.add(Event{Host: h.Name, Kind: Booted, System: system})
-	if h.startTimer(timer); fault == StaysOffline {
+	h.lab.events.add(Event{Host: h.Name, Kind: Booted, System: system, Text: string(fault)})
+	if h.startTimer(timer, fault); fault == StaysOffline {
 		return nil
 	}
 	return h.startSSHD()

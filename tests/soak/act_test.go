@@ -123,6 +123,7 @@ func (a *actor) prepare(s step) {
 		a.heal()
 	}
 	a.surround(s.surroundings)
+	a.breakBoot(s)
 	if s.planned {
 		a.savePlan()
 	}
@@ -236,5 +237,9 @@ func (a *actor) perform(c *command, index int, second *step) {
 	}
 	a.awaitReboots()
 	a.repair()
+	a.endTrialBoots()
 	a.findings = judge(a.layout, a.Events(), a.commands, a.hasOutage())
+	if second == nil {
+		a.judgeTraces(c)
+	}
 }

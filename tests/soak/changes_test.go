@@ -12,6 +12,10 @@ func (t *trial) judgeChange(e event) {
 	h := t.world[e.Host]
 	switch {
 	case h == nil, h.meddling:
+	case e.isFailedBoot():
+		if !e.shared && h.bootDefault == e.System {
+			t.find(staysBootable, "%s has failed to boot its default", e.Host)
+		}
 	case e.shared:
 		for _, other := range append(t.fellows(e.Host), e.Host) {
 			if e.Kind == lab.RebootRequested && t.isBusy(other) && (other != e.Host || h.activating) {

@@ -155,6 +155,7 @@ func draw(seed int) history {
 	h.addLayout(seed)
 	h.addSurroundings(seed)
 	h.addInstallerFaults(seed)
+	h.addFailedBoots(seed)
 	return h
 }
 

@@ -80,7 +80,7 @@ func plainly(events lab.Events) lab.Events {
 
 // spread gives an event, and gives it again for the profile if it takes that one's machine down or up.
 func (l layout) spread(e event) []event {
-	if e.Host != machineOf(l.profile) || e.Kind != lab.RebootRequested && e.Kind != lab.Booted && e.note != noteOff {
+	if e.Host != machineOf(l.profile) || e.Kind != lab.RebootRequested && e.Kind != lab.Booted && e.Kind != lab.TimedOut && e.note != noteOff {
 		return []event{e}
 	}
 	again := e

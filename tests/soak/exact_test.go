@@ -40,6 +40,10 @@ func (t *trial) judgeState(r *run, name string) {
 	if c.Status == "rolled-back" && r.saw[name].rebooted && strings.HasPrefix(want.boots, change.to) {
 		want.profile, want.boots = got.profile, got.boots
 	}
+	// Nor does a node go back to one that it only ran on another's kernel.
+	if c.Status == "rolled-back" && r.saw[name].rebooted && strings.HasPrefix(want.runs, change.to) {
+		return
+	}
 	if isBack && got != want {
 		t.find(wayBack, "command %s took %s back to %v, not to %v", r.id, name, got, want)
 	}

@@ -34,7 +34,7 @@ func newFleet(t *testing.T, l history) *fleet {
 	f.Deployer.Sh("mkdir " + refusal)
 	f.Deployer.Sh(`mkdir "$1"; printf '#!/bin/sh\nexec %s -d "10 minutes ago" "$@"\n' "$(command -v date)" >"$1/date"; chmod +x "$1/date"`, slowClock)
 	for _, name := range nodes {
-		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system(), Clock: l.clocks[name], Systemd: l.hasSystemd && name == canary}
+		spec := lab.Spec{Name: name, Behind: f.hosts[gate], System: initial.system(), Clock: l.clocks[name], SteadyTimers: true, NoEFIVariables: name == laptop, Systemd: l.hasSystemd && name == canary}
 		if l.profile == name+home {
 			spec.OtherUsers = []string{owner}
 		}

@@ -131,7 +131,12 @@ func (t *trial) remember(e event) {
 		delete(t.locked, e.Host)
 		t.troubled = true
 	}
-	if e.note == noteOff || e.note == noteMeddles || e.Kind == lab.Booted && h.state().runs != h.state().boots {
+	// A trial boot starts the system that the host is drained for, which is not its default.
+	isTried := (e.Kind == lab.Booted || e.Kind == lab.BootFailed) && h.drained && e.System == h.target && e.System != h.bootDefault
+	if isTried && t.changes[t.runs[h.drainer].report][e.Host] != nil {
+		t.changes[t.runs[h.drainer].report][e.Host].activated = true
+	}
+	if e.note == noteOff || e.note == noteMeddles || e.Kind == lab.Booted && h.state().runs != h.state().boots && !isTried {
 		t.blurChanges(e.Host, "")
 	}
 	for _, r := range t.live {

@@ -20,6 +20,9 @@ type surroundings struct {
 	pinned, fallsBack string
 	// spent has no tries left on its default entry until then.
 	spent string
+	// unbootable cannot boot the command's release, by that fault.
+	unbootable string
+	bootFault  lab.BootFault
 }
 
 const (
@@ -126,6 +129,7 @@ func (s surroundings) names() (names []string) {
 	for name, drawn := range map[string]bool{
 		"a slow clock": s.slow, "a garbage collection": s.collected != "", "another tool": s.meddled != "", "a cut history": s.crowded != "",
 		"an EFI default": s.pinned != "", "a spent boot counter": s.spent != "", "a loader that falls back": s.fallsBack != "",
+		"a system that does not boot": s.unbootable != "",
 	} {
 		if drawn {
 			names = append(names, name)

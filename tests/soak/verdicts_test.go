@@ -46,6 +46,8 @@ func TestTheJudge(t *testing.T) {
 		{"a rollback that leaves a node new", one + drain1 + switch1 + serve1 + two, []*command{done, undo}, nodeIsRecord},
 		{"freedom by another system's check", one + drain1 + two + "m2 failed feature; deployer drained 2 m2 m2 -m2-featured; ", []*command{failed, applied(featured, "", "m2")}, checksOfSystem},
 		{"a stray node", one + "deployer drained 1 stray gate -stray-plain; ", []*command{failed}, oneOwner},
+		{"a trial boot that fails", one + drain1 + "m1 reboots; m1 panics -m1-plain; m1 boots; ", []*command{failed}, ""},
+		{"a default that does not boot", one + drain1 + switch1 + "m1 reboots; m1 panics -m1-plain; ", []*command{failed}, staysBootable},
 		{"exit 0 after a failure", one, []*command{falseZero}, exitCode},
 	} {
 		t.Run(c.name, func(t *testing.T) { assertVerdict(t, layout{}, c.events, c.commands, c.want) })
@@ -170,6 +172,8 @@ func parseEvents(text string) lab.Events {
 			events = append(events, lab.Event{Host: name, Kind: lab.ActivationStarted, System: rest})
 		case "ends":
 			events = append(events, lab.Event{Host: name, Kind: lab.ActivationEnded, System: rest})
+		case "panics":
+			events = append(events, lab.Event{Host: name, Kind: lab.BootFailed, System: rest})
 		case "boots":
 			events = append(events, lab.Event{Host: name, Kind: lab.Booted})
 		default:

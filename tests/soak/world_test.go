@@ -87,8 +87,10 @@ func (w world) follow(e event) {
 		if e.Exit == 0 && strings.HasSuffix(e.Host, app) {
 			h.running, h.dormant = e.System, false
 		}
-	case lab.RebootRequested:
+	case lab.RebootRequested, lab.TimedOut:
 		h.away, h.rebooting = true, true
+	case lab.BootFailed:
+		h.rebooting = h.bootDefault != e.System
 	case lab.Booted:
 		h.away, h.rebooting, h.activating, h.halfActivated = false, false, false, false
 		h.hasNewKernel = releaseOf(h.running) == kernel
@@ -144,7 +146,7 @@ func (h *host) change(e event) {
 
 // outdatesChecks says whether the checks that have passed say nothing after this event.
 func (h *host) outdatesChecks(e event) bool {
-	return e.Kind == lab.Booted || e.Kind == lab.ActivationStarted || e.Action == lab.RunningLink || h.isReplacedKey(e)
+	return e.Kind == lab.Booted || e.Kind == lab.ActivationStarted && e.Action != "boot" || e.Action == lab.RunningLink || h.isReplacedKey(e)
 }
 
 // isReplacedKey is false for a key that is restored, or lost in a reboot.
