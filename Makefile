@@ -57,7 +57,7 @@ test-base: setup
 		go test -exec "'$(CURDIR)/tests/setup/as-root.sh' '$(CURDIR)/tests/setup/on-testing.sh' '$$base'" -count=1 $(TESTFLAGS) ./tests/life
 
 test-vm: setup
-	WAGGLE_TEST_VM=1 $(LAB_TEST) -timeout 60m -v ./tests/vm
+	WAGGLE_TEST_VM=1 $(LAB_TEST) -parallel 3 -timeout 120m -v ./tests/vm
 
 model: setup
 	WAGGLE_MODEL=$(HISTORIES) WAGGLE_MODEL_SEED=$(SEED) go test -count=1 -timeout 0 -v -run TestModel ./tests/model

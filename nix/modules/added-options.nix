@@ -156,7 +156,7 @@ in
         enable = {
           type = types.bool;
           example = true;
-          description = "Whether the node goes back to its old system by itself if Waggle cannot log in again after the activation, or if the health checks then fail.";
+          description = "Whether the node goes back to its old system by itself if Waggle cannot log in again after the activation, or if the health checks then fail. It also makes a reboot into another system a trial boot.";
         };
         timeout = {
           type = types.ints.positive;

@@ -36,7 +36,7 @@ type booter struct {
 
 // Under emulation a boot takes half a minute, and on a busy machine twice that.
 const (
-	// shortDeadline is for a trial boot that has to run out, and has 64 s in all.
+	// shortDeadline is for a trial boot that has to run out.
 	shortDeadline = "rebootTimeout = 150; healthTimeout = 1; rollback = { enable = true; timeout = 1; };"
 	longDeadline  = "rebootTimeout = 400; healthTimeout = 60; rollback.enable = true;"
 )
