@@ -243,7 +243,8 @@ func TestAnInstallerThatFailsInATrial(t *testing.T) {
 		t.Run(step, func(t *testing.T) {
 			f, h := newRouter(t, lab.Spec{}, protected)
 			h.OnActivate(lab.Activation{Script: fmt.Sprintf(`grep -qx %s "$1/nixos-version" && mkdir /var/lib/once 2>/dev/null || exit 0; exit 1`, system)})
-			f.Apply(1, "--reboot").Ends(fixture.Statuses{"router": "rolled-back"}).Stops("router", step)
+			run := f.Apply(1, "--reboot").Ends(fixture.Statuses{"router": "rolled-back"}).Stops("router", step)
+			fixture.AssertEqual(t, "the hint names the old installer", strings.Contains(run.Nodes["router"].Hint, "needs the old system's installer"), step == "arm")
 			assertAsAtFirst(t, h)
 			fixture.AssertEqual(t, "its generations", h.Sh(generations), "system-1-link")
 		})

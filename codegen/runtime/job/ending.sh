@@ -47,7 +47,8 @@ give_up() {
 			account="$2; $trouble"
 			# A rollback's own trial boot has failed, so the node is not where that was to take it.
 			if [ -n "$aim_may_revert" ]; then ending=rolled-back; else account="$2; it is back on the system that it was to leave"; fi
-			set_advice ''
+			# Any other hint is about a state that the node has left.
+			[ "$failed_step" = arm ] || set_advice ''
 		elif [ "$1:$may_revert" = failed:keys ]; then
 			step_old_keys
 		elif [ -n "$watched" ]; then

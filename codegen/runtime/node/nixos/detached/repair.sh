@@ -90,5 +90,7 @@ explain_repair() {
 		printf 'waggle %s\n' "danger $boot_doubt" "advice mend what stops the installer and deploy again, or see for yourself that the node has a boot entry"
 	elif grep -q 'No space left on device' "$log"; then
 		echo "waggle advice make room in /boot: delete old generations, or lower the boot loader's configurationLimit"
+	elif [ -n "$asked_tried" ]; then
+		echo "waggle advice a trial boot needs the old system's installer; if that cannot be mended, deploy once without deployment.rollback.enable"
 	fi
 }
