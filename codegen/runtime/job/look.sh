@@ -99,6 +99,7 @@ name_target() {
 # gives of a system that only the deployer has.
 look_here() {
 	(
+		set +f
 		recall session "$node_kind"
 		eval "$recalled${newline}begin_session waggle$node_target"
 		recall requests "$node_kind"

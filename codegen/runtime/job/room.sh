@@ -16,7 +16,7 @@ measure_room() {
 measure_store() {
 	local paths needs
 	paths=$(nix-store --query --requisites "$node_system" 2>/dev/null) && is_beyond "$(print_size_of "$paths")" store || return 0
-	cp "$job.answer" "$job.aside" && insist 300 "$node_reader" lacking "$paths" || return
+	cat "$job.answer" >"$job.aside" && insist 300 "$node_reader" lacking "$paths" || return
 	needs=$(print_size_of "$seen_lacks")
 	take_back_answer
 	add_fact "$job.facts" "store-needs $needs"
@@ -34,7 +34,7 @@ print_size_of() {
 }
 
 gather_aside() {
-	cp "$job.answer" "$job.aside" && gather "$job.facts" "$@" && take_back_answer
+	cat "$job.answer" >"$job.aside" && gather "$job.facts" "$@" && take_back_answer
 }
 
 take_back_answer() {

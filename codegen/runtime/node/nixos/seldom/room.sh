@@ -29,8 +29,9 @@ tell_boot_room() {
 	grub) copies=$copies/kernels ;;
 	*) copies=$copies/nixos ;;
 	esac
+	[ -d "$copies" ] || return 0
 	# GRUB reads the store itself, if that is on the same file system.
-	[ -n "$(ls "$copies" 2>/dev/null)" ] && [ "$(stat -c %d "$copies")" != "$(stat -c %d /nix/store)" ] || return 0
+	[ "$loader" != grub ] || [ "$(stat -c %d "$copies")" != "$(stat -c %d /nix/store)" ] || return 0
 	! is_compressed "$copies" || fact boot-gives "its file system may compress"
 	# shellcheck disable=SC2046,SC2086 # plain words
 	set -- "$1" ${2:-$(print_kernels "$1")}
