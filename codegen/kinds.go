@@ -12,7 +12,7 @@ const kindsTable = "node/kinds.txt"
 
 // nodePrograms gives the subfolder, in each folder of node, for each program that a node is sent.
 var nodePrograms = []struct{ name, folder string }{
-	{"session", "session"}, {"requests", "."}, {"seldom", "seldom"}, {"shared", "shared"}, {"detached", "detached"},
+	{"session", "session"}, {"requests", "."}, {"copying", "copying"}, {"seldom", "seldom"}, {"shared", "shared"}, {"detached", "detached"},
 }
 
 // A kind of target is made of common, of the folder for one of its platforms, and of its own folders.

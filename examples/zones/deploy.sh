@@ -85,6 +85,7 @@ node zone-a-router
   tag routers
   system /nix/store/HASH-nixos-system
   platform x86_64-linux
+  jump-host yes
   reboot-timeout 600
   activation-timeout 1800
   health-timeout 120

@@ -58,13 +58,16 @@ judge_answer() {
 # write_request REQUEST [ARGUMENT...]: sets request to its text, after what the session lacks of
 # the program. Each piece is one compound command, so that a part of it does nothing.
 write_request() {
+	local program
 	quote_all "$@"
 	request="{ serve$words; }"
 	if [ "$1" = activate ] && is_unsent detached; then
 		request="{ take_detached_program $recalled; $request; }"
 	fi
-	recall seldom "$node_kind"
-	case $recalled in *"request_$1()"*) ! is_unsent seldom || request="{ $recalled$newline$request; }" ;; esac
+	for program in copying seldom; do
+		recall "$program" "$node_kind"
+		case $recalled in *"request_$1()"*) ! is_unsent "$program" || request="{ $recalled$newline$request; }" ;; esac
+	done
 	if [ "$1" != links ] && is_unsent requests; then
 		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
 		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
@@ -89,6 +92,7 @@ load_node_programs() {
 	while read -r used_kind; do
 		quote "$(text_for "$used_kind" shared H)"
 		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_shared_program $quoted; }"
+		remember copying "$used_kind" "$(text_for "$used_kind" copying C)"
 		remember seldom "$used_kind" "$(text_for "$used_kind" seldom L)"
 		quote "$(text_for "$used_kind" detached D)"
 		remember detached "$used_kind" "$quoted"

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
-# The stream of a copy. It goes over the job's own session, and node/common/receive.sh is
+# The stream of a copy. It goes over the job's own session, and node/common/copying/receive.sh is
 # its other end. It carries a manifest with each path's references, hash and signatures,
 # and then the archives. Both come from this machine's "nix-store --serve".
 #

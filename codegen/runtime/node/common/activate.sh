@@ -73,11 +73,6 @@ show_log() {
 	[ -z "$key_watcher" ] || kill "$key_watcher" 2>/dev/null
 }
 
-# request_log NAME LINE: prints an activation's log from that line on.
-request_log() {
-	tail -n "+$2" "$state/runs/$1/log"
-}
-
 # tell_facts FILE: prints the facts that an activation has left there.
 tell_facts() {
 	local name value
@@ -92,11 +87,15 @@ is_running() {
 		[ "${owner#* }" = "$boot_id" ] && has_argument "${owner% *}" "$1"
 }
 
+choose_run() {
+	run=$state/runs/$1
+}
+
 # prepare_run NAME: sets run to that activation's folder. When it makes the folder, it
 # notes the profile's link, its generations, and the marks that are not set.
 prepare_run() {
 	local unset_marks each
-	run=$state/runs/$1
+	choose_run "$1"
 	[ ! -s "$run/before" ] || return 0
 	forget_old_runs "$state"/runs/*
 	need_folder "$state/runs" && { [ -d "$run" ] || mkdir -m 750 "$run"; } || return
@@ -156,7 +155,7 @@ forget_old_runs() {
 # request_settle NAME reached|keep: tells a waiting activation of a new login, or
 # to keep the change. Gives the verdict, which is whichever came first.
 request_settle() {
-	run=$state/runs/$1
+	choose_run "$1"
 	if [ "$2" = reached ]; then
 		echo yes >"$run/reached" || return
 	else
@@ -172,17 +171,6 @@ wake_watcher() {
 	[ ! -h "$run/verdict" ] || ring "$run/verdict-alarm"
 }
 
-# request_revert NAME: has a waiting activation revert, and gives how that ended.
-request_revert() {
-	run=$state/runs/$1
-	ln -sn revert "$run/verdict" 2>/dev/null
-	wake_watcher
-	! is_running "$run" || await_process "${owner% *}" 0
-	[ ! -e "$run/revert-log" ] || cat "$run/revert-log" >&2
-	request_links
-	if [ -s "$run/reverted" ]; then tell_facts "$run/reverted"; else fact exit lost; fi
-}
-
 # tell_activations RUN: names the holder of each activation of another run that is under way.
 tell_activations() {
 	for run in "$state"/runs/*; do
@@ -190,12 +178,5 @@ tell_activations() {
 		is_running "$run" || continue
 		fact busy unlocked
 		fact holder "$(cat "$run/holder")"
-	done
-}
-
-# request_await SECONDS: waits that long for activations to end.
-request_await() {
-	for run in "$state"/runs/*; do
-		! is_running "$run" || await_process "${owner% *}" "$1" || :
 	done
 }

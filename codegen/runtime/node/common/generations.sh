@@ -22,12 +22,3 @@ find_generation() {
 		[ "${link##*-}" -le "$generation" ] || generation=${link##*-}
 	done
 }
-
-# tell_generations: the number of each, when it was made, and its system.
-tell_generations() {
-	local link
-	for link in "$profile"-*-link; do
-		if is_generation "$link"; then set -- "$@" "$link"; fi
-	done
-	[ $# -eq 0 ] || describe_links "$@" | sed -n "s/^.*-\([0-9][0-9]*\)-link \([0-9][0-9]* \)/\1 \2/p" | fact_for_each made
-}

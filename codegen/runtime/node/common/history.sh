@@ -78,31 +78,3 @@ tell_history() {
 	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
 	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | name_old_fields | LC_ALL=C sed 's/	release=[^	]*//' | fact_for_each entry
 }
-
-# tell_releases COUNT: the runs and releases of the last changes that have one. A release names every node, so it is long.
-tell_releases() {
-	[ ! -e "$history" ] || LC_ALL=C sed -n 's/^change	run=\([0-9a-f]*\)	.*	release=\([^	][^	]*\)	.*end$/\1 \2/p' "$history" | tail -n "$1" | fact_for_each release
-}
-
-# request_history: all of it, the profile's generations, and the node's state.
-request_history() {
-	request_links
-	tell_generations
-	find_next_boot
-	fact next-boot "$next_boot"
-	! has_kept_keys "$replaced_keys" || fact kept-keys yes
-	fact activated "$(print_activation_time)"
-	[ ! -e "$history" ] || fact written "$(modified_at "$history")"
-	tell_history . && tell_releases 5
-}
-
-request_release() {
-	tell_releases 1
-}
-
-# request_clock: the time, by both of the machine's clocks.
-request_clock() {
-	read_uptime
-	fact uptime "$uptime"
-	fact clock "$(date +%s)"
-}

@@ -50,20 +50,6 @@ weigh_key() {
 	fi
 }
 
-# request_compare [PATH USER GROUP MODE DIGEST NUMBER SIZE]...: names the keys that are not in place.
-request_compare() {
-	each_key compare_key "$@"
-}
-
-compare_key() {
-	find_owner "$2" "$3"
-	if [ ! -e "$1" ] && [ ! -h "$1" ]; then
-		fact key-fault "$6 missing"
-	elif ! is_in_place "$1" "$4" "$5"; then
-		fact key-fault "$6 differs"
-	fi
-}
-
 # find_owner USER GROUP: sets uid and gid. Fails, with this shell's own in them, if one does not exist.
 find_owner() {
 	local id

@@ -31,35 +31,3 @@ list_with() {
 	done <"$ledger"
 	stamp=$(stamp_of "$1") && printf '%s %s\n' "$stamp" "$1"
 }
-
-# request_leftovers PATH...: names the listed files that are none of the hive's keys any more. One file may go by two paths.
-request_leftovers() {
-	local listed key_path
-	[ ! -r "$ledger" ] || while IFS= read -r listed; do
-		for key_path; do
-			# shellcheck disable=SC3013
-			[ ! "$key_path" -ef "${listed#* }" ] || continue 2
-		done
-		! is_as_listed "$listed" || fact leftover "${listed#* }"
-	done <"$ledger"
-}
-
-# is_as_listed LINE
-is_as_listed() {
-	[ "$(stamp_of "${1#* }" 2>/dev/null)" = "${1%% *}" ]
-}
-
-# request_prune kept|gone PATH...: removes those leftovers, with a way back or without.
-request_prune() {
-	local fate_of_all listed leftover
-	fate_of_all=$1
-	shift
-	while IFS= read -r listed; do
-		for leftover; do
-			if [ "$leftover" = "${listed#* }" ] && is_as_listed "$listed"; then
-				{ note_replaced "$fate_of_all" "$leftover" && rm -f "$leftover"; } </dev/null || return
-				printf 'removed the key %s\n' "$leftover" >&2
-			fi
-		done
-	done <"$ledger"
-}

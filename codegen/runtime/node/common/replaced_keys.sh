@@ -15,23 +15,6 @@ note_replaced() {
 	[ "$1" = gone ] || fact kept-keys yes
 }
 
-# request_old_keys: puts the earlier keys back, unless the activation has, and names those that a boot has wiped.
-request_old_keys() {
-	[ -r "$replaced_keys" ] || return 0
-	! has_kept_keys "$replaced_keys" || each_kept_key "$replaced_keys" tell_if_wiped
-	bring_keys_back "$replaced_keys" && each_kept_key "$replaced_keys" add_to_ledger
-}
-
-tell_if_wiped() {
-	[ -e "$kept_key" ] || [ -h "$kept_key" ] || fact warning "the earlier key $1 does not come back: a reboot has wiped it"
-}
-
-# request_drop_keys RUN...: deletes the earlier keys, if the last change is one of those runs'.
-request_drop_keys() {
-	read_record
-	case " $* " in *" ${recorded_change%.*} "*) drop_kept_keys ;; esac
-}
-
 drop_kept_keys() {
 	has_kept_keys "$replaced_keys" || return 0
 	each_kept_key "$replaced_keys" drop_kept_key && echo dropped >>"$replaced_keys"

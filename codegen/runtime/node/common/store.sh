@@ -7,12 +7,6 @@ request_hold() {
 	add_root "$incoming" "$1"
 }
 
-# request_gone SYSTEM...: names those that the store has lost.
-request_gone() {
-	local earlier_system
-	for earlier_system; do [ -e "$earlier_system" ] || fact gone "$earlier_system"; done
-}
-
 # request_tools PATH...: roots the paths that checks and hooks name, in the place
 # of an earlier deploy's, and says which are lacking.
 request_tools() {
@@ -40,12 +34,6 @@ request_unstock() {
 	rm -rf "$roots/waggle-site/$1"
 }
 
-# request_build DERIVATION SUBSTITUTE: builds the system here.
-request_build() {
-	if [ -n "$2" ]; then set -- "$1"; else set -- "$1" --option substitute false; fi
-	with_pins "$1" '' nix-store --realise --no-gc-warning "$@" >/dev/null
-}
-
 # tell_room FOLDER: the free KiB of the store, and of the boot loader's FOLDER if it has one.
 tell_room() {
 	local place free
@@ -55,4 +43,9 @@ tell_room() {
 			! read -r _ _ _ free _ || fact "$place-free" "$free"
 		done
 	}
+}
+
+# list_invalid PATHS: prints those that the store lacks.
+list_invalid() {
+	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
 }

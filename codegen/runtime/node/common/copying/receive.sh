@@ -48,11 +48,6 @@ list_lacking() {
 	done
 }
 
-# list_invalid PATHS: prints those that the store lacks.
-list_invalid() {
-	printf '%s\n' "$1" | xargs nix-store --check-validity --print-invalid
-}
-
 # take_stream STORE: adds the stream's paths to the store, and prints the size of Nix's answers.
 # Nix checks each archive against the deployer's hash, wherever its bytes came from. If STORE is
 # also a substituter, Nix has just noted that it lacks these paths, and must not go by that.
