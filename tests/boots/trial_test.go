@@ -131,6 +131,19 @@ func TestTheDeadlineComesDuringTheChecks(t *testing.T) {
 	assertAsAtFirst(t, h)
 }
 
+func TestTheLinkIsLostDuringTheChecks(t *testing.T) {
+	f, h := newRouter(t, lab.Spec{}, protected+"healthTimeout = 1; "+fixture.Checks("lab-note check"))
+	check := f.Hold(func(e lab.Event) bool { return e.Text == "check" && h.Running() != h.Initial })
+	p := f.StartApply("--reboot")
+	check.Await(1)
+	h.StopSSH()
+	check.Open()
+	p.AwaitOutput("waiting for it to return by itself")
+	fixture.AssertEqual(t, "the timer reboots it", h.ExpireTimer(), true)
+	f.Finish(p, 1).Ends(fixture.Statuses{"router": "rolled-back"})
+	assertAsAtFirst(t, h)
+}
+
 func TestTheHintForANodeThatStaysAway(t *testing.T) {
 	t.Parallel()
 	for deployment, hint := range map[string]string{
@@ -176,6 +189,16 @@ func TestEveryRebootIntoAnotherSystemIsATrial(t *testing.T) {
 			fixture.AssertEqual(t, "the booted system", h.Booted(), h.Running())
 			assertNoTraces(t, h)
 		})
+	}
+}
+
+func TestAShippedDeployHasTrialBoots(t *testing.T) {
+	f, h := newRouter(t, lab.Spec{}, protected)
+	f.Deployer.Waggle("bundle", "--reboot", "-o", "/tmp/bundle").Expect(0)
+	h.BreakBoot("2", lab.Panics)
+	for _, command := range [][]string{{"sh", f.Compile("--reboot")}, {"/tmp/bundle/deploy"}} {
+		fixture.AssertContains(t, f.Deployer.Run(command...).Expect(1).Output(), "the new system has not come up in its trial boot", "1 rolled-back.")
+		assertAsAtFirst(t, h)
 	}
 }
 

@@ -15,7 +15,7 @@ func TestAFailureSkipsExactlyItsDependents(t *testing.T) {
 		status, step, says string
 	}{
 		"no sshd":      {(*lab.Host).StopSSH, "unreachable", "connect", "no answer"},
-		"full store":   {func(h *lab.Host) { h.FillStore() }, "failed", "copy", "No space left"},
+		"full store":   {func(h *lab.Host) { h.FillStore() }, "failed", "look", "does not fit into /nix"},
 		"profile":      {func(h *lab.Host) { h.JamProfile() }, "failed", "profile", "error"},
 		"boot loader":  {activation(lab.Activation{Print: "no room in /boot", Early: true, Exit: 1}), "failed", "activate", "| no room in /boot"},
 		"never back":   {reboot(lab.Reboot{Never: true}), "failed", "reboot", "not back after 4 s"},

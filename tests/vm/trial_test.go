@@ -173,3 +173,11 @@ func TestTrialBootWhoseDeployerDiesWhileConfirming(t *testing.T) {
 	b.cyclePower()
 	b.awaitVersion(b.good)
 }
+
+func TestTrialBootWhoseDeployerLosesItsLink(t *testing.T) {
+	b := startBooter(t, systemdBoot)
+	b.offer("", "rebootTimeout = 150; healthTimeout = 15; rollback = { enable = true; timeout = 1; };"+
+		fixture.Checks("grep -qx 0 /run/current-system/nixos-version || busybox ip link set eth0 down"))
+	b.Apply(1, "--reboot").Ends(fixture.Statuses{"vm": "rolled-back"}).Says("waiting for it to return by itself")
+	b.assertClean()
+}

@@ -33,7 +33,7 @@ disarm_trial() {
 		find_loader
 		case $loader in
 		systemd-boot) rm -f "$menu"/waggle-trial* && { ! is_one_shot_set || bootctl set-oneshot ''; } && sync -f "$menu" ;;
-		grub) ! is_one_shot_set || write_grubenv ;;
+		grub) ! is_one_shot_set || write_grubenv '' ;;
 		esac
 	)
 }
@@ -46,12 +46,12 @@ is_one_shot_set() {
 	esac
 }
 
-# write_grubenv [LINE]: puts that in the place of next_entry. GRUB takes only a block of 1,024 bytes, and grub-editenv need not be installed.
+# write_grubenv LINE: puts that, if any, in the place of next_entry. GRUB takes only a block of 1,024 bytes, and grub-editenv need not be installed.
 write_grubenv() {
 	{
 		echo "# GRUB Environment Block"
 		grep -sv -e '^#' -e '^next_entry=' "${menu%/*}/grubenv"
-		[ $# -eq 0 ] || echo "$1"
+		[ -z "$1" ] || echo "$1"
 		printf '%1024s' '' | tr ' ' '#'
 	} | head -c 1024 | replace_file "${menu%/*}/grubenv"
 }
