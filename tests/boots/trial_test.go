@@ -260,6 +260,15 @@ func TestPreSwitchChecksComeBeforeTheReboot(t *testing.T) {
 	f.AssertOrder(fixture.Noted("asked boot"), h.Did(lab.RebootRequested))
 }
 
+func TestASwitchIsTakenBackIfItsTrialBootIsRefused(t *testing.T) {
+	f, h := newRouter(t, lab.Spec{}, protected)
+	f.SetSystem(lab.System{PreSwitchCheck: `[ "$2" = switch ]`})
+	f.Apply(1, "switch", "--reboot").Ends(fixture.Statuses{"router": "rolled-back"}).Stops("router", "arm")
+	f.AssertNone(h.Did(lab.RebootRequested))
+	fixture.AssertOn(t, h, h.Initial)
+	assertNoTraces(t, h)
+}
+
 func TestAnInstallerThatFailsInATrial(t *testing.T) {
 	t.Parallel()
 	for step, system := range map[string]string{"arm": "0", "confirm": "2"} {

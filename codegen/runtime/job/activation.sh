@@ -120,7 +120,8 @@ fail_activation() {
 	local running_now
 	set_trouble "$seen_account"
 	! find_fact advice || set_advice "$fact_text"
-	[ -z "$trial_phase" ] || fail "$trouble"
+	# The node has been changed by then, whatever this activation has put back.
+	if [ -n "$trial_phase" ] || { [ "$result_step" = arm ] && has_step activate; }; then fail "$trouble"; fi
 	[ "$node_rolls_back_on" != lock-out ] || reset_revert
 	case $seen_stage in refused | restored | bootable | unbootable) fail_unactivated ;; esac
 	if [ -n "$first_cause" ] && [ -n "$seen_degraded" ]; then
