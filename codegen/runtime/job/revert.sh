@@ -72,7 +72,7 @@ revert_node() {
 	# The repair after a failed installer has taken it back, unless an earlier try had got further.
 	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ] && is_among "$seen_profile" "$old_profile $old_system"; then
 		step_old_keys
-		say_back
+		say_back ''
 		return
 	fi
 	reconnect "$login_patience" || fail "$trouble"
@@ -83,7 +83,7 @@ revert_node() {
 	esac
 }
 
-# say_back [NEXT-BOOT]
+# say_back NEXT-BOOT: the words for that, unless it is as before.
 say_back() {
 	set_trouble "it is back on its earlier system"
 	! has_boots || set_trouble "$trouble, and ${1:-its next boot is as before}"
@@ -108,5 +108,5 @@ await_own_revert() {
 	aim_node_at "$old_system"
 	reset_reboot
 	see_links "$old_system" "${old_profile:-$old_system}"
-	say_back
+	say_back ''
 }
