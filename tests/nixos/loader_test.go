@@ -12,9 +12,6 @@ import (
 
 const doNotReboot = "do not reboot this node: "
 
-// unprotectedReboot is no trial boot, even with rollback.enable.
-var unprotectedReboot = []string{"--reboot", "--install-bootloader"}
-
 // tooLarge gives a system that does not fit in /boot, which only its installer finds out.
 func tooLarge(limit int) lab.System {
 	return lab.System{Version: "large", Kernel: "6.12", SecretsSize: lab.BootSize, ConfigurationLimit: limit}
@@ -132,7 +129,8 @@ func TestAnInstallerThatFailsOnTheWayBackFromAReboot(t *testing.T) {
 	f := fixture.New(t)
 	h := f.Node("web", "rollback.enable = true; healthTimeout = 1;"+fixture.Checks("grep -qx 0 /run/current-system/nixos-version"))
 	h.OnActivate(failsFor(h.Initial, "boot"))
-	f.Apply(1, unprotectedReboot...).Ends(fixture.Statuses{"web": "failed"}).Says("then the rollback failed")
+	// With that flag, the reboot is no trial boot.
+	f.Apply(1, "--reboot", "--install-bootloader").Ends(fixture.Statuses{"web": "failed"}).Says("then the rollback failed")
 	f.AssertDeployed(h)
 	f.AssertCount(1, h.Did(lab.RebootRequested))
 }
@@ -159,10 +157,10 @@ func TestAnInstallerThatFailsInTheCommandRollback(t *testing.T) {
 }
 
 func TestANodeWithoutAnEntryIsNotRebooted(t *testing.T) {
-	f, h := beforeTooLarge(t, "rollback.enable = true;", 1)
+	f, h := beforeTooLarge(t, "", 1)
 	// Something else takes the room of the old kernel, as soon as the installer has deleted that.
 	h.OnActivate(lab.Activation{Script: "rm -f /boot/EFI/nixos/*.tmp; cat /dev/zero >>/boot/filler || :"})
-	assertWarnsFirst(t, f.Apply(1, unprotectedReboot...).Ends(fixture.Statuses{"web": "failed"}), "has no default entry")
+	assertWarnsFirst(t, f.Apply(1, "--reboot").Ends(fixture.Statuses{"web": "failed"}), "has no default entry")
 	fixture.AssertEqual(t, "the default", h.BootDefault(), "")
 	fixture.AssertContains(t, f.Deployer.Waggle("status").Output(), doNotReboot)
 	fixture.AssertContains(t, f.Deployer.Waggle("reboot", "--force").Expect(1).Output(), "failed at step look: "+doNotReboot)
@@ -170,6 +168,8 @@ func TestANodeWithoutAnEntryIsNotRebooted(t *testing.T) {
 
 	h.OnActivate(lab.Activation{})
 	h.Sh("rm /boot/filler")
+	f.Declare("web", "rollback.enable = true;")
+	f.SetSystem(tooLarge(1))
 	f.Apply(1).Ends(fixture.Statuses{"web": "rolled-back"})
 	assertFirstGenerationOnly(t, h)
 	f.Deployer.Waggle("reboot").Expect(0)
