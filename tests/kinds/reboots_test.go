@@ -99,6 +99,19 @@ func TestASecondNodeOnAMachineKeepsItsKeys(t *testing.T) {
 	f.AssertCount(2, h.Did(lab.Booted))
 }
 
+func TestASecondNodeThatHasOnlyItsKeysKeepsThem(t *testing.T) {
+	f := newFleet(t)
+	h := f.Host(lab.Spec{Name: "web"})
+	write(f, "nixosConfigurations = { web = "+nixos("web", lab.System{}, "")+"; second = "+withoutSystem(`targetHost = "web"; keys.token.text = "secret";`+appProfile("1", ""))+"; };")
+	reboot(f, 0)
+	fixture.AssertEqual(t, "a key that was never uploaded is there", h.Exists("/run/keys/token"), false)
+	f.Deployer.Waggle("upload-keys").Expect(0)
+	for _, args := range [][]string{nil, {"--on", "web"}} {
+		reboot(f, 0, args...)
+		fixture.AssertEqual(t, "the key after a reboot", h.ReadFile("/run/keys/token"), "secret")
+	}
+}
+
 func TestARebootAndAUsersDeployShutEachOtherOut(t *testing.T) {
 	f := newFleet(t)
 	d := f.Deployer

@@ -9,6 +9,7 @@ request_look() {
 		set -- "$installed"
 		fact installed "$1"
 	fi
+	[ ! -s "$ledger" ] || fact placed-keys yes
 	tell_needs
 	tell_room ''
 	if [ -n "$is_homeless" ] && [ ! -w "$per_user" ]; then fact homeless "$USER"; fi
