@@ -76,7 +76,7 @@ func TestTheChoiceOfSteps(t *testing.T) {
 		"a failed activation":     {facts: same + "; unfinished-live yes", want: "change [activate verify] for switch, owes system, disturbs"},
 		"an unfinished change":    {facts: same + "; owed system", want: "change [verify], owes system"},
 		"a trial boot":            {flags: "--reboot", facts: copied + triable, node: guarded, want: "change [arm reboot verify confirm], owes system, disturbs"},
-		"one after a switch":      {flags: "switch --reboot", facts: copied + triable, node: guarded, want: "change [profile activate arm reboot verify confirm] for switch, owes system, disturbs"},
+		"one after a switch":      {flags: "switch --reboot", facts: copied + triable, node: guarded, want: "change [activate arm reboot verify confirm] for test, owes system, disturbs"},
 		"none on that loader":     {flags: "--reboot", facts: copied + triable + "; unprotected why", node: guarded, want: rebooted},
 		"none of the same system": {flags: "--reboot", facts: same + triable, node: guarded, want: "change [reboot verify], owes system, disturbs"},
 		"one that is under way":   {facts: "running NEW; booted NEW; profile /old; present yes" + trial + "running", want: "change [verify confirm], owes system, disturbs"},

@@ -27,7 +27,7 @@ func newRouter(t *testing.T, spec lab.Spec, deployment string) (*fixture.Fleet, 
 
 func assertNoTraces(t *testing.T, h *lab.Host) {
 	t.Helper()
-	fixture.AssertEqual(t, "the traces of a trial boot", strings.Join(h.BootTraces(), " ")+h.Sh("ls /nix/var/waggle/v2 | grep -x trial || :"), "")
+	fixture.AssertEqual(t, "the traces of a trial boot", strings.Join(h.BootTraces(), " ")+h.Sh("ls /nix/var/waggle/v2 | grep ^trial || :"), "")
 }
 
 // assertAsAtFirst wants the host as no deploy had touched it, even after a power cycle.
@@ -260,9 +260,25 @@ func TestPreSwitchChecksComeBeforeTheReboot(t *testing.T) {
 	f.AssertOrder(fixture.Noted("asked boot"), h.Did(lab.RebootRequested))
 }
 
+func TestASwitchBeforeATrialBootLeavesTheDefault(t *testing.T) {
+	f, h := newRouter(t, lab.Spec{}, protected)
+	f.SetSystem(lab.System{Version: "2", PreSwitchCheck: `lab-note "asked $2"`})
+	arming := f.Hold(func(e lab.Event) bool { return e.Text == "asked boot" })
+	p := f.StartApply("switch", "--reboot")
+	arming.Await(1)
+	fixture.AssertEqual(t, "what runs", h.Running(), f.Deployer.SystemOf("router"))
+	fixture.AssertEqual(t, "the default and the profile", h.BootDefault()+h.Profile(), h.Initial+h.Initial)
+	arming.Open()
+	f.Finish(p, 0).Says("switched, rebooted")
+	f.AssertDeployed(h)
+	assertNoTraces(t, h)
+	f.Deployer.Waggle("rollback").Expect(0)
+	fixture.AssertOn(t, h, h.Initial)
+}
+
 func TestASwitchIsTakenBackIfItsTrialBootIsRefused(t *testing.T) {
 	f, h := newRouter(t, lab.Spec{}, protected)
-	f.SetSystem(lab.System{PreSwitchCheck: `[ "$2" = switch ]`})
+	f.SetSystem(lab.System{PreSwitchCheck: `[ "$2" = test ]`})
 	f.Apply(1, "switch", "--reboot").Ends(fixture.Statuses{"router": "rolled-back"}).Stops("router", "arm")
 	f.AssertNone(h.Did(lab.RebootRequested))
 	fixture.AssertOn(t, h, h.Initial)

@@ -195,3 +195,20 @@ func TestDeployRSAsADerivation(t *testing.T) {
 	f.AssertCount(1, ranBy(web, "app"))
 	f.Apply(0, "-f", ".#deploy").Ends(statuses{"web": "unchanged", "web.app": "unchanged"})
 }
+
+func TestATrialBootOfAWrappedSystem(t *testing.T) {
+	f := newFleet(t)
+	web := f.Host(lab.Spec{Name: "web"})
+	release := func(version string) {
+		write(f, `deploy.nodes.web = { hostname = "web"; sshUser = "root"; profiles.system.path = `+wrappedNixOS("web", lab.System{Version: version, Kernel: "6.1" + version})+"; };")
+	}
+	release("1")
+	f.Apply(0, "--reboot").Says("a trial boot: unless it is confirmed")
+	running, profile := web.Running(), web.Profile()
+	fixture.AssertContains(t, profile, "activatable-nixos-system-web-1")
+	release("2")
+	web.BreakBoot("2", lab.Panics)
+	f.Apply(1, "--reboot").Ends(statuses{"web": "rolled-back"})
+	fixture.AssertEqual(t, "what runs, what boots and the profile", web.Running()+web.BootDefault()+web.Profile(), running+running+profile)
+	fixture.AssertEqual(t, "the traces", len(web.BootTraces()), 0)
+}

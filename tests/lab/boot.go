@@ -71,21 +71,42 @@ func parameter(parameters []string, prefix string) string {
 type bootTimer struct {
 	after  time.Duration
 	unless string
+	// early are the commands of the services that are wanted beside it, and last is that of its own service.
+	early [][]string
+	last  []string
+}
+
+// unitIn gives the lines of a unit that is passed to systemd as a credential.
+func unitIn(parameters []string, name string) []string {
+	content, _ := base64.StdEncoding.DecodeString(parameter(parameters, "systemd.set_credential_binary=systemd.extra-unit."+name+":")) // systemd ignores a bad one.
+	return strings.Split(string(content), "\n")
 }
 
 // timerIn reads the timer that systemd would make of the kernel's parameters: one that is wanted, and is passed as a credential,
 // as is its service. It gives nil for any other.
 func timerIn(parameters []string) *bootTimer {
-	name, isTimer := strings.CutSuffix(parameter(parameters, "systemd.wants="), ".timer")
-	unit := func(kind string) []string {
-		content, _ := base64.StdEncoding.DecodeString(parameter(parameters, "systemd.set_credential_binary=systemd.extra-unit."+name+"."+kind+":")) // systemd ignores a bad one.
-		return strings.Fields(string(content))
+	var timer bootTimer
+	for _, word := range parameters {
+		wanted, isWanted := strings.CutPrefix(word, "systemd.wants=")
+		name, isTimer := strings.CutSuffix(wanted, ".timer")
+		if service := unitIn(parameters, name+".service"); isWanted && isTimer && parameter(service, "SuccessAction=") == "reboot-force" {
+			timer.after = time.Duration(numberIn(parameter(unitIn(parameters, wanted), "OnBootSec="))) * time.Second
+			timer.unless, timer.last = parameter(service, "ConditionPathExists=!"), strings.Fields(parameter(service, "ExecStart="))
+		} else if command := parameter(unitIn(parameters, wanted), "ExecStart="); isWanted && command != "" {
+			timer.early = append(timer.early, strings.Fields(command))
+		}
 	}
-	seconds := numberIn(parameter(unit("timer"), "OnBootSec="))
-	if !isTimer || seconds == 0 || parameter(unit("service"), "SuccessAction=") != "reboot-force" {
+	if timer.after == 0 {
 		return nil
 	}
-	return &bootTimer{time.Duration(seconds) * time.Second, parameter(unit("service"), "ConditionPathExists=!")}
+	return &timer
+}
+
+// runService lets the command fail, as systemd does.
+func (h *Host) runService(command []string) {
+	if len(command) > 0 {
+		_, _ = h.output("", command...)
+	}
 }
 
 // startTimer is called with the power held.
@@ -115,6 +136,7 @@ func (h *Host) expire(timer *bootTimer) bool {
 	if isDue {
 		h.timer = nil
 		h.lab.events.add(Event{Host: h.Name, Kind: TimedOut})
+		h.runService(timer.last)
 	}
 	h.power.Unlock()
 	if isDue {

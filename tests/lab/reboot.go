@@ -156,6 +156,11 @@ func (h *Host) comeUpAs(system string, fault BootFault, timer *bootTimer) error 
 	if err := h.startSystem(system); err != nil {
 		return err
 	}
+	if timer != nil {
+		for _, command := range timer.early {
+			h.runService(command)
+		}
+	}
 	if h.unplugged {
 		h.unplugged = false
 		if err := h.setLink(true); err != nil {

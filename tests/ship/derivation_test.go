@@ -43,6 +43,19 @@ func TestShipAsADerivation(t *testing.T) {
 	}
 }
 
+func TestADerivationHasTrialBoots(t *testing.T) {
+	f := fixture.New(t)
+	h := f.Node("router", "rollback.enable = true;")
+	f.SetSystem(lab.System{Version: "2", Kernel: "6.12"})
+	addDeploy(f)
+	h.BreakBoot("2", lab.Panics)
+	fixture.AssertContains(t, f.Deployer.Nix("run", ".#deploy", "--", "--reboot").Expect(1).Output(), "1 rolled-back.")
+	fixture.AssertOn(t, h, h.Initial)
+	h.BreakBoot("", "")
+	f.Deployer.Nix("run", ".#deploy", "--", "--reboot").Expect(0)
+	f.AssertDeployed(h)
+}
+
 func TestShipADerivationOverAnAirGap(t *testing.T) {
 	f, z := fixture.NewZones(t)
 	addDeploy(f)

@@ -181,3 +181,29 @@ func TestTrialBootWhoseDeployerLosesItsLink(t *testing.T) {
 	b.Apply(1, "--reboot").Ends(fixture.Statuses{"vm": "rolled-back"}).Says("waiting for it to return by itself")
 	b.assertClean()
 }
+
+func TestTrialBootWithAKeyOnDisk(t *testing.T) {
+	b := startBooter(t, systemdBoot)
+	offer := func(fault, deadline, key string) string {
+		return b.offer(fault, deadline+`keys.vpn = { destDir = "/var/lib/vpn"; text = "`+key+`"; };`)
+	}
+	offer("", longDeadline, "old")
+	b.Apply(0, "keys")
+	for _, fault := range []string{"panic", "no-network"} {
+		offer(fault, shortDeadline, "new")
+		boot := b.sh("cat /proc/sys/kernel/random/boot_id")
+		b.dieWhen(func(*lab.Process) {
+			b.Eventually("the machine to go down", func() bool { return b.running() == "" })
+		})
+		b.awaitVersion(b.good)
+		fixture.AssertEqual(t, "it has booted", b.sh("cat /proc/sys/kernel/random/boot_id") != boot, true)
+		fixture.AssertEqual(t, "the key after the fault "+fault, b.sh("cat /var/lib/vpn/vpn"), "old")
+	}
+	fixture.AssertContains(t, b.sh("tail -n 1 /nix/var/waggle/v2/replaced-keys"), "back")
+
+	b.good = offer("", longDeadline, "new")
+	run := b.Apply(0, "--reboot")
+	fixture.AssertEqual(t, "the uploads of a key that the boot has put in place", strings.Count(run.Stderr, "uploaded the key /var/lib/vpn/vpn"), 1)
+	fixture.AssertEqual(t, "the folder of the key, and the key", b.sh("cd /var/lib/vpn; ls -A; cat vpn"), "vpn\nnew")
+	b.assertClean()
+}

@@ -60,7 +60,7 @@ function achievement(    text) {
 	if (!moves_systems())
 		return join(goal_achievement[action] "", ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
-		text = goal_achievement[action]
+		text = goal_achievement[fallback != "" ? "switch" : action]
 	text = join(text, ", ", reboots == "yes" ? "rebooted" : "")
 	text = join(text, ", ", "confirm" in is_chosen && reboots != "yes" ? "trial boot confirmed" : "")
 	text = join(text, ", ", "next-boot" in is_chosen ? "next boot restored" : "")

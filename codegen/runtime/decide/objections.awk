@@ -48,7 +48,7 @@ function check_expected(    count, list, at, link, seen) {
 	for (at = 1; at <= count; at++)
 		if (list[at] !~ (expected["reboots"] == "yes" ? "^(verify|health|parts|early-keys|arm|confirm)$" : "^(verify|health|parts)$") && !index(" " expected["steps"] " ", " " list[at] " "))
 			return stale("expected the steps [" expected["steps"] "], found that it needs [" steps "]")
-	if (steps ~ /activate/ && action != expected["action"])
+	if (steps ~ /activate/ && action != expected["action"] && !(fallback != "" && expected["action"] == "switch"))
 		stale("expected to activate for " expected["action"] ", found that it needs " action)
 }
 

@@ -65,10 +65,12 @@ function choose_system_steps(    is_running, is_installed, needed, obstacles, wi
 		to_profile = aim["profile"]
 		to_boot = activates || !is_installed ? aimed_boot() : fact["next-boot"] ""
 	}
-	# The confirmation of a trial boot sets the profile and the next boot.
-	if (fallback != "")
-		add_system_steps(activates && action != "boot", will_reboot, 0)
-	else
+	# Only the confirmation of a trial boot sets the profile and the next boot, so a switch before it is a test.
+	if (fallback != "") {
+		if (action == "switch")
+			action = "test"
+		add_system_steps(activates && action == "test" && (force || !is_running), will_reboot, 0)
+	} else
 		add_system_steps(activates, will_reboot, is_split() && (!is_installed || (activates && action == "boot")))
 	if (activates && !aim["returns"])
 		warning = join(warning, "; ", past_warning(target) != "" ? past_warning(target) : earlier_generation())

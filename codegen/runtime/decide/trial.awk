@@ -1,8 +1,9 @@
 # Trial boots: whether a reboot is one, and what becomes of one that a run finds.
 
 BEGIN {
-	# The bytes of kernel parameters that a trial boot and the loader add.
+	# The bytes of kernel parameters that a trial boot and the loader add, and those that it adds for keys.
 	trial_parameters = 900
+	key_parameters = 650
 }
 
 function running_variant() {
@@ -67,7 +68,7 @@ function timer_obstacle(    room) {
 	if (!match(fact["target.systemd"], /-[0-9][0-9][0-9][^\/]*$/) || substr(fact["target.systemd"], RSTART + 1, 3) + 0 < 256)
 		return "before systemd 256"
 	room = fact["machine"] ~ /(86|86_64|aarch64)$/ ? 2048 : 1024
-	return length(fact["target.kernel-params"]) + trial_parameters > room ? "for lack of room among its kernel parameters" : ""
+	return length(fact["target.kernel-params"]) + trial_parameters + ("keys" in has) * key_parameters > room ? "for lack of room among its kernel parameters" : ""
 }
 
 # clears_trial(runs_installer): whether it takes a step of its own to remove what an earlier trial boot has left. Sets what that step leaves.

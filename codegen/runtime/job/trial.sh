@@ -29,7 +29,10 @@ enter_trial() {
 
 # start_trial: sets the one-shot. That comes just before the reboot, so that a deployer which dies seldom leaves one.
 start_trial() {
-	insist 120 root one_shot "${has_timer:+$aim_trial}" || fail "cannot arm the trial boot: $trouble"
+	local keys_at_stake
+	keys_at_stake=''
+	! has_step keys || keys_at_stake=yes
+	insist 120 root one_shot "${has_timer:+$aim_trial}" "${has_timer:+$keys_at_stake}" || fail "cannot arm the trial boot: $trouble"
 	enter_trial started
 	say "a trial boot${has_timer:+: unless it is confirmed within $aim_trial s, the node returns by itself}"
 }

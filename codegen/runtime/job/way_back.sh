@@ -16,9 +16,10 @@ take_back() {
 		unstage_failed_system
 		boot_earlier_system
 	else
+		set -- "$trial_phase"
 		reset_trial
 		aim_at_earlier_run
-		switch_to_earlier_system
+		switch_to_earlier_system "$1"
 	fi
 	step_verify
 	restore_wiped_keys
@@ -76,12 +77,14 @@ boot_earlier_system() {
 	is_one_activation || step_next_boot
 }
 
+# switch_to_earlier_system ARMED: if that is set, an installer has to clear a trial boot.
 switch_to_earlier_system() {
 	if [ "$action" = boot ]; then
 		set_decision to_running=
 		step_next_boot
 	elif [ "$action" = test ]; then
 		step_activate
+		[ -z "$1" ] || step_next_boot
 	elif is_one_activation; then
 		step_profile
 		step_activate

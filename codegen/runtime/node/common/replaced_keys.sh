@@ -21,7 +21,7 @@ drop_kept_keys() {
 }
 
 drop_kept_key() {
-	rm -f "$kept_key"
+	rm -f "$kept_key" "$tried_key"
 }
 
 # begin_key_list INHERITS: a change starts with none, unless it finishes or undoes the one that has kept some.

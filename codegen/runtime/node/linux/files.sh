@@ -31,12 +31,6 @@ look_up_id() {
 	getent -- "$1" "$2" | cut -d : -f 3
 }
 
-# copy_beside FILE PATH: copies it with its owner and mode, and follows no link. A second name would
-# not do, as a key's unit waits for the file to be deleted.
-copy_beside() {
-	cp -pPT --remove-destination "$1" "$2"
-}
-
 # write_key PATH MODE DIGEST -f|-n: puts the input in place at once, owned by $uid and $gid.
 write_key() {
 	local draft

@@ -58,7 +58,7 @@ read_failed_changes() {
 
 # has_passed_installer: whether the change that was just read did, by its result.
 has_passed_installer() {
-	case $past_action:$past_steps in switch:*activate* | boot:*activate* | boot:*confirm*) ;; *) return 1 ;; esac
+	case $past_action:$past_steps in switch:*activate* | boot:*activate* | *:*confirm*) ;; *) return 1 ;; esac
 	case $past_result in done | rolled-back) return 0 ;; esac
 	[ "$past_running" = "$past_system" ] && [ "$past_running" != "$past_from" ]
 }

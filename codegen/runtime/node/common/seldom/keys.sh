@@ -23,7 +23,7 @@ request_old_keys() {
 }
 
 tell_if_wiped() {
-	[ -e "$kept_key" ] || [ -h "$kept_key" ] || fact warning "the earlier key $1 does not come back: a reboot has wiped it"
+	[ -e "$kept_key" ] || [ -h "$kept_key" ] || [ -e "$tried_key" ] || fact warning "the earlier key $1 does not come back: a reboot has wiped it"
 }
 
 # request_drop_keys RUN...: deletes the earlier keys, if the last change is one of those runs'.

@@ -6,9 +6,10 @@
 #   back        those that were kept are in place again
 #   dropped     they have been deleted
 
-# name_kept_key PATH: sets kept_key. In the same folder, it is as private as it was, and on no other disk.
+# name_kept_key PATH: sets kept_key. In the same folder, it is as private as it was, and on no other disk. Until a
+# trial boot has begun, the earlier key is in place, and the new one waits in tried_key.
 name_kept_key() {
-	kept_key=${1%/*}/.waggle.earlier.${1##*/}
+	kept_key=${1%/*}/.waggle.earlier.${1##*/} tried_key=${1%/*}/.waggle.tried.${1##*/}
 }
 
 # has_kept_keys LIST
@@ -38,6 +39,7 @@ bring_keys_back() {
 }
 
 bring_key_back() {
+	[ ! -e "$tried_key" ] || rm -f "$tried_key" || return
 	[ -e "$kept_key" ] || [ -h "$kept_key" ] || return 0
 	move_over "$kept_key" "$1" && printf 'put back the earlier key %s\n' "$1" >&2
 }

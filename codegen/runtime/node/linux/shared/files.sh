@@ -5,3 +5,9 @@
 move_over() {
 	mv -fT "$1" "$2"
 }
+
+# copy_beside FILE PATH: copies it with its owner and mode, and follows no link. A second name would
+# not do, as a key's unit waits for the file to be deleted.
+copy_beside() {
+	cp -pPT --remove-destination "$1" "$2"
+}

@@ -47,11 +47,13 @@ is_trial_staged() {
 	find_default && is_default_certain && [ "$entry_system/activate" -ef "$asked_fallback/activate" ] && [ -n "$(list_entries_of "$base")" ]
 }
 
-# stop_timer: a systemd that answers after the file is made has not begun to reboot.
+# stop_timer: fails if the deadline has come. A systemd that answers after the file is made has not begun to reboot.
 stop_timer() {
 	read_trial && [ "$trial_state" = running ] || return 0
 	true >"$trial_over" || return
-	! has_systemd || systemctl stop waggle-trial.timer 2>/dev/null || :
+	has_systemd || return 0
+	systemctl stop waggle-trial.timer 2>/dev/null
+	[ "$(systemctl is-active waggle-trial.service)" != activating ]
 }
 
 # take_over_trial ACTION: comes before any other activation. That ends a trial boot, as it decides what the node is to have. If it fails,
@@ -61,7 +63,7 @@ take_over_trial() {
 	if [ "${asked_confirms:-$boot_id}" != "$boot_id" ]; then
 		stop_switch refused "it has rebooted before its trial boot was confirmed"
 	elif [ "$1" != dry-activate ] && ! stop_timer; then
-		stop_switch refused "cannot write $trial_over"
+		stop_switch refused "cannot stop the timer of its trial boot"
 	elif [ -n "$asked_new_profile" ] && [ ! "$asked_new_profile" -ef "$profile" ] && ! install_system "$asked_new_profile"; then
 		stop_switch refused "cannot set its profile"
 	else
@@ -89,5 +91,5 @@ drop_failed_generation() {
 
 # forget_trial: after an installer has written a default of its own.
 forget_trial() {
-	! has_mark trial || (find_loader && { [ "$loader" != systemd-boot ] || rm -f "$menu/waggle-back.conf"; } && clear_marks trial)
+	! has_mark trial || (find_loader && { [ "$loader" != systemd-boot ] || rm -f "$menu/waggle-back.conf"; } && clear_marks trial-keys trial)
 }

@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # The one-shot of a trial boot. shared/trial.sh describes its traces.
 
-# request_one_shot [SECONDS]: has the next boot, and only that, start the tried system. With SECONDS, a timer ends that boot unless it is confirmed.
+# request_one_shot SECONDS KEYS: has the next boot, and only that, start the tried system. With SECONDS, a timer ends that boot unless
+# it is confirmed. If KEYS is set too, only that boot gets the new keys.
 request_one_shot() {
 	local parameters
 	note_phase arming && read_trial && disarm_trial || return
@@ -11,22 +12,45 @@ request_one_shot() {
 		return 1
 	fi
 	find_base "$(readlink -f "$trial_system")"
-	parameters="panic=5 boot.panic_on_fail systemd.crash_action=reboot systemd.watchdog_sec=60 systemd.mask=systemd-bless-boot.service${1:+ $(print_timer "$1")}"
+	parameters="panic=5 boot.panic_on_fail systemd.crash_action=reboot systemd.watchdog_sec=60 systemd.mask=systemd-bless-boot.service${1:+ $(print_units "$@")}"
+	[ -z "$2" ] || hold_keys_back || return
 	if [ "$loader" = grub ]; then arm_grub; else arm_systemd_boot; fi >&2 && return
 	disarm_trial
 	return 1
 }
 
-# print_timer SECONDS: the kernel parameters that give systemd two units, in the initrd too. The service has no command.
-print_timer() {
-	print_unit timer "[Timer]${newline}OnBootSec=$1${newline}AccuracySec=1"
-	print_unit service "ConditionPathExists=!$trial_over${newline}SuccessAction=reboot-force"
+# hold_keys_back: the fallback may not be reachable with the new keys, so a kernel that fails has to leave the earlier ones in place.
+# shellcheck disable=SC2016 # the program's variables
+hold_keys_back() {
+	printf '%s\n' 'PATH=/run/current-system/sw/bin:$PATH' "$shared_program" \
+		'try_key() { [ ! -e "$tried_key" ] || { copy_beside "$1" "$kept_key" && move_over "$tried_key" "$1"; }; }' \
+		"list=$replaced_keys" 'if [ $# = 0 ]; then bring_keys_back "$list"; else ! has_kept_keys "$list" || each_kept_key "$list" try_key; fi' |
+		replace_file "$state/trial-keys" || return
+	! has_kept_keys "$replaced_keys" || each_kept_key "$replaced_keys" hold_key_back
+}
+
+hold_key_back() {
+	[ ! -e "$kept_key" ] || [ ! -e "$1" ] || { copy_beside "$1" "$tried_key" && move_over "$kept_key" "$1" && sync -f "$1"; }
+}
+
+# print_units SECONDS KEYS: the kernel parameters that give systemd a timer and its service, in the initrd too, and a service for the keys.
+print_units() {
+	local unless start
+	unless="ConditionPathExists=!$trial_over" start="[Service]${newline}Type=oneshot${newline}TimeoutSec=30${newline}ExecStart=/bin/sh $state/trial-keys"
+	print_unit .timer '[Timer]' "OnBootSec=$1" AccuracySec=1
+	print_unit .service "$unless" SuccessAction=reboot-force ${2:+FailureAction=reboot-force "$start"}
+	if [ -n "$2" ]; then
+		print_unit -keys.service "$unless" After=local-fs.target 'Before=sysinit.target systemd-networkd.service' "$start new"
+		printf 'systemd.wants=waggle-trial-keys.service '
+	fi
 	echo systemd.wants=waggle-trial.timer rd.systemd.wants=waggle-trial.timer
 }
 
+# print_unit ENDING LINE...
 print_unit() {
-	printf 'systemd.set_credential_binary=systemd.extra-unit.waggle-trial.%s:%s ' "$1" \
-		"$(printf '%s\n' '[Unit]' DefaultDependencies=no IgnoreOnIsolate=yes "$2" | base64 -w 0)"
+	printf 'systemd.set_credential_binary=systemd.extra-unit.waggle-trial%s:' "$1"
+	shift
+	printf '%s ' "$(printf '%s\n' '[Unit]' DefaultDependencies=no IgnoreOnIsolate=yes "$@" | base64 -w 0)"
 }
 
 # arm_systemd_boot: the entry has one try, so the loader reboots if it cannot load the kernel. Without EFI variables, the default

@@ -5,6 +5,7 @@
 #   two profiles         hold the two systems, so that the installer gives each an entry, whatever its
 #                        configurationLimit is. The system profile is not touched until the trial is confirmed
 #   the one-shot         a copy of the new system's entry, with more parameters, which the loader starts once
+#   "trial-keys"         a program that gives that boot the new keys, and takes them back at its deadline
 #   $trial_over          keeps the timer of this boot from ending it
 
 other_profiles=/nix/var/nix/profiles/system-profiles trial_over=/run/waggle-trial-over
