@@ -77,6 +77,9 @@ func settings(p plan.Plan, o Options) string {
 		}
 	}
 	set(p.ID != "", "plan_id", p.ID)
+	if p.Revision != "" {
+		fmt.Fprintf(&b, "\tassume_revision %s\n", Quote(p.Revision))
+	}
 	set(o.NeedsSelector, "needs_selector", "yes")
 	set(o.NoSystems, "has_systems", "")
 	set(o.Bundle, "in_bundle", "yes")

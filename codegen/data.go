@@ -215,6 +215,8 @@ func (d *data) node(n plan.Node, version int) {
 	for _, hook := range n.Hooks {
 		d.text("hook", hook.When)
 		d.text("hook-on", hook.On)
+		d.text("hook-node", hook.Node)
+		d.text("hook-tools", strings.Join(hook.Tools, " "))
 		d.args("hook-command", hook.Command)
 	}
 	if n.Look != nil {

@@ -19,6 +19,8 @@ var activationRecord = record{"activation", "asked_", []field{
 	{"old_boot", inShell},
 	{"reverts_on", inShell}, // with "lock-out", a failed activation is left as it is
 
+	{"ignored_units", inShell},
+
 	{"tried", inShell},       // if set, that system only gets a boot entry, for a trial boot,
 	{"fallback", inShell},    // and this one is made the default
 	{"confirms", inShell},    // if set, it ends a trial boot well, and only in the boot with that id
@@ -93,6 +95,7 @@ var pastRecord = record{"past", "past_", []field{
 	{"started", inAwk}, // the run's stopwatch at that time
 	{"by", inAwk},
 	{"revision", inAwk},
+	{"lineage", inAwk}, // by which that commit is known after a rebase or a squash; base/lineage.awk describes it
 	{"message", inAwk},
 	{"goal", inShell},
 	{"undoes", inAwk}, // "run ID", "to ID" or "report"

@@ -49,6 +49,9 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"replaces_unknown", inAwk}, // the run overrides deployment.replaceUnknownProfiles
 	{"keeps_unknown", inShell},  // it may not lose a profile that this machine's store lacks
 	{"takes_over", inAwk},       // its machine may belong to another node
+	{"revision", inAwk},         // the commit that the system comes from; it replaces none from a commit that this one lacks
+	{"author", inAwk},           // who deploys it, and from where
+	{"passes_holds", inAwk},   // a hold does not keep the node from it
 	{"plan", inShell},           // the saved plan that holds it to what that saw
 
 	{"force", inAwk},             // it is activated even if unchanged, or unsafe without a reboot
@@ -59,9 +62,11 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"command", inShell},         // the user's command runs: "locked" as a change, or "free" of lock and limits
 	{"keys", inShell},            // "replace" them, "restore" missing ones, or restore those that a reboot has "wiped"
 	{"old_keys", inShell},        // the run whose replaced keys come back
+	{"holds", inShell},           // its hold is to be "set", or to "end"
+	{"skips_hooks", inAwk},       // only duringReboot hooks run
 	{"prunes", inShell},          // keys that have left the hive are removed
 	{"checks", inShell},          // "hive" to record the hive's checks; "lenient" if only recorded ones must pass
-	{"extras", inAwk},            // the steps that the node's options add: before, early-keys, keys, health, parts, after
+	{"extras", inAwk},            // the steps that the node's options add: before, early-keys, keys, health, parts, after, or put-off for after hooks that do not run
 
 	{"finished", inShell},       // how the node ended in the run that this one resumes, if it was done
 	{"finished_steps", inShell}, // its steps in that run
@@ -70,7 +75,7 @@ var aimRecord = record{"aim", "aim_", []field{
 // decisionRecord is what decide makes of an aim and a node's state. An earlier one is what a
 // saved plan or --confirm holds the node to.
 var decisionRecord = record{"decision", "", []field{
-	{"verdict", inShell},             // unchanged, change, undecided, conflict or stale
+	{"verdict", inShell},             // unchanged, change, undecided, held, conflict or stale
 	{"steps", inShell},               // in the order in which they are taken
 	{"action", inShell},              // of the activation: switch, boot, test or dry-activate
 	{"mode", inShell},                // of the activation: plain, forced past a switch inhibitor, or back to an earlier system
@@ -92,6 +97,7 @@ var decisionRecord = record{"decision", "", []field{
 	{"remedy", inShell},     // what the user can do about it
 	{"own_reboot", inShell}, // the problem is that the node is this machine
 	{"lacks_room", inShell}, // or that the change does not fit
+	{"unjudged", inShell},   // a commit, and its lineage, that has to be compared with the checkout before the rest counts
 	{"rescue", inShell},     // what a person can do if it does not come back from its reboot
 
 	{"headline", inShell},    // the steps and their reasons, for the log

@@ -103,7 +103,7 @@ func TestTheChoiceOfARollback(t *testing.T) {
 		"a run that may be hidden": {x: "1 /a>/b", y: "away", flags: "--allow-unreachable y", refusal: "offline: y\nhint: no node was changed; if this is the run that you mean, add --run 1111111111111111"},
 		"runs in no known order":   {x: "2 /a>/b untimed", y: "1 /a>/b untimed", refusal: "choose one of these:\n  deploy rollback --run 2222222222222222 --on 'x'"},
 		"only keys":                {x: "1 /a>/b; 2 /b>/b keys", y: "1 /a>/b", refusal: "changed only keys"},
-		"an unknown run":           {x: "1 /a>/b", y: "1 /a>/b", flags: "--to 2222", refusal: "has the run 2222 in its history"},
+		"an unknown run":           {x: "1 /a>/b", y: "1 /a>/b", flags: "--to 2222", refusal: "has the run or the commit 2222 in its history"},
 		"a short history":          {x: "1 /a>/b", y: "cut; 3 /c>/d", flags: "--to 1111", refusal: "y: its history does not reach back"},
 		"an edited history":        {x: "1 /a$(x)>/b", y: "1 /a>/b", refusal: "x: its history is damaged"},
 		"not an id":                {x: "1 /a>/b", y: "1 /a>/b", flags: "--to yesterday", refusal: "is not the id of a run"},

@@ -17,7 +17,8 @@ usage() {
 Deploys the nodes listed at the top of this file, in dependency order.
 
 Usage: deploy [GOAL] [FLAG...]
-       deploy rollback [--to RUN | --run RUN] [FLAG...]
+       deploy rollback [--to RUN | --to COMMIT | --run RUN] [--hold] [FLAG...]
+       deploy hold [--on SELECTOR] (-m WHY | --release)
        deploy reboot [--if-needed] [FLAG...]
        deploy exec [--ordered | --rolling] [FLAG...] -- COMMAND...
        deploy ssh NODE [--tty] [-- COMMAND...]
@@ -44,7 +45,7 @@ var helpOrder = strings.Fields(`
 	--on --reboot --reboot-if-needed
 	--parallel --eager --halt --push-first --waves --canary --soak --rollback-on-failure
 	--message --allow-unreachable --ignore-limit --resume --rollback --dry-run --confirm
-	--force --force-replace-unknown-profiles --take-over --specialisation --no-specialisation --install-bootloader
+	--force --force-replace-unknown-profiles --overwrite --no-hooks --take-over --specialisation --no-specialisation --install-bootloader
 	--ask-sudo-password --no-keys --prune-keys --keys-dir --hive-dir
 	--no-substitute --no-gzip --no-delta --report --joblog --events --verbose`)
 
@@ -75,7 +76,7 @@ func usageFile() string {
 		off = append(off, flag.Name)
 	}
 	notes := "Flags that were compiled in are undone by " + strings.Join(off, ", ") +
-		" and --halt\u00a0never. WAGGLE_REVISION names the commit for the nodes' history."
+		" and --halt\u00a0never. WAGGLE_REVISION names the commit that is deployed, where git cannot."
 	return fmt.Sprintf(usageShell, strings.Join(plan.GoalsInHelp(), ", "), lines.String(), wrapped(notes))
 }
 

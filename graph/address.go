@@ -18,11 +18,14 @@ type address struct {
 
 // parseAddress reads [ssh://][user@]host[:port]. An IPv6 address needs
 // brackets only before a port.
-func parseAddress(text string) (address, error) {
+func parseAddress(text string) (address, error) { return parseAddressOf("hop", text) }
+
+// parseAddressOf calls it by that noun in an error.
+func parseAddressOf(noun, text string) (address, error) {
 	fail := func(fault string) (address, error) {
 		return address{}, hive.Problem{
-			Message: fmt.Sprintf("the hop %q %s", shown(text), fault),
-			Hint:    "write a hop as [user@]host[:port], with an IPv6 address in brackets",
+			Message: fmt.Sprintf("the %s %q %s", noun, shown(text), fault),
+			Hint:    "write the " + noun + " as [user@]host[:port], with an IPv6 address in brackets",
 		}
 	}
 	if strings.Contains(text, hiveDir) {

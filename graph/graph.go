@@ -55,6 +55,7 @@ func Resolve(h hive.Hive) (*Graph, error) {
 	g.logins, routeProblems = resolveRoutes(h)
 	problems = append(problems, routeProblems...)
 	problems = append(problems, g.addSites(h)...)
+	problems = append(problems, checkHooks(h)...)
 	x := newIndex(h)
 	problems = append(problems, g.addDependencies(h, x)...)
 	problems = append(problems, g.addLimits(h, x)...)

@@ -19,16 +19,37 @@ func (g *Graph) addSites(h hive.Hive) (problems []error) {
 		if site == "" || h.Nodes[name].TargetHost == "" {
 			continue
 		}
-		switch other, isRead := h.Nodes[site]; {
-		case !inHive(h, site):
-			problems = append(problems, placed(hive.Problem{Message: fmt.Sprintf("the hive has no node %q", site), Hint: hive.DidYouMean(site, h.Names)}, name, "copyVia.node"))
-		case isRead && other.TargetHost == "":
-			problems = append(problems, placed(hive.Problem{
-				Message: fmt.Sprintf("%q cannot be logged in to: its targetHost is null", site), Hint: "give that node a targetHost, or name another",
-			}, name, "copyVia.node"))
-		case isRead && !slices.ContainsFunc(g.Route(site), func(login Login) bool { return login.Node == name }):
+		if err := checkVisit(h, site); err != nil {
+			problems = append(problems, placed(err, name, "copyVia.node"))
+		} else if _, isRead := h.Nodes[site]; isRead && !slices.ContainsFunc(g.Route(site), func(login Login) bool { return login.Node == name }) {
 			g.sites[name] = site
 		}
 	}
 	return problems
+}
+
+// checkHooks finds the hooks that are to run on a node which cannot be logged in to.
+func checkHooks(h hive.Hive) (problems []error) {
+	for _, name := range h.Names {
+		for option, hook := range h.Nodes[name].Hooks.ByOption() {
+			if hook.Node == "" || hook.Node == name {
+				continue
+			}
+			if err := checkVisit(h, hook.Node, "deployer", "target"); err != nil {
+				problems = append(problems, placed(err, name, option+".on"))
+			}
+		}
+	}
+	return problems
+}
+
+// checkVisit says why another node's job could not log in to this one. The option may also take the other words.
+func checkVisit(h hive.Hive, name string, otherWords ...string) error {
+	switch n, isRead := h.Nodes[name]; {
+	case !inHive(h, name):
+		return hive.Problem{Message: fmt.Sprintf("the hive has no node %q", name), Hint: hive.DidYouMean(name, slices.Concat(otherWords, h.Names))}
+	case isRead && n.TargetHost == "":
+		return hive.Problem{Message: fmt.Sprintf("%q cannot be logged in to: its targetHost is null", name), Hint: "give that node a targetHost, or name another"}
+	}
+	return nil
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Unread gives the sorted nodes that must be read for the sake of those that have been: the
-// nodes that their routes and copyVia name. All are needed when a dependency is none of the known
+// nodes that their routes, hooks and copyVia name. All are needed when a dependency is none of the known
 // names, since it may be a profile. Reading them may bring up more.
 func Unread(h hive.Hive) []string {
 	needed, needsAll := map[string]bool{}, !h.Whole() && len(unmatchedDependencies(h)) > 0
@@ -16,6 +16,10 @@ func Unread(h hive.Hive) []string {
 		// Resolve reports what is wrong with an approach.
 		a, _ := readApproach(h, name, n)
 		needed[a.jumpNode], needed[n.CopyVia.Node] = true, true
+		for _, hook := range n.Hooks.ByOption() {
+			owner, _ := hive.NodeAmong(h.Names, hook.Node)
+			needed[owner] = true
+		}
 		for _, hop := range a.hops {
 			needed[hop.host] = true
 		}

@@ -76,7 +76,9 @@ type Node struct {
 	Hooks        Hooks
 	// MaxUnavailable gives a limit for each selector.
 	MaxUnavailable map[string]int
-	Rollback       Rollback
+	// IgnoreFailedUnits has globs.
+	IgnoreFailedUnits []string `option:"ignoreFailedUnits" kind:"texts"`
+	Rollback          Rollback
 
 	BuildOnTarget          bool `option:"buildOnTarget" kind:"flag"`
 	ReplaceUnknownProfiles bool `option:"replaceUnknownProfiles" kind:"flag"`

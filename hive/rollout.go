@@ -2,6 +2,7 @@ package hive
 
 import (
 	"cmp"
+	"iter"
 	"net"
 	"strconv"
 	"strings"
@@ -45,10 +46,24 @@ type Hooks struct {
 	Before, After, OnFailure, DuringReboot []Hook
 }
 
-// Hook is one command, for the deployer unless OnTarget is set.
+// ByOption gives each hook, after its place among the options.
+func (h Hooks) ByOption() iter.Seq2[string, Hook] {
+	return func(yield func(string, Hook) bool) {
+		for at, list := range [][]Hook{h.Before, h.After, h.OnFailure, h.DuringReboot} {
+			for index, hook := range list {
+				if !yield(Entry("hooks."+[]string{"before", "after", "onFailure", "duringReboot"}[at], index), hook) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Hook is one command, for the deployer unless OnTarget is set, or it names a Node.
 type Hook struct {
 	Command  []Arg
 	OnTarget bool
+	Node     string
 }
 
 // Rollback says whether a node reverts a change that is not confirmed.

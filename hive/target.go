@@ -33,6 +33,8 @@ type Target struct {
 	// Activate is shell text that runs once a plain profile is set.
 	Activate string `json:"activate,omitempty" script:"activate"`
 
+	// ForwardOnly is set for a profile that nothing takes back, and that no boot has activated again.
+	ForwardOnly bool `json:"forwardOnly,omitempty" script:"forward-only"`
 	// IsWrapped is set for a package of deploy-rs, which holds its own activation.
 	// The fields after it are settings of deploy-rs for which Waggle has no option.
 	IsWrapped     bool `json:"isWrapped,omitempty" script:"wrapped"`

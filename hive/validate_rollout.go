@@ -16,12 +16,16 @@ func Entry(option string, index int) string { return fmt.Sprintf("%s[%d]", optio
 func (v *validator) rollout(n Node) {
 	v.healthChecks(n.HealthChecks)
 
-	v.hooks("hooks.before", n.Hooks.Before)
-	v.hooks("hooks.after", n.Hooks.After)
-	v.hooks("hooks.onFailure", n.Hooks.OnFailure)
-	v.hooks("hooks.duringReboot", n.Hooks.DuringReboot)
+	for option, hook := range n.Hooks.ByOption() {
+		v.command(option+".command", hook.Command, hook.OnTarget || hook.Node != "")
+	}
+	for _, glob := range n.IgnoreFailedUnits {
+		if !unitGlob.MatchString(glob) {
+			v.report("ignoreFailedUnits", fmt.Sprintf("%q is not the name of a unit, or a glob for some", glob), `write one to a string, as in [ "backup.service" "acme-*" ]`)
+		}
+	}
 	for index, hook := range n.Hooks.DuringReboot {
-		if hook.OnTarget {
+		if hook.OnTarget || hook.Node != "" && hook.Node == n.Name {
 			v.report(Entry("hooks.duringReboot", index)+".on", "a node that is rebooting runs no command", `write on = "deployer"`)
 		}
 	}
@@ -55,11 +59,8 @@ func (v *validator) healthChecks(checks []HealthCheck) {
 	}
 }
 
-func (v *validator) hooks(option string, hooks []Hook) {
-	for index, hook := range hooks {
-		v.command(Entry(option, index)+".command", hook.Command, hook.OnTarget)
-	}
-}
+// unitGlob has the characters of systemd's unit names, and those of a glob.
+var unitGlob = regexp.MustCompile(`^[-\w:.@\\*?!\[\]]+$`)
 
 func (v *validator) command(option string, words []Arg, onNode bool) {
 	if len(words) == 0 || words[0].String() == "" {

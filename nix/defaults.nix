@@ -66,6 +66,7 @@
     user = null;
     activate = null;
     profilePath = null;
+    forwardOnly = false;
     healthChecks = null;
     hooks = null;
   };

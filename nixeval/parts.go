@@ -58,6 +58,7 @@ func checkParts(f *fields) {
 	for _, name := range profiles.names() {
 		profile := profiles.group(name)
 		profile.choice("type", "plain", "home-manager")
+		profile.flag("forwardOnly")
 		for _, option := range []string{"user", "activate", "profilePath"} {
 			profile.optionalText(option)
 		}
@@ -79,7 +80,7 @@ func decodePart(n *hive.Node, record gjson.Result, problems *[]error) {
 	n.Target = hive.Target{
 		Owner: f.nonEmptyText("user"), ProfilePath: f.nonEmptyText("profilePath"), Activate: f.optionalText("activate"),
 		IsWrapped: f.flag("isWrapped"), AsksPassword: f.flag("asksPassword"), NoSubstitutes: f.flag("noSubstitutes"),
-		RollsBackOn: f.optionalText("rollsBackOn"),
+		RollsBackOn: f.optionalText("rollsBackOn"), ForwardOnly: f.flag("forwardOnly"),
 	}
 	if kind := f.text("kind"); kind != "nixos" {
 		n.Part.Kind = hive.Kind(kind)

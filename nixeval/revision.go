@@ -56,18 +56,24 @@ func (e *Evaluator) findRevision(ctx context.Context, at place) {
 		e.revision, entry = e.flake.revision, filepath.Join(e.dir, "flake.nix")
 	}
 	if e.revision == "" && at.commit == "" && repositoryOf(e.dir) != "" && !isUntracked(ctx, e.dir, filepath.Base(entry)) {
-		// Without git, or before the first commit, there is no revision to tell of.
-		status, _ := git(ctx, e.dir, nil, "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
-		if head := headCommit.FindStringSubmatch(status); head != nil {
-			e.revision = head[1]
-		}
-		if e.revision != "" && changedFile.MatchString(status) {
+		var isDirty bool
+		if e.revision, isDirty = headOf(ctx, e.dir); isDirty {
 			e.revision += dirty
 		}
 	}
 	if e.revision != "" && len(e.options.OverrideInputs) > 0 {
 		e.revision = strings.TrimSuffix(e.revision, dirty) + dirty
 	}
+}
+
+// headOf gives the commit that a working tree is at, and whether its tracked files differ from that. Without git, or
+// before the first commit, there is none.
+func headOf(ctx context.Context, folder string) (commit string, isDirty bool) {
+	status, _ := git(ctx, folder, nil, "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no")
+	if head := headCommit.FindStringSubmatch(status); head != nil {
+		return head[1], changedFile.MatchString(status)
+	}
+	return "", false
 }
 
 const dirty = "-dirty"

@@ -1,6 +1,10 @@
 package nixeval
 
-import "waggle/hive"
+import (
+	"github.com/tidwall/gjson"
+
+	"waggle/hive"
+)
 
 func decodeHealthChecks(f *fields, o origin) []hive.HealthCheck {
 	var checks []hive.HealthCheck
@@ -32,10 +36,15 @@ func decodeHooks(f *fields, o origin) hive.Hooks {
 	at := func(moment string) []hive.Hook {
 		var hooks []hive.Hook
 		for _, item := range f.groups(moment) {
-			hooks = append(hooks, hive.Hook{
-				Command:  o.args(item.command("command")),
-				OnTarget: item.choice("on", "deployer", "target") == "target",
-			})
+			hook := hive.Hook{Command: o.args(item.command("command"))}
+			switch on := item.get("on", `"deployer", "target" or the name of a node`, func(value gjson.Result) bool { return value.Str != "" }).Str; on {
+			case "deployer":
+			case "target":
+				hook.OnTarget = true
+			default:
+				hook.Node = on
+			}
+			hooks = append(hooks, hook)
 			item.finish()
 		}
 		return hooks

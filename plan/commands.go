@@ -11,10 +11,10 @@ import (
 
 // A script collects the commands of one node, for people.
 type script struct {
-	node      Node
-	look      Look
-	sendsKeys bool
-	login     string
+	node                  Node
+	look                  Look
+	sendsKeys, skipsHooks bool
+	login                 string
 	places
 	// activator starts the command line of the activation.
 	activator string
@@ -24,7 +24,7 @@ type script struct {
 
 // commands lists what the node's steps run, and as whom.
 func (p Plan) commands(name string, n Node, l Look) []string {
-	s := &script{node: n, look: l, login: "user", sendsKeys: !p.Settings.NoKeys}
+	s := &script{node: n, look: l, login: "user", sendsKeys: !p.Settings.NoKeys, skipsHooks: p.Settings.NoHooks}
 	loginUser := p.LoginsByID()[LoginID(name)].User
 	s.places = placesOf(n, loginUser)
 	if s.activator = n.System; n.Kind == hive.NixOS && p.Settings.specialisationOf(n) != "" {
@@ -70,7 +70,7 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 	}
 	if slices.Contains(taken, "activate") || slices.Contains(taken, "reboot") {
 		s.step = "on failure"
-		if n.RollbackTimeout > 0 {
+		if n.RollbackTimeout > 0 && !n.ForwardOnly {
 			s.add(s.owner, "nix-env --profile "+s.profile+" --set OLD, and "+strings.TrimSpace(n.activation("OLD", "")))
 		}
 		s.addHooks("onFailure")

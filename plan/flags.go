@@ -28,6 +28,8 @@ type Settings struct {
 	Force                  bool   `json:"force,omitempty" script:"force" is:"steps" help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot." usage:"activate even if unchanged, or unsafe without a reboot"`
 	ReplaceUnknownProfiles bool   `json:"replaceUnknownProfiles,omitempty" name:"force-replace-unknown-profiles" script:"replace_unknown" is:"steps" help:"Replace a node's system even if it is not in this machine's store, despite deployment.replaceUnknownProfiles = false." usage:"override deployment.replaceUnknownProfiles = false"`
 	NoKeys                 bool   `json:"noKeys,omitempty" script:"send_keys=" initial:"yes" is:"steps" help:"Upload no keys."`
+	NoHooks                bool   `json:"noHooks,omitempty" script:"skips_hooks" is:"steps" help:"Run no before, after or onFailure hooks. For emergencies." usage:"run no before, after or onFailure hooks"`
+	Overwrite              bool   `json:"overwrite,omitempty" script:"overwrites" is:"steps deploy" help:"Replace a system even if this checkout lacks the commit that it was deployed from." usage:"replace systems from commits that this checkout lacks"`
 	TakeOver               bool   `json:"takeOver,omitempty" script:"take_over" is:"steps" help:"Deploy to a machine that belongs to another node of the hive." usage:"deploy to a machine that belongs to another node"`
 	PruneKeys              bool   `json:"pruneKeys,omitempty" script:"prune" is:"steps deploy" help:"Remove the keys that the hive no longer has."`
 	Specialisation         string `json:"specialisation,omitempty" script:"specialisation" is:"steps deploy" value:"specialisation" type:"specialisation" xor:"specialisation" placeholder:"NAME" help:"Run or boot this specialisation of each node's system." usage:"run or boot that specialisation of each system"`
@@ -105,8 +107,14 @@ type ReportFlags struct {
 
 // RollbackFlags are the command rollback's own.
 type RollbackFlags struct {
-	To   RunID `script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Return each node to the state that it had when this run ended. waggle history lists the runs." usage:"-"`
+	To   RunID `script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Return each node to the state that it had when this run, or the last deploy of this commit, ended. waggle history lists them." usage:"-"`
 	Undo RunID `name:"run" script:"undo_choice" by:"choose_run" value:"run" xor:"run" placeholder:"RUN" help:"Undo the release of this run, and not the newest." usage:"-"`
+	Hold bool  `script:"holding=set" only:"rollback" help:"Hold the nodes that go back, so that no deploy changes them." usage:"-"`
+}
+
+// HoldFlags are the command hold's own.
+type HoldFlags struct {
+	Release bool `script:"holding=end" only:"hold" help:"End the holds." usage:"-"`
 }
 
 // IfNeededFlag is the command reboot's own.
@@ -146,6 +154,7 @@ type scriptFlags struct {
 	CopyFlags
 	ReportFlags
 	RollbackFlags
+	HoldFlags
 	IfNeededFlag
 	ExecFlags
 	TTYFlag

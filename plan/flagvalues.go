@@ -38,10 +38,10 @@ func (n Note) Validate() error {
 	return nil
 }
 
-// A RunID is the start of a run's id.
+// A RunID is the start of a run's id, or of a commit.
 type RunID string
 
-var runDigits = regexp.MustCompile(`^[0-9a-f]{4,16}$`)
+var runDigits = regexp.MustCompile(`^[0-9a-f]{4,64}$`)
 
 // UnmarshalText refuses a second id, and an empty one, which must not pass for "the newest".
 func (r *RunID) UnmarshalText(text []byte) error {

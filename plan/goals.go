@@ -35,6 +35,7 @@ var GoalTable = []Goal{
 	{"keys", []Trait{UploadsKeys}, "to get keys", "keys in place", "upload keys"},
 	{Name: "rollback", Traits: []Trait{Apart}},
 	{Name: "reboot", Traits: []Trait{Apart, Changes, UploadsKeys}, Outline: "reboot, verify"},
+	{Name: "hold", Traits: []Trait{Apart}},
 	{Name: "exec", Traits: []Trait{Apart}},
 	{Name: "rolling", Traits: []Trait{Apart}, Achievement: "ran the command"},
 	{Name: "ssh", Traits: []Trait{Apart}},

@@ -108,7 +108,7 @@ func (p Plan) holds(name string) bool {
 	return isSelected || isPeer
 }
 
-// addSurroundings adds the limits, the sites, their peers, and the logins that reach them all.
+// addSurroundings adds the limits, the sites, the nodes that hooks run on, their peers, and the logins that reach them all.
 func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 	p.Limits = in.Graph.Limits(selected)
 	for _, name := range in.Hive.Names {
@@ -127,6 +127,11 @@ func (p *Plan) addSurroundings(in Input, selected, tools []string) {
 	}
 	for _, name := range selected {
 		n, site := p.Nodes[name], in.Graph.Site(name)
+		for _, hook := range n.Hooks {
+			if hook.Node != "" && !p.holds(hook.Node) {
+				p.Peers[hook.Node] = withAccess(in.Hive.Nodes[hook.Node], false)
+			}
+		}
 		if site == "" {
 			continue
 		}
@@ -174,7 +179,6 @@ func newNode(in Input, name string) Node {
 	if n.Failure = in.Failures[name]; n.Failure != "" {
 		return n
 	}
-	n.Keys, n.Hooks = from.Keys, hooksOf(from.Hooks)
 	n.System, n.Platform = system.Path, system.Platform
 	if from.BuildOnTarget {
 		n.Derivation = system.Derivation
@@ -182,6 +186,7 @@ func newNode(in Input, name string) Node {
 	for _, tool := range system.Tools {
 		n.Tools = append(n.Tools, tool.Path)
 	}
+	n.Keys, n.Hooks = from.Keys, hooksOf(from, n.Tools)
 	n.NodeTools = n.toolsOnNode(n.Tools)
 	return n
 }
@@ -265,8 +270,12 @@ func (n Node) toolsOnNode(tools []string) []string {
 			text = append(text, slices.Concat(hook.Command...)...)
 		}
 	}
-	all := strings.Join(text, "\n")
-	var named []string
+	return namedIn(text, tools)
+}
+
+// namedIn gives those of the tools that stand in the words.
+func namedIn(words, tools []string) (named []string) {
+	all := strings.Join(words, "\n")
 	for _, tool := range tools {
 		if strings.Contains(all, tool) {
 			named = append(named, tool)

@@ -28,6 +28,8 @@ type Plan struct {
 	// ID is set in a saved plan, and binds its script to what the plan shows.
 	ID       string   `json:"id,omitempty"`
 	Settings Settings `json:"settings"`
+	// Revision is the hive's commit, in a saved plan. It may end in -dirty.
+	Revision string `json:"revision,omitempty"`
 
 	Layers [][]string      `json:"layers"`
 	Nodes  map[string]Node `json:"nodes"`
@@ -37,7 +39,7 @@ type Plan struct {
 	Relays map[string][]string `json:"relays,omitempty"`
 	Limits []graph.Limit       `json:"limits,omitempty"`
 	// Peers are the unselected nodes that the run may visit: the members of limits, the nodes that a
-	// CopyVia names, and the other parts on the machine of a selected system.
+	// CopyVia or a hook names, and the other parts on the machine of a selected system.
 	Peers map[string]Node `json:"peers,omitempty"`
 	// Others names, sorted, the rest of the hive. With them the script can tell a
 	// machine that belongs to another node from one whose node was renamed.
@@ -96,6 +98,9 @@ type Node struct {
 	RollbackTimeout     int  `json:"rollbackTimeout,omitempty" script:"rollback-timeout"`
 	KeepUnknownProfiles bool `json:"keepUnknownProfiles,omitempty" script:"keep-unknown"`
 
+	// IgnoreFailedUnits has globs.
+	IgnoreFailedUnits []string `json:"ignoreFailedUnits,omitempty" script:"ignored-unit" from:"hive"`
+
 	Keys []hive.Key `json:"keys,omitempty"`
 	// OtherKeys are the paths of the keys of the other parts on its machine, which it may once have placed.
 	OtherKeys []string `json:"otherKeys,omitempty" script:"other-key"`
@@ -118,14 +123,16 @@ type Check struct {
 type Hook struct {
 	// When is before, after, onFailure or duringReboot.
 	When string `json:"when"`
-	// On is deployer or target.
+	// On is deployer, target, or node for another Node. That needs the store paths in Tools.
 	On      string     `json:"on"`
+	Node    string     `json:"node,omitempty"`
+	Tools   []string   `json:"tools,omitempty"`
 	Command []hive.Arg `json:"command"`
 }
 
 // Look is what the script found on a node, and the steps that it chose.
 type Look struct {
-	// Verdict is unchanged, change, undecided or conflict.
+	// Verdict is unchanged, change, undecided, held or conflict.
 	Verdict string `json:"verdict"`
 	// Action is what switch-to-configuration is asked for.
 	Action string `json:"action,omitempty"`

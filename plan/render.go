@@ -18,7 +18,7 @@ var outcomes = func() []outcome {
 	for _, goal := range Goals {
 		list = append(list, outcome{goal, "~", goalNamed(goal).Phrase})
 	}
-	return append(list, outcome{"unchanged", "=", "unchanged"}, outcome{"undecided", "?", "undecided"}, outcome{"conflict", "x", "in conflict"})
+	return append(list, outcome{"unchanged", "=", "unchanged"}, outcome{"undecided", "?", "undecided"}, outcome{"held", "|", "held"}, outcome{"conflict", "x", "in conflict"})
 }()
 
 const (

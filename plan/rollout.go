@@ -10,15 +10,18 @@ import (
 
 var hookTimes = []string{"before", "duringReboot", "after", "onFailure"}
 
-func hooksOf(from hive.Hooks) []Hook {
+// hooksOf gives a node's hooks. Those on another node get the tools that they name.
+func hooksOf(n hive.Node, tools []string) []Hook {
 	var hooks []Hook
-	for i, list := range [][]hive.Hook{from.Before, from.DuringReboot, from.After, from.OnFailure} {
+	for i, list := range [][]hive.Hook{n.Hooks.Before, n.Hooks.DuringReboot, n.Hooks.After, n.Hooks.OnFailure} {
 		for _, hook := range list {
-			on := "deployer"
-			if hook.OnTarget {
-				on = "target"
+			planned := Hook{When: hookTimes[i], On: "deployer", Command: hook.Command}
+			if hook.OnTarget || hook.Node == n.Name {
+				planned.On = "target"
+			} else if hook.Node != "" {
+				planned.On, planned.Node, planned.Tools = "node", hook.Node, namedIn(slices.Concat(hook.Command...), tools)
 			}
-			hooks = append(hooks, Hook{When: hookTimes[i], On: on, Command: hook.Command})
+			hooks = append(hooks, planned)
 		}
 	}
 	return hooks

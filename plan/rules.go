@@ -62,7 +62,7 @@ var Rules = append([]Rule{
 		If: "--reboot --reboot-if-needed", Unless: "switch boot reboot rollback", Message: "a reboot goes only with switch or boot, not with $goal",
 		Hint: "leave the flag out", ScriptHint: "leave the flag out, or add --no-reboot if it was compiled in",
 	},
-	{If: "--dry-run --confirm", And: "exec rolling ssh status history", Message: "$spelled_goal has no plan to show", Hint: "leave out --dry-run and --confirm"},
+	{If: "--dry-run --confirm", And: "exec rolling ssh status history hold", Message: "$spelled_goal has no plan to show", Hint: "leave out --dry-run and --confirm"},
 	{If: "--if-needed", Unless: "reboot", Message: "--if-needed goes only with reboot", Hint: "a deploy takes --reboot-if-needed"},
 	{If: "--no-keys", And: "keys", Message: "the goal keys and --no-keys do not go together"},
 	{If: "--prune-keys", Unless: "switch boot test keys", Message: pruneRefusal},

@@ -19,6 +19,8 @@ type Step struct {
 // StepTable has each step that may be chosen for a node, in the order in which they are
 // taken. The script's own table is generated from it.
 var StepTable = []Step{
+	// No plan sets or ends a hold.
+	{"hold", "hold", func(*script) {}},
 	{"build", "build", func(s *script) {
 		s.addCopy()
 		s.add(s.login, "nix-store --realise "+s.node.Derivation)
@@ -106,10 +108,12 @@ func (s *script) addCopy() {
 
 func (s *script) addHooks(when string) {
 	for _, hook := range s.node.Hooks {
-		if hook.When == when && hook.On == "target" {
+		switch {
+		case hook.When != when, s.skipsHooks && when != "duringReboot":
+		case hook.On == "target":
 			s.add(s.owner, spell(hook.Command))
-		} else if hook.When == when {
-			s.add("deployer", spell(hook.Command))
+		default:
+			s.add(cmp.Or(hook.Node, "deployer"), spell(hook.Command))
 		}
 	}
 }

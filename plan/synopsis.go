@@ -74,13 +74,17 @@ func (s synopsis) node(name string, n Node) []string {
 	if n.Activate != "" {
 		add("activates with", spellWord(n.Activate))
 	}
+	if n.ForwardOnly {
+		add("goes back", "never")
+	}
+	add("ignores the failure of", spellWords(n.IgnoreFailedUnits...))
 	add("specialisation", hive.Printable(s.settings.specialisationOf(n)))
 	add("reboots", string(policy))
 	for _, limit := range s.limits[name] {
 		add("limit", limit)
 	}
 	for _, hook := range n.Hooks {
-		add(spellWord(hook.When)+" hook on the "+spellWord(hook.On), spell(hook.Command))
+		add(strings.TrimSuffix(spellWord(hook.When)+" hook on the "+spellWord(hook.On)+" "+hive.Printable(hook.Node), " "), spell(hook.Command))
 	}
 	for _, check := range n.Checks {
 		add("check", spell(check.Command))

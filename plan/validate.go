@@ -26,6 +26,7 @@ func (p Plan) Validate() error {
 	v := validator{plan: p, logins: p.LoginsByID()}
 	v.add(p.Settings.Validate())
 	v.require(token.MatchString(p.ID), "its id is not a word")
+	v.require(Note(p.Revision).Validate() == nil && hive.Printable(p.Revision) == p.Revision, "its revision is not one")
 	for _, login := range p.Logins {
 		v.login(login)
 	}
@@ -113,8 +114,11 @@ func (v *validator) node(name string, n Node) {
 		options.HealthChecks = append(options.HealthChecks, hive.HealthCheck{Description: c.Description, Command: c.Command, Period: c.Period, Timeout: c.Timeout})
 	}
 	for _, h := range n.Hooks {
-		v.require(slices.Contains(hookTimes, h.When) && (h.On == "deployer" || h.On == "target"), "%q has a hook for %q on %q", name, h.When, h.On)
-		options.Hooks.Before = append(options.Hooks.Before, hive.Hook{Command: h.Command, OnTarget: h.On == "target"})
+		v.require(slices.Contains(hookTimes, h.When) && slices.Contains([]string{"deployer", "target", "node"}, h.On), "%q has a hook for %q on %q", name, h.When, h.On)
+		_, hasLogin := v.logins[LoginID(h.Node)]
+		v.require(h.On == "node" && hasLogin && v.plan.holds(h.Node) || h.On != "node" && h.Node == "", "%q has a hook on the unknown node %q", name, h.Node)
+		v.paths(name, h.Tools...)
+		options.Hooks.Before = append(options.Hooks.Before, hive.Hook{Command: h.Command, OnTarget: h.On != "deployer"})
 	}
 	v.add(options.Validate())
 	v.require(n.RollbackTimeout >= 0, "%q has a negative rollbackTimeout", name)
@@ -131,7 +135,7 @@ func (v *validator) paths(node string, paths ...string) {
 }
 
 func (v *validator) look(node string, l Look) {
-	v.require(slices.Contains([]string{"unchanged", "change", "undecided", "conflict"}, l.Verdict), "%q has the unknown verdict %q", node, l.Verdict)
+	v.require(slices.Contains([]string{"unchanged", "change", "undecided", "held", "conflict"}, l.Verdict), "%q has the unknown verdict %q", node, l.Verdict)
 	v.require(slices.Contains(Goals, l.Action), "%q has the unknown action %q", node, l.Action)
 	v.require(slices.Contains([]string{"yes", "maybe", "no"}, l.Reboots), "%q has %q for reboots", node, l.Reboots)
 	v.require((l.Reboots == "yes") == slices.Contains(l.Steps, "reboot") && (l.Reboots != "maybe" || l.Verdict == "undecided"),

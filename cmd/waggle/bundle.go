@@ -25,8 +25,8 @@ func (c bundleCommand) Run(s *session.Session) error {
 	if c.BuildOnTarget {
 		return hive.Problem{Message: "a bundle holds built systems, so --build-on-target does not go with it"}
 	}
-	if c.IgnoreLimit != nil {
-		return errCompiledIgnoreLimit
+	if err := c.checkCompilable(); err != nil {
+		return err
 	}
 	if err := bundle.CheckDir(c.Output); err != nil {
 		return err
@@ -49,7 +49,7 @@ func (c bundleCommand) Run(s *session.Session) error {
 	if err := f.Prepare(c.building()); err != nil {
 		return err
 	}
-	deploy, err := bundle.Write(s, c.Output, f.Plan(c.settings(c.Goal)), options, base, f.Nix())
+	deploy, err := bundle.Write(s, c.Output, f.Plan(c.settings(c.Goal)), options, base, f)
 	if err != nil {
 		return err
 	}

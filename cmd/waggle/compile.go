@@ -32,9 +32,15 @@ func (compileCommand) Help() string {
 	return "Flags that steer a run become the script's defaults.\n\nExample:\n\n  waggle compile --reboot-if-needed -o deploy.sh"
 }
 
-var errCompiledIgnoreLimit = hive.Problem{
-	Message: "--ignore-limit is for one run, and is not compiled into a script",
-	Hint:    "give it to the script when it is run",
+// checkCompilable refuses the flags that are for one run.
+func (f deployFlags) checkCompilable() error {
+	switch {
+	case f.IgnoreLimit != nil:
+		return hive.Problem{Message: "--ignore-limit is for one run, and is not compiled into a script", Hint: "give it to the script when it is run"}
+	case !f.TargetHost.IsZero():
+		return hive.Problem{Message: "--target-host is for one run, and is not compiled into a script", Hint: "set deployment.targetHost"}
+	}
+	return nil
 }
 
 func (c compileCommand) Run(s *session.Session) error {
@@ -43,10 +49,11 @@ func (c compileCommand) Run(s *session.Session) error {
 		return hive.Problem{Message: "--check needs the file to compare with", Hint: "name it with -o FILE"}
 	case c.IgnoreSystems && !c.Check:
 		return hive.Problem{Message: "--ignore-systems goes only with --check"}
-	case c.IgnoreLimit != nil:
-		return errCompiledIgnoreLimit
 	case c.KeepResult:
 		return hive.Problem{Message: "compile builds nothing for --keep-result to keep", Hint: "use waggle build --keep-result"}
+	}
+	if err := c.checkCompilable(); err != nil {
+		return err
 	}
 	target, err := checkin.NewTarget(c.Output, c.Runtime)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 type execCommand struct {
-	selectFlags
+	visitFlags
 	plan.ExecFlags
 	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once; 0 means all. The default is all, or 1 with --rolling."`
 	Eager       bool     `help:"With --ordered, start a node once its own dependencies are done."`
@@ -70,6 +70,7 @@ func (c execCommand) Run(s *session.Session) error {
 
 type sshCommand struct {
 	Node string `arg:"" help:"The node: its name, or a selector that matches only it."`
+	addressFlag
 	plan.TTYFlag
 	Verbose bool     `short:"v" help:"Also show logins."`
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"A command in place of the shell. A shell on the node reads its words."`
@@ -80,7 +81,7 @@ func (sshCommand) Help() string {
 }
 
 func (c sshCommand) Run(s *session.Session) error {
-	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: []string{c.Node}}, Purpose: fleet.ToVisit})
+	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: []string{c.Node}, TargetHost: c.TargetHost}, Purpose: fleet.ToVisit})
 	if err != nil {
 		return err
 	}

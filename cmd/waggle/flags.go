@@ -9,6 +9,7 @@ import (
 
 	"waggle/cmd/waggle/internal/fleet"
 	"waggle/cmd/waggle/internal/script"
+	"waggle/graph"
 	"waggle/nixeval"
 	"waggle/plan"
 )
@@ -77,6 +78,23 @@ func (f selectFlags) selection() fleet.Selection {
 	return fleet.Selection{On: f.On, Transitive: f.Transitive, NoWholeHive: f.NoWholeHive}
 }
 
+// addressFlag is for the commands that reach nodes.
+type addressFlag struct {
+	TargetHost graph.Address `placeholder:"[USER@]HOST[:PORT]" help:"Reach the one selected node at this address."`
+}
+
+// visitFlags pick and order the nodes of such a command.
+type visitFlags struct {
+	selectFlags
+	addressFlag
+}
+
+func (f visitFlags) selection() fleet.Selection {
+	selection := f.selectFlags.selection()
+	selection.TargetHost = f.TargetHost
+	return selection
+}
+
 // buildFlags say how systems are built.
 type buildFlags struct {
 	KeepGoing       bool `help:"If some systems fail to build, deploy the other nodes, except those that depend on a failed one."`
@@ -89,7 +107,7 @@ func (f buildFlags) building() fleet.Building { return fleet.Building(f) }
 
 // planFlags are all that decide a plan. The flags that the script takes too are defined in plan/flags.go.
 type planFlags struct {
-	selectFlags
+	visitFlags
 	buildFlags
 	plan.RebootFlags
 	Settings plan.Settings `embed:""`
@@ -112,7 +130,7 @@ func goalFor(word string) string {
 // alteringSteps names what was given that a saved plan has decided already.
 func (f planFlags) alteringSteps(goal string) []string {
 	return slices.Concat(
-		script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive),
+		script.Arguments{}.Flag("a goal", goal != "").Flag("--on", f.On != nil).Flag("--transitive", f.Transitive).Flag("--target-host", !f.TargetHost.IsZero()),
 		plan.AlteringSteps(f.RebootFlags), plan.AlteringSteps(f.Settings),
 		script.Arguments{}.Flag("--whole-hive", f.WholeHive).Flag("--no-whole-hive", f.NoWholeHive).Flag("--keep-going", f.KeepGoing).Flag("--keep-result", f.KeepResult).
 			Flag("--build-on-target", f.BuildOnTarget).Flag("--no-build-on-target", f.NoBuildOnTarget),

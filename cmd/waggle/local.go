@@ -15,6 +15,8 @@ type applyLocalCommand struct {
 	Node              string `placeholder:"NAME" help:"The node that this machine is. By default, its host name."`
 	Sudo              bool   `help:"Become root with deployment.privilegeEscalationCommand."`
 	NoKeys            bool   `help:"Write no keys."`
+	NoHooks           bool   `help:"Run no hooks."`
+	Overwrite         bool   `help:"Replace the system even if this checkout lacks the commit that it was deployed from."`
 	Force             bool   `help:"Activate a system even if it is unchanged, or cannot be switched to without a reboot."`
 	TakeOver          bool   `help:"Go on although this machine belongs to another node of the hive."`
 	DryRun            bool   `help:"Show the steps. Change nothing."`
@@ -50,8 +52,27 @@ func (c applyLocalCommand) Run(s *session.Session) error {
 	if c.Goal == "build" {
 		return f.PrintSystems()
 	}
-	args := argsOf(c).Value("--hive-dir", f.Dir())
-	return f.Deploy(script.Launch{Plan: f.Plan(settings), Options: options, Args: args})
+	p := f.Plan(settings)
+	if err := leaveOutDistantHooks(p); err != nil {
+		return err
+	}
+	return f.Deploy(script.Launch{Plan: p, Options: options, Args: argsOf(c).Value("--hive-dir", f.Dir())})
+}
+
+// leaveOutDistantHooks refuses a hook on another node, to which a plan for this machine has no route, unless it would not run.
+func leaveOutDistantHooks(p plan.Plan) error {
+	for name, n := range p.Nodes {
+		for at, hook := range n.Hooks {
+			if hook.Node != "" && hook.When != "duringReboot" && !p.Settings.NoHooks && !p.Settings.GoalLacks(plan.Changes) {
+				return hive.Problem{
+					Node: name, Option: "deployment.hooks." + hook.When, Message: "apply-local reaches no other node, such as " + hive.Printable(hook.Node),
+					Hint: "use waggle apply, or add --no-hooks",
+				}
+			}
+			n.Hooks[at].Node = ""
+		}
+	}
+	return nil
 }
 
 func (c applyLocalCommand) checkMachine(settings plan.Settings) error {

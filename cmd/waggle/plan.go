@@ -62,7 +62,7 @@ func (c planCommand) Run(s *session.Session) error {
 		}
 	}
 	p.SetLooks(looks)
-	p.ID = strings.ToLower(rand.Text())
+	p.ID, p.Revision = strings.ToLower(rand.Text()), f.Revision()
 	return c.present(p)
 }
 

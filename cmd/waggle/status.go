@@ -15,6 +15,7 @@ import (
 // showFlags are for the commands that only read the nodes.
 type showFlags struct {
 	plan.OnFlag
+	addressFlag
 	JSON     bool `help:"Print JSON, not a table."`
 	Parallel *int `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	plan.ReachFlags
@@ -27,6 +28,8 @@ type inspection struct {
 	needs fleet.Needs
 	keys  bool
 	args  script.Arguments
+	// perhaps selects a node too, if one has that name.
+	perhaps string
 }
 
 func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Event, error) {
@@ -37,7 +40,8 @@ func (c showFlags) inspect(s *session.Session, wanted inspection) ([]events.Even
 	if err := s.AskPassword(c.AskSudoPassword); err != nil {
 		return nil, err
 	}
-	f, err := fleet.Select(s, fleet.Request{Selection: fleet.Selection{On: c.On}, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: nodeFlags(c.ReachFlags, nil)})
+	selection := fleet.Selection{On: c.On, TargetHost: c.TargetHost, Perhaps: wanted.perhaps}
+	f, err := fleet.Select(s, fleet.Request{Selection: selection, Purpose: fleet.ToVisit, Needs: wanted.needs, NodeFlags: nodeFlags(c.ReachFlags, nil)})
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +111,7 @@ func (c statusCommand) Run(s *session.Session) error {
 }
 
 type historyCommand struct {
-	Node string `arg:"" optional:"" help:"One node, or any selector. By default, every node."`
+	Node string `arg:"" optional:"" name:"node-or-run" help:"A node or a selector, for the changes of each; or a run, for its release. By default, every release."`
 	showFlags
 }
 
@@ -116,16 +120,28 @@ func (historyCommand) Help() string {
 }
 
 func (c historyCommand) Run(s *session.Session) error {
-	if c.Node != "" {
+	var run plan.RunID
+	if c.Node != "" && run.UnmarshalText([]byte(c.Node)) != nil {
 		c.On = append(c.On, c.Node)
 	}
-	news, err := c.inspect(s, inspection{args: script.Arguments{"history"}})
+	news, err := c.inspect(s, inspection{args: script.Arguments{"history"}, perhaps: string(run)})
 	if err != nil {
 		return err
 	}
-	all := overview.HistoriesIn(news)
-	if !all.IsWhole() {
-		return c.print(all, 1)
+	var shown findings
+	all := overview.FleetIn(news)
+	switch {
+	case run != "" && !all.Has(string(run)):
+		if shown, err = all.Release(string(run)); err != nil {
+			return err
+		}
+	case c.Node != "" || c.On != nil:
+		shown = overview.ByNode{Fleet: all}
+	default:
+		shown = all
 	}
-	return c.print(all, 0)
+	if !all.IsWhole() {
+		return c.print(shown, 1)
+	}
+	return c.print(shown, 0)
 }

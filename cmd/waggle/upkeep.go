@@ -12,18 +12,20 @@ import (
 // upkeepCommands work from what the nodes have recorded, and deploy nothing new.
 type upkeepCommands struct {
 	Status   statusCommand   `cmd:"" help:"Show each node's state. Builds no system and changes nothing."`
-	History  historyCommand  `cmd:"" help:"Show the runs that have changed each node."`
+	History  historyCommand  `cmd:"" help:"Show the fleet's releases, or the runs that have changed a node."`
 	Rollback rollbackCommand `cmd:"" help:"Undo the newest release, or go back to an earlier run."`
+	Hold     holdCommand     `cmd:"" help:"Keep deploys and reboots away from some nodes, or end that."`
 	Reboot   rebootCommand   `cmd:"" help:"Reboot the nodes in dependency order. Deploys nothing."`
 }
 
 // upkeepFlags are for the commands that change nodes with the systems that they have.
 type upkeepFlags struct {
-	selectFlags
+	visitFlags
 	Parallel *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	Eager    bool   `help:"Start a node once the nodes that go before it are done."`
 	Halt     string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	NoKeys   bool   `help:"Restore no keys after a reboot."`
+	NoHooks  bool   `help:"Run no before, after or onFailure hooks. For emergencies."`
 	plan.MessageFlag
 	plan.TurnFlags
 }

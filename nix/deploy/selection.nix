@@ -63,9 +63,17 @@ let
     in
     filter (part: rules == null || any (selects parts.${part}) rules) (attrNames parts);
 
+  hookPlaces =
+    name:
+    let
+      listsIn = hooks: filter builtins.isList (builtins.attrValues (if builtins.isAttrs hooks then hooks else { }));
+      hooksOf = part: builtins.concatLists (listsIn part.record.deployment.hooks or null);
+    in
+    map (hook: hook.on or null) (concatMap hooksOf (builtins.attrValues (partsOf name)));
+
   isReadable = name: (builtins.tryEval (builtins.deepSeq nodes.${name} null)).success;
 
-  # The node and those that may lie on its route, or hold its paths. Only the compiler
+  # The node and those that may lie on its route, hold its paths or run its hooks. Only the compiler
   # reads ssh's options, so any node that they mention is taken, unless it throws.
   aroundOne =
     name:
@@ -77,6 +85,7 @@ let
           other:
           elem other (strings from "jumpHost")
           || other == nodes.${from}.deployment.copyVia.node or null
+          || elem other (hookPlaces from)
           ||
             any (mentions other) (strings from "jumpHost" ++ strings from "sshOptions")
             && isReadable other

@@ -41,7 +41,7 @@ let
     {
       inherit profile;
       target = {
-        inherit (value) user activate profilePath;
+        inherit (value) user activate profilePath forwardOnly;
         kind = if value.type == "home-manager" then "home" else "profile";
       };
       path = value.path or (throw "deployment.profiles.${profile} has no path");

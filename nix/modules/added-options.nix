@@ -108,6 +108,12 @@ in
     example = 300;
     description = "How many seconds all the health checks together have to pass. After a reboot, systemd gets the same time again to finish the boot.";
   };
+  ignoreFailedUnits = {
+    type = types.listOf types.str;
+    default = [ ];
+    example = [ "acme-*.service" ];
+    description = "Globs for the systemd units whose failure is only a warning.";
+  };
   # Each group is a submodule, which refuses a misspelt name even where the
   # evaluator has turned that check off for the system as a whole.
   healthChecks = {

@@ -16,12 +16,9 @@ let
       description = "The program and its arguments. They do not pass through a shell.";
     };
     on = {
-      type = types.enum [
-        "deployer"
-        "target"
-      ];
+      type = types.str;
       example = "target";
-      description = "Where the command runs: on the machine that runs Waggle (`deployer`), or as root on the node (`target`).";
+      description = "Where the command runs: on the machine that runs Waggle (`deployer`), as root on the node (`target`), or as root on the node of the hive that has this name.";
     };
   };
 
@@ -36,6 +33,6 @@ in
     before = moment "Commands that run before the node is changed. If one fails, the node fails and is not changed.";
     after = moment "Commands that run when the node is changed and healthy. If one fails, the nodes that depend on this node are not deployed.";
     onFailure = moment "Commands that run when the node's change has failed.";
-    duringReboot = moment "Commands that run while the node reboots, for example to unlock its disk. They can run only on the machine that runs Waggle.";
+    duringReboot = moment "Commands that run while the node reboots, for example to unlock its disk. They cannot run on the node itself.";
   };
 }

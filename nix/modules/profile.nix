@@ -33,6 +33,11 @@ in
       example = "/srv/app/current";
       description = "Where the profile's link is. With null, it has the profile's name and stands among the user's other Nix profiles.";
     };
+    forwardOnly = {
+      type = types.bool;
+      example = true;
+      description = "Whether the profile is a step that cannot be undone, such as a schema migration. No rollback touches it, and a boot does not make its `activate` run again.";
+    };
     healthChecks = {
       type = types.nullOr (types.submodule ./health-checks.nix);
       example.http = [ { port = 8080; } ];

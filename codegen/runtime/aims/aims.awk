@@ -27,7 +27,9 @@ function give_aim(vertex,    own_reboot) {
 		aim["mark"] = mark_of(label[vertex] "\t" aim["system"] "\t" aim["specialisation"] "\t" \
 			(aim["runs"] != "" || aim["reboot"] == "all") (aim["boots"] != ""))
 	aim["keeps_unknown"] = aim["replaces_unknown"] ? "" : own[vertex, "keep-unknown"]
-	aim["extras"] = list_extras(vertex)
+	if (aim["skips_hooks"])
+		drop_hooks(vertex)
+	aim["extras"] = list_extras(vertex, aim["skips_hooks"] "")
 	aim["jump_host"] = own[vertex, "jump-host"]
 	aim["trial"] = trial_seconds(vertex)
 	keep_aim(vertex, aim)
@@ -49,8 +51,19 @@ function drop_boots() {
 		place_system(aim, aim["goal"] = "switch", aim["system"] "")
 }
 
-function list_extras(vertex,    list, mate) {
-	list = join((vertex, "before") in hook_at ? "before" : "", " ", (vertex, "after") in hook_at ? "after" : "")
+# drop_hooks(vertex): without its duringReboot hooks, a node might never come back.
+function drop_hooks(vertex,    count, list, at) {
+	count = split(parts_of[vertex, "hook"], list, " ")
+	parts_of[vertex, "hook"] = ""
+	for (at = 1; at <= count; at++)
+		if (moment_of[list[at] ".hook"] == "duringReboot")
+			parts_of[vertex, "hook"] = parts_of[vertex, "hook"] " " list[at]
+	if (parts_of[vertex, "hook"] == "")
+		delete hive_files[vertex]
+}
+
+function list_extras(vertex, skips_hooks,    list, mate) {
+	list = join((vertex, "before") in hook_at && !skips_hooks ? "before" : "", " ", (vertex, "after") in hook_at ? (skips_hooks ? "put-off" : "after") : "")
 	if (aim["keys"] ~ /^(replace|restore)$/ && parts_of[vertex, "key"] != "")
 		list = join(list, " ", (vertex, "pre-activation") in key_at ? "early-keys keys" : "keys")
 	if (aim["reboot"] != "never" && kind_of(vertex) == "nixos" && list_mates(vertex, mate))

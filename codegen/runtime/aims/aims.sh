@@ -33,7 +33,7 @@ aim_by_list() {
 # begin_aim FIELD=VALUE...: sets record_line to what the aims of all nodes have in common.
 begin_aim() {
 	[ -n "$send_keys" ] || set -- "$@" keys=
-	join_fields aim "takes_over=$take_over" "never_reboots=$local_run" "$@"
+	join_fields aim "takes_over=$take_over" "never_reboots=$local_run" "skips_hooks=$skips_hooks" "holds=$holding" "$@"
 }
 
 # read_earlier_report FILE: copies it to the workspace. waggle hands over one that it has decoded.

@@ -1,7 +1,8 @@
 # Aims from the nodes' histories: chooses what a rollback does. It reads nothing but its input, which has cases of these lines:
 #
 #   node NAME, witness NAME   a selected node, or one that only helps to place a run. Its facts follow
-#   choose WAY ID [reboots]   ends the case. WAY is "newest", "run", "to", or "just" for a run without the rest of its release
+#   choose WAY ID [reboots]   ends the case. WAY is "newest", "run", "to", or "just" for a run without the rest of its release.
+#                             For "to", ID may be a commit. The way "retries" only prints "finishes RUN DEPLOY" for each run that does
 #
 # For each case it prints these, and then "end":
 #
@@ -25,7 +26,10 @@ $1 == "waggle" { read_fact(nodes, $2 "", after($0, 2)) }
 
 $1 == "choose" {
 	may_reboot = $4 != ""
-	choose($2 "", $3 "")
+	if ($2 == "retries")
+		list_retries()
+	else
+		choose($2 "", $3 "")
 	printf "%s%s", said, (refused ? "" : findings)
 	print "end"
 	reset_case()
@@ -72,7 +76,7 @@ function choose(asked_way, asked_run,    vertex) {
 	if (way == "run" && asked_way != "just" && !refused)
 		find_release(run)
 	in_release[run] = 1
-	refuse_doubts("it is not known whether these runs are one release")
+	refuse_doubts("it is not known whether these runs are one release", "run ")
 	if (refused)
 		return
 	said = said "say " (way == "to" ? "Going back to how " name_run(run) " left the nodes" : "Undoing " name_release()) "\n"
@@ -84,6 +88,14 @@ function choose(asked_way, asked_run,    vertex) {
 		else
 			aim_node(vertex, asked_way == "just")
 	findings = findings "undoes " way " " run "\nscope" scope "\n"
+}
+
+function list_retries(    k) {
+	index_runs()
+	list_deploys()
+	for (k = 1; k <= deploys; k++)
+		if (run_finished_by(deploy[k] "") != "")
+			findings = findings "finishes " deploy[k] " " run_finished_by(deploy[k] "") "\n"
 }
 
 function index_runs(    vertex, at) {
@@ -130,14 +142,30 @@ function complete(start,    id, found, count) {
 	for (id in holder_of)
 		if (index(id, start) == 1 && ++count)
 			found = id
+	if (way == "to" && (id = last_deploy_of(start)) != "" && ++count)
+		found = id
 	if (count > 1)
-		stop("the ids of " count " runs start with " start, "give more of the id")
+		stop(count " runs or commits start with " start, "give more of the id")
 	if (count)
 		return found ""
 	said = said "unknown\n"
 	if (length(start) != 16 || !(start in is_named || (way == "run" && has_problems())))
-		stop("no node that answers has the run " start " in its history", "history lists the runs")
+		stop("no node that answers has the run " (way == "to" ? "or the commit " : "") start " in its history", "history lists the runs")
 	return start
+}
+
+# last_deploy_of(start): the newest run that has deployed that commit, as it was committed.
+function last_deploy_of(start,    id, commit, candidate, count) {
+	for (id in holder_of)
+		if (index(field_of(id, "revision"), start) == 1 && field_of(id, "revision") !~ /-dirty$/ && gives_any_system(id)) {
+			if (commit != "" && commit != field_of(id, "revision"))
+				stop("several commits start with " start, "give more of the commit")
+			commit = field_of(id, "revision") ""
+			candidate[++count] = id ""
+		}
+	id = count ? newest_of(candidate, count) : ""
+	refuse_doubts("it is not known which deploy of that commit is the newest", "to ")
+	return id
 }
 
 function has_problems(    vertex) {
@@ -160,7 +188,7 @@ function choose_newest(    vertex, unseen) {
 				(run == "" ? "" : "of the other nodes' runs, the newest is " name_run(run) "; ") "name a run with --run, or leave the node out with --on")
 	if (unseen != "")
 		findings = findings "unseen a newer run may have changed only nodes that are offline: " unseen "\n"
-	refuse_doubts("it is not known which of these runs is the newest")
+	refuse_doubts("it is not known which of these runs is the newest", "run ")
 	if (run == "")
 		stop("no selected node has a run in its history that a rollback could undo", "deploy an earlier commit of the hive")
 	else if (field_of(run, "undoes") == "report")
@@ -175,12 +203,12 @@ function choose_newest(    vertex, unseen) {
 			"upload the earlier keys; to undo a run before it, name that with --run")
 }
 
-# refuse_doubts(text): offers a rollback for each of those runs. On its own nodes alone, it leaves no doubt.
-function refuse_doubts(text,    vertex, at, id, is_offered, choices) {
+# refuse_doubts(text, flag): offers a rollback for each of those runs, with "run " or "to ". On its own nodes alone, it leaves no doubt.
+function refuse_doubts(text, flag,    vertex, at, id, is_offered, choices) {
 	for (vertex = 1; vertex <= nodes; vertex++)
 		for (at = entries[vertex]; at > 0; at--)
 			if ((id = past[vertex, at, "run"] "") in doubts && !is_offered[id]++)
-				choices = choices "choice --" (field_of(id, "undoes") ~ / / ? field_of(id, "undoes") : "run " id) on_flag(rules_for_run(id)) " # " name_run(id) "\n"
+				choices = choices "choice --" (field_of(id, "undoes") ~ / / ? field_of(id, "undoes") : flag id) on_flag(rules_for_run(id)) " # " name_run(id) "\n"
 	if (choices == "" || refused)
 		return
 	stop(text, "no node was changed; choose one of these:")

@@ -15,7 +15,10 @@ END {
 
 function aim_by_hive(vertex) {
 	begin_aim()
-	if (aim["boots"] != "installed" && aim["command"] != "locked")
+	# A hold that has not been stored is no success, even on a node that may be offline.
+	if (aim["holds"] != "")
+		delete is_optional[vertex]
+	else if (aim["boots"] != "installed" && aim["command"] != "locked")
 		take_hives_system(vertex)
 	if (ENVIRON["WAGGLE_REPORT"] != "")
 		resume_node(vertex)

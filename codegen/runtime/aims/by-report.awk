@@ -31,6 +31,11 @@ function aim_by_report(vertex,    state, new) {
 		delete chosen[vertex]
 		return
 	}
+	if (own[vertex, "forward-only"] != "") {
+		print label[vertex] ": it is forwardOnly, so it stays as it is" > (work "/warnings")
+		delete chosen[vertex]
+		return
+	}
 	begin_aim()
 	place_state(aim, state)
 	if (aim["goal"] == "test")

@@ -13,12 +13,19 @@ weigh_histories() {
 	} | run_awk text fields records goals variants select history actions timeline releases states newest returns by-history -- >"$work/choice"
 }
 
+# print_retries FILE: prints the members of a JSON object: for each run that has finished a deploy on those nodes, that deploy.
+print_retries() {
+	weigh_histories "retries -" "$1"
+	sed -n 's/^finishes \([0-9a-f]*\) \([0-9a-f]*\)$/"\1":"\2"/p' "$work/choice" | paste -s -d , -
+}
+
 print_histories() {
 	local teller
 	while read -r teller; do
 		load_node "$teller"
 		say "$1 $node_label"
 		cat "$job.facts"
+		[ -z "$node_forward_only" ] || say "waggle forward-only yes"
 	done <"$2"
 }
 

@@ -12,8 +12,12 @@ function last_change(vertex,    at) {
 }
 
 # find_newest(): gives its id, or nothing if no node has a run. Where the evidence leaves several, they are put in doubts.
-function find_newest(    candidate, count, k, best) {
+function find_newest(    candidate, count) {
 	count = list_candidates(candidate)
+	return newest_of(candidate, count)
+}
+
+function newest_of(candidate, count,    k, best) {
 	best = candidate[1] ""
 	# The deployers' clocks only give a first guess, which saves work.
 	for (k = 2; k <= count; k++)

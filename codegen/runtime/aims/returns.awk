@@ -2,6 +2,8 @@
 
 # aim_node(vertex, wants_keys): a run that is taken back before it ends also gets its keys back.
 function aim_node(vertex, wants_keys,    at, state) {
+	if (now[vertex, "forward-only"] != "")
+		return leave_alone(vertex)
 	at = last_change(vertex)
 	if (at && past[vertex, at, "undoes"] == way " " run) {
 		# What this rollback has begun, it finishes as it began.
@@ -16,6 +18,17 @@ function aim_node(vertex, wants_keys,    at, state) {
 		go_back_over(vertex, at, state, now[vertex, "running"] " " now[vertex, "profile"], 0)
 	else
 		stop(label[vertex] ": " uncertainty, "leave the node out with --on, and give it one of its own runs with --to; history lists them")
+}
+
+# leave_alone(vertex): says so of a profile that only goes forward, unless it is known to have nothing to undo.
+function leave_alone(vertex,    at, state, differs) {
+	for (at = 1; at <= entries[vertex] && way == "run"; at++)
+		differs += past[vertex, at, "run"] in in_release && gives_system(vertex, at)
+	if (way == "to")
+		differs = !(run in holder_of) || !find_state_at(vertex, run, state) || state["running"] != now[vertex, "running"]
+	if (differs)
+		warn(vertex, "it is forwardOnly, so it stays as it is")
+	scope = scope " " mark_of(label[vertex] "")
 }
 
 function undo_release(vertex, gets_keys,    at, first, own, known, state) {

@@ -13,6 +13,11 @@ take_environment() {
 	unset WAGGLE_PASSWORD_PIPE WAGGLE_COMMAND WAGGLE_TEXT_KEYS WAGGLE_EARLIER WAGGLE_LIFELINE
 }
 
+# assume_revision COMMIT: for a run that WAGGLE_REVISION has not told its commit.
+assume_revision() {
+	revision=${revision:-$1}
+}
+
 # keep_user_variables COMMANDS: takes from environment.awk how to export them again.
 keep_user_variables() {
 	user_variables=$1

@@ -14,19 +14,19 @@ load_node() {
 	node_site='' node_site_store='' node_number='' node_password=''
 	node_family='' node_profile='' node_target='' node_owner='' node_reader=''
 	node_own_names='' node_no_substitutes='' node_rolls_back_on='' node_turn='' node_other_keys=''
-	node_machine='' node_mates=''
+	node_machine='' node_mates='' node_forward_only=''
 	node_earlier_systems='' node_earlier_state=''
 	# shellcheck disable=SC1090,SC1091
 	. "$job.node"
 }
 
 # load_visit VERTEX STEM: loads a node that another's job only looks at. It gets files and a
-# login of its own, since its own job may start meanwhile.
+# login of its own, since its own job may start meanwhile. A job and a login have files with the same endings, and so never one stem.
 load_visit() {
 	load_node "$1"
 	job=$2 node=''
 	[ -z "$node_failure" ] || return 0
-	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"$job.login" && node_login=${job##*/}
+	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"${job}L.login" && node_login=${job##*/}L
 }
 
 # load_site VERTEX STEM: loads a node that holds paths for others. Its login is shared, as a hop's is.
@@ -90,9 +90,9 @@ load_key() {
 	. "$work/$1.key"
 }
 
-# load_hook HOOK: sets the hook_ values of one hook.
+# load_hook HOOK: sets the hook_ values of one hook. It runs on the "deployer", the "target" or a vertex.
 load_hook() {
-	hook_when='' hook_label='' hook_on='' hook_command=''
+	hook_when='' hook_label='' hook_on='' hook_command='' hook_tools=''
 	# shellcheck disable=SC1090
 	. "$work/$1.hook"
 }

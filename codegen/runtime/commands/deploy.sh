@@ -4,9 +4,11 @@
 # deploy FIELD=VALUE...: for switch, boot and test. The fields say where the system belongs.
 deploy() {
 	need_nix
+	find_revision
+	[ -n "$overwrites" ] || set -- "$@" "revision=$revision" "author=${holder%, process *}"
 	aim_by_hive ordered copies=yes keys=replace checks=hive may_revert=yes "$@"
 	[ -z "$undo_on_failure" ] || set_run "note=A failure takes back every node that the run has changed."
-	describe_run "message=$message_text" "revision=$revision"
+	describe_run "message=$message_text"
 	gather_inputs
 	review_steps
 	if [ -n "$report" ] && [ -z "$local_run" ]; then

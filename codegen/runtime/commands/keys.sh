@@ -3,7 +3,8 @@
 
 upload_keys() {
 	aim_by_hive ordered keys=replace
-	describe_run "message=$message_text" "revision=$revision"
+	find_revision
+	describe_run "message=$message_text"
 	gather_inputs
 	review_steps
 	begin_run

@@ -18,6 +18,7 @@ main() {
 	:push) bring_systems unprivileged=yes ;;
 	:keys) upload_keys ;;
 	:reboot) reboot_nodes ;;
+	:hold) hold_nodes ;;
 	:exec) run_everywhere free ;;
 	:rolling) run_everywhere locked ;;
 	:ssh) lend_login ;;

@@ -6,7 +6,7 @@
 
 # aim_back PRODUCER [ARGUMENT...]: has that producer give aims, with what all ways back have in common.
 aim_back() {
-	"$@" copies=yes returns=yes keys=wiped checks=lenient replaces_unknown=yes
+	"$@" copies=yes returns=yes keys=wiped checks=lenient replaces_unknown=yes passes_holds=yes
 	set_run 'marks="rollback":true,' spares=offline
 }
 
@@ -50,6 +50,7 @@ roll_back_by_report() {
 	aim_back aim_by_report "$undo_report" "asked_reboot=$reboot" "force=$force"
 	if [ "$run_size" -eq 0 ]; then
 		say "That run has left no node changed, so there is nothing to roll back."
+		show_warnings
 		exit 0
 	fi
 	describe_run "message=$message_text" undoes=report
@@ -68,9 +69,13 @@ go_back() {
 	begin_run
 	reach_aims
 	recheck_nodes
-	end_run
+	end_run "$(suggest_hold)"
 	keep_bases
 	leave
+}
+
+suggest_hold() {
+	[ -n "$holding$local_run" ] || say "to keep the next deploy from undoing this, use the command hold --on -m WHY, or give a rollback --hold"
 }
 
 # take_run_back: after a failure, undoes this very run. Its report stays, and is amended.
@@ -94,7 +99,7 @@ take_run_back() {
 	record_start
 	reach_aims
 	recheck_nodes
-	end_run_with "Summary of the rollback" '' "Finish it with the command rollback, and these flags:" "--run $failed_run"
+	end_run_with "Summary of the rollback" "$(suggest_hold)" "Finish it with the command rollback, and these flags:" "--run $failed_run"
 }
 
 # choose_way_back CHOICE FILE: has the nodes that FILE lists go by their histories, and tells if none has anything to do.
@@ -112,5 +117,9 @@ choose_way_back() {
 	take_choice "$retry_base" || exit "$refusal_status"
 	[ ! -s "$work/aims" ] || return 0
 	say "No selected node that answers has anything to take back."
+	show_warnings
+}
+
+show_warnings() {
 	[ ! -s "$work/warnings" ] || sed 's/^/warning: /' "$work/warnings" >&2
 }

@@ -10,8 +10,15 @@ show_findings() {
 	while read -r inspected; do
 		load_node "$inspected"
 		IFS= read -r findings 2>/dev/null <"$job.found" || refuse "$node_label: the look at this node was cut short"
-		findings="\"node\":$node_json,$findings"
-		if [ -n "$events" ]; then record_event "$1" "$findings"; else say "{\"version\":1,\"event\":\"$1\",$findings}"; fi || exit 2
+		show_event "$1" "\"node\":$node_json,$findings"
 	done <"$work/selected"
+	[ "$1" = history ] || exit 0
+	findings=$(print_retries "$work/selected")
+	[ -z "$findings" ] || show_event releases "\"finishes\":{$findings}"
 	exit 0
+}
+
+# show_event EVENT MEMBERS
+show_event() {
+	if [ -n "$events" ]; then record_event "$@"; else say "{\"version\":1,\"event\":\"$1\",$2}"; fi || exit 2
 }

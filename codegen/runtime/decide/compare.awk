@@ -8,7 +8,7 @@ $1 == "waggle" && $2 == "entry" { add_entry("", after($0, 2)) }
 function reset_choice() {
 	verdict = steps = action = mode = next_specialisation = reboots = owed = disturbs = to_running = to_profile = to_boot = ""
 	problem = remedy = own_reboot = reasons = pending = warning = unknown = ""
-	to_try = fallback = has_timer = protection = rescue = lacks_room = ""
+	to_try = fallback = has_timer = protection = rescue = lacks_room = unjudged = ""
 	prunes = 0
 	split("", is_chosen)
 	split("", has)
@@ -31,6 +31,27 @@ function compare() {
 			"check deployment.targetHost; if the machine is to become this node, add --take-over")
 	else if ("holder" in fact && (moves_systems() || aim["command"]))
 		refuse("conflict", ("busy" in fact ? "an activation is still under way for " : "another deploy holds this node: ") fact["holder"], "wait until it has ended")
+	else {
+		choose_steps()
+		heed_hold()
+	}
+	if (verdict == "change" || steps == "build")
+		check_change()
+	if (verdict == "change")
+		check_commits()
+	if (verdict == "change")
+		check_room()
+	if (aim["holds"] != "" && aim["returns"] && verdict != "conflict" && verdict != "undecided" && add_step("hold", 1))
+		verdict = "change"
+	if (verdict != "conflict" && !("confirm" in is_chosen && !("arm" in is_chosen)))
+		warning = join(warning, "; ", describe_trial())
+	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
+		check_expected()
+}
+
+function choose_steps() {
+	if (aim["holds"] != "" && !aim["returns"])
+		choose_hold_steps()
 	else if (aim["command"])
 		choose_command_steps()
 	else if (!aim["copies"] && !moves_systems())
@@ -47,14 +68,6 @@ function compare() {
 		choose_system_steps()
 	else
 		choose_store_steps()
-	if (verdict == "change" || steps == "build")
-		check_change()
-	if (verdict == "change")
-		check_room()
-	if (verdict != "conflict" && !("confirm" in is_chosen && !("arm" in is_chosen)))
-		warning = join(warning, "; ", describe_trial())
-	if ("verdict" in expected && !("unreachable" in fact) && !("broken" in fact) && !("holder" in fact))
-		check_expected()
 }
 
 # moves_systems(): whether the aim says what the node is to run or to boot.
@@ -72,7 +85,7 @@ function first_action() {
 # is_another_nodes(): whether the machine's record names another node of the hive. A
 # name that the hive no longer has is a rename. What another node was owed is not this one's.
 function is_another_nodes(    is_in_hive) {
-	if (!("other-name" in fact) || !(moves_systems() || aim["command"] || "keys" in has || aim["prunes"]))
+	if (!("other-name" in fact) || !(moves_systems() || aim["command"] || "keys" in has || aim["prunes"] || aim["holds"] != ""))
 		return 0
 	is_in_hive = fact["other-name"] == "in-hive"
 	if (is_in_hive && !aim["takes_over"])
@@ -90,7 +103,7 @@ function has_checks(runs_target) {
 
 # note_owed(changes_system): sets owed, to what this change and earlier ones have to finish.
 function note_owed(changes_system,    hooks) {
-	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!moves_systems() || "after" in has))
+	hooks = (changes_system && "after" in has) || ("after" in found_owed && (!moves_systems() || "after" in has || ("put-off" in has && "drained" in found_owed)))
 	owed = changes_system || "system" in found_owed ? "system" : ""
 	owed = join(owed, " ", changes_keys() || "keys" in found_owed ? "keys" : "")
 	owed = join(owed, " ", "parts" in is_chosen || ("parts" in found_owed && !moves_systems()) ? "parts" : "")

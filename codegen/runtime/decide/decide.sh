@@ -4,7 +4,8 @@
 # decide: sets the decision's values from $job.facts and the node's aim. The line stays in decision_line.
 decide() {
 	set --
-	[ ! -e "$job.expected" ] || set -- "$job.expected"
+	[ ! -e "$work/judgements" ] || set -- "$work/judgements"
+	[ ! -e "$job.expected" ] || set -- "$@" "$job.expected"
 	decision_line=$(weigh_facts decision "$@")
 	read_record decision "$decision_line"
 	[ -n "$verdict" ]
@@ -17,7 +18,7 @@ weigh_facts() {
 	conclusion=$1
 	shift
 	say "$node_aim" >"$job.aim" || return
-	run_awk text fields records goals variants "$node_family-reasons" contents packages history facts keys boots trial room upkeep systems objections compare "$conclusion" -- "$job.facts" "$@" "$job.aim"
+	run_awk text fields records goals variants "$node_family-reasons" contents packages history facts holds commits keys boots trial room upkeep systems objections compare "$conclusion" -- "$job.facts" "$@" "$job.aim"
 }
 
 # has_step STEP: whether decide has chosen that step.

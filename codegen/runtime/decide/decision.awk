@@ -30,6 +30,7 @@ function print_decision(    decision) {
 	decision["protection"] = protection
 	decision["rescue"] = rescue
 	decision["lacks_room"] = lacks_room
+	decision["unjudged"] = unjudged
 	decision["pruned"] = quote_list(pruned, prunes)
 	decision["keys"] = quote_list(replaced_key, replaced_keys) quote_list(unread_key, unread_keys)
 	decision["reboots"] = reboots
@@ -57,6 +58,8 @@ function print_decision(    decision) {
 }
 
 function achievement(    text) {
+	if (steps == "hold")
+		return aim["holds"] == "set" ? "held" : "released"
 	if (!moves_systems())
 		return join(goal_achievement[action] "", ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)
@@ -65,7 +68,7 @@ function achievement(    text) {
 	text = join(text, ", ", "confirm" in is_chosen && reboots != "yes" ? "trial boot confirmed" : "")
 	text = join(text, ", ", "next-boot" in is_chosen ? "next boot restored" : "")
 	text = join(text != "" ? text : "new-keys" in fact || gets_old_keys() ? "keys replaced" : "", ", ", prunes ? "keys pruned" : "")
-	return text != "" ? text : "verified"
+	return join(text != "" ? text : "verified", ", ", "hold" in is_chosen ? "held" : "")
 }
 
 function spell_steps(    count, list, at, text) {
@@ -76,6 +79,8 @@ function spell_steps(    count, list, at, text) {
 }
 
 function spell_step(step) {
+	if (step == "hold" && aim["holds"] == "end")
+		return "release"
 	if (step == "copy" && lacking)
 		return "copy " lacking (lacking == 1 ? " path (" : " paths (") spell_size(lacking_bytes) ")"
 	if (step == "activate")

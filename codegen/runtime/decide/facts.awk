@@ -13,6 +13,7 @@ function reset_facts() {
 	split("", mount_point)
 	split("", mount_options)
 	split("", key_name)
+	split("", judgement)
 	fallbacks = leftovers = replaced_keys = unread_keys = 0
 	lacking = lacking_bytes = held_by = mount_points = 0
 	reset_packages()
@@ -36,6 +37,8 @@ function add_fact(name,    value) {
 		fact["new-keys"] = replaced_key[++replaced_keys] = key_name[$3] ""
 	else if (name == "key-fault" && $4 == "unread")
 		unread_key[++unread_keys] = key_name[$3] ""
+	else if (name == "commit")
+		judgement[$3] = $4 ""
 	else if (name == "lacks")
 		lacking++
 	else if (name == "size")

@@ -4,6 +4,8 @@
 $1 == "aim" { read_record("aim", $0, aim) }
 $1 != "waggle" { next }
 $2 == "failing-unit" { units = join(units, ",", json($3)) }
+$2 == "ignored-unit" { ignored_units = join(ignored_units, ",", json($3)) }
+$2 == "hold-entry" { holds = join(holds, ",", list_hold(after($0, 2))) }
 $2 == "failing-check" { failing = join(failing, ",", json(decode(after($0, 2)))) }
 $2 == "leftover" { left_keys = join(left_keys, ",", json(after($0, 2))) }
 $2 == "key-fault" { bad_keys = join(bad_keys, ",", "{\"name\":" json(key_name[$3] "") json_member("fault", $4) json_member("reason", after($0, 4)) "}") }
@@ -19,7 +21,7 @@ END {
 function list_history(    at, runs) {
 	for (at = 1; at <= entries[""]; at++)
 		runs = join(runs, ",", list_entry(at))
-	return "{\"runs\":[" runs "],\"generations\":[" made "]" ("" in is_cut ? ",\"cut\":true" : "") "}"
+	return "{\"runs\":[" runs "],\"generations\":[" made "]" (holds != "" ? ",\"holds\":[" holds "]" : "") ("" in is_cut ? ",\"cut\":true" : "") "}"
 }
 
 function list_state(    unfinished) {
@@ -39,6 +41,8 @@ function list_state(    unfinished) {
 	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") \
 		json_member("nextBoot", fact["next-boot"] "") json_member("system", aim["system"] "") \
 		json_member("specialisation", fact["specialisation"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
+		json_member("revision", commit_of(fact["running"] "")) ("hold" in fact ? ",\"hold\":" list_hold(fact["hold"] "") : "") \
+		(ignored_units != "" ? ",\"ignoredUnits\":[" ignored_units "]" : "") \
 		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
 		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
 		json_member("shortage", join(describe_shortage("store"), "; ", describe_shortage("boot"))) free_member("store") free_member("boot") \

@@ -22,7 +22,7 @@ function add_entry(owner, line,    entry, at, key) {
 	read_record("past", line, entry)
 	at = (owner, entry["run"]) in entry_of ? entry_of[owner, entry["run"]] : 0
 	if (line ~ /^change/) {
-		if (at || entry["time"] !~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/)
+		if (at || !is_time(entry["time"] ""))
 			return
 		at = entry_of[owner, entry["run"]] = ++entries[owner]
 		for (key in entry)
@@ -32,6 +32,14 @@ function add_entry(owner, line,    entry, at, key) {
 	else if (at)
 		for (key in entry)
 			past[owner, at, key ~ /^(boot_id|uptime|clock|tie_.*)$/ ? "result" SUBSEP key : key] = entry[key] ""
+}
+
+function is_time(text) {
+	return text ~ /^[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-5][0-9]:[0-5][0-9][.][0-9]+Z$/
+}
+
+function spell_time(time) {
+	return substr(time, 1, 10) " " substr(time, 12, 5) " UTC"
 }
 
 # gives_system(owner, at): whether that change set out to give the node another system. Version 1 does not say.
@@ -44,21 +52,22 @@ function gives_system(owner, at,    given) {
 }
 
 # describe_run(owner, at): names a change's run for people.
-function describe_run(owner, at,    time, text) {
-	time = past[owner, at, "time"]
+function describe_run(owner, at,    text) {
 	text = past[owner, at, "message"]
-	return plain("run " substr(past[owner, at, "run"], 1, 8) " (" past[owner, at, "by"] ", " substr(time, 1, 10) " " substr(time, 12, 5) " UTC" \
+	return plain("run " substr(past[owner, at, "run"], 1, 8) " (" past[owner, at, "by"] ", " spell_time(past[owner, at, "time"] "") \
 		(text == "" ? "" : ", \"" text "\"") ")")
 }
 
-# past_warning(wanted): a warning, if someone has taken the node back from that system.
+# past_warning(wanted): a warning, if someone has taken the node back from that system, or if its last change was any rollback.
 function past_warning(wanted,    at, text) {
 	for (at = 1; at <= entries[""]; at++)
 		if (past["", at, "system"] == wanted)
 			text = past["", at, "result"] == "done" ? "" : text
 		else if (past["", at, "undoes"] != "" && (past["", at, "from"] == wanted || past["", at, "from_profile"] == wanted))
 			text = "this very system was rolled back by " describe_run("", at)
-	return text
+	for (at = entries[""]; at > 0 && !gives_system("", at); )
+		at--
+	return text != "" || past["", at, "undoes"] == "" ? text : "this is its first deploy since it was rolled back by " describe_run("", at)
 }
 
 # list_entry(at): a change as JSON, for an event.

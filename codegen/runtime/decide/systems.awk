@@ -72,7 +72,7 @@ function choose_system_steps(    is_running, is_installed, needed, obstacles, wi
 		add_system_steps(activates && action == "test" && (force || !is_running), will_reboot, 0)
 	} else
 		add_system_steps(activates, will_reboot, is_split() && (!is_installed || (activates && action == "boot")))
-	if (activates && !aim["returns"])
+	if ((activates || fallback != "") && !aim["returns"])
 		warning = join(warning, "; ", past_warning(target) != "" ? past_warning(target) : earlier_generation())
 }
 
@@ -126,19 +126,19 @@ function is_own_machine() {
 
 # add_system_steps(activates, will_reboot, sets_boot): adds those three, all that goes around them, and what
 # earlier changes have left unfinished.
-function add_system_steps(activates, will_reboot, sets_boot,    changes_system, unjudged) {
+function add_system_steps(activates, will_reboot, sets_boot,    changes_system, is_unproven) {
 	sets_boot = sets_boot || clears_trial(activates && action != "test")
 	changes_system = activates || will_reboot || sets_boot || fallback != ""
 	weigh_leftovers(to_running != "" ? to_running : fact["running"] "", aim["boots"] != "" ? target : next_system())
-	if ((unjudged = !changes_system && fact["running"] == target && "on-probation" in fact))
+	if ((is_unproven = !changes_system && fact["running"] == target && "on-probation" in fact))
 		reasons = "its units have not been seen well since its last change"
-	else if ((unjudged = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
+	else if ((is_unproven = !changes_system && ("system" in found_owed || "keys" in found_owed || "command" in found_owed || "after" in found_owed)))
 		reasons = "after" in found_owed && "after" in has ? "its after hooks are owed" : "its last change is unfinished"
 	reasons = join(reasons, "; ", key_reasons())
 	disturbs = changes_system || changes_keys()
 	add_step("parts", "parts" in has && (will_reboot || "parts" in found_owed))
 	note_owed(changes_system)
-	if (unjudged && owed == "")
+	if (is_unproven && owed == "")
 		owed = "system"
 
 	add_step("before", changes_system && ("before" in has))
@@ -150,10 +150,10 @@ function add_system_steps(activates, will_reboot, sets_boot,    changes_system, 
 	add_step("reboot", will_reboot)
 	add_step("confirm", fallback != "")
 	add_step("next-boot", sets_boot)
-	add_step("verify", changes_system || unjudged)
+	add_step("verify", changes_system || is_unproven)
 	add_step("keys", "keys" in has)
 	add_step("health", has_checks(to_running != ""))
-	add_step("after", owed ~ /after/)
+	add_step("after", owed ~ /after/ && "after" in has)
 	verdict = owed != "" ? "change" : "unchanged"
 }
 

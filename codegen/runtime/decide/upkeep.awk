@@ -49,8 +49,8 @@ function choose_reboot_steps(    needed, will_reboot) {
 # Doing so takes nothing out of service, so it obeys no limit, runs no hook, and leaves those that are owed as they are.
 function choose_revival_steps(    activates) {
 	verdict = "unchanged"
-	# Keys may have been uploaded before any package was.
-	if (target == "")
+	# Keys may have been uploaded before any package was. A profile that only goes forward is not activated again.
+	if (target == "" || "forward-only" in fact)
 		return add_step("keys", "keys" in has && "placed-keys" in fact)
 	if (fact["running"] != target)
 		return refuse("conflict", "its last activation did not succeed", "finish that change with apply, or undo it with rollback")

@@ -129,7 +129,7 @@ function write_witnesses(    title) {
 
 # describe_target(vertex): the words that begin_session takes on the node.
 function describe_target(vertex,    count, field, at, words) {
-	count = split("profile profile-path activate wrapped", field, " ")
+	count = split("profile profile-path activate wrapped forward-only ignored-units", field, " ")
 	for (at = 1; at <= count; at++)
 		words = words " " quote(decode(own[vertex, field[at]] ""))
 	return words
@@ -160,11 +160,13 @@ function write_site(vertex) {
 
 # write_parts(vertex, kind): writes a node's keys or hooks, and gives the
 # line that lists them.
-function write_parts(vertex, kind,    count, list, at, part) {
+function write_parts(vertex, kind,    count, list, at, part, visited) {
 	count = split(parts_of[vertex, kind], list, " ")
 	for (at = 1; at <= count; at++) {
 		part = list[at] "." kind
-		save(work "/" part, part_values[part] assign(kind "_command", part_command[part] ""))
+		if ((visited = part in host_of ? member_of[host_of[part]] "" : "") != "")
+			write_unchosen(visited)
+		save(work "/" part, part_values[part] assign(kind "_command", part_command[part] "") (visited != "" ? assign("hook_on", file_of(visited)) : ""))
 	}
 	return assign("node_" kind "s", parts_of[vertex, kind] "")
 }

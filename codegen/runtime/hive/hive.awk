@@ -128,6 +128,8 @@ function read_node_field(field, value) {
 		read_part_field(field, value)
 	else if (field == "node-tool")
 		node_tools[vertex] = node_tools[vertex] " " quote(decode(value))
+	else if (field == "ignored-unit")
+		own[vertex, "ignored-units"] = join(own[vertex, "ignored-units"] "", " ", value)
 	else if (field == "other-key")
 		other_keys[vertex] = other_keys[vertex] " " quote(decode(value))
 	else if (field ~ /^expect-/)
@@ -176,7 +178,9 @@ function read_part_field(field, value,    kind) {
 		part = ++parts[kind] "." kind
 		parts_of[vertex, kind] = parts_of[vertex, kind] " " parts[kind]
 		part_values[part] = assign(kind (kind == "hook" ? "_when" : "_label"), value) (kind == "key" ? assign("key_name", decode(value)) : "")
-	} else if (field != kind "-command")
+	} else if (field == "hook-node")
+		host_of[part] = value
+	else if (field != kind "-command")
 		part_values[part] = part_values[part] assign(kind "_" substr(field, length(kind) + 2), decode(value))
 	else {
 		if (kind == "hook" && !(part in part_command))
@@ -186,7 +190,7 @@ function read_part_field(field, value,    kind) {
 			note_hive_file("a hook", value)
 	}
 	if (field == "hook")
-		hook_at[vertex, value] = 1
+		hook_at[vertex, moment_of[part] = value] = 1
 	else if (field == "key-upload")
 		key_at[vertex, value] = 1
 	if (field == kind)

@@ -2,7 +2,7 @@
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
-	base_systems='' unheld='' may_economise=yes
+	base_systems='' unrooted='' may_economise=yes
 }
 
 # note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
@@ -14,19 +14,26 @@ note_bases() {
 # copy_closure PATH...: copies those paths and all that they need. The node takes
 # them as the login's user, so its Nix decides whom to trust.
 copy_closure() {
+	try_to_copy "$@" || fail_copy
+}
+
+# try_to_copy PATH...: the same, but on failure sets trouble and advice.
+try_to_copy() {
 	local losses nearby sharing
 	copy_roots=$* losses=0 closure=''
-	closure=$(shielded nix-store --query --requisites "$@") || fail "cannot read $1 in this machine's store"
+	set_trouble "cannot read $1 in this machine's store"
+	closure=$(shielded nix-store --query --requisites "$@") || return
 	until offer_closure; do
 		if [ "$reply" = lost ] && [ "$losses" -lt 2 ]; then
 			losses=$((losses + 1))
-			connect_again || fail "$trouble"
+			connect_again || return
 		elif grep -q 'lacks a.* signature' "$job.said"; then
 			set_advice "add this user to nix.settings.trusted-users on the node, or sign the system with a key that it trusts"
-			fail "the node's Nix does not trust this user"
+			set_trouble "the node's Nix does not trust this user"
+			return 1
 		else
 			explain_reply "$forever" user
-			do_without_economies || fail_copy
+			do_without_economies || return
 		fi
 	done
 }
@@ -36,9 +43,9 @@ offer_closure() {
 	local substitutes
 	bases='' nearby='' sharing='' substitutes=$substitute
 	[ -z "$node_no_substitutes" ] || substitutes=''
-	ask "$forever" user receive "$substitutes" "$compressor" "$closure" "$unheld" "$node_site_store" || return
+	ask "$forever" user receive "$substitutes" "$compressor" "$closure" "$unrooted" "$node_site_store" || return
 	[ -n "$seen_lacks" ] || return 0
-	describe_lacking || { close_session && fail "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
+	describe_lacking || { close_session && leave_job "cannot describe the paths in this machine's store: $(last_words "$work is full")"; }
 	if [ -n "$is_bulky" ] && [ -n "$may_economise" ]; then
 		list_bases
 		if [ -n "$node_site" ] && [ -n "$node" ] && stock_site; then
@@ -81,22 +88,22 @@ list_bases() {
 # step_copy: brings the system to the node, under a root that keeps it there. If the
 # login is root's, the copy's own request makes that.
 step_copy() {
-	if [ -z "$escalation" ] && moves_systems; then unheld=$node_system; else hold_system; fi
+	if [ -z "$escalation" ] && moves_systems; then unrooted=$node_system; else root_system; fi
 	copy_closure "$node_system"
-	unheld=''
+	unrooted=''
 }
 
 # step_build: has the node build its own system.
 step_build() {
-	hold_system
+	root_system
 	copy_closure "$aim_builds"
 	insist "$forever" user build "$aim_builds" "$substitute" || fail_copy
 }
 
-# hold_system: roots the system on the node. A push needs no root's rights
+# root_system: roots the system on the node. A push needs no root's rights
 # otherwise, so it goes on without them.
-hold_system() {
-	insist 120 root hold "$node_system" && return
+root_system() {
+	insist 120 root root "$node_system" && return
 	[ -n "$aim_unprivileged" ] || fail "$trouble"
 	case $reply in refused | failed) ;; *) fail "$trouble" ;; esac
 	set_advice ''
@@ -107,7 +114,7 @@ hold_system() {
 send_tools() {
 	[ -n "$node_tools" ] || return 0
 	# Their arrival may set off a garbage collection, and only a copy has rooted the system.
-	if has_step activate && ! has_step copy; then hold_system; fi
+	if has_step activate && ! has_step copy; then root_system; fi
 	eval "insist 120 root tools $node_tools" || fail "$trouble"
 	# shellcheck disable=SC2086 # store paths
 	[ -z "$seen_lacks" ] || copy_closure $seen_lacks

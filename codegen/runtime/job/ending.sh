@@ -56,6 +56,8 @@ give_up() {
 			account="$2; unconfirmed, it returns to its earlier system by itself"
 		elif [ -n "$next_boot" ]; then
 			account="$2; its next boot $next_boot"
+		elif [ -n "$node_forward_only" ] && [ -n "$node_rollback_timeout" ] && [ -n "$touched" ]; then
+			account="$2; it is forwardOnly, so it stays as it is"
 		fi
 	fi
 	[ -z "${seen_danger:-$danger}" ] || account="do not reboot this node: ${seen_danger:-$danger}; $account"

@@ -59,6 +59,7 @@ use_recorded_checks() {
 
 # next_check: takes the first line off checks, and sets the check_ values from it.
 next_check() {
+	local check
 	[ -n "$checks" ] || return 1
 	check=${checks%%"$newline"*} checks=${checks#*"$newline"}
 	check_words=${check#*"$tab"} check_label=${check%%"$tab"*}
@@ -95,11 +96,11 @@ passes_checks() {
 
 # keep_passing_checks: sets checks to those of the hive's checks that pass now.
 keep_passing_checks() {
-	local passing
+	local passing untried
 	checks=$node_checks passing=''
-	while next_check; do
+	while untried=$checks && next_check; do
 		if hear_check; then
-			passing=$passing$check$newline
+			passing=$passing${untried%"$checks"}
 		elif [ "$reply" != failed ]; then
 			fail "cannot try the health check \"$check_label\": $trouble"
 		fi

@@ -3,12 +3,17 @@
 
 # step_before, step_after: run those hooks, and fail the node if one fails.
 step_before() {
-	run_hooks before "$node_activation_timeout" || fail "$trouble"
+	run_hooks before "$node_activation_timeout" || fail_hook
 }
 
 step_after() {
-	run_hooks after "$node_activation_timeout" || fail "$trouble"
+	run_hooks after "$node_activation_timeout" || fail_hook
 	set_result owes=
+}
+
+fail_hook() {
+	set_advice "${advice:+$advice; }if the hook cannot succeed now, go on without hooks: add --no-hooks${aim_plan:+ to a new plan}"
+	fail "$trouble"
 }
 
 # run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
@@ -18,11 +23,11 @@ run_hooks() {
 		load_hook "$hook"
 		[ "$hook_when" = "$1" ] || continue
 		describe_change "$1"
-		if [ "$hook_on" = target ]; then
-			run_hook_on_node "$2"
-		else
-			run_hook_here "$2"
-		fi && continue
+		case $hook_on in
+		deployer) run_hook_here "$2" ;;
+		target) run_hook_on_node "$2" ;;
+		*) run_hook_elsewhere "$2" ;;
+		esac && continue
 		set_trouble "the $1 hook $hook_label failed: $trouble"
 		return 1
 	done
@@ -67,4 +72,38 @@ run_hook_on_node() {
 		set_trouble "it exited $seen_end"
 	fi
 	return 1
+}
+
+# run_hook_elsewhere SECONDS: runs the loaded hook on the node that it names, by a login of its own.
+run_hook_elsewhere() {
+	local visit
+	visit=$job-$hook_on
+	true >"$visit.trouble"
+	(visit_for_hook "$1") && return
+	leave_if_abandoned
+	set_trouble "$(cat "$visit.trouble")"
+	return 1
+}
+
+visit_for_hook() {
+	set -- "$1" "$run_id.${job##*/}"
+	load_visit "$hook_on" "$visit"
+	begin_job
+	when_leaving end_hook_visit
+	[ -z "$node_failure" ] || end_hook_visit "$node_failure"
+	connect || end_hook_visit "$trouble"
+	if [ -n "$hook_tools" ]; then
+		insist 120 root stock "$2" "$hook_tools" "$hook_tools" || end_hook_visit "$trouble"
+		# shellcheck disable=SC2086 # store paths
+		[ -z "$seen_lacks" ] || try_to_copy $seen_lacks || end_hook_visit "cannot copy its programs: $trouble"
+	fi
+	run_hook_on_node "$1" || end_hook_visit "$trouble"
+	[ -z "$hook_tools" ] || just_ask 10 root unstock "$2"
+	leave_node
+}
+
+end_hook_visit() {
+	say "on $node_label: $1" >"$visit.trouble"
+	leave_node
+	exit 1
 }

@@ -36,6 +36,7 @@ reach_aim() {
 	if [ "$verdict" != unchanged ] && [ -z "$run_raw" ]; then
 		say "$headline"
 	fi
+	! has_step hold || take_step hold
 	# A copy disturbs nothing, so it needs no lock, and it may take long.
 	! has_step copy || take_step copy
 	if moves_systems; then

@@ -15,7 +15,7 @@ find_leftovers() {
 # step_prune_keys: while the run can still go back, they are only put aside.
 step_prune_keys() {
 	set -- gone
-	if [ -n "$undo_on_failure" ]; then
+	if [ -n "$undo_on_failure" ] && may_need_old_keys; then
 		set -- kept
 		note_old_keys
 	fi

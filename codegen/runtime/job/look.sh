@@ -15,15 +15,35 @@ look_and_decide() {
 	fi
 	read_found
 	note_bases "$seen_running" "$seen_profile"
-	decide || fail "cannot compare the node's state with its system"
+	decide_fully || fail "cannot compare the node's state with its system"
 	[ -z "$lacks_room" ] || fail_for_room "$problem" "$remedy"
 	case $verdict in
 	conflict | stale)
 		set_advice "$remedy"
 		fail "$problem"
 		;;
+	held)
+		begin_step hold
+		set_advice "$remedy"
+		end_job skipped "$problem"
+		;;
 	esac
 	lodge_owner
+}
+
+# decide_fully: decides, and does so again with the facts that only the decision shows to be needed.
+decide_fully() {
+	decide || return
+	if has_step reboot && [ "$mode" != back ] && { [ -n "$wants_lock" ] || [ "$run_pool" = survey ]; } && gather_mates_holds; then
+		decide || return
+	fi
+	for _ in running installed; do
+		[ -n "$unjudged" ] || return 0
+		# shellcheck disable=SC2086 # plain words
+		judge_commit $unjudged
+		decide || return
+	done
+	[ -z "$unjudged" ]
 }
 
 # look_at_node [LOOKED]: leaves what the node is, and what it should be, in $job.facts.
@@ -122,7 +142,7 @@ survey_node() {
 		list_closures || say "the closures cannot be listed, so no package changes are shown"
 	fi
 	leave_node
-	decide && say "$decision_line" >"$job.decision" || return
+	decide_fully && say "$decision_line" >"$job.decision" || return
 	if [ -n "$confirm" ] && [ ! -e "$job.expected" ]; then
 		say "$decision_line" >"$job.expected" || rm -f "$job.decision"
 	fi

@@ -29,7 +29,7 @@ revive_mate() {
 	set -- "$1" "${aim_keys:+wiped}"
 	load_visit "$1" "$job-$1"
 	say "seeing to $node_label"
-	join_fields aim goal=reboot boots=installed reboot=never "keys=$2" "extras=${2:+${node_keys:+early-keys keys}} ${node_checks:+health}"
+	join_fields aim goal=reboot boots=installed reboot=never passes_holds=yes "keys=$2" "extras=${2:+${node_keys:+early-keys keys}} ${node_checks:+health}"
 	give_node_aim "$record_line"
 	begin_job
 	connect || fail "$trouble"

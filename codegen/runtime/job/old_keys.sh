@@ -3,7 +3,7 @@
 # $job.kept says that it may have some.
 
 may_need_old_keys() {
-	reverts_by_itself || [ -n "$undo_on_failure" ]
+	reverts_by_itself || { [ -n "$undo_on_failure" ] && [ -z "$node_forward_only" ]; }
 }
 
 note_old_keys() {

@@ -16,7 +16,7 @@ read_found() {
 	# Without a next boot, a profile that differs from what runs is only a failed try.
 	has_boots || old_profile=${old_system:-$old_profile}
 	note_judged
-	if [ -z "$seen_holder" ] && is_among after "$found_owed"; then set_result owes=yes; fi
+	if [ -z "$seen_holder" ] && [ -n "$aim_runs$aim_boots$aim_keys$aim_command" ] && is_among after "$found_owed"; then set_result owes=yes; fi
 	[ "$aim_checks" = hive ] || return 0
 	if [ "$seen_name" != "$node_label" ] || ! was_seen checked || ! was_seen target.checked || [ "$seen_target_checks" != "$node_checks" ]; then
 		outdated=yes

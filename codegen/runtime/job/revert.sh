@@ -15,7 +15,7 @@ note_watcher() {
 }
 
 reverts_by_itself() {
-	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ]
+	[ -n "$node_rollback_timeout" ] && [ -n "$aim_may_revert" ] && [ -z "$node_forward_only" ]
 }
 
 # arm_revert: sets may_revert, if the node has an earlier state to return to.

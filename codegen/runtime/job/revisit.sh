@@ -27,6 +27,7 @@ soak_node() {
 # is_still_well: on failure sets trouble.
 is_still_well() {
 	reconnect "$login_patience" && insist 60 root state "$run_id" || return
+	if [ -z "$was_changed" ] && find_fact hold; then return 0; fi
 	set_trouble "it has rebooted by itself, or been rebooted"
 	[ "$seen_boot" = "${judged%% *}" ] || return
 	set_trouble "it has been given another system${seen_author:+ by $seen_author}"

@@ -11,7 +11,8 @@ stock_site() {
 }
 
 stock_in_turn() {
-	site=$work/$node_site client=$job
+	local site
+	site=$work/$node_site
 	[ ! -e "$site.unfit" ] && : >>"$site.stock" || return
 	awk -v most="$bulky_kib" 'NF == 1 { held[$1] } NF == 4 && !($2 in held) { rest += $3 } END { exit rest < most * 1024 }' \
 		"$site.stock" "$job.described" || return 0
@@ -37,7 +38,7 @@ visit_site() {
 	if just_ask 300 root stock "$run_id" "$copy_roots" "$client_bases"; then
 		note_bases "$seen_running" "$seen_profile"
 		: >"$job.bases"
-		[ -z "$client_bases" ] || { cat "$job.answer" "$client.bases" | awk 'NF == 3 { lacks[$3] } /^\// && !($1 in lacks)' >"$job.bases"; }
+		[ -z "$client_bases" ] || { cat "$job.answer" "${job%-site}.bases" | awk 'NF == 3 { lacks[$3] } /^\// && !($1 in lacks)' >"$job.bases"; }
 		if offer_closure || { explain_reply "$forever" user && do_without_economies && offer_closure; }; then
 			finish_session
 			return 0
@@ -57,15 +58,15 @@ begin_site_visit() {
 # end_site_visit CAUSE: ends a visit that has failed.
 end_site_visit() {
 	close_session
-	say "cannot copy by way of $node_label, so the copies are direct: $1" >"$client.trouble"
+	say "cannot copy by way of $node_label, so the copies are direct: $1" >"${job%-site}.trouble"
 	exit 1
 }
 
 # release_sites: removes the roots that this run has made at each site.
 release_sites() {
+	local site
 	[ -s "$work/sites" ] && [ ! -e "$work/abandoned" ] || return 0
 	sort -u "$work/sites" | while read -r site; do
-		client=$work/$site
-		(begin_site_visit "$site" "$client" && connect && just_ask 10 root unstock "$run_id") </dev/null >/dev/null 2>&1 3>/dev/null
+		(begin_site_visit "$site" "$work/$site" && connect && just_ask 10 root unstock "$run_id") </dev/null >/dev/null 2>&1 3>/dev/null
 	done
 }

@@ -1,17 +1,22 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # A bundle: this script, beside a Nix file cache and the checksums of both.
 
-# verify_bundle: refuses unless every file is as it was written. Sets bundle to
-# the folder.
-verify_bundle() {
-	local target file sum found
-	need_tools nix nix-hash
+# locate_bundle: sets bundle to its folder.
+locate_bundle() {
+	local target
 	bundle=$0
 	while [ -h "$bundle" ]; do
 		target=$(readlink "$bundle") || break
 		case $target in /*) bundle=$target ;; *) bundle=$(dirname -- "$bundle")/$target ;; esac
 	done
 	bundle=$(CDPATH='' cd -- "$(dirname -- "$bundle")" && pwd) || refuse "cannot find the folder of $0"
+}
+
+# verify_bundle: refuses unless every file is as it was written.
+verify_bundle() {
+	local file sum found
+	need_tools nix nix-hash
+	locate_bundle
 	[ -r "$bundle/SHA256SUMS" ] || refuse_bundle SHA256SUMS "is missing"
 
 	file=''

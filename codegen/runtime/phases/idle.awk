@@ -31,7 +31,9 @@ function read_node(stem,    line, decision, aim, is_new, release) {
 	close(stem ".decision")
 	close(stem ".aim")
 	close(stem ".facts")
-	if (decision["verdict"] == "unchanged" && decision["keys"] == "")
+	if (decision["verdict"] == "held")
+		last_release[nodes] = ""
+	else if (decision["verdict"] == "unchanged" && decision["keys"] == "")
 		last_release[nodes] = release ""
 	else if (++changing && is_new && aim["mark"] != "")
 		is_awaited[aim["mark"]] = 1

@@ -43,11 +43,12 @@ check_keys() {
 # check_hive_files: finds the files of the hive that hooks and checks name, and that are
 # missing. A program must be there; any other file may be one that the command makes.
 check_hive_files() {
+	local missing
 	[ -s "$work/hive-files" ] || return 0
-	lacks_program=''
 	# shellcheck disable=SC1091
-	. "$work/hive-files"
-	[ -n "$lacks_program" ] || return 0
+	missing=$(. "$work/hive-files")
+	[ -z "$missing" ] || say "$missing" >&2
+	case $newline$missing in *"${newline}error: "*) ;; *) return 0 ;; esac
 	say "hint: --hive-dir DIR says where the hive's own files are; no node was contacted" >&2
 	exit 2
 }
@@ -58,7 +59,7 @@ expect_file() {
 	[ ! -e "$4" ] || return 0
 	severity=warning
 	if [ "$1" = program ] && [ -z "$dry_run" ]; then
-		severity=error lacks_program=yes
+		severity=error
 	fi
-	say "$severity: $2: $3 names $4, which does not exist" >&2
+	say "$severity: $2: $3 names $4, which does not exist"
 }

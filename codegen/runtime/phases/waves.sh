@@ -34,15 +34,16 @@ announce_wave() {
 
 # close_wave: stops the run, unless the wave has shown that the next one may start.
 close_wave() {
-	local wave_nodes canaries counted_nodes
+	local wave_nodes canaries counted_nodes waved
 	{ read -r wave_nodes && read -r canaries && read -r counted_nodes; } <"$work/$wave.wave" || { stop_starting "cannot read $work" && return; }
-	for _ in $wave_nodes; do waved_count=$((waved_count + 1)); done
+	# A hold is no sign that the release is bad.
+	for waved in $wave_nodes; do is_held "$waved" || waved_count=$((waved_count + 1)); done
 	if [ "$ended_count" -ne "$waved_count" ]; then
 		stop_starting "wave $wave is not done"
-	elif [ -n "$canaries" ] && are_offline "$canaries"; then
-		stop_starting "every canary is offline, so wave $wave has shown nothing"
-	elif are_offline "$counted_nodes"; then
-		stop_starting "every node that wave $wave was to change is offline, so it has shown nothing"
+	elif [ -n "$canaries" ] && are_left_out "$canaries"; then
+		stop_starting "every canary is offline or held, so wave $wave has shown nothing"
+	elif are_left_out "$counted_nodes"; then
+		stop_starting "every node that wave $wave was to change is offline or held, so it has shown nothing"
 	elif [ -n "$soak" ]; then
 		soak_waves
 	fi
@@ -50,10 +51,9 @@ close_wave() {
 		stop_starting "wave $((wave + 1)) was not confirmed"
 }
 
-# are_offline VERTICES
-are_offline() {
-	local waved
-	for waved in $1; do is_among "$waved" "$offline_nodes" || return 1; done
+# are_left_out VERTICES
+are_left_out() {
+	for waved in $1; do is_among "$waved" "$offline_nodes" || is_held "$waved" || return 1; done
 }
 
 # soak_waves: checks the nodes of every wave so far, in rounds. The last round begins when the time is over.

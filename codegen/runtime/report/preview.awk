@@ -9,6 +9,7 @@ BEGIN {
 			add_kind(goal_name[at] "", "~", goal_phrase[goal_name[at]] "")
 	add_kind("unchanged", "=", "unchanged")
 	add_kind("undecided", "?", "undecided")
+	add_kind("held", "|", "held")
 	add_kind("conflict", "x", "in conflict")
 }
 

@@ -35,14 +35,15 @@ END {
 		if (!warned[line]++)
 			print "warning: " plain(line)
 	for (at = 1; at <= total; at++) {
-		has_moved += moves[at] != "" && status[at] != "rolled-back"
+		if (moves[at] != "" && status[at] != "rolled-back")
+			moved = join(moved, ",", rule_for(label[at] ""))
 		if (owes[at] != "")
 			print "warning: " label[at] ": its after hooks are owed; the next apply or rollback that finds it healthy runs them"
 		if (status[at] == "skipped" && hint[at] != "")
 			print "hint: " label[at] ": " hint[at]
 	}
-	if (ENVIRON["WAGGLE_HINT"] != "" && has_moved)
-		print "hint: " ENVIRON["WAGGLE_HINT"]
+	if ((line = ENVIRON["WAGGLE_HINT"]) != "" && moved != "")
+		print "hint: " ((at = index(line, " --on")) ? substr(line, 1, at - 1) on_flag(moved) substr(line, at + 5) : line)
 	show_copies()
 	show_counts()
 	while ((getline line < (work "/unread")) > 0)

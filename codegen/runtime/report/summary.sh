@@ -13,13 +13,14 @@ retry_with() {
 }
 
 # summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. HINT is shown if a node is left on
-# another system. The last two say how to finish the nodes that are not done.
+# another system, and its " --on" gets those nodes. The last two say how to finish the nodes that are not done.
 # A run that has to amend a failed one's report fails too.
 summarise() {
 	local logs retry_whole
 	write_report
 	exit_status=0
-	[ "$ended_count" -eq "$run_size" ] && [ ! -s "$work/unread" ] && [ -z "$failed_run" ] || exit_status=1
+	recall owing "$run_id"
+	[ "$ended_count" -eq "$run_size" ] && [ ! -s "$work/unread" ] && [ -z "$failed_run$recalled" ] || exit_status=1
 	exit_status=${interrupted:-$exit_status}
 
 	logs=''

@@ -45,7 +45,7 @@ note_deployed() {
 record_skipped() {
 	local skip_cause
 	skip_cause=$stopping
-	[ -z "$2" ] || { load_node "$2" && skip_cause="$node_label is not done"; }
+	[ -z "$2" ] || { load_node "$2" && recall hold "$2" && skip_cause="$node_label is not done${recalled:+: $recalled}"; }
 	forget "$1" told step
 	load_result "$1"
 	record_skip "$skip_cause" "$2"
@@ -88,6 +88,12 @@ record_end() {
 	skipped:*:) [ -z "$result_blocker" ] || ! is_among "$result_blocker" "$offline_nodes" || accepted=yes offline_nodes="$offline_nodes $node" ;;
 	esac
 	[ -z "$accepted" ] || ended_count=$((ended_count + 1))
+	case $result_status:$result_owes in done:yes | unchanged:yes) remember owing "$run_id" yes ;; esac
+	if [ "$result_status:$result_step" = skipped:hold ]; then
+		remember hold "$node" "$result_cause"
+	elif [ "$result_status" = skipped ] && [ -n "$result_blocker" ] && is_held "$result_blocker"; then
+		remember hold "$node" "$recalled"
+	fi
 	forget "$node" pieces step
 	[ -n "$soak" ] || forget "$node" told
 	make_entry
@@ -97,4 +103,10 @@ record_end() {
 	if [ -n "$joblog" ] && [ -n "$result_ended" ] && [ "$result_status" != skipped ]; then
 		log_job
 	fi
+}
+
+# is_held VERTEX: whether it was skipped for its hold, or for that of a node which it waits for.
+is_held() {
+	recall hold "$1"
+	[ -n "$recalled" ]
 }

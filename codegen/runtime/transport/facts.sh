@@ -10,12 +10,12 @@ reset_facts() {
 
 # read_facts: sets the seen_ values from $job.answer.
 read_facts() {
-	local fact
+	local fact value
 	reset_facts
 	while read -r _ fact value; do
 		case $fact in
 		end | running | profile | exit | holder | account | degraded | stage | \
-			name | change | owed | author | danger | specialisation) eval "seen_$fact=\$value" ;;
+			name | change | owed | author | danger | specialisation) set -- "$value" && eval "seen_$fact=\$1" ;;
 		present | busy | probation | moving | checked | target.checked | closed | key | kept-keys | cut | other-command | unfinished-live | on-probation)
 			seen_flags="$seen_flags $fact"
 			;;

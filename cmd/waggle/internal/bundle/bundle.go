@@ -31,6 +31,8 @@ const (
 	bundleSums   = "SHA256SUMS"
 	// Bundles of the first release have none.
 	bundleManifest = "waggle.manifest"
+	// This one holds the hive's commit on its first line, or nothing, and then that commit's history.
+	bundleCommits = "commits"
 )
 
 // CheckDir refuses a folder in which a bundle would replace other files.
@@ -42,7 +44,7 @@ func CheckDir(dir string) error {
 		bytes.Contains(sums, []byte("  "+bundleCache+"/nix-cache-info\n")) && bytes.HasSuffix(sums, []byte("  "+bundleScript+"\n")) {
 		return nil
 	}
-	for _, part := range []string{bundleScript, bundleCache, bundleSums, bundleManifest} {
+	for _, part := range []string{bundleScript, bundleCache, bundleSums, bundleManifest, bundleCommits} {
 		if _, err := os.Lstat(filepath.Join(dir, part)); err == nil {
 			return hive.Problem{
 				Message: hive.Printable(filepath.Join(dir, part)) + " exists, and is not part of a whole bundle",
@@ -53,9 +55,17 @@ func CheckDir(dir string) error {
 	return nil
 }
 
+// A Source is the hive that a bundle comes from.
+type Source interface {
+	Nix() nixeval.Options
+	Dir() string
+	Revision() string
+}
+
 // Write writes the bundle of a plan whose systems are built, without the paths that base has.
 // It gives the script's name.
-func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options, base Base, nix nixeval.Options) (string, error) {
+func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options, base Base, source Source) (string, error) {
+	nix := source.Nix()
 	for _, problem := range unbundledFiles(p) {
 		s.Console.Warn(problem.Error())
 	}
@@ -76,10 +86,16 @@ func Write(s *session.Session, dir string, p plan.Plan, options codegen.Options,
 	if err != nil {
 		return "", err
 	}
+	commits, err := nixeval.KnownCommits(s.Ctx, source.Dir(), source.Revision())
+	if err != nil {
+		return "", err
+	}
 	held := slices.DeleteFunc(slices.Clone(closure), base.has)
 	err = write(s.Ctx, dir, script, func(draft string) error {
-		if err := os.WriteFile(filepath.Join(draft, bundleManifest), manifestOf(closure, base), 0o644); err != nil {
-			return err
+		for name, content := range map[string][]byte{bundleManifest: manifestOf(closure, base), bundleCommits: append([]byte(source.Revision()+"\n"), commits...)} {
+			if err := os.WriteFile(filepath.Join(draft, name), content, 0o644); err != nil {
+				return err
+			}
 		}
 		return nixeval.ExportPart(s.Ctx, held, paths, filepath.Join(draft, bundleCache), nix)
 	})
@@ -135,7 +151,7 @@ func write(ctx context.Context, dir string, script []byte, fill func(draft strin
 	if err == nil {
 		err = errors.Join(os.RemoveAll(filepath.Join(dir, bundleScript)), os.RemoveAll(filepath.Join(dir, bundleCache)))
 	}
-	for _, part := range []string{bundleSums, bundleManifest, bundleCache} {
+	for _, part := range []string{bundleSums, bundleManifest, bundleCommits, bundleCache} {
 		if err == nil {
 			err = os.Rename(filepath.Join(draft, part), filepath.Join(dir, part))
 		}

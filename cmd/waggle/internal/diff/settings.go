@@ -146,6 +146,9 @@ func spellRoute(logins []graph.Login) string {
 }
 
 func spellHook(h hive.Hook) string {
+	if h.Node != "" {
+		return spell(h.Command...) + " (on " + h.Node + ")"
+	}
 	if h.OnTarget {
 		return spell(h.Command...) + " (on the node)"
 	}

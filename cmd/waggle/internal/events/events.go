@@ -24,6 +24,8 @@ type Event struct {
 	Text          string
 	Look          plan.Look
 	Findings
+	// Finishes gives, for each run that has finished a deploy, that deploy.
+	Finishes map[string]string
 	// Bytes of a copy's Total have arrived in Seconds. A soak lasts Seconds.
 	Bytes, Total, Seconds float64
 	Result                struct{ Status string }

@@ -15,6 +15,7 @@ type Findings struct {
 type History struct {
 	Runs        []Run
 	Generations []Generation
+	Holds       []Hold
 	// Cut is set once the node has dropped older runs.
 	Cut bool
 }
@@ -33,6 +34,15 @@ type Run struct {
 	Generation, LastGeneration int
 }
 
+// A Hold is a person's word that no deploy is to change a node, or the end of that.
+type Hold struct {
+	Run      string    `json:"run"`
+	Time     time.Time `json:"time,omitzero"`
+	By       string    `json:"by,omitempty"`
+	Message  string    `json:"message,omitempty"`
+	Released bool      `json:"released,omitempty"`
+}
+
 // A Generation is one of the system profile's. Made is its Unix time.
 type Generation struct {
 	Number int
@@ -49,6 +59,9 @@ type State struct {
 	Booted  string `json:"booted,omitempty"`
 	// NextBoot is what the boot loader would start, where that is known. It may end in /specialisation/NAME.
 	NextBoot string `json:"nextBoot,omitempty"`
+	// Revision is the commit that the running system was deployed from. It may end in -dirty.
+	Revision string `json:"revision,omitempty"`
+	Hold     *Hold  `json:"hold,omitempty"`
 	// Specialisation is the one that runs, and HiveSpecialisation the one that should.
 	Specialisation     string     `json:"specialisation,omitempty"`
 	HiveSpecialisation string     `json:"hiveSpecialisation,omitempty"`
@@ -60,6 +73,8 @@ type State struct {
 	LeftoverKeys       []string   `json:"leftoverKeys,omitempty"`
 	FailingChecks      []string   `json:"failingChecks,omitempty"`
 	FailingUnits       []string   `json:"failingUnits,omitempty"`
+	// IgnoredUnits fail too, and are named by deployment.ignoreFailedUnits.
+	IgnoredUnits []string `json:"ignoredUnits,omitempty"`
 	// StoreFree and BootFree are bytes. Shortage says that the hive's system does not fit, if it is built.
 	StoreFree *int64 `json:"storeFree,omitempty"`
 	BootFree  *int64 `json:"bootFree,omitempty"`

@@ -5,6 +5,7 @@ package fleet
 import (
 	"cmp"
 	"fmt"
+	"os"
 
 	"waggle/cmd/waggle/internal/session"
 	"waggle/graph"
@@ -27,6 +28,7 @@ type Fleet struct {
 	selected  []string
 	order     graph.Order
 	nodeFlags []NodeFlag
+	move      move
 	// canary names the selected nodes among those of --canary.
 	canary string
 	// besideNames are the flake's Macs and homes, once knowsBeside is set.
@@ -111,6 +113,11 @@ func (f *Fleet) Meta() hive.Meta { return f.hive.Meta }
 
 // Dir is the hive's folder. A fleet from mkDeploy has none, and cannot be asked.
 func (f *Fleet) Dir() string { return f.evaluator.Dir() }
+
+// Revision gives the hive's commit, if git has it, with -dirty if the hive differs from that.
+func (f *Fleet) Revision() string {
+	return cmp.Or(os.Getenv("WAGGLE_REVISION"), f.evaluator.Revision())
+}
 
 // Nix gives the options with which the hive is built.
 func (f *Fleet) Nix() nixeval.Options { return f.evaluator.Options() }

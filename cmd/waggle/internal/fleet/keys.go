@@ -23,7 +23,7 @@ func (f *Fleet) Deploy(l script.Launch) error {
 
 // Equip adds to a launch what only the hive can give: its commit, and its text keys.
 func (f *Fleet) Equip(l script.Launch) (_ script.Launch, err error) {
-	l.Revision = f.evaluator.Revision()
+	l.Revision = f.Revision()
 	if settings := l.Plan.Settings; !settings.NoKeys && !settings.GoalLacks(plan.UploadsKeys) {
 		l.TextKeys, err = f.writeTextKeys(l.Plan)
 	}

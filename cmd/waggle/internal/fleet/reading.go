@@ -138,6 +138,8 @@ func (f *Fleet) ignoreOwn(problem hive.Problem) bool {
 	option := strings.TrimPrefix(problem.Option, "deployment.")
 	if option == "copyVia.node" {
 		option = "copyVia"
+	} else if strings.HasPrefix(option, "hooks.") && strings.HasSuffix(option, ".on") {
+		option = "hooks"
 	}
 	switch {
 	case !slices.Contains(n.OwnOptions, option):
@@ -148,6 +150,8 @@ func (f *Fleet) ignoreOwn(problem hive.Problem) bool {
 		n.JumpHost = ""
 	case option == "copyVia" && n.CopyVia.Node != "":
 		n.CopyVia = hive.CopyVia{}
+	case option == "hooks":
+		n.Hooks = hive.Hooks{}
 	case option == "maxUnavailable" && n.MaxUnavailable != nil:
 		n.MaxUnavailable = nil
 	default:

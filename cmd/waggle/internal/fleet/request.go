@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"waggle/codegen"
+	"waggle/graph"
 )
 
 // A Request says what a command needs of the hive.
@@ -31,6 +32,10 @@ type Selection struct {
 	Transitive bool
 	// NoWholeHive has a run on one name read only what that node needs.
 	NoWholeHive bool
+	// TargetHost is another address for the one selected node.
+	TargetHost graph.Address
+	// Perhaps is one more rule of On, but only if it is the name of a node.
+	Perhaps string
 }
 
 // A Purpose is what a command does with the nodes. It decides which of them are

@@ -68,7 +68,7 @@ func (f *Fleet) finishRest() error {
 		f.setAside(broken)
 		err := f.resolve()
 		if err == nil {
-			return nil
+			return f.moveMachine()
 		}
 		if broken = faultyAmong(nodes, err); len(broken) == 0 {
 			return err

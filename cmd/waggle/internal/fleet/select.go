@@ -10,10 +10,31 @@ import (
 	"waggle/codegen"
 	"waggle/graph"
 	"waggle/hive"
+	"waggle/nixeval"
 )
 
 // Select reads as much of the hive as the request needs, and selects and orders its nodes.
 func Select(s *session.Session, r Request) (*Fleet, error) {
+	f, err := selectNodes(s, r)
+	// A command that works from the nodes' own records needs only the way to them, which the last commit has too.
+	if errors.As(err, new(unreadable)) && (r.Purpose == ToVisit || r.Purpose == ToVisitInOrder) && r.Needs == Deployments && s.Ctx.Err() == nil {
+		if config, before := nixeval.LastCommit(s.Ctx, s.Hive); config != "" {
+			hint := "add -f " + string(codegen.Quote(config))
+			if before != nil {
+				hint = "run " + spell(before) + ", and then " + hint
+			}
+			return nil, errors.Join(err, hive.Problem{Message: "the working tree does not evaluate", Hint: "to read its last commit, " + hint})
+		}
+	}
+	return f, err
+}
+
+// unreadable marks an error in the hive itself.
+type unreadable struct{ error }
+
+func (u unreadable) Unwrap() []error { return problems.In(u.error) }
+
+func selectNodes(s *session.Session, r Request) (*Fleet, error) {
 	selector, err := parseSelector("--on", r.On)
 	if err != nil {
 		return nil, err
@@ -21,7 +42,13 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	go codegen.Prepare()
 	f, err := open(s, r)
 	if err != nil {
-		return nil, err
+		return nil, unreadable{err}
+	}
+	if r.Perhaps != "" && slices.Contains(f.hive.Names, r.Perhaps) {
+		r.On = append(r.On, r.Perhaps)
+		if selector, err = parseSelector("--on", r.On); err != nil {
+			return nil, err
+		}
 	}
 	f.nodeFlags, f.witnesses, f.prunes = r.NodeFlags, r.Witnesses, r.Prunes
 	if r.Purpose == ToDeploy && r.On == nil && !f.hive.Meta.AllowApplyAll {
@@ -35,7 +62,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 		return nil, f.withoutNodes()
 	}
 	if err := f.read(named, named); err != nil {
-		return nil, err
+		return nil, unreadable{err}
 	}
 	wanted := f.hive.Names
 	if name, single := selector.SingleName(); single && !r.readsEveryNode() {
@@ -57,7 +84,7 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 		needed, _ = selector.Select(f.hive) // Its error comes below.
 	}
 	if err := f.read(wanted, needed); err != nil {
-		return nil, err
+		return nil, unreadable{err}
 	}
 
 	if r.Purpose.obeysLimits() && f.hasLimits() {
@@ -72,6 +99,11 @@ func Select(s *session.Session, r Request) (*Fleet, error) {
 	}
 	if err := errors.Join(f.resolve(), problems.Placed("--on", unmatched)); err != nil {
 		return nil, err
+	}
+	if !r.TargetHost.IsZero() {
+		if err := f.beginMove(r.TargetHost); err != nil {
+			return nil, err
+		}
 	}
 	if r.Purpose.reachesNodes() {
 		if err := f.dropHostless(); err != nil {
@@ -119,4 +151,12 @@ func parseSelector(flag string, texts []string) (graph.Selector, error) {
 	}
 	selector, err := graph.ParseSelector(strings.Join(texts, ","))
 	return selector, problems.Placed(flag, err)
+}
+
+func spell(command []string) string {
+	var words []string
+	for _, word := range command {
+		words = append(words, string(codegen.Quote(word)))
+	}
+	return strings.Join(words, " ")
 }

@@ -64,14 +64,14 @@ func namesStorePath(n hive.Node) bool {
 	for _, check := range n.HealthChecks {
 		words = append(words, check.Command...)
 	}
-	for _, hook := range slices.Concat(n.Hooks.Before, n.Hooks.After, n.Hooks.OnFailure, n.Hooks.DuringReboot) {
+	for _, hook := range n.Hooks.ByOption() {
 		words = append(words, hook.Command...)
 	}
 	return slices.ContainsFunc(words, func(word hive.Arg) bool { return storePaths.MatchString(word.String()) })
 }
 
 // addLoginTools gives each selected node the store paths in the sshOptions of all
-// that its job logs in to: itself, its jump hosts, its site, its mates, and the members of its limits.
+// that its job logs in to: itself, its jump hosts, its site, its mates, the nodes of its hooks, and the members of its limits.
 func (f *Fleet) addLoginTools() {
 	if f.graph == nil {
 		return
@@ -101,6 +101,9 @@ func (f *Fleet) addLoginTools() {
 		tools := slices.Concat(onRoute(name), onRoute(f.graph.Site(name)), forLimits[name])
 		for _, mate := range f.graph.Mates(name) {
 			tools = append(tools, onRoute(mate)...)
+		}
+		for _, hook := range f.hive.Nodes[name].Hooks.ByOption() {
+			tools = append(tools, onRoute(hook.Node)...)
 		}
 		if len(tools) > 0 && f.failed[name] == nil {
 			system := f.systems[name]

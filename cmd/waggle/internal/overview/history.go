@@ -19,6 +19,8 @@ type History struct {
 	Offline bool     `json:"offline,omitempty"`
 	Cut     bool     `json:"cut,omitempty"`
 	Changes []Change `json:"changes"`
+	// Holds are those that were set or ended, newest first.
+	Holds []events.Hold `json:"holds,omitempty"`
 }
 
 // A Change is a run of Waggle's, or a Generation that something else has made.
@@ -40,21 +42,39 @@ type Change struct {
 	PreviousSystem string `json:"previousSystem,omitempty"`
 	Result         string `json:"result,omitempty"`
 	Message        string `json:"message,omitempty"`
+
+	// holds is set for a rollback that has held the node too.
+	holds bool
 }
 
 const otherTool = "other-tool"
 
-// Histories are those of the selected nodes.
-type Histories []History
+func historyIn(e events.Event) History {
+	h := History{Name: e.Node, Problem: e.Problem, Offline: e.Offline, Cut: e.History.Cut, Changes: changesIn(e.History), Holds: slices.Clone(e.History.Holds)}
+	slices.Reverse(h.Holds)
+	return h
+}
 
-// HistoriesIn reads the events of the goal history.
-func HistoriesIn(news []events.Event) (all Histories) {
-	for _, e := range news {
-		if e.Event == "history" {
-			all = append(all, History{Name: e.Node, Problem: e.Problem, Offline: e.Offline, Cut: e.History.Cut, Changes: changesIn(e.History)})
+// rows gives its changes with its holds among them. The deployers' clocks place those, which is only for people.
+func (h History) rows() []Change {
+	rows := slices.Clone(h.Changes)
+	after := 0
+	for _, hold := range h.Holds {
+		for after < len(rows) && rows[after].Time.After(hold.Time) {
+			after++
 		}
+		c := Change{Run: hold.Run, Time: hold.Time, By: hold.By, Action: "hold", Result: "done", Message: hold.Message}
+		if hold.Released {
+			c.Action = "end of hold"
+		}
+		if after < len(rows) && rows[after].Run == hold.Run {
+			rows[after].holds = true
+		} else {
+			rows = slices.Insert(rows, after, c)
+		}
+		after++
 	}
-	return all
+	return rows
 }
 
 // changesIn puts each generation that no run has made before the first run that found it.
@@ -145,30 +165,28 @@ func (c Change) action() string {
 	if c.Reboots && c.Action != "reboot" {
 		action += ", reboot"
 	}
+	if c.holds {
+		action += ", hold"
+	}
 	return action
 }
 
-// IsWhole reports whether every node has answered that had to.
-func (all Histories) IsWhole() bool {
-	return !slices.ContainsFunc(all, func(h History) bool { return h.Problem != "" && !h.Offline })
-}
-
-// JSON gives the versioned form.
-func (all Histories) JSON() ([]byte, error) { return document("waggle-history", all) }
+// ByNode shows a fleet's history node by node.
+type ByNode struct{ Fleet }
 
 // Text gives a table for each node.
-func (all Histories) Text() string {
+func (all ByNode) Text() string {
 	var sections []string
-	for _, h := range all {
+	for _, h := range all.nodes {
 		rows := [][]string{{"RUN", "TIME (UTC)", "BY", "COMMIT", "CHANGE", "RESULT", "NOTE"}}
-		for _, c := range h.Changes {
+		for _, c := range h.rows() {
 			rows = append(rows, c.row())
 		}
 		text := table("  ", rows)
 		switch {
 		case h.Problem != "":
 			text = "  cannot be looked at: " + hive.Printable(h.Problem) + "\n"
-		case len(h.Changes) == 0:
+		case len(rows) == 1:
 			text = "  has no changes on record\n"
 		case h.Cut:
 			text += "  older changes have been dropped\n"

@@ -21,6 +21,8 @@ type Status struct {
 	events.State
 	// LastDeploy is the newest change that decided its system, whatever tool has made it.
 	LastDeploy *Change `json:"lastDeploy,omitempty"`
+	// arrival is the change that has brought the system which runs.
+	arrival *Change
 }
 
 const (
@@ -46,6 +48,9 @@ func StatusesIn(news []events.Event) (all Statuses) {
 		changes := changesIn(e.History)
 		if at := slices.IndexFunc(changes, Change.isDeploy); at >= 0 {
 			s.LastDeploy = &changes[at]
+		}
+		if at := slices.IndexFunc(changes, func(c Change) bool { return c.isDeploy() && c.System == s.Running }); at >= 0 {
+			s.arrival = &changes[at]
 		}
 		s.NeedsAttention = s.Verdict != offline && (len(s.findings()) > 0 || s.Verdict != current && s.Verdict != notCompared)
 		all = append(all, s)
@@ -82,6 +87,9 @@ func (s Status) findings() []string {
 		}
 	}
 	add("", s.Problem)
+	if h := s.Hold; h != nil {
+		add("held by ", h.By+" since "+minuteOf(h.Time)+": "+h.Message)
+	}
 	add("locked by ", s.LockedBy)
 	add("the machine was deployed as ", s.RecordedAs)
 	add("", s.Unfinished)
@@ -100,25 +108,32 @@ func (s Status) findings() []string {
 }
 
 func (s Status) row() []string {
-	commit, by, when, notes := "-", "-", "-", s.findings()
-	switch c := s.LastDeploy; {
+	by, when, notes := "-", "-", s.findings()
+	switch c := cmp.Or(s.arrival, s.LastDeploy); {
 	case c == nil:
 	case c.Action == otherTool:
 		by, when = "another tool", minuteOf(c.Time)
-	default:
-		commit, by, when = c.revision(), c.By, minuteOf(c.Time)
-		if c.Result != "done" && s.LockedBy == "" {
-			notes = append(notes, "its last deploy ended as "+c.Result)
-		} else if c.Result == "done" && s.Running != c.System && s.Profile != c.System {
-			notes = append(notes, "it no longer has the system of its last deploy")
-		} else if c.Action == "rollback" {
-			notes = append(notes, "its last deploy was a "+c.action())
-		}
+	case s.arrival != nil:
+		by, when = c.By, minuteOf(c.Time)
+	}
+	switch c := s.LastDeploy; {
+	case c == nil || c.Action == otherTool:
+	case c.Result != "done" && s.LockedBy == "" && c == s.arrival:
+		notes = append(notes, "its last deploy ended as "+c.Result)
+	case c.Result != "done" && s.LockedBy == "":
+		notes = append(notes, fmt.Sprintf("its last deploy ended as %s (%s)", c.Result, strings.TrimPrefix(c.revision()+" by "+c.By, "- ")))
+	case c.Result == "done" && s.Running != c.System && s.Profile != c.System:
+		notes = append(notes, "it no longer has the system of its last deploy")
+	case c.Action == "rollback":
+		notes = append(notes, "its last deploy was a "+c.action())
+	}
+	if s.IgnoredUnits != nil {
+		notes = append(notes, "failing units that are ignored: "+strings.Join(s.IgnoredUnits, ", "))
 	}
 	if s.Specialisation != "" {
 		notes = append(notes, "it runs the specialisation "+s.Specialisation)
 	}
-	return printable(s.Name, s.Verdict, commit, by, when, strings.Join(notes, "; "))
+	return printable(s.Name, s.Verdict, cmp.Or(short(s.Revision), "-"), by, when, strings.Join(notes, "; "))
 }
 
 // NeedAttention counts the nodes that do.
@@ -127,7 +142,7 @@ func (all Statuses) NeedAttention() int {
 }
 
 // JSON gives the versioned form.
-func (all Statuses) JSON() ([]byte, error) { return document("waggle-status", all) }
+func (all Statuses) JSON() ([]byte, error) { return document("waggle-status", all, nil) }
 
 // Text gives a row for each node, and a total.
 func (all Statuses) Text() string {

@@ -51,11 +51,12 @@ func short(id string) string {
 }
 
 // document gives the JSON of a status or a history.
-func document[Node Status | History](kind string, nodes []Node) ([]byte, error) {
+func document[Node Status | History](kind string, nodes []Node, releases []Release) ([]byte, error) {
 	encoded, err := json.MarshalIndent(struct {
-		Version int    `json:"version"`
-		Kind    string `json:"kind"`
-		Nodes   []Node `json:"nodes"`
-	}{version, kind, nodes}, "", "  ")
+		Version  int       `json:"version"`
+		Kind     string    `json:"kind"`
+		Nodes    []Node    `json:"nodes"`
+		Releases []Release `json:"releases,omitempty"`
+	}{version, kind, nodes, releases}, "", "  ")
 	return append(encoded, '\n'), err
 }

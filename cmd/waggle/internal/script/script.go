@@ -31,7 +31,7 @@ type Launch struct {
 	TextKeys string
 	// Earlier is the file that holds the decoded report of --resume or --rollback.
 	Earlier string
-	// Revision is the hive's commit, for the nodes' histories. The user's WAGGLE_REVISION wins.
+	// Revision is the hive's commit, for the nodes' histories.
 	Revision string
 	// Live shows the run's progress, if there is a terminal.
 	Live bool
@@ -147,7 +147,7 @@ func environmentFor(s *session.Session, l Launch) []string {
 	if l.Earlier != "" {
 		env = append(env, earlier+l.Earlier)
 	}
-	if os.Getenv("WAGGLE_REVISION") == "" && l.Revision != "" {
+	if l.Revision != "" {
 		env = append(env, "WAGGLE_REVISION="+l.Revision)
 	}
 	return env

@@ -134,7 +134,7 @@ start_activation() {
 	*) [ ! -h "$state/activated" ] || rm -f "$state/activated" "$roots/waggle-activated" ;;
 	esac
 	prepare_activation && mark_unfinished "$asked_system" "$asked_action" || return
-	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming" "kept_keys=$replaced_keys"
+	set_activation "run=$run" "boot_id=$boot_id" "profile=$profile" "incoming=$incoming" "kept_keys=$replaced_keys" "ignored_units=$ignored_globs"
 	with_activation start_apart /bin/sh "$run/activate.$$" || return
 	await_file "$run/alarm" 30 "$run/switcher"
 	[ -h "$run/owner" ] && return

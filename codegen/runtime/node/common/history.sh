@@ -68,7 +68,7 @@ disown_history() {
 	[ ! -e "$history" ] || mv -f "$history" "$history.cloned"
 }
 
-# tell_history PATTERN: the lines that match.
+# tell_history PATTERNS: the lines that match one of those, which stand on a line each.
 tell_history() {
 	local told_lines
 	[ -e "$history" ] || return 0

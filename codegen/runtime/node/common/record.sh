@@ -125,7 +125,7 @@ print_fields() {
 # root_both_ways: roots what the change that is being recorded needs, to go on and to go back.
 root_both_ways() {
 	# A system that was not copied may have no root but among those that are about to be replaced.
-	case $recorded_system in '' | "$running" | "$installed") ;; *) request_hold "$recorded_system" || return ;; esac
+	case $recorded_system in '' | "$running" | "$installed") ;; *) request_root "$recorded_system" || return ;; esac
 	# A change that brings no other system leaves the way back as it is, and a mere reboot adds to it.
 	case $recorded_moves in
 	yes)

@@ -8,8 +8,9 @@ request_state() {
 	request_links
 	fact runs "$state/runs"
 	tell_marks
-	tell_dormancy
+	if [ -n "$is_forward_only" ]; then fact forward-only yes; else tell_dormancy; fi
 	tell_record
+	tell_hold
 	! has_kept_keys "$replaced_keys" || fact kept-keys yes
 	tell_checks '' "$running"
 }
@@ -37,7 +38,16 @@ tell_presence() {
 	fact machine "$(uname -sm)"
 	tell_checks target. "$1"
 	tell_generation "$1"
-	[ "$running" = "$1" ] || tell_history "$1" || :
+	[ "$running $installed" = "$1 $1" ] || tell_moves "$1" || :
 	[ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; } || return
 	fact present yes
+}
+
+# tell_moves SYSTEM: the history of that one, and the changes that have brought, or were to replace, those that the node has.
+tell_moves() {
+	local own_system
+	for own_system in $running $installed; do
+		set -- "$1$newline	moves=yes	.*$own_system$newline^change	[0-9a-f]*	$own_system"
+	done
+	tell_history "$1"
 }

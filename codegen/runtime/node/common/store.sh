@@ -1,9 +1,9 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about the node's store.
 
-# request_hold SYSTEM: roots a system that is about to arrive. There is one such
+# request_root SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
-request_hold() {
+request_root() {
 	add_root "$incoming" "$1"
 }
 

@@ -5,7 +5,7 @@
 # lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that answer
 # is followed by the stream and a second answer. HOLD is a system to root first, and STORE its site's.
 request_receive() {
-	[ -z "$4" ] || request_hold "$4" || return
+	[ -z "$4" ] || request_root "$4" || return
 	# A root on the system protects none of its parts until the last has arrived.
 	with_pins "$3" "$1" receive_paths "$@"
 }

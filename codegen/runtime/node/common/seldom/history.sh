@@ -15,6 +15,7 @@ request_history() {
 	! has_kept_keys "$replaced_keys" || fact kept-keys yes
 	fact activated "$(print_activation_time)"
 	[ ! -e "$history" ] || fact written "$(modified_at "$history")"
+	tell_past_holds
 	tell_history . && tell_releases 5
 }
 

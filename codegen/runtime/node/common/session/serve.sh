@@ -6,9 +6,9 @@
 newline='
 '
 
-# begin_session MARK PROFILE LINK COMMAND WRAPPED: prepares for requests, whose facts will carry
-# MARK. The rest is what the hive says of a profile: its name, where it is, how it
-# is activated, and whether deploy-rs has wrapped it.
+# begin_session MARK PROFILE LINK COMMAND WRAPPED FORWARD UNITS: prepares for requests, whose facts will carry
+# MARK. The rest is what the hive says of a profile: its name, where it is, how it is activated, whether
+# deploy-rs has wrapped it, whether it only goes forward, and the globs of the units that may fail.
 begin_session() {
 	PATH=$PATH:/run/wrappers/bin:/run/current-system/sw/bin:/nix/var/nix/profiles/default/bin
 	export PATH
@@ -17,7 +17,7 @@ begin_session() {
 	exec 2>/dev/null
 	# A variable of this name that came with the login would be exported.
 	unset mark
-	mark=$1 profile_name=$2 profile_link=$3 hives_command=$4 is_wrapped=$5 holds_lock=''
+	mark=$1 profile_name=$2 profile_link=$3 hives_command=$4 is_wrapped=$5 is_forward_only=$6 ignored_globs=$7 holds_lock=''
 	read_boot_id
 	settle_in
 }

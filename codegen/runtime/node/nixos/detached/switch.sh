@@ -60,7 +60,7 @@ run_switch() {
 	ran_before=$(readlink /run/current-system) earlier_lines=0
 	[ ! -s "$log" ] || earlier_lines=$(wc -l <"$log")
 	switch_action=$2 switch_mode=$3
-	find_excused "$1" "$3"
+	find_excused "$1" "$3" "$asked_ignored_units"
 	if [ "$3" = plain ]; then unset NIXOS_NO_CHECK; else export NIXOS_NO_CHECK=1; fi
 	if [ "$3" != back ] && [ -n "$asked_installs_loader" ]; then
 		export NIXOS_INSTALL_BOOTLOADER=1
@@ -72,7 +72,7 @@ run_switch() {
 	fi </dev/null >>"$log" 2>&1
 	status=$?
 	read_log
-	if [ "$status" = 4 ] && [ -z "$new_units$faults" ] && [ -n "$old_units" ]; then
+	if [ "$status" = 4 ] && [ -z "$new_units$faults" ] && [ -n "$old_units$ignored_units" ]; then
 		status=0
 	fi
 }
@@ -106,7 +106,7 @@ read_log() {
 # is_about_failed_unit LINE: whether LINE only says that one of those did not start.
 is_about_failed_unit() {
 	local failed_unit
-	for failed_unit in $old_units $new_units; do
+	for failed_unit in $ignored_units $old_units $new_units; do
 		case "$1 " in "Failed to start $failed_unit"[:\ ]* | "Failed to restart $failed_unit"[:\ ]* | "Job for $failed_unit "*) return 0 ;; esac
 	done
 	return 1
@@ -117,7 +117,7 @@ tell_outcome() {
 	{
 		[ "$switch_mode" != forced ] || echo "waggle warning to pass a switch inhibitor, --force skips all of NixOS's pre-switch checks"
 		tell_deletions
-		[ -z "$old_units" ] || printf 'waggle warning %s\n' "$still_failing$old_units"
+		[ -z "$old_units$ignored_units" ] || print_unit_warnings | sed 's/^/waggle warning /'
 		if [ -s "$run/explanation" ]; then cat "$run/explanation"; elif [ "$status" != 0 ]; then explain_status; fi
 		case $stage in restored | bootable | unbootable) explain_repair ;; esac
 		printf 'waggle %s\n' "stage $stage" "exit $status"

@@ -22,10 +22,10 @@ request_units() {
 	local blamed suspects phase
 	set -f
 	is_on_probation || { clear_marks on-trial && return; }
-	find_excused "$2" "$3"
+	find_excused "$2" "$3" "$ignored_globs"
 	if await_calm "$1"; then
 		clear_marks on-trial
-		[ -z "$old_units" ] || fact warning "$still_failing$old_units"
+		print_unit_warnings | fact_for_each warning
 		return 0
 	fi
 	# The next run activates again, which restarts what has failed.
@@ -50,6 +50,7 @@ request_failing() {
 	set -f
 	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
 	for failing_unit in $(list_failing); do
+		is_ignored "$failing_unit" "$ignored_globs" && fact ignored-unit "$failing_unit" && continue
 		fact failing-unit "$failing_unit"
 		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
 	done
@@ -63,7 +64,9 @@ request_restarts() {
 	harmless=''
 	find_restarted
 	for counted in $harmless; do fact restarts "$counted=clean"; done
-	for counted in $restarted; do fact restarts "$counted=$(systemctl show --value --property NRestarts -- "$counted")"; done
+	for counted in $restarted; do
+		is_ignored "$counted" "$ignored_globs" || fact restarts "$counted=$(systemctl show --value --property NRestarts -- "$counted")"
+	done
 }
 
 # await_calm SECONDS: waits until systemd has started all that it meant to. A unit

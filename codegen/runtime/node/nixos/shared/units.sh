@@ -7,8 +7,6 @@
 # the systems tried since. $state/failing has a line for each of the last systems that
 # ran, with the units that were failing when it was left.
 
-still_failing="these units had failed before the change, and still fail:"
-
 has_systemd() {
 	[ -d /run/systemd/system ]
 }
@@ -46,11 +44,11 @@ open_probation() {
 	sync "$state/failing" "$state/on-trial" "$state" 2>/dev/null || :
 }
 
-# find_excused SYSTEM MODE: sets excused to the units that were failing before the
+# find_excused SYSTEM MODE GLOBS: has the units that match those ignored, and sets excused to the units that were failing before the
 # first try. A node that goes back to SYSTEM also gets back those that failed there.
 find_excused() {
 	local origin left units
-	excused=' '
+	excused=' ' excused_globs=$3
 	[ -s "$state/on-trial" ] && read -r origin <"$state/on-trial" || return 0
 	find_base "$1"
 	while read -r left units; do
@@ -58,10 +56,28 @@ find_excused() {
 	done <"$state/failing"
 }
 
-# sort_units UNIT...: sets old_units to the excused ones, and new_units to the others.
+# is_ignored UNIT GLOBS: as for systemctl, a name without an ending is a service's.
+is_ignored() {
+	set -- "$1" "$2 "
+	while [ -n "${2%% *}" ]; do
+		# shellcheck disable=SC2254 # a pattern
+		case $1 in ${2%% *} | ${2%% *}.service | "${2%% *}") return 0 ;; esac
+		set -- "$1" "${2#* }"
+	done
+	return 1
+}
+
+# print_unit_warnings: a line for each sort of unit whose failure does not count.
+print_unit_warnings() {
+	[ -z "$old_units" ] || printf '%s\n' "these units had failed before the change, and still fail:$old_units"
+	[ -z "$ignored_units" ] || printf '%s\n' "these units fail, which deployment.ignoreFailedUnits allows:$ignored_units"
+}
+
+# sort_units UNIT...: sets ignored_units, old_units to the excused ones, and new_units to the others.
 sort_units() {
-	old_units='' new_units=''
+	ignored_units='' old_units='' new_units=''
 	for unit; do
+		is_ignored "$unit" "$excused_globs" && ignored_units="$ignored_units $unit" && continue
 		case $excused in
 		*" $unit "*) old_units="$old_units $unit" ;;
 		*) new_units="$new_units $unit" ;;
