@@ -25,7 +25,7 @@ func parseAddressOf(noun, text string) (address, error) {
 	fail := func(fault string) (address, error) {
 		return address{}, hive.Problem{
 			Message: fmt.Sprintf("the %s %q %s", noun, shown(text), fault),
-			Hint:    "write the " + noun + " as [user@]host[:port], with an IPv6 address in brackets",
+			Hint:    "write a " + noun + " as [user@]host[:port], with an IPv6 address in brackets",
 		}
 	}
 	if strings.Contains(text, hiveDir) {

@@ -12,7 +12,7 @@ type Address struct{ address }
 
 // UnmarshalText reads [user@]host[:port].
 func (a *Address) UnmarshalText(text []byte) (err error) {
-	a.address, err = parseAddressOf("address", string(text))
+	a.address, err = parseAddressOf("destination", string(text))
 	return err
 }
 

@@ -110,7 +110,7 @@ func TestFaultyOptionsOfPlainNodes(t *testing.T) {
 		{`{ healthChecks.http = [ { headers.Age = 1; } ]; }`, "deployment.healthChecks.http[1].headers.Age: expected a string, but got 1"},
 		{`{ hooks.before = { command = [ "a" ]; }; }`, "deployment.hooks.before: expected a list of sets, but got a set"},
 		{`{ hooks.after = [ { command = "drain"; } ]; }`, "hint: write command = [ \"drain\" ];"},
-		{`{ hooks.after = [ { command = [ "a" ]; on = "node"; } ]; }`, `deployment.hooks.after[1].on: expected one of "deployer", "target"`},
+		{`{ hooks.after = [ { command = [ "a" ]; on = ""; } ]; }`, `deployment.hooks.after[1].on: expected "deployer", "target" or the name of a node`},
 		{`{ maxUnavailable = 1; }`, "deployment.maxUnavailable: expected a set, but got a number"},
 		{`{ maxUnavailable."@a" = 0; }`, "deployment.maxUnavailable.@a: expected a whole number of nodes above 0, but got 0"},
 		{`{ rollback = true; }`, "deployment.rollback: expected a set, but got a bool"},

@@ -81,8 +81,10 @@ func (p Plan) commands(name string, n Node, l Look) []string {
 func possibleSteps(n Node, l Look, prunes bool) []string {
 	return slices.DeleteFunc(stepNames(), func(step string) bool {
 		switch {
-		case step == "exec" || step == "prune-keys":
-			return step == "exec" || !prunes
+		case step == "exec" || step == "hold":
+			return true
+		case step == "prune-keys":
+			return !prunes
 		case l.Action == "keys":
 			return step != "keys" && step != "health"
 		case step == "build" || step == "copy":

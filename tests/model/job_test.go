@@ -73,7 +73,8 @@ func (w *world) stamp(c *change, kind string, fields record) {
 func (w *world) job(r *run, n *node, faulty bool) record {
 	aim := r.aims[n]
 	w.pass(0.5)
-	d := readRecord(w.ask(decide, n.look(aim["system"])+aim.line("aim")+"\n"))
+	d := w.decide(r, n)
+	w.judgeHold(r, n, d)
 	if d["verdict"] != "change" {
 		w.say("  %s: %s %s", n.name, d["verdict"], d["problem"])
 		r.settled[n] = d["verdict"] == "unchanged"
@@ -95,6 +96,10 @@ func (w *world) job(r *run, n *node, faulty bool) record {
 	w.end(c)
 	w.judgeReached(r, n)
 	return d
+}
+
+func (w *world) decide(r *run, n *node) record {
+	return readRecord(w.ask(decide, n.look(r.aims[n]["system"])+r.aims[n].line("aim")+"\n"))
 }
 
 func (w *world) begin(r *run, n *node, d record) *change {

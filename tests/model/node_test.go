@@ -46,6 +46,7 @@ type node struct {
 	lastNumber  int
 	// The marks of an activation that has not succeeded.
 	unfinishedLive, unfinishedBoot bool
+	isHeld                         bool
 	// open is the change that its record still owes, if any.
 	open *change
 	// changes are all that runs have begun. The history has lost the first cut of them.
@@ -143,6 +144,9 @@ func (n *node) look(system string) string {
 	f.add("target.kernel", kernelOf(system))
 	f.add("unfinished-live", yesIf(n.unfinishedLive))
 	f.add("unfinished-boot", yesIf(n.unfinishedBoot))
+	if n.isHeld {
+		f.add("hold", "hold\tby=ops\tmessage=why\tend")
+	}
 	if n.open != nil {
 		f.add("owed", "system")
 	}

@@ -75,7 +75,7 @@ func without(nodes, others []*node) []*node {
 }
 
 // certainRefusals are those for which the truth has no rollback either.
-var certainRefusals = regexp.MustCompile(`has a run in its history that a rollback could undo|a rollback by a report|has the run \w+ in its history|does not reach back`)
+var certainRefusals = regexp.MustCompile(`has a run in its history that a rollback could undo|a rollback by a report|has the run (or the commit )?\w+ in its history|does not reach back`)
 
 var particulars = regexp.MustCompile(`^\w: |run [0-9a-f]{8} \([^)]*\)|[0-9a-f]{8,16}`)
 

@@ -93,6 +93,7 @@ func (w *world) play() {
 	}
 	for _, event := range append(events, w.rollBack) {
 		w.pass(pick(w, 5.0, 60, 600, 600, 3600, 3600, 86400, 86400))
+		w.moveHolds()
 		late := w.late
 		w.late = nil
 		event()

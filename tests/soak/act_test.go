@@ -52,7 +52,7 @@ func (a *actor) play() {
 		}
 		a.prepare(s)
 		c := a.command(s)
-		c.slow = s.slow
+		c.slow, c.held = s.slow, a.hold(s)
 		if a.perform(c, i, second); a.findings != nil {
 			return
 		}

@@ -17,6 +17,7 @@ func (t *trial) judgeClaims(r *run) {
 	}
 	for _, name := range t.parts() {
 		t.judgeUpkeep(r, name)
+		t.judgeHold(r, name)
 		if slices.Contains(r.selected, name) {
 			t.judgeClaim(r, name)
 			t.judgeWayBack(r, name)

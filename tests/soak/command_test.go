@@ -26,7 +26,9 @@ type command struct {
 	// plan is what was shown of the plan that it applies.
 	plan string
 	// slow runs it by a clock that is behind.
-	slow    bool
+	slow bool
+	// held is the part that has a hold meanwhile, if any.
+	held    string
 	process *lab.Process
 
 	exit   int

@@ -156,6 +156,7 @@ func draw(seed int) history {
 	h.addSurroundings(seed)
 	h.addInstallerFaults(seed)
 	h.addFailedBoots(seed)
+	h.addHolds(seed)
 	return h
 }
 

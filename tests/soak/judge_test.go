@@ -24,6 +24,7 @@ const (
 	orderByEvidence  rule = "rule 9, order comes from evidence"
 	wholeMachine     rule = "rule 10, a machine goes down as a whole"
 	staysBootable    rule = "rule 11, a machine stays bootable"
+	holdsHold        rule = "a hold"
 	exitCode         rule = "the exit code"
 	convergence      rule = "convergence"
 )

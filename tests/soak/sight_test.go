@@ -141,7 +141,7 @@ func (t *trial) shortfall(r *run, name string) string {
 func (t *trial) missingCheck(r *run, name string) string {
 	s := r.saw[name]
 	// In a rollback a failing check only warns, but for the members of a limit.
-	if r.onlyBoots() || r.goal == "keys" && !s.rekeyed || r.undo && t.fellows(name) == nil ||
+	if r.onlyBoots() || r.held == name && !r.undo || r.tookBack && r.held == name && !s.changed || r.goal == "keys" && !s.rekeyed || r.undo && t.fellows(name) == nil ||
 		r.goesByHistory() && t.world[name].running != r.claims[name].System {
 		return ""
 	}

@@ -18,7 +18,7 @@ var fixedSeeds = []int{
 	172,  // a crash during a check, and both kinds of rollback with a profile
 	219,  // a rollback after a deploy from a slow clock
 	521,  // a loader that falls back, and the retry
-	616,  // a resume after a rollback
+	616,  // a resume after a rollback, under a hold
 	788,  // a second deployer after a lost lock, and an offline optional node
 	2352, // a home, and pruned keys in a run that is taken back
 	3710, // a node that returns to its specialisation by itself

@@ -23,6 +23,8 @@ type surroundings struct {
 	// unbootable cannot boot the command's release, by that fault.
 	unbootable string
 	bootFault  lab.BootFault
+	// held is a part that has a hold until the command has ended.
+	held string
 }
 
 const (
@@ -129,7 +131,7 @@ func (s surroundings) names() (names []string) {
 	for name, drawn := range map[string]bool{
 		"a slow clock": s.slow, "a garbage collection": s.collected != "", "another tool": s.meddled != "", "a cut history": s.crowded != "",
 		"an EFI default": s.pinned != "", "a spent boot counter": s.spent != "", "a loader that falls back": s.fallsBack != "",
-		"a system that does not boot": s.unbootable != "",
+		"a system that does not boot": s.unbootable != "", "a hold": s.held != "",
 	} {
 		if drawn {
 			names = append(names, name)

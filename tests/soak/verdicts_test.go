@@ -26,6 +26,8 @@ func TestTheJudge(t *testing.T) {
 	}
 	done, failed := applied(plain, "done", members...), applied(plain, "failed", members...)
 	undo := &command{order: order{goal: "switch", undo: true, selected: nodes}}
+	held := applied(plain, "failed", members...)
+	held.held = "m1"
 	falseZero := &command{order: failed.order, claims: failed.claims}
 
 	for _, c := range []struct {
@@ -48,6 +50,7 @@ func TestTheJudge(t *testing.T) {
 		{"a stray node", one + "deployer drained 1 stray gate -stray-plain; ", []*command{failed}, oneOwner},
 		{"a trial boot that fails", one + drain1 + "m1 reboots; m1 panics -m1-plain; m1 boots; ", []*command{failed}, ""},
 		{"a default that does not boot", one + drain1 + switch1 + "m1 reboots; m1 panics -m1-plain; ", []*command{failed}, staysBootable},
+		{"a hook of a held node", one + drain1, []*command{held}, holdsHold},
 		{"exit 0 after a failure", one, []*command{falseZero}, exitCode},
 	} {
 		t.Run(c.name, func(t *testing.T) { assertVerdict(t, layout{}, c.events, c.commands, c.want) })

@@ -58,7 +58,7 @@ func TestTargetHostGivesOneNodeAnotherAddress(t *testing.T) {
 	db, d := f.Node("db", ""), f.Deployer
 	address := "admin@" + web.Address + ":2222"
 	fixture.AssertContains(t, f.Apply(2, "--target-host", address).Stderr, "--target-host is for one node, and 2 nodes are selected")
-	fixture.AssertContains(t, f.Apply(2, "--on", "web", "--target-host", "a:b").Stderr, `the address "a:b" has a port that is not a number`)
+	fixture.AssertContains(t, f.Apply(2, "--on", "web", "--target-host", "a:b").Stderr, `the destination "a:b" has a port that is not a number`)
 	fixture.AssertContains(t, d.Waggle("compile", "--on", "web", "--target-host", address).Expect(2).Stderr, "is for one run")
 	f.Apply(0, "--on", "web", "--target-host", address)
 	f.AssertDeployed(web)

@@ -2,6 +2,7 @@ package team
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"waggle/tests/fixture"
@@ -36,12 +37,31 @@ func TestAHookRunsOnAnotherNode(t *testing.T) {
 	d.Run(f.Compile(), "--on", "web").Expect(0)
 	f.AssertCount(3, onLB("enable web as root"))
 
-	lb.WriteFile("/tmp/down", "")
-	f.Apply(1, "--force", "--on", "web").Stops("web", "before").Says("failed: on lb: it exited 1")
+	t.Log("only a hook that has been started leaves the after hooks owed")
 	lb.StopSSH()
 	f.Apply(1, "--force", "--on", "web").Stops("web", "before").Says("failed: on lb: no answer through router")
+	f.Apply(0, "--force", "--on", "web", "--no-hooks")
+	lb.StartSSH()
+	lb.WriteFile("/tmp/down", "")
+	fixture.AssertEqual(t, "hooks are owed", f.Apply(1, "--force", "--on", "web").Says("failed: on lb: it exited 1").Nodes["web"].HooksOwed, true)
 	f.Declare("web", fixture.Hook("before", "bl", "true"))
 	fixture.AssertContains(t, d.Waggle("check").Expect(2).Stderr, `web: deployment.hooks.before[1].on: the hive has no node "bl"`, `did you mean "lb"?`)
+}
+
+func TestAHookWaitsForANodeThatTheRunReboots(t *testing.T) {
+	f := fixture.New(t)
+	lb := f.Node("lb", "")
+	f.Node("web", `hooks.before = [ { on = "target"; command = [ "lab-note" "ready" ]; } { on = "lb"; command = [ "lab-note" "drain" ]; } ];`)
+	away, ready := f.Gate(), f.Hold(func(e lab.Event) bool { return e.Text == "ready" })
+	lb.OnReboot(lab.Reboot{Until: away})
+	p := f.StartApply("--reboot", "-v")
+	f.Await(lb.Did(lab.RebootRequested))
+	f.Eventually("lb to go down", func() bool { return f.Deployer.Run("ssh", "-o", "StrictHostKeyChecking=no", "lb", "true").Exit != 0 })
+	ready.Open()
+	f.Eventually("a second login for the hook", func() bool { return strings.Count(p.Output(), "web\tlogging in to lb") > 1 })
+	away.Open()
+	f.Finish(p, 0)
+	f.AssertOrder(lb.Did(lab.Booted), fixture.Noted("drain"))
 }
 
 func TestNoRollbackTouchesAProfileThatOnlyGoesForward(t *testing.T) {

@@ -3,7 +3,10 @@
 
 # step_before, step_after: run those hooks, and fail the node if one fails.
 step_before() {
-	run_hooks before "$node_activation_timeout" || fail_hook
+	run_hooks before "$node_activation_timeout" && return
+	# What has not been started has drained nothing.
+	if [ $? = 2 ]; then without before "$result_steps" && set_result "steps=$remaining"; fi
+	fail_hook
 }
 
 step_after() {
@@ -16,9 +19,10 @@ fail_hook() {
 	fail "$trouble"
 }
 
-# run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble.
+# run_hooks WHEN SECONDS: runs those hooks in turn. On failure sets trouble, and gives 2 if none has been started.
 run_hooks() {
-	local hook variables
+	local hook variables has_run
+	has_run=''
 	for hook in $node_hooks; do
 		load_hook "$hook"
 		[ "$hook_when" = "$1" ] || continue
@@ -27,8 +31,10 @@ run_hooks() {
 		deployer) run_hook_here "$2" ;;
 		target) run_hook_on_node "$2" ;;
 		*) run_hook_elsewhere "$2" ;;
-		esac && continue
+		esac && has_run=yes && continue
+		set -- "$1" "$?$has_run"
 		set_trouble "the $1 hook $hook_label failed: $trouble"
+		[ "$2" != 2 ] || return 2
 		return 1
 	done
 }
@@ -74,36 +80,45 @@ run_hook_on_node() {
 	return 1
 }
 
-# run_hook_elsewhere SECONDS: runs the loaded hook on the node that it names, by a login of its own.
+# run_hook_elsewhere SECONDS: runs the loaded hook on the node that it names, by a login of its own. Gives 2 if it is not started.
 run_hook_elsewhere() {
 	local visit
 	visit=$job-$hook_on
 	true >"$visit.trouble"
 	(visit_for_hook "$1") && return
+	set -- "$?"
 	leave_if_abandoned
 	set_trouble "$(cat "$visit.trouble")"
-	return 1
+	return "$1"
 }
 
 visit_for_hook() {
+	local visit_deadline
 	set -- "$1" "$run_id.${job##*/}"
 	load_visit "$hook_on" "$visit"
 	begin_job
 	when_leaving end_hook_visit
-	[ -z "$node_failure" ] || end_hook_visit "$node_failure"
-	connect || end_hook_visit "$trouble"
+	[ -z "$node_failure" ] || end_hook_visit "$node_failure" 2
+	set_deadline "$1"
+	visit_deadline=$deadline
+	# This very run may be restarting that node's sshd, or rebooting it.
+	until connect; do
+		[ -s "$work/$hook_on.busy" ] && time_left "$visit_deadline" || end_hook_visit "$trouble" 2
+		pause_between_logins 1
+	done
 	if [ -n "$hook_tools" ]; then
-		insist 120 root stock "$2" "$hook_tools" "$hook_tools" || end_hook_visit "$trouble"
+		insist 120 root stock "$2" "$hook_tools" "$hook_tools" || end_hook_visit "$trouble" 2
 		# shellcheck disable=SC2086 # store paths
-		[ -z "$seen_lacks" ] || try_to_copy $seen_lacks || end_hook_visit "cannot copy its programs: $trouble"
+		[ -z "$seen_lacks" ] || try_to_copy $seen_lacks || end_hook_visit "cannot copy its programs: $trouble" 2
 	fi
 	run_hook_on_node "$1" || end_hook_visit "$trouble"
 	[ -z "$hook_tools" ] || just_ask 10 root unstock "$2"
 	leave_node
 }
 
+# end_hook_visit CAUSE [STATUS]
 end_hook_visit() {
 	say "on $node_label: $1" >"$visit.trouble"
 	leave_node
-	exit 1
+	exit "${2:-1}"
 }

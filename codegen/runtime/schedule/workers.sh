@@ -11,12 +11,14 @@ start_job() {
 	say "born $1" >&3
 	reset_messages
 	load_node "$1"
+	say yes 2>/dev/null >"$job.busy"
 	{
 		("${run_pool}_node")
 		# What a user's command has left running may keep this pipe open.
 		say "last of $line_mark"
 	} 2>&1 | relay_lines
 	silence_beats
+	true >"$job.busy"
 	say "end $1" >&3
 }
 

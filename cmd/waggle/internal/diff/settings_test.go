@@ -34,7 +34,7 @@ func TestEveryOptionThatChangesIsShown(t *testing.T) {
 		HealthChecks: []hive.HealthCheck{{Command: command, Period: 1, Timeout: 1}}, Hooks: hive.Hooks{OnFailure: []hive.Hook{{Command: command}}},
 		MaxUnavailable: map[string]int{"*": 1}, Rollback: hive.Rollback{Enable: true, Timeout: 60},
 		SudoPasswordCommand: command, Specialisation: "gpu", Follows: "b", Part: hive.Part{Kind: hive.Profile, Profile: "app"}, Target: hive.Target{Owner: "app"},
-		Optional: true, BuildOnTarget: true, ReplaceUnknownProfiles: true, AllowLocalDeployment: true,
+		IgnoreFailedUnits: []string{"backup"}, Optional: true, BuildOnTarget: true, ReplaceUnknownProfiles: true, AllowLocalDeployment: true,
 		Keys: []hive.Key{{Name: "k", Text: true, Path: "/run/keys/k", User: "root", Group: "root", Permissions: "0600", UploadAt: "pre-activation"}},
 	}
 	before := sideOf(t, plainNode("a"))

@@ -2,6 +2,7 @@ package overview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,8 +55,12 @@ func TestTheStatusTable(t *testing.T) {
 	back := deploy("3", "/c", "/b", 3)
 	back.Undoes, back.Revision = "run "+strings.Repeat("2", 16), ""
 	status := func(node, running, profile string, runs ...events.Run) events.Event {
+		var revision string
+		if at := slices.IndexFunc(runs, func(r events.Run) bool { return r.System == running }); at >= 0 {
+			revision = runs[at].Revision
+		}
 		return events.Event{Event: "status", Node: node, Findings: events.Findings{
-			State: events.State{System: "/c", Running: running, Profile: profile}, History: events.History{Runs: runs},
+			State: events.State{System: "/c", Running: running, Profile: profile, Revision: revision}, History: events.History{Runs: runs},
 		}}
 	}
 	first, second := deploy("1", "/a", "/b", 1), deploy("2", "/b", "/c", 2)
@@ -63,7 +68,7 @@ func TestTheStatusTable(t *testing.T) {
 	want := `NODE         SYSTEM   COMMIT          BY        DEPLOYED (UTC)    NOTES
 蜂           current  22222222-dirty  ops@desk  1970-01-01 00:02
 back         differs  11111111        ops@desk  1970-01-01 00:03  its last deploy was a rollback of 22222222
-by-hand      differs  22222222-dirty  ops@desk  1970-01-01 00:02  it no longer has the system of its last deploy
+by-hand      differs  11111111        ops@desk  1970-01-01 00:01  it no longer has the system of its last deploy
 "new\x1b[J"  testing  -               -         -
 laptop       offline  -               -         -                 no answer
 5 nodes; 3 need attention.

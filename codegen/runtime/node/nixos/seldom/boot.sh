@@ -50,7 +50,10 @@ request_failing() {
 	set -f
 	failing_before=$(tail -n 1 "$state/failing" 2>/dev/null)
 	for failing_unit in $(list_failing); do
-		is_ignored "$failing_unit" "$ignored_globs" && fact ignored-unit "$failing_unit" && continue
+		if is_ignored "$failing_unit" "$ignored_globs"; then
+			fact ignored-unit "$failing_unit"
+			continue
+		fi
 		fact failing-unit "$failing_unit"
 		case "$failing_before " in *" $failing_unit "*) ;; *) fact broken-unit "$failing_unit" ;; esac
 	done
