@@ -9,11 +9,11 @@ import (
 	"waggle/tests/lab"
 )
 
-// etcd stands in for the package. Its etcdctl notes that it ran.
-const etcd = `derivation {
-	name = "etcd"; system = arguments.system; builder = "/bin/sh"; PATH = "/lab/sw/bin";
-	args = [ "-ec" "mkdir -p $out/bin; echo '#!/bin/sh\nexec lab-note healthy' >$out/bin/etcdctl; chmod +x $out/bin/etcdctl" ];
-}`
+// packages stand in for those of the recipes. Each has one program, which notes that it ran.
+const packages = `builtins.mapAttrs (name: program: derivation {
+	inherit name; system = arguments.system; builder = "/bin/sh"; PATH = "/lab/sw/bin";
+	args = [ "-ec" "mkdir -p $out/bin; echo '#!/bin/sh\nexec lab-note ${program}' >$out/bin/${program}; chmod +x $out/bin/${program}" ];
+}) { etcd = "etcdctl"; shop-migrations = "migrate"; }`
 
 // newCook gives a reader who has the flake that the recipes share, and the page.
 func newCook(t *testing.T) (reader, string) {
@@ -21,7 +21,7 @@ func newCook(t *testing.T) (reader, string) {
 	r, text := newReader(t), page(t, "docs/recipes.md")
 	d := r.Deployer
 	d.Sh("mv /tmp/nixpkgs/default.nix /tmp/nixpkgs/plain.nix")
-	d.WriteFile("/tmp/nixpkgs/default.nix", "arguments: import ./plain.nix arguments // { etcd = "+etcd+"; }")
+	d.WriteFile("/tmp/nixpkgs/default.nix", "arguments: import ./plain.nix arguments // "+packages)
 	d.WriteFile("flake.nix", blocks(text, "nix")[0])
 	r.lockNixpkgs()
 	// A test cannot wait for as long as a reader should.
@@ -64,9 +64,11 @@ func TestRecipesForASite(t *testing.T) {
 	d.Commit()
 	d.Sh("git update-ref refs/remotes/origin/main HEAD")
 	r.configure(lab.System{Version: "4"}, webs[0])
+	d.Commit()
 	follow("Review and deploy from CI")
 	r.assertRun("4", webs[0])
 	fixture.AssertContains(t, d.ReadFile("/tmp/comment.md"), "web-1")
+	fixture.AssertContains(t, d.Waggle("history", "web-1").Expect(0).Stdout, d.Sh("git rev-parse --short=8 HEAD")+"  ")
 
 	months := blocks(section(t, text, "An air gap with monthly updates"), "console")
 	d.Sh("mkdir -p /mnt/stick")
@@ -74,6 +76,16 @@ func TestRecipesForASite(t *testing.T) {
 	r.configure(lab.System{Version: "5"}, webs[0])
 	r.run(strings.Join(months[2:], ""))
 	r.assertRun("5", webs[0])
+}
+
+func TestRecipeForAMigration(t *testing.T) {
+	r, text := newCook(t)
+	hosts := r.Hosts(lab.Spec{Name: "db"}, lab.Spec{Name: "web-1"})
+	r.configure(lab.System{}, hosts...)
+	r.follow(section(t, text, "A schema migration"))
+	r.AssertOrder(hosts[0].Did(lab.ActivationEnded), fixture.Noted("migrate"), hosts[1].Did(lab.ActivationStarted))
+	r.AssertCount(1, fixture.Noted("migrate"))
+	r.assertRun("0", hosts...)
 }
 
 func TestRecipeForAQuorum(t *testing.T) {
@@ -85,7 +97,7 @@ func TestRecipeForAQuorum(t *testing.T) {
 	r.assertTurns(members, func(h *lab.Host) []lab.Event { return []lab.Event{h.Did(lab.RebootRequested), h.Did(lab.Booted)} })
 	events := r.Events()
 	for _, h := range members {
-		if later := events[max(0, events.Index(h.Did(lab.Booted))):]; later.Count(lab.Event{Host: h.Name, Text: "healthy"}) == 0 {
+		if later := events[max(0, events.Index(h.Did(lab.Booted))):]; later.Count(lab.Event{Host: h.Name, Text: "etcdctl"}) == 0 {
 			t.Errorf("%s was not checked after its reboot", h.Name)
 		}
 	}
