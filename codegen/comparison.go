@@ -22,7 +22,7 @@ var ComparisonUtilities = append(strings.Fields("cksum find ls readlink"), Utili
 func Comparison() (string, error) {
 	var r runtime
 	awk := ""
-	for _, file := range []string{"base/text.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "decide/contents.awk"} {
+	for _, file := range []string{"base/text.awk", "decide/sort.awk", "decide/packages.awk", "decide/facts.awk", "node/nixos/reasons.awk", "decide/contents.awk"} {
 		awk += r.read(file)
 	}
 	r.program("comparison.awk", awk+comparisonAwk)

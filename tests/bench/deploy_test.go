@@ -33,12 +33,12 @@ func startFleet(l *lab.Lab, nodes int, bootDelay time.Duration) []*lab.Host {
 	return hosts
 }
 
-// writeHive writes a hive.nix that both tools read, and builds its systems.
-func writeHive(l *lab.Lab, hosts []*lab.Host, version int) {
+// writeHive writes a hive.nix that both tools read, unless the nodes get options of Waggle's own, and builds its systems.
+func writeHive(l *lab.Lab, hosts []*lab.Host, version int, options ...string) {
 	var hive strings.Builder
 	hive.WriteString("{\n  meta.nixpkgs = import ./nixpkgs { };\n")
 	for _, h := range hosts {
-		deployment := `tags = [ "nodes" ]; sshOptions = [ "-o" "ProxyJump=router" ];`
+		deployment := `tags = [ "nodes" ]; sshOptions = [ "-o" "ProxyJump=router" ];` + strings.Join(options, " ")
 		if h.Name == "router" {
 			deployment = ""
 		}
@@ -93,6 +93,33 @@ func BenchmarkApply(b *testing.B) {
 			s.report(b)
 		})
 	}
+}
+
+// BenchmarkRolling switches 50 members of one limit, one at a time.
+func BenchmarkRolling(b *testing.B) {
+	l := lab.New(b)
+	l.Patience = 20 * time.Minute
+	d, hosts := l.Deployer, startFleet(l, 50, 0)
+	d.WriteSystemNix()
+	nixtest.Nixpkgs(b, d.Path("nixpkgs"))
+	tools, options := commandsOf(b, l, []string{"apply"}, "--parallel", "1"), map[string]string{"waggle": `maxUnavailable."@nodes" = 1;`}
+	version, s := 0, samples{}
+	for b.Loop() {
+		for tool, commands := range tools {
+			version++
+			writeHive(l, hosts, version, options[tool])
+			l.ClearEvents()
+			s.add(tool+"-s", seconds(func() {
+				for _, command := range commands {
+					d.Run(command...).Expect(0)
+				}
+			}))
+			s.add(tool+"-logins", float64(l.Events().Count(lab.Event{Kind: lab.LoggedIn})))
+			assertVersion(b, tool, hosts, version)
+		}
+	}
+	s.ratio("ratio", "waggle-s", "colmena-s")
+	s.report(b)
 }
 
 // BenchmarkNotice times a node's return from a reboot, until the run has ended.

@@ -31,7 +31,7 @@ type programs struct {
 type pure string
 
 const (
-	decide    pure = "text fields records goals variants nixos-reasons contents packages history facts holds commits keys boots trial room upkeep systems objections compare decision"
+	decide    pure = "text fields records goals variants nixos-reasons sort contents packages history facts holds commits keys boots trial room upkeep systems objections compare decision"
 	byHistory pure = "text fields records goals variants select history actions timeline releases states newest returns by-history"
 )
 

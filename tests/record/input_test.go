@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"waggle/tests/fixture"
@@ -22,12 +21,13 @@ func TestExecEndsWhenItsOutputIsClosed(t *testing.T) {
 
 func TestALongActivationLogDoesNotDelayTheConfirmation(t *testing.T) {
 	f := fixture.New(t)
-	h := f.Node("web", "rollback = { enable = true; timeout = 6; };")
-	// A shell reads the log byte by byte.
-	f.Patience = 10 * time.Minute
-	h.OnActivate(lab.Activation{Script: "yes 'migrating one more row of a very large table' | head -c 5000000 >&2", Once: true})
-	// Only the end of the output is kept, or a failure would print it all.
-	f.Finish(startTyped(f, "waggle apply --report "+fixture.ReportFile+" 2>&1 | tail -n 30"), 0).Ends(fixture.Statuses{"web": "done"})
+	h := f.Node("web", "rollback = { enable = true; timeout = 3000; };")
+	h.OnActivate(lab.Activation{Script: "yes 'migrating one more row of a very large table' | head -n 100000 >&2", Once: true})
+	// No terminal is slower than this one, which takes nothing before the confirmation.
+	run := startTyped(f, f.Compile()+" 2>&1 | { until test -e /tmp/go; do sleep 0.2; done; grep -c 'migrating one more row'; }")
+	f.Eventually("the change is confirmed", func() bool { return h.Run("sh", "-c", "readlink /nix/var/waggle/v2/runs/*/verdict").Stdout == "keep\n" })
+	f.Deployer.WriteFile("/tmp/go", "")
+	fixture.AssertEqual(t, "the lines that were shown", run.Wait().Expect(0).Stdout, "100000\n")
 	f.AssertCount(1, h.Did(lab.ActivationStarted))
 	f.AssertDeployed(h)
 }

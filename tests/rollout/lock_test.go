@@ -35,8 +35,6 @@ func TestALockLastsWhileItsHolderIsHeard(t *testing.T) {
 	heard, silent := f.Node("heard", hold), f.Node("silent", hold)
 	isLocked := func(h *lab.Host) bool { return h.Run("flock", "-n", "/run/waggle.lock", "true").Exit != 0 }
 	script := f.Compile()
-	f.Deployer.Sh(`sed -i 's/^silence=40 /silence=8 /; s/ beat_interval=10$/ beat_interval=1/' "$1" &&
-		grep -q '^silence=8 ' "$1" && grep -q ' beat_interval=1$' "$1"`, script)
 
 	first := f.Deployer.Start(lab.Cmd{Args: []string{script, "--on", "heard"}})
 	f.Await(heard.Did(lab.Noted))

@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -57,9 +59,20 @@ func TestRollbackNeedsNoDeployer(t *testing.T) {
 
 func TestASlowActivationIsNotUndone(t *testing.T) {
 	f := fixture.New(t)
-	h := f.Node("db", "rollback = { enable = true; timeout = 6; };"+check("true"))
-	h.OnActivate(lab.Activation{Script: "sleep 8"})
-	f.Apply(0)
+	h := f.Node("db", "rollback = { enable = true; timeout = 3000; };"+check("true"))
+	isCounting := func() bool {
+		return slices.ContainsFunc(h.Processes(), func(line string) bool { return strings.HasSuffix(line, "sleep 3000") })
+	}
+	gate := f.Gate()
+	h.OnActivate(lab.Activation{Gate: gate})
+	run := f.StartApply()
+	gate.Await(1)
+	fixture.AssertEqual(t, "the node counts down during its activation", isCounting(), false)
+	h.StopSSH()
+	gate.Open()
+	f.Eventually("the node counts down its whole timeout", isCounting)
+	h.StartSSH()
+	f.Finish(run, 0)
 	f.Eventually("the node has stopped waiting", func() bool { return h.Sh("find /nix/var/waggle -name ended") != "" })
 	f.AssertCount(1, h.Did(lab.ActivationStarted))
 	f.AssertDeployed(h)

@@ -130,9 +130,8 @@ func TestALongCopyShowsItsProgress(t *testing.T) {
 	f := fixture.New(t)
 	h, d := f.Node("web", ""), f.Deployer
 	writeRelease(f, release{parts: 8, size: 250_000})
-	d.Link(h, lab.LinkSpec{Megabits: 4})
-	script := f.Compile()
-	d.Sh(`sed -i 's/ line_interval=30$/ line_interval=1/' "$1"`, script)
-	f.Finish(f.StartScript(nil, script, "--events", "/tmp/events"), 0).Says(" of 1 MiB, at ", "Sent 1.9 MiB for 1.9 MiB of store paths.")
+	// The first line is due after 30 s, and this link takes 35.
+	d.Link(h, lab.LinkSpec{Megabits: 0.45})
+	f.Finish(f.StartScript(nil, f.Compile(), "--events", "/tmp/events"), 0).Says(" of 1 MiB, at ", "Sent 1.9 MiB for 1.9 MiB of store paths.")
 	fixture.AssertContains(t, d.ReadFile("/tmp/events"), `{"version":1,"event":"copy","node":"web","bytes":`, `"total":200`)
 }

@@ -23,14 +23,13 @@ load_node() {
 # load_visit VERTEX STEM: loads a node that another's job only looks at. It gets files and a
 # login of its own, since its own job may start meanwhile. A job and a login have files with the same endings, and so never one stem.
 load_visit() {
-	load_node "$1"
-	job=$2 node=''
+	load_guest "$1" "$2"
 	[ -z "$node_failure" ] || return 0
 	{ cat "$work/$node_login.login" && say "login_is_hop=''"; } >"${job}L.login" && node_login=${job##*/}L
 }
 
-# load_site VERTEX STEM: loads a node that holds paths for others. Its login is shared, as a hop's is.
-load_site() {
+# load_guest VERTEX STEM: the same with the node's own login, as for a site, whose login is shared as a hop's is.
+load_guest() {
 	load_node "$1"
 	job=$2 node=''
 }

@@ -35,7 +35,7 @@ open_workspace() {
 	mkdir -m 700 "$parent/waggle.$run_id" || refuse "cannot make a folder in $parent" "set TMPDIR to a short path that you can write to"
 	work=$parent/waggle.$run_id
 
-	{ unpack_programs "$work" && mkfifo "$work/pipe"; } || refuse "cannot write to $work"
+	{ unpack_programs "$work" && mkfifo "$work/pipe" "$work/life"; } || refuse "cannot write to $work"
 
 	# Ctrl-C reaches the whole process group, and ssh and Nix die of it even
 	# when it is ignored.

@@ -27,13 +27,11 @@ function changed_contents(list,    path, name, differs, had, size, at, sorted) {
 		if (!(("running", path) in content) || !(("target", path) in content) || content["running", path] "" != content["target", path] "")
 			differs[name] = 1
 	}
-	for (name in differs) {
-		for (at = ++size; at > 1 && content_key(sorted[at - 1] "") > content_key(name); at--)
-			sorted[at] = sorted[at - 1]
-		sorted[at] = name
-	}
+	for (name in differs)
+		sorted[++size] = (name ~ /^\// ? "2" : "1") name
+	sort_texts(sorted, size + 0)
 	for (at = 1; at <= size; at++) {
-		name = sorted[at]
+		name = substr(sorted[at], 2)
 		list[at] = (!had["running", name] == !had["target", name] ? "" : had["target", name] ? "+" : "-") name
 	}
 	return size + 0
@@ -49,8 +47,4 @@ function content_name(path,    file) {
 	sub(/^[^\/]*\.(wants|requires|upholds)\//, "", path)
 	sub(/\.d\/.*/, "", path)
 	return path
-}
-
-function content_key(name) {
-	return (name ~ /^\// ? "file " : "a unit ") name
 }

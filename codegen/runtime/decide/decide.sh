@@ -18,7 +18,7 @@ weigh_facts() {
 	conclusion=$1
 	shift
 	say "$node_aim" >"$job.aim" || return
-	run_awk text fields records goals variants "$node_family-reasons" contents packages history facts holds commits keys boots trial room upkeep systems objections compare "$conclusion" -- "$job.facts" "$@" "$job.aim"
+	run_awk text fields records goals variants "$node_family-reasons" sort contents packages history facts holds commits keys boots trial room upkeep systems objections compare "$conclusion" -- "$job.facts" "$@" "$job.aim"
 }
 
 # has_step STEP: whether decide has chosen that step.

@@ -36,38 +36,30 @@ function add_package(side, path) {
 	if (!(package in is_package))
 		packages[++package_count] = package
 	is_package[package] = 1
-	versions[side, package] = insert_word(versions[side, package] "", version)
+	versions[side, package] = join(versions[side, package] "", " ", version)
 }
 
-# insert_word(list, word): a sorted list of words, with one more.
-function insert_word(list, word,    count, old, at, placed) {
-	count = split(list, old, " ")
-	list = ""
-	for (at = 1; at <= count; at++) {
-		if (!placed && word "" < old[at] "")
-			list = join(list, " ", placed = word)
-		list = join(list, " ", old[at] "")
-	}
-	return placed ? list : join(list, " ", word)
+# sort_words(words): the same words, in order.
+function sort_words(words,    count, word, at) {
+	count = split(words, word, " ")
+	sort_texts(word, count)
+	words = ""
+	for (at = 1; at <= count; at++)
+		words = join(words, " ", word[at] "")
+	return words
 }
 
 # find_changes(): fills change[1..changes]: new versions first, then packages
 # added and removed, each in order of name.
-function find_changes(    at, old, new, kind, names, count, sorted) {
+function find_changes(    at, old, new, name, count, keyed) {
 	for (at = 1; at <= package_count; at++) {
-		old = versions["old", packages[at]]
-		new = versions["new", packages[at]]
-		if (old "" != new "") {
-			kind = old == "" ? 2 : new == "" ? 3 : 1
-			names[kind] = insert_word(names[kind] "", packages[at] "")
-		}
+		name = packages[at] ""
+		old = sort_words(versions["old", name] "")
+		new = sort_words(versions["new", name] "")
+		if (old "" != new "")
+			keyed[++count] = old == "" ? "2+" name " " new : new == "" ? "3-" name " " old : "1" name " " old " -> " new
 	}
-	for (kind = 1; kind <= 3; kind++) {
-		count = split(names[kind], sorted, " ")
-		for (at = 1; at <= count; at++) {
-			old = versions["old", sorted[at]]
-			new = versions["new", sorted[at]]
-			change[++changes] = kind == 1 ? sorted[at] " " old " -> " new : (kind == 2 ? "+" : "-") sorted[at] " " old new
-		}
-	}
+	sort_texts(keyed, count + 0)
+	for (at = 1; at <= count; at++)
+		change[++changes] = substr(keyed[at], 2)
 }

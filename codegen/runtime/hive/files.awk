@@ -28,14 +28,16 @@ function keep_aim(vertex, aim,    is_change) {
 	needed[vertex] = needed[vertex] needed_tools(vertex, aim["copies"] || vertex in may_disturb)
 }
 
-# write_limits(): writes each limit, and those of its members that are not chosen.
-function write_limits(    limit, k, vertex, list) {
+# write_limits(): writes each limit, and those of its members that are not chosen. The first 100 members get a post.
+function write_limits(    limit, k, vertex, list, has_post, posts) {
 	for (limit = 1; limit <= limits; limit++) {
 		list = ""
 		for (k = 1; k <= limit_members[limit]; k++) {
 			vertex = limit_member[limit, k]
 			list = list " " file_of(vertex)
 			write_unchosen(vertex)
+			if (!has_post[vertex]++ && ++posts <= 100)
+				save(work "/" file_of(vertex) "P.looks", "0\n")
 		}
 		save(work "/" limit ".limit", limit_most[limit] " " limit_title[limit] "\n" list "\n")
 	}

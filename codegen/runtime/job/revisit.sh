@@ -81,7 +81,7 @@ recheck_node() {
 		[ "${seen_change%.*}" != "$run_id" ] || forget_answer
 		warn "after this run had finished it, it was given $now_on by ${seen_author:-something other than Waggle}"
 	fi
-	close_session
+	leave_unshared_node
 }
 
 # see_links_again: the connection that was kept may have died since.

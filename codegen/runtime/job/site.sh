@@ -50,7 +50,7 @@ visit_site() {
 
 # begin_site_visit SITE STEM: makes this subshell a job on the site's node, with files of its own.
 begin_site_visit() {
-	load_site "$1" "$2"
+	load_guest "$1" "$2"
 	begin_job
 	when_leaving end_site_visit
 }

@@ -96,17 +96,19 @@ count_members() {
 	held_back="at most $limit_most of $limit_rule may be unavailable, and $details"
 }
 
-# look_at_members: looks at those of the other members that it has not yet, ten at a time.
+# look_at_members: looks at those of the other members that it has not yet. They are asked
+# all at once, but for those that need a login, of which ten go at a time.
 look_at_members() {
-	local lookers started_lookers
-	lookers='' started_lookers=0
+	local lookers logins
+	lookers='' logins=0
 	for member in $limit_members; do
 		if [ "$member" = "$node" ] || is_among "$member" "$looked"; then continue; fi
 		looked="$looked $member"
 		[ ! -e "$job-$member.standing" ] || : >"$job-$member.standing"
+		is_manned "$member" || logins=$((logins + 1))
 		look_at_member "$member" >/dev/null 2>&1 &
-		lookers="$lookers $!" started_lookers=$((started_lookers + 1))
-		[ $((started_lookers % 10)) -ne 0 ] || await_lookers
+		lookers="$lookers $!"
+		[ "$logins" -lt 10 ] || await_lookers
 	done
 	await_lookers
 	leave_if_abandoned
@@ -115,19 +117,19 @@ look_at_members() {
 await_lookers() {
 	local looker
 	for looker in $lookers; do wait "$looker"; done
-	lookers=''
+	lookers='' logins=0
 }
 
 # look_at_member VERTEX: leaves its standing in a file.
 look_at_member() {
-	load_visit "$1" "$job-$1" || return
+	load_guest "$1" "$job-$1"
 	if is_among "$1" "$broken"; then
 		# A release that has broken one member gets no second try on another.
 		standing=changing finding="is not done"
 	elif is_among "$1" "$earlier_turns"; then
 		standing=changing finding="is changing"
 	else
-		visit_member
+		if [ -z "$node_failure" ] && has_post "$1"; then ask_post "$1"; else load_visit "$1" "$job" && visit_member; fi || return
 		if [ "$standing" = well ] && is_among "$1" "$failed"; then
 			standing=unfinished finding="is not done"
 		fi
@@ -146,20 +148,31 @@ visit_member() {
 	standing=out finding="counts as down, since $node_failure"
 	[ -z "$node_failure" ] || return 0
 	begin_job
-	if connect; then assess_node; else standing=changing finding="is unreachable ($trouble)"; fi
+	reach_member
 	leave_node
+	return 0
+}
+
+reach_member() {
+	if connect; then assess_node; else standing=changing finding="is unreachable ($trouble)"; fi
 }
 
 # assess_node: sets standing and finding for the node that the job is connected to.
 assess_node() {
+	if insist 60 root state "$run_id"; then
+		judge_standing
+	elif lacks_owner; then
+		standing=well finding=''
+	else
+		standing=changing finding="cannot be looked at ($trouble)"
+	fi
+}
+
+# judge_standing: the same, once the node has told its state.
+judge_standing() {
 	local its_checks its_own
-	standing=changing
-	if ! insist 60 root state "$run_id"; then
-		finding="cannot be looked at ($trouble)"
-		! lacks_owner || standing=well finding=''
-		return 0
-	elif [ -z "$wants_lock" ] && { [ -n "$seen_holder" ] || was_seen moving; }; then
-		finding="is being deployed${seen_holder:+ by $seen_holder}"
+	if [ -z "$wants_lock" ] && { [ -n "$seen_holder" ] || was_seen moving; }; then
+		standing=changing finding="is being deployed${seen_holder:+ by $seen_holder}"
 		return 0
 	fi
 	standing=well finding='' its_checks=$seen_checks its_own=''

@@ -19,6 +19,7 @@ run_pool() {
 	exec 3<>"$work/pipe" 4<"$2"
 	running=0 top_rank=0 unborn=' '
 	set_run "pool=$1"
+	[ "$1" != deploy ] || allow_parking
 	open_limits
 	open_places
 	while :; do
@@ -201,6 +202,7 @@ end_node() {
 		count_failure
 	fi
 	note_deployed
+	keep_connection "$1"
 	case $result_status in
 	done) release "$1" '' changed ;;
 	unchanged) release "$1" '' ;;

@@ -7,7 +7,7 @@ start_job() {
 	ignore_signals
 	trap - EXIT PIPE
 	# With the reading end closed, a job dies once the script has.
-	exec 3>"$work/pipe" 4<&-
+	exec 3>"$work/pipe" 4<&- 9<&-
 	say "born $1" >&3
 	reset_messages
 	load_node "$1"

@@ -82,8 +82,12 @@ write_request() {
 # is_unsent PROGRAM: whether the session lacks it. If so, recalls it, and counts it as sent.
 is_unsent() {
 	! is_among "$sessions.$1" "$sent_programs" || return 1
-	sent_programs="$sent_programs $sessions.$1"
+	note_sent "$sessions.$1"
 	recall "$1" "$node_kind"
+}
+
+note_sent() {
+	sent_programs="$sent_programs $1"
 }
 
 # load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.

@@ -53,6 +53,11 @@ leave_node() {
 	[ -n "$login_is_hop" ] || disconnect
 }
 
+# leave_unshared_node: the same for a node that has finished, and may have given its connection to a hop.
+leave_unshared_node() {
+	if [ -e "$job.also" ]; then close_session; else leave_node; fi
+}
+
 # close_socket PATH: ends the master at PATH, if there is one.
 close_socket() {
 	[ -S "$1" ] || return 0

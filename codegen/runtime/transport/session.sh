@@ -36,9 +36,7 @@ use_session() {
 	fi
 	finish_session
 	write_first_command "$1"
-	# A dead session may hold its pipes for a while, so each gets new ones.
-	while [ -e "$job.in$sessions" ]; do sessions=$((sessions + 1)); done
-	mkfifo "$job.in$sessions" "$job.out$sessions" || leave_job "cannot write to $work"
+	renew_pipes || leave_job "cannot write to $work"
 	# Opened in this order, no end waits for the other: a child's death would
 	# interrupt that, and leave the other end waiting for ever.
 	# shellcheck disable=SC2094
@@ -47,6 +45,13 @@ use_session() {
 	exec_shell <&5 >&6 2>&6 3>&- 5<&- 6>&- 7>&- 8<&- &
 	session=$! session_user=$1 session_is_new=yes
 	exec 5<&- 6>&-
+}
+
+# renew_pipes: a dead session may hold its pipes for a while, so each gets new ones, in the place of the last one's.
+renew_pipes() {
+	! read -r sessions 2>/dev/null <"$job.sessions" || rm -f "$job.in$sessions" "$job.out$sessions"
+	sessions=$((${sessions:-0} + 1))
+	say "$sessions" 2>/dev/null >"$job.sessions" && mkfifo "$job.in$sessions" "$job.out$sessions"
 }
 
 # exec_shell: becomes a shell on the node, which reads its commands from input.
@@ -139,4 +144,13 @@ read_session_status() {
 finish_session() {
 	[ -z "$session" ] || drain_session 10
 	close_session
+}
+
+# adopt_session PROCESS WHO NUMBER [PROGRAM...]: makes a session that another process has opened this one's.
+adopt_session() {
+	session=$1 session_user=$2 sessions=$3
+	shift 3
+	note_sent "$*"
+	# shellcheck disable=SC2094
+	exec 5<>"$job.in$sessions" 7>"$job.in$sessions" 6<>"$job.out$sessions" 8<"$job.out$sessions" 5<&- 6<&-
 }
