@@ -15,7 +15,7 @@ AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
 
-.PHONY: build setup test test-newest test-evaluator test-nix test-nix-2.26 test-awks test-base test-vm model soak bench demo recording lint dist
+.PHONY: build setup quick test test-newest test-evaluator test-nix test-nix-2.26 test-awks test-base test-vm model soak bench demo recording lint dist
 
 build:
 	go build ./cmd/waggle
@@ -23,6 +23,9 @@ build:
 setup:
 	@tests/setup/packages.sh
 	@go mod download
+
+quick:
+	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '^waggle/(tests|nixeval)') ./tests/format
 
 test: setup
 	go test -count=1 $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')

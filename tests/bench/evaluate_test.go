@@ -6,8 +6,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"waggle/nixeval/nixtest"
+	"waggle/tests/lab"
 )
 
 // realNodes is a hive of minimal NixOS systems. The overlay keeps a Haskell
@@ -35,14 +37,18 @@ const realNodes = `nixpkgs:
 // ownPackages keeps the nodes from sharing a package set.
 const ownPackages = `nixpkgs.overlays = [ (_: _: { nodeName = name; }) ];`
 
-// realHives gives waggle, and a function that writes such a hive as a flake and as
-// a hive.nix.
-func realHives(b *testing.B) (string, func(nodes int, options string) string) {
+func realNixpkgs(b *testing.B) string {
 	checkout := os.Getenv("WAGGLE_BENCH_NIXPKGS")
 	if checkout == "" {
 		b.Skip("set WAGGLE_BENCH_NIXPKGS to a checkout of nixpkgs")
 	}
-	waggle := buildWaggle(b)
+	return checkout
+}
+
+// realHives gives waggle, and a function that writes such a hive as a flake and as
+// a hive.nix.
+func realHives(b *testing.B) (string, func(nodes int, options string) string) {
+	checkout, waggle := realNixpkgs(b), buildWaggle(b)
 	nixtest.Isolate(b)
 	b.Setenv("NIX_CONFIG", "experimental-features = nix-command flakes")
 	nixpkgs := nixtest.Run(b, "/", "nix", "store", "add-path", "--name", "source", checkout)
@@ -129,5 +135,50 @@ func BenchmarkHundredSystems(b *testing.B) {
 		s.add("s", c.seconds)
 		s.add("MiB", c.mebibytes)
 	}
+	s.report(b)
+}
+
+// inTheLab has a node evaluate its real system, and then gives it one that the lab can build and run.
+const inTheLab = `imports = [ ({ lib, ... }: {
+  options.system.build = lib.mkOption {
+    apply = build: build // {
+      toplevel = builtins.seq build.toplevel.drvPath (import ./system.nix { inherit name; buildPlatform = %q; version = "%d"; });
+    };
+  };
+}) ];`
+
+// BenchmarkFirstChange times a deploy of 8 real NixOS configurations, from a cold evaluation to the first activation and to the end.
+func BenchmarkFirstChange(b *testing.B) {
+	checkout, l := realNixpkgs(b), lab.New(b)
+	l.Patience = 20 * time.Minute
+	d, hosts := l.Deployer, startFleet(l, 8, 0)
+	d.WriteSystemNix()
+	nixtest.Run(b, "/", "cp", "-a", checkout, d.Path("nixpkgs"))
+	tools, version, s := commandsOf(b, l, []string{"apply", "--no-cache"}), 0, samples{}
+	write := func() {
+		version++
+		options := fmt.Sprintf(inTheLab+`deployment = { tags = [ "nodes" ]; sshOptions = [ "-o" "ProxyJump=router" ]; };`, lab.NativePlatform, version)
+		d.WriteFile("hive.nix", "("+fmt.Sprintf(realNodes, options, 8)+") ./nixpkgs")
+	}
+	write()
+	// This writes the derivations, which both tools then find.
+	d.Waggle("build").Expect(0)
+	for b.Loop() {
+		for tool, commands := range tools {
+			write()
+			l.ClearEvents()
+			var run *lab.Process
+			first := seconds(func() {
+				// The router is no node here, so only the last of Colmena's commands is needed.
+				run = d.Start(lab.Cmd{Args: commands[len(commands)-1]})
+				l.Eventually("an activation has begun", func() bool { return run.Ended() || l.Events().Count(lab.Event{Kind: lab.ActivationStarted}) > 0 })
+			})
+			s.add(tool+"-first-s", first)
+			s.add(tool+"-s", first+seconds(func() { run.Wait().Expect(0) }))
+			assertVersion(b, tool, hosts[:8], version)
+		}
+	}
+	s.ratio("first-ratio", "waggle-first-s", "colmena-first-s")
+	s.ratio("ratio", "waggle-s", "colmena-s")
 	s.report(b)
 }
