@@ -21,7 +21,7 @@ const (
 	VersionWithKeys = 3
 )
 
-// Plan is one run. docs/plans.md describes its JSON.
+// Plan is one run. docs/formats.md describes its JSON.
 type Plan struct {
 	Version int    `json:"version"`
 	Kind    string `json:"kind"`

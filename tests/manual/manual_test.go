@@ -37,19 +37,20 @@ func blocks(text, language string) []string {
 // ownFleet lists the pages that have a fleet and a test of their own.
 var ownFleet = []string{"README.md", "docs/walkthrough.md", "docs/recipes.md"}
 
-// TestSessions runs the commands of every other page on the zones fleet.
+// TestSessions runs the commands of every other page on the zones fleet, whose last commit brings a kernel and a package.
 func TestSessions(t *testing.T) {
 	t.Parallel()
 	for name, text := range pages(t) {
-		session := strings.Join(blocks(text, "console"), "")
-		if session == "" || slices.Contains(ownFleet, name) {
+		if len(blocks(text, "console")) == 0 || slices.Contains(ownFleet, name) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
 			f, _ := fixture.NewZones(t)
+			f.Deployer.Commit()
 			f.SetSystem(lab.System{Kernel: "6.12"}, "zone-a-router")
 			f.SetSystem(lab.System{Packages: []string{"nginx-1.28"}}, "zone-a-server")
-			reader{f, t}.run(session)
+			f.Deployer.Commit()
+			reader{f, t, name}.follow(text)
 		})
 	}
 }
@@ -82,6 +83,22 @@ func TestNixBlocks(t *testing.T) {
 				t.Errorf("%s:\n%s\n%s", name, block, result.Output())
 			}
 		}
+	}
+}
+
+// maxWords bounds the users' manual, as wc -w counts. A new feature makes its room by cutting.
+const maxWords = 28000
+
+func TestTheManualStaysShort(t *testing.T) {
+	forContributors := []string{"docs/architecture.md", "docs/testing.md", "docs/performance.md"}
+	words := 0
+	for name, text := range pages(t) {
+		if !strings.HasPrefix(name, "examples/") && !slices.Contains(forContributors, name) {
+			words += len(strings.Fields(text))
+		}
+	}
+	if words > maxWords {
+		t.Errorf("the users' manual has %d words, and may have %d", words, maxWords)
 	}
 }
 

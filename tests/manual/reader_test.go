@@ -1,9 +1,8 @@
 package manual
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,16 +15,8 @@ import (
 // A reader does on a deployer what a page says.
 type reader struct {
 	*fixture.Fleet
-	t *testing.T
-}
-
-func page(t *testing.T, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(lab.Source(), name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	t    *testing.T
+	page string
 }
 
 // section gives what stands under a heading of the second level.
@@ -56,24 +47,44 @@ func (r reader) follow(text string) {
 	}
 }
 
-// run runs a block's commands in turn. Each must print the lines that the page shows for
-// it, and must succeed unless the page goes on to show its status with echo $?.
+// run runs a block's commands in turn. Each must print what the page shows for it, and must
+// succeed unless the page goes on to show its status with echo $?.
 func (r reader) run(session string) {
 	r.t.Helper()
+	var actual []string
 	commands := strings.Split("\n"+session, "\n$ ")[1:]
 	for len(commands) > 0 {
 		command, shown, _ := strings.Cut(commands[0], "\n")
-		exit := 0
+		exit, status := 0, []string(nil)
 		if commands = commands[1:]; len(commands) > 0 && strings.HasPrefix(commands[0], "echo $?\n") {
 			var err error
 			if exit, err = strconv.Atoi(strings.Fields(commands[0])[2]); err != nil {
 				r.t.Fatal(err)
 			}
-			commands = commands[1:]
+			commands, status = commands[1:], linesOf("$ "+commands[0])
 		}
-		result := r.Deployer.Run("sh", "-ec", `PATH=$PATH:${1%/*}; exec 2>&1; `+command, "sh", r.WagglePath())
-		assertShows(r.t, result.Expect(exit).Stdout, shown)
+		actual = slices.Concat(actual, []string{"$ " + command}, r.output(command, exit, linesOf(shown)), status)
 	}
+	text := strings.Join(actual, "\n") + "\n"
+	switch {
+	case strings.Contains(text, lab.Source()+"/") || strings.Contains(text, "waggle-lab-"):
+		r.t.Errorf("%s would show a path of this machine:\n%s", r.page, text)
+	case shape(actual) == shape(linesOf(session)):
+	case *update:
+		rewriteSession(r.t, r.page, session, text)
+	case shape(uncut(actual)) != shape(uncut(linesOf(session))):
+		r.t.Errorf("%s shows:\n%s\nThe lab gives this, which -update writes:\n%s", r.page, session, text)
+	}
+}
+
+// output runs a command, and gives as much of what it prints as the page wants.
+func (r reader) output(command string, exit int, shown []string) []string {
+	r.t.Helper()
+	// A test cannot wait for as long as a reader should.
+	command = strings.Replace(command, "--soak 10m", "--soak 1s", 1)
+	result := r.Deployer.Run("sh", "-ec", `PATH=$PATH:${1%/*}; `+command, "sh", r.WagglePath()).Expect(exit)
+	folder := strings.NewReplacer(r.Deployer.Dir, "/path/to/fleet")
+	return excerpt(shown, folder.Replace(result.Stderr), folder.Replace(result.Stdout))
 }
 
 // assertShows fails the test unless each line that is shown is a line of the output. Three dots stand for any text.
@@ -88,17 +99,17 @@ func assertShows(t *testing.T, output, shown string) {
 }
 
 // newReader gives the deployer what the pages take from outside: a nixpkgs, which
-// is the stand-in, and a clone of Waggle at the path that they name.
-func newReader(t *testing.T) reader {
+// is the stand-in, and a clone of Waggle at the path that they name. It also gives the page.
+func newReader(t *testing.T, name string) (reader, string) {
 	t.Helper()
-	r := reader{fixture.New(t), t}
+	r := reader{fixture.New(t), t, name}
 	d := r.Deployer
 	nixtest.Nixpkgs(t, d.Path("nixpkgs"))
 	d.WriteFile("nixpkgs/flake.nix", `{ outputs = _: { lib.nixosSystem = arguments: import ./nixos/lib/eval-config.nix ({ system = "x86_64-linux"; } // arguments); }; }`)
 	d.WriteSystemNix()
 	d.Sh(`mv nixpkgs /tmp; mkdir -p /path/to/waggle; cd /path/to/waggle
 		cp -R "$1/flake.nix" "$1/flake.lock" "$1/nix" .; git init -q; git add -A; git commit -qm Waggle`, lab.Source())
-	return r
+	return r, page(t, name)
 }
 
 // lockNixpkgs has the flake use the stand-in, with its text left as the page has it.

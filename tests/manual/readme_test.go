@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheReadmesExampleWorksWhenPasted(t *testing.T) {
-	r, text := newReader(t), page(t, "README.md")
+	r, text := newReader(t, "README.md")
 	d, sessions := r.Deployer, blocks(text, "console")
 	if len(sessions) != 2 {
 		t.Fatalf("the README has %d sessions, and this test knows two", len(sessions))

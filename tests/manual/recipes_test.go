@@ -18,14 +18,13 @@ const packages = `builtins.mapAttrs (name: program: derivation {
 // newCook gives a reader who has the flake that the recipes share, and the page.
 func newCook(t *testing.T) (reader, string) {
 	t.Helper()
-	r, text := newReader(t), page(t, "docs/recipes.md")
+	r, text := newReader(t, "docs/recipes.md")
 	d := r.Deployer
 	d.Sh("mv /tmp/nixpkgs/default.nix /tmp/nixpkgs/plain.nix")
 	d.WriteFile("/tmp/nixpkgs/default.nix", "arguments: import ./plain.nix arguments // "+packages)
 	d.WriteFile("flake.nix", blocks(text, "nix")[0])
 	r.lockNixpkgs()
-	// A test cannot wait for as long as a reader should.
-	return r, strings.Replace(text, "--soak 10m", "--soak 1s", 1)
+	return r, text
 }
 
 // TestRecipesForASite follows those recipes in turn, in one lab.
@@ -72,9 +71,12 @@ func TestRecipesForASite(t *testing.T) {
 
 	months := blocks(section(t, text, "An air gap with monthly updates"), "console")
 	d.Sh("mkdir -p /mnt/stick")
-	r.run(months[0] + months[1])
+	r.run(months[0])
+	r.run(months[1])
 	r.configure(lab.System{Version: "5"}, webs[0])
-	r.run(strings.Join(months[2:], ""))
+	for _, session := range months[2:] {
+		r.run(session)
+	}
 	r.assertRun("5", webs[0])
 }
 
@@ -85,7 +87,9 @@ func TestRecipeForAMigration(t *testing.T) {
 	r.follow(section(t, text, "A schema migration"))
 	r.AssertOrder(hosts[0].Did(lab.ActivationEnded), fixture.Noted("migrate"), hosts[1].Did(lab.ActivationStarted))
 	r.AssertCount(1, fixture.Noted("migrate"))
-	r.assertRun("0", hosts...)
+	for _, h := range hosts {
+		fixture.AssertOn(t, h, h.Initial)
+	}
 }
 
 func TestRecipeForAQuorum(t *testing.T) {
@@ -101,6 +105,54 @@ func TestRecipeForAQuorum(t *testing.T) {
 			t.Errorf("%s was not checked after its reboot", h.Name)
 		}
 	}
+}
+
+func TestRecipeForAKernelCanary(t *testing.T) {
+	r, text := newCook(t)
+	router, webs := r.site(lab.Spec{Name: "web-1"}, lab.Spec{Name: "web-2"})
+	r.configure(lab.System{Kernel: "6.12"}, router, webs[0], webs[1])
+	r.follow(section(t, text, "A kernel canary"))
+	r.assertRun("1", router, webs[0], webs[1])
+	r.AssertOrder(webs[0].Did(lab.Booted), webs[1].Did(lab.RebootRequested), webs[1].Did(lab.Booted), router.Did(lab.RebootRequested))
+	r.AssertCount(1, webs[0].Did(lab.Booted))
+}
+
+// TestRecipesForAnInstall does by hand what nixos-anywhere would: it leaves the machine on the system that was built.
+func TestRecipesForAnInstall(t *testing.T) {
+	r, text := newCook(t)
+	d := r.Deployer
+	router, behind := r.site(lab.Spec{Name: "db"})
+	db := behind[0]
+	r.configure(lab.System{}, router)
+	d.WriteFile("/etc/secrets/db-token", "sesame")
+	d.WriteFile("hosts/db/configuration.nix", `{ lib, pkgs, ... }: {
+		options.system.build.diskoScript = lib.mkOption { type = lib.types.raw; };
+		config.system.build = { diskoScript = pkgs.etcd; toplevel = import ../../system.nix `+lab.System{}.Nix("db")+`; }; }`)
+
+	install := section(t, text, "A first install with nixos-anywhere")
+	sessions := blocks(install, "console")
+	d.WriteFile("nodes.nix", blocks(install, "nix")[0])
+	r.run(sessions[0])
+	d.Sh(`test -d /tmp/disko/bin
+		NIX_SSHOPTS='-F /tmp/ssh'; export NIX_SSHOPTS
+		printf 'StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\nHost db\nProxyJump 192.0.2.1\n' >/tmp/ssh
+		nix-copy-closure --to root@db .gcroots/node-db`)
+	db.Sh(`nix-env --profile /nix/var/nix/profiles/system --set "$1"; "$1/bin/switch-to-configuration" switch`, d.Sh("readlink -f .gcroots/node-db"))
+	r.ClearEvents()
+	r.run(sessions[1])
+	r.assertRun("1", db)
+	r.AssertNone(db.Did(lab.ActivationStarted))
+	fixture.AssertEqual(t, "the key", db.ReadFile("/var/lib/secrets/token"), "sesame")
+
+	d.Waggle("hold", "--on", "db", "-m", "a new disk").Expect(0)
+	db.Sh(`rm -r /nix/var/waggle /var/lib/secrets "$1"; ssh-keygen -q -t ed25519 -N '' -f "$1"`, "/etc/ssh/ssh_host_ed25519_key")
+	db.StartSSH()
+	_, forget, _ := strings.Cut(d.Waggle("apply", "--on", "db").Expect(1).Output(), "ssh-keygen ")
+	d.Sh("ssh-keygen " + linesOf(forget)[0])
+	d.WriteFile("nodes.nix", strings.Replace(d.ReadFile("nodes.nix"), "jumpHost", `hooks.after = [ { command = [ "lab-note" "ready" ]; } ]; jumpHost`, 1))
+	r.follow(section(t, text, "Reinstalling a node"))
+	r.AssertOrder(db.Did(lab.ActivationEnded), fixture.Noted("ready"))
+	fixture.AssertEqual(t, "the key", db.ReadFile("/var/lib/secrets/token"), "sesame")
 }
 
 // assertTurns fails the test unless each host's events come in order, and before or after all of every other's.

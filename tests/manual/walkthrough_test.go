@@ -7,7 +7,7 @@ import (
 )
 
 func TestWalkthrough(t *testing.T) {
-	r, text := newReader(t), page(t, "docs/walkthrough.md")
+	r, text := newReader(t, "docs/walkthrough.md")
 	follow := func(heading string) { r.follow(section(t, text, heading)) }
 	router, behind := r.site(lab.Spec{Name: "db"}, lab.Spec{Name: "web"})
 	db, web := behind[0], behind[1]

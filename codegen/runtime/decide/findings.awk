@@ -1,5 +1,5 @@
 # Prints what status and history have found on a node, as the members of an event.
-# docs/operating.md describes them. Only status sets with_state.
+# docs/formats.md describes them. Only status sets with_state.
 
 $1 == "aim" { read_record("aim", $0, aim) }
 $1 != "waggle" { next }

@@ -19,7 +19,7 @@ type Side struct {
 	Systems map[string]hive.System
 }
 
-// A Report is what a tree changes against a revision. docs/reviewing.md describes its JSON.
+// A Report is what a tree changes against a revision. docs/formats.md describes its JSON.
 type Report struct {
 	Version  int    `json:"version"`
 	Kind     string `json:"kind"`

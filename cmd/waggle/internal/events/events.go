@@ -13,7 +13,7 @@ import (
 	"waggle/plan"
 )
 
-// An Event is a line of the script's --events. docs/script.md lists them.
+// An Event is a line of the script's --events. docs/formats.md lists them.
 type Event struct {
 	Event         string
 	Layers, Waves [][]string

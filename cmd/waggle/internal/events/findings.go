@@ -2,7 +2,7 @@ package events
 
 import "time"
 
-// Findings are what the events status and history say of a node. docs/operating.md describes them.
+// Findings are what the events status and history say of a node. docs/formats.md describes them.
 type Findings struct {
 	// Problem says why the node could not be looked at, and Offline that it was allowed to be away.
 	Problem string
