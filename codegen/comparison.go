@@ -14,7 +14,7 @@ var (
 )
 
 // ComparisonUtilities are the programs that a comparison needs. Without one, it would miss differences.
-var ComparisonUtilities = append(strings.Fields("cksum find ls readlink"), Utilities...)
+var ComparisonUtilities = append(strings.Fields("cksum ls readlink"), Utilities...)
 
 // Comparison gives a shell program that compares two built NixOS systems on this machine.
 // It is made of the runtime's own rules, so it finds what a plan would on a node that has

@@ -6,7 +6,7 @@ import (
 )
 
 // Utilities are the programs that every run needs on the deployer.
-var Utilities = strings.Fields("awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste printf rm sed sleep sort tee tr uname wc xargs")
+var Utilities = strings.Fields("awk cat chmod cut date dd dirname du env find grep head id ln mkdir mkfifo mv od paste printf rm sed sleep sort tee tr uname wc xargs")
 
 //go:embed preflight.sh
 var toolCheck string
