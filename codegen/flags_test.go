@@ -52,7 +52,9 @@ func TestTheScriptReadsItsSettings(t *testing.T) {
 		{"--no-waves --soak 1s", "", "error: --soak is the time between two waves\nhint: add --waves or --canary"},
 		{"-p x", "", "error: -p: \"x\" is not a number of nodes\nhint: 0 means no limit"},
 		{"--frce", "", "error: unknown flag --frce\nhint: did you mean \"--force\"?"},
-		{"rollbak", "", "error: unknown goal \"rollbak\"\nhint: did you mean \"rollback\"?; nodes are picked with --on"},
+		{"rollbak", "", "error: unknown goal \"rollbak\"\nhint: did you mean \"rollback\"?"},
+		{"web", "", "error: unknown goal \"web\"\nhint: --help lists the goals; nodes are picked with --on"},
+		{"--since", "", "error: unknown flag --since\nhint: --help lists the flags"},
 	} {
 		p := layered("a b c")
 		p.Settings = compiled

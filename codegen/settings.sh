@@ -152,7 +152,7 @@ take_word() {
 		usage
 		exit 0
 		;;
-	-*) apply_switch "$1" || refuse "unknown flag $1" "$(nearest_word "$1" "$flag_names")" ;;
+	-*) apply_switch "$1" || refuse "unknown flag $1" "$(nearest_word "$1" "$flag_names" "--help lists the flags")" ;;
 	upload-keys) set_goal keys ;;
 	*) if [ "$goal" = ssh ]; then take_value --on "$1"; else set_goal "$1"; fi ;;
 	esac
@@ -162,16 +162,16 @@ take_word() {
 # set_goal WORD: takes a goal or a command.
 set_goal() {
 	if [ "$1" != "${1#*[!a-z-]}" ] || ! is_among "$1" "$command_names $goal_names"; then
-		refuse "unknown goal \"$1\"" "$(nearest_word "$1" "$command_names $goal_names"); nodes are picked with --on"
+		refuse "unknown goal \"$1\"" "$(nearest_word "$1" "$command_names $goal_names" "--help lists the goals; nodes are picked with --on")"
 	fi
 	alters_steps "a goal"
 	[ -z "$goal_seen" ] || refuse "two goals were given: $goal and $1"
 	goal=$1 goal_seen=yes
 }
 
-# nearest_word TEXT WORDS: prints a hint that names the nearest of the words.
+# nearest_word TEXT WORDS HINT: prints a hint that names the nearest of the words, or HINT if none is close.
 nearest_word() {
-	WAGGLE_TEXT=$1 WAGGLE_WORDS=$2 awk "$(text_of_text_awk && text_of_suggest_awk)"
+	WAGGLE_TEXT=$1 WAGGLE_WORDS=$2 WAGGLE_HINT=$3 awk "$(text_of_text_awk && text_of_suggest_awk)"
 }
 
 # alters_steps WHAT: refuses WHAT in the script of a saved plan.

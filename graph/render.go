@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ func (g *Graph) Render(o Order, format string) (string, error) {
 	}
 	return "", hive.Problem{
 		Message: fmt.Sprintf("%q is not a format", format),
-		Hint:    hive.DidYouMean(format, []string{"text", "json", "dot", "mermaid"}),
+		Hint:    cmp.Or(hive.DidYouMean(format, []string{"text", "json", "dot", "mermaid"}), "write text, json, dot or mermaid"),
 	}
 }
 

@@ -74,7 +74,10 @@ var badSelections = []struct{ selector, problem, hint string }{
 	{"eb-2", `"eb-2" matches no node`, `hint: did you mean "web-2"?`},
 	{"db.example", `"db.example" matches no node`, `hint: did you mean "db.example.org"?`},
 	{"web-{2}", `"web-{2}" matches no node`, `hint: did you mean "web-2"?`},
-	{"web-[[:digit:]]", `"web-[[:digit:]]" matches no node`, `hint: did you mean "web-1"?`},
+	{"web-[[:digit:]]", `"web-[[:digit:]]" matches no node`, ""},
+	{"6463", `"6463" matches no node`, ""},
+	{"ewb-2", `"ewb-2" matches no node`, `hint: did you mean "web-2"?`},
+	{"@ue", `"@ue" matches no node`, `hint: did you mean "@eu"?`},
 	{"@web,!wbe-2", `"wbe-2" matches no node`, `hint: did you mean "web-2"?`},
 	{"web-1, !@web", `"web-1,!@web" selects no node`, "hint: an exclusion applies to the whole list"},
 }
@@ -88,7 +91,7 @@ func TestSelect(t *testing.T) {
 func TestBadSelectors(t *testing.T) {
 	for _, c := range badSelections {
 		_, err := pick(selectorHive(), c.selector)
-		refused(t, err, c.problem, c.hint)
+		refused(t, err, strings.Split(strings.TrimSpace(c.problem+"\n"+c.hint), "\n")...)
 	}
 	_, err := pick(zones(), "\xff")
 	refused(t, err, "the selector is not valid UTF-8")

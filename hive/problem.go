@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Problem is a fault in what the user wrote: its place, what is wrong, and the
@@ -39,25 +37,4 @@ func Printable(text string) string {
 		return fmt.Sprintf("%q", text)
 	}
 	return text
-}
-
-// DidYouMean is a hint that names the candidate nearest to word, or empty when
-// there are no candidates. Letter case counts for nothing, and of candidates
-// equally near the first of its own length wins.
-func DidYouMean(word string, candidates []string) string {
-	hint, least := "", 0
-	for _, candidate := range candidates {
-		distance := 2 * levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
-		// Two swapped letters are two edits, but likelier than any other two.
-		if len(candidate) != len(word) {
-			distance++
-		}
-		if hint == "" || distance < least {
-			hint, least = fmt.Sprintf("did you mean %q?", candidate), distance
-			if distance == 0 && candidate != word {
-				hint += " Names differ by letter case."
-			}
-		}
-	}
-	return hint
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -118,7 +119,7 @@ func (s Settings) Validate() error { return s.ValidateWith(struct{}{}) }
 func (s Settings) ValidateWith(group any) error {
 	goal := s.EffectiveGoal()
 	if !slices.Contains(Goals, goal) {
-		return hive.Problem{Message: fmt.Sprintf("unknown goal %q", goal), Hint: hive.DidYouMean(goal, Goals) + " Nodes are picked with --on"}
+		return hive.Problem{Message: fmt.Sprintf("unknown goal %q", goal), Hint: cmp.Or(hive.DidYouMean(goal, Goals), "the goal is "+OneOf(Goals)+"; nodes are picked with --on")}
 	}
 	var problems []error
 	report := func(wrong bool, message, hint string) {

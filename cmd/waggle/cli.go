@@ -147,7 +147,7 @@ func usageProblem(err error) error {
 	default:
 		return problem
 	}
-	problem.Hint = hive.DidYouMean(found[1], candidates)
+	problem.Hint = cmp.Or(hive.DidYouMean(found[1], candidates), problem.Hint)
 	return problem
 }
 

@@ -123,16 +123,36 @@ function save(file, text) {
 	close(file)
 }
 
-# nearest_hint(word, list, size): names the first of the entries nearest to word.
-function nearest_hint(word, list, size,    at, distance, least, best) {
+# nearest_hint(word, list, size): names the first of the entries nearest to word, if one is close.
+function nearest_hint(word, list, size,    at, edits, distance, least, best) {
 	for (at = 1; at <= size; at++) {
-		distance = 2 * edit_distance(tolower(word), tolower(list[at])) + (length(word) != length(list[at]))
-		if (at == 1 || distance < least) {
+		edits = edit_distance(tolower(word), tolower(list[at]))
+		distance = 2 * edits + (length(word) != length(list[at]))
+		if ((best == "" || distance < least) && is_close(tolower(word), tolower(list[at]), edits)) {
 			least = distance
 			best = "did you mean " in_quotes(list[at] "") "?" (distance == 0 && word "" != list[at] "" ? " Names differ by letter case." : "")
 		}
 	}
 	return best ""
+}
+
+# is_close(typed, known, edits): as isClose in hive/suggest.go.
+function is_close(typed, known, edits,    is_start, typed_size, known_size, left, right, surplus, at) {
+	is_start = index(known, typed) == 1
+	sub(/^-+/, "", typed)
+	sub(/^-+/, "", known)
+	typed_size = split_characters(typed, left)
+	known_size = split_characters(known, right)
+	if (3 * edits <= (typed_size > known_size ? typed_size : known_size) + 1 || (typed_size >= 3 && is_start))
+		return 1
+	if (edits > 2 || typed_size != known_size)
+		return 0
+	for (at = 1; at <= typed_size; at++)
+		surplus[left[at]]++
+	for (at = 1; at <= known_size; at++)
+		if (--surplus[right[at]] < 0)
+			return 0
+	return 1
 }
 
 # edit_distance(a, b): Levenshtein's, by character.

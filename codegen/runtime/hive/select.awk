@@ -191,7 +191,7 @@ function sel_takes(t, char,    at) {
 }
 
 # sel_no_match(rule): the error. A name or tag that differs only by the "@" is the one meant.
-function sel_no_match(rule,    at, list, size, other_kind) {
+function sel_no_match(rule,    at, list, size, other_kind, hint) {
 	other_kind = rule ~ /^@/ ? substr(rule, 2) : "@" rule
 	for (at = 1; at <= sel_keys; at++) {
 		if (sel_is_fallback[sel_reach[at]])
@@ -202,5 +202,6 @@ function sel_no_match(rule,    at, list, size, other_kind) {
 			break
 		}
 	}
-	return in_quotes(rule) " matches no node" (size ? "\nhint: " nearest_hint(rule, list, size) : "")
+	hint = size ? nearest_hint(rule, list, size) : ""
+	return in_quotes(rule) " matches no node" (hint != "" ? "\nhint: " hint : "")
 }

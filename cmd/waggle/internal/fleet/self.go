@@ -30,7 +30,7 @@ func SelectSelf(s *session.Session, name string, prunes bool) (*Fleet, error) {
 		}
 	}
 	if !slices.Contains(f.hive.Names, name) {
-		return nil, hive.Problem{Message: fmt.Sprintf("the hive has no node %q", name), Hint: "name this machine's node with --node; " + hive.DidYouMean(name, f.hive.Names)}
+		return nil, hive.Problem{Message: fmt.Sprintf("the hive has no node %q", name), Hint: strings.TrimSuffix("name this machine's node with --node; "+hive.DidYouMean(name, f.hive.Names), "; ")}
 	}
 	nodes, err := f.source.Nodes(f.session.Ctx, []string{name})
 	if err != nil {
