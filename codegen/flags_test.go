@@ -44,6 +44,9 @@ func TestTheScriptReadsItsSettings(t *testing.T) {
 	for at, c := range []struct{ flags, shown, want string }{
 		{"", steps, "boot/boot/yes/yes/yes/a/120/first"},
 		{"--canary b --canary=c --no-force --soak 1h --halt soon,fail=5%", steps, "boot/boot//yes/yes/b,c/3600/5%"},
+		{"--halt 1", "$halt", "1"},
+		{"--halt 10%", "$halt", "10%"},
+		{"--halt 0", "", "error: --halt: cannot use \"0\"\nhint: write N or N%, which mean soon,fail=N and soon,fail=N%, or never; a change under way is never cut short"},
 		{"rollback", steps, "rollback/rollback/////0/never"},
 		{"--rollback r", steps, "switch//yes////0/never"},
 		{"exec --rolling -- true", steps + "/$parallel", "rolling/exec/////0/first/1"},

@@ -38,7 +38,7 @@ type Settings struct {
 
 	Parallel  *int   `json:"parallel,omitempty" script:"parallel" initial:"10" value:"count" short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	Eager     bool   `json:"eager,omitempty" script:"eager" help:"Start a node once its own dependencies are done."`
-	Halt      string `json:"halt,omitempty" script:"halt" initial:"never" by:"set_halt" value:"halt" placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed." usage:"start no more nodes once N, or N%, have failed"`
+	Halt      string `json:"halt,omitempty" script:"halt" initial:"never" by:"set_halt" value:"halt" placeholder:"N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed." usage:"start no more nodes once N, or N%, have failed"`
 	PushFirst bool   `json:"pushFirst,omitempty" script:"push_first" help:"Copy to every reachable node before any is changed."`
 	WaveFlags
 	Soak              string `json:"soak,omitempty" script:"soak" is:"deploy" value:"duration" placeholder:"10m" help:"Keep checking each wave for this long before the next one starts." usage:"keep checking each batch before the next one starts"`

@@ -47,3 +47,14 @@ func TestACommandsFlagsReachThePlanOrTheArguments(t *testing.T) {
 		t.Errorf("%q would alter the steps, want only --no-keys", got)
 	}
 }
+
+func TestTheFormsOfHalt(t *testing.T) {
+	for policy, isTaken := range map[string]bool{
+		"1": true, "25%": true, "soon,fail=1": true, "never": true,
+		"0": false, "101%": false, "now,fail=1": false, "soon,fail=": false, "soon,fail=never": false,
+	} {
+		if err := (Settings{Halt: policy}).Validate(); (err == nil) != isTaken {
+			t.Errorf("--halt %s gives %v", policy, err)
+		}
+	}
+}

@@ -26,8 +26,8 @@ var forms = map[string]*Form{
 	"count": {"%s is not a number of nodes", "0 means no limit", "is_count", nil},
 	"run":   {"%s is not the id of a run", "history lists them; the first four digits will do", "is_run_id", nil},
 	"halt": {
-		"cannot use %s", "write soon,fail=N, soon,fail=N% or never; a change under way is never cut short",
-		"is_halt_policy", regexp.MustCompile(`^(never|soon,fail=([1-9][0-9]{0,6}|[1-9][0-9]?%|100%))$`).MatchString,
+		"cannot use %s", "write N or N%, which mean soon,fail=N and soon,fail=N%, or never; a change under way is never cut short",
+		"is_halt_policy", regexp.MustCompile(`^(never|(soon,fail=)?([1-9][0-9]{0,6}|[1-9][0-9]?%|100%))$`).MatchString,
 	},
 	"waves": {
 		"cannot use %s", "write how many nodes are done after each wave, in growing counts or shares, such as 1,25%,100%",

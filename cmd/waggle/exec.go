@@ -17,7 +17,7 @@ type execCommand struct {
 	plan.ExecFlags
 	Parallel    *int     `short:"p" placeholder:"N" help:"At most N nodes at once; 0 means all. The default is all, or 1 with --rolling."`
 	Eager       bool     `help:"With --ordered, start a node once its own dependencies are done."`
-	Halt        string   `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
+	Halt        string   `placeholder:"N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	IgnoreLimit []string `sep:"none" placeholder:"SELECTOR" help:"With --rolling, run on these nodes even if that exceeds deployment.maxUnavailable. For emergencies."`
 	plan.MessageFlag
 	plan.ReachFlags

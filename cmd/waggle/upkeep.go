@@ -23,7 +23,7 @@ type upkeepFlags struct {
 	visitFlags
 	Parallel *int   `short:"p" placeholder:"N" help:"At most N nodes at once (10; 0 is no limit)."`
 	Eager    bool   `help:"Start a node once the nodes that go before it are done."`
-	Halt     string `placeholder:"soon,fail=N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
+	Halt     string `placeholder:"N" help:"Start no more nodes once N nodes, or N% of the selected nodes, have failed."`
 	NoKeys   bool   `help:"Restore no keys after a reboot."`
 	NoHooks  bool   `help:"Run no before, after or onFailure hooks. For emergencies."`
 	plan.MessageFlag

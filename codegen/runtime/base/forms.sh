@@ -3,11 +3,8 @@
 
 # is_halt_policy TEXT
 is_halt_policy() {
-	case $1 in
-	never) return 0 ;;
-	soon,fail=*) set -- "${1#soon,fail=}" ;;
-	*) return 1 ;;
-	esac
+	[ "$1" != never ] || return 0
+	set -- "${1#soon,fail=}"
 	is_share "$1" || { is_count "$1" && [ "$1" -gt 0 ]; }
 }
 
