@@ -89,9 +89,11 @@ func (o Options) run(ctx context.Context, c call) ([]byte, error) {
 			return
 		}
 		line = colours.ReplaceAllString(line, "")
-		if failure != nil || strings.HasPrefix(line, "error:") {
+		switch {
+		case busyDatabase.MatchString(line):
+		case failure != nil || strings.HasPrefix(line, "error:"):
 			failure = append(failure, line)
-		} else {
+		default:
 			o.log(line)
 		}
 	}
@@ -144,6 +146,8 @@ func (o Options) run(ctx context.Context, c call) ([]byte, error) {
 var (
 	colours     = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 	outOfMemory = regexp.MustCompile(`(?m)^error: (out of memory|std::bad_alloc)`)
+	// Parallel evaluators contend for Nix's databases. Nix then tries again, or does without a cache.
+	busyDatabase = regexp.MustCompile(`^(warning|error \(ignored\)): (error: )?SQLite database .* is busy`)
 )
 
 func startError(program string, err error) error {
