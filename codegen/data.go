@@ -214,6 +214,7 @@ func (d *data) node(n plan.Node, version int) {
 	}
 	for _, hook := range n.Hooks {
 		d.text("hook", hook.When)
+		d.text("hook-label", hook.Label())
 		d.text("hook-on", hook.On)
 		d.text("hook-node", hook.Node)
 		d.text("hook-tools", strings.Join(hook.Tools, " "))

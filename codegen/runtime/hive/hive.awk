@@ -183,8 +183,6 @@ function read_part_field(field, value,    kind) {
 	else if (field != kind "-command")
 		part_values[part] = part_values[part] assign(kind "_" substr(field, length(kind) + 2), decode(value))
 	else {
-		if (kind == "hook" && !(part in part_command))
-			part_values[part] = part_values[part] assign("hook_label", value)
 		part_command[part] = part_command[part] " " quote(decode(value))
 		if (kind == "hook")
 			note_hive_file("a hook", value)
