@@ -51,7 +51,7 @@ var aimRecord = record{"aim", "aim_", []field{
 	{"takes_over", inAwk},       // its machine may belong to another node
 	{"revision", inAwk},         // the commit that the system comes from; it replaces none from a commit that this one lacks
 	{"author", inAwk},           // who deploys it, and from where
-	{"passes_holds", inAwk},   // a hold does not keep the node from it
+	{"passes_holds", inAwk},     // a hold does not keep the node from it
 	{"plan", inShell},           // the saved plan that holds it to what that saw
 
 	{"force", inAwk},             // it is activated even if unchanged, or unsafe without a reboot

@@ -5,7 +5,7 @@
 # read_settings ARGUMENT...: sets every setting, from the compiled flags and then from the
 # command line. Sets retry_base to the command that runs the script like this again.
 read_settings() {
-	local frozen retry_flags ruled_goal command_names reboot_seen goal_names goals_with_systems flag_names rolling only_if_needed
+	local frozen retry_flags ruled_goal command_names reboot_seen goal_names goals_with_systems flag_names rolling only_if_needed exit_code
 	reset_flags
 	goal='' narrowed='' exec_command='' soak_seconds=0
 	plan_id='' in_bundle='' needs_selector='' has_systems=yes local_run='' local_sudo=''

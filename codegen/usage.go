@@ -22,7 +22,11 @@ Usage: deploy [GOAL] [FLAG...]
        deploy reboot [--if-needed] [FLAG...]
        deploy exec [--ordered | --rolling] [FLAG...] -- COMMAND...
        deploy ssh NODE [--tty] [-- COMMAND...]
-       deploy status, deploy history    (as lines of JSON; waggle draws tables)
+       deploy status [--exit-code] [FLAG...]
+       deploy history [FLAG...]
+
+status and history are for programs: they print a line of JSON for each node.
+For people, waggle status and waggle history draw tables.
 
 Goals: %s
 
@@ -30,7 +34,7 @@ Goals: %s
 %s
 
 Exit status: 0 all done, 1 some node is not, 2 refused with nothing changed,
-130 or 143 interrupted.
+3 a node needs attention (status --exit-code), 130 or 143 interrupted.
 
 Example: deploy --on @routers,@servers --reboot
 END-OF-USAGE

@@ -133,6 +133,11 @@ type TTYFlag struct {
 	TTY bool `name:"tty" script:"wants_tty" only:"ssh" short:"t" help:"Give the command a terminal, as ssh -t does." usage:"-"`
 }
 
+// StatusFlags are the command status's own. waggle works out its own exit code.
+type StatusFlags struct {
+	ExitCode bool `script:"exit_code" is:"resolved" only:"status" help:"Exit 3 if any node needs attention." usage:"-"`
+}
+
 // OffFlags undo flags that were compiled into a script.
 type OffFlags struct {
 	NoReboot            bool `script:"reboot=" by:"set_reboot" is:"steps"`
@@ -158,5 +163,6 @@ type scriptFlags struct {
 	IfNeededFlag
 	ExecFlags
 	TTYFlag
+	StatusFlags
 	OffFlags
 }

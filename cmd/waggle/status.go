@@ -83,10 +83,10 @@ func (c showFlags) print(found findings, code session.ExitCode) error {
 }
 
 type statusCommand struct {
-	ExitCode bool   `help:"Exit 3 if any node needs attention."`
-	Quick    bool   `help:"Evaluate no system, and so do not compare the nodes' systems with the hive's."`
-	NoKeys   bool   `help:"Read no keys here, and so do not compare them."`
-	KeysDir  string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
+	plan.StatusFlags
+	Quick   bool   `help:"Evaluate no system, and so do not compare the nodes' systems with the hive's."`
+	NoKeys  bool   `help:"Read no keys here, and so do not compare them."`
+	KeysDir string `placeholder:"DIR" help:"Take keys from DIR/NODE/KEY where there is such a file."`
 	showFlags
 }
 

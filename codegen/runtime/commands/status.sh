@@ -3,7 +3,8 @@
 
 # show_findings status|history: writes an event for each selected node, to standard output unless --events names a file.
 show_findings() {
-	local inspected findings
+	local inspected findings outcome
+	outcome=0
 	aim_by_hive unordered
 	gather_inputs
 	inspect_nodes "$1" "$work/selected"
@@ -11,8 +12,9 @@ show_findings() {
 		load_node "$inspected"
 		IFS= read -r findings 2>/dev/null <"$job.found" || refuse "$node_label: the look at this node was cut short"
 		show_event "$1" "\"node\":$node_json,$findings"
+		case $findings in *'"needsAttention":true') ! was_given --exit-code || outcome=3 ;; esac
 	done <"$work/selected"
-	[ "$1" = history ] || exit 0
+	[ "$1" = history ] || exit "$outcome"
 	findings=$(print_retries "$work/selected")
 	[ -z "$findings" ] || show_event releases "\"finishes\":{$findings}"
 	exit 0

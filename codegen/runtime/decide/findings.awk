@@ -13,9 +13,26 @@ $2 == "made" && $3 $4 ~ /^[0-9]+$/ { made = join(made, ",", sprintf("{\"number\"
 
 END {
 	if ("unreachable" in fact || "broken" in fact)
-		print "\"problem\":" json(fact["unreachable"] fact["broken"]) ("excused" in fact ? ",\"offline\":true" : "")
+		print "\"problem\":" json(fact["unreachable"] fact["broken"]) ("excused" in fact ? ",\"offline\":true" : with_state ? attention(1) : "")
 	else
-		print "\"history\":" list_history() (with_state ? ",\"state\":" list_state() : "")
+		print "\"history\":" list_history() (with_state ? ",\"state\":" list_state() attention(has_finding() || is_off_hive()) : "")
+}
+
+# attention(is_needed): the last member of a status, which --exit-code goes by.
+function attention(is_needed) {
+	return is_needed ? ",\"needsAttention\":true" : ""
+}
+
+function has_finding() {
+	return "hold" in fact || "other-name" in fact || fact["specialisation"] "" != aim["specialisation"] "" ||
+		fact["holder"] describe_unfinished() describe_shortages() pending_reboot() bad_keys left_keys failing units != ""
+}
+
+# is_off_hive(): whether it runs, or would boot, another system than the hive's.
+function is_off_hive(    boots) {
+	boots = fact["next-boot"] != "" ? fact["next-boot"] "" : fact["profile"] ""
+	sub(/\/specialisation\/.*/, "", boots)
+	return aim["system"] != "" && (fact["running"] != aim["system"] || boots != aim["system"])
 }
 
 function list_history(    at, runs) {
@@ -24,7 +41,7 @@ function list_history(    at, runs) {
 	return "{\"runs\":[" runs "],\"generations\":[" made "]" (holds != "" ? ",\"holds\":[" holds "]" : "") ("" in is_cut ? ",\"cut\":true" : "") "}"
 }
 
-function list_state(    unfinished) {
+function describe_unfinished(    unfinished) {
 	if ("after" in found_owed)
 		unfinished = "its after hooks are owed"
 	if ("unfinished-live" in fact || "unfinished-boot" in fact)
@@ -36,16 +53,27 @@ function list_state(    unfinished) {
 	unfinished = join(describe_trial(), "; ", unfinished)
 	if ("overruled" in fact)
 		unfinished = join("its profile would not boot: " fact["overruled"], "; ", unfinished)
-	if ("danger" in fact)
-		unfinished = join("do not reboot this node: " fact["danger"], "; ", unfinished)
+	return join(describe_danger(), "; ", unfinished)
+}
+
+function describe_danger() {
+	return "danger" in fact ? "do not reboot this node: " fact["danger"] : ""
+}
+
+function describe_shortages() {
+	return join(describe_shortage("store"), "; ", describe_shortage("boot"))
+}
+
+function list_state() {
 	return "{\"running\":" json(fact["running"] "") json_member("profile", fact["profile"] "") json_member("booted", fact["booted"] "") \
 		json_member("nextBoot", fact["next-boot"] "") json_member("system", aim["system"] "") \
 		json_member("specialisation", fact["specialisation"] "") json_member("hiveSpecialisation", aim["specialisation"] "") \
 		json_member("revision", commit_of(fact["running"] "")) ("hold" in fact ? ",\"hold\":" list_hold(fact["hold"] "") : "") \
 		(ignored_units != "" ? ",\"ignoredUnits\":[" ignored_units "]" : "") \
 		json_member("recordedAs", "other-name" in fact ? decode(fact["name"] "") : "") \
-		json_member("rebootPending", pending_reboot()) json_member("unfinished", unfinished) json_member("lockedBy", fact["holder"] "") \
-		json_member("shortage", join(describe_shortage("store"), "; ", describe_shortage("boot"))) free_member("store") free_member("boot") \
+		json_member("rebootPending", pending_reboot()) json_member("unfinished", describe_unfinished()) json_member("danger", describe_danger()) \
+		json_member("lockedBy", fact["holder"] "") \
+		json_member("shortage", describe_shortages()) free_member("store") free_member("boot") \
 		",\"keys\":[" bad_keys "],\"leftoverKeys\":[" left_keys "],\"failingChecks\":[" failing "],\"failingUnits\":[" units "]}"
 }
 

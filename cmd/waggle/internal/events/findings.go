@@ -9,6 +9,8 @@ type Findings struct {
 	Offline bool
 	History History
 	State   State
+	// NeedsAttention is what --exit-code goes by.
+	NeedsAttention bool
 }
 
 // History is what a node has kept of its changes, oldest first.
@@ -73,6 +75,8 @@ type State struct {
 	LeftoverKeys       []string   `json:"leftoverKeys,omitempty"`
 	FailingChecks      []string   `json:"failingChecks,omitempty"`
 	FailingUnits       []string   `json:"failingUnits,omitempty"`
+	// Danger is the part of Unfinished that warns against a reboot.
+	Danger string `json:"danger,omitempty"`
 	// IgnoredUnits fail too, and are named by deployment.ignoreFailedUnits.
 	IgnoredUnits []string `json:"ignoredUnits,omitempty"`
 	// StoreFree and BootFree are bytes. Shortage says that the hive's system does not fit, if it is built.

@@ -61,6 +61,7 @@ func TestTheStatusTable(t *testing.T) {
 		}
 		return events.Event{Event: "status", Node: node, Findings: events.Findings{
 			State: events.State{System: "/c", Running: running, Profile: profile, Revision: revision}, History: events.History{Runs: runs},
+			NeedsAttention: running != "/c" || profile != "/c",
 		}}
 	}
 	first, second := deploy("1", "/a", "/b", 1), deploy("2", "/b", "/c", 2)
@@ -80,5 +81,18 @@ laptop       offline  -               -         -                 no answer
 	}).Text()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestADeployUnderWayIsNotShownAsUnfinished(t *testing.T) {
+	const owed, danger = "its after hooks are owed", "do not reboot this node: no kernel"
+	for want, state := range map[string]events.State{
+		owed:                                    {Unfinished: owed},
+		"being deployed by ana@desk":            {Unfinished: owed, LockedBy: "ana@desk"},
+		"being deployed by ana@desk; " + danger: {Unfinished: danger + "; " + owed, Danger: danger, LockedBy: "ana@desk"},
+	} {
+		if got := strings.Join(Status{State: state}.findings(), "; "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

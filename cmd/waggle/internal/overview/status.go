@@ -44,7 +44,7 @@ func StatusesIn(news []events.Event) (all Statuses) {
 		if e.Event != "status" {
 			continue
 		}
-		s := Status{Name: e.Node, Verdict: verdictOf(e.Findings), Problem: e.Problem, State: e.State}
+		s := Status{Name: e.Node, Verdict: verdictOf(e.Findings), NeedsAttention: e.NeedsAttention, Problem: e.Problem, State: e.State}
 		changes := changesIn(e.History)
 		if at := slices.IndexFunc(changes, Change.isDeploy); at >= 0 {
 			s.LastDeploy = &changes[at]
@@ -52,7 +52,6 @@ func StatusesIn(news []events.Event) (all Statuses) {
 		if at := slices.IndexFunc(changes, func(c Change) bool { return c.isDeploy() && c.System == s.Running }); at >= 0 {
 			s.arrival = &changes[at]
 		}
-		s.NeedsAttention = s.Verdict != offline && (len(s.findings()) > 0 || s.Verdict != current && s.Verdict != notCompared)
 		all = append(all, s)
 	}
 	return all
@@ -90,9 +89,14 @@ func (s Status) findings() []string {
 	if h := s.Hold; h != nil {
 		add("held by ", h.By+" since "+minuteOf(h.Time)+": "+h.Message)
 	}
-	add("locked by ", s.LockedBy)
+	add("being deployed by ", s.LockedBy)
 	add("the machine was deployed as ", s.RecordedAs)
-	add("", s.Unfinished)
+	// Every change is unfinished while it is under way.
+	if s.LockedBy == "" {
+		add("", s.Unfinished)
+	} else {
+		add("", s.Danger)
+	}
 	add("", s.Shortage)
 	if s.HiveSpecialisation != s.Specialisation {
 		add("it does not run the specialisation ", s.HiveSpecialisation)
