@@ -68,9 +68,9 @@ func everyKindOfNode(settings plan.Settings) plan.Plan {
 }
 
 // dryRun gives what the script prints for a plan, and the looks in its events.
-func dryRun(t *testing.T, p plan.Plan) (string, map[string]plan.Look) {
+func dryRun(t *testing.T, p plan.Plan, facts map[string]string, flags ...string) (string, map[string]plan.Look) {
 	t.Helper()
-	run := runAltered(t, "sh", p, givenFacts, states, "--dry-run", "--events", "events")
+	run := runAltered(t, "sh", p, givenFacts, facts, append(flags, "--dry-run", "--events", "events")...)
 	if run.exit != 0 {
 		t.Fatalf("exit %d:\n%s", run.exit, run.stderr)
 	}
@@ -101,11 +101,11 @@ func TestGoAndTheRuntimeAgree(t *testing.T) {
 			}
 			t.Run(goal+","+reboot, func(t *testing.T) {
 				p := everyKindOfNode(settings)
-				shown, looks := dryRun(t, p)
+				shown, looks := dryRun(t, p, states)
 				agreeOnReboots(t, p, looks)
 				agreeOnSteps(t, p, looks)
 				p.SetLooks(looks)
-				if diff := cmp.Diff(p.Text(), shown); diff != "" {
+				if diff := cmp.Diff(p.Text(false), shown); diff != "" {
 					t.Errorf("(-plan +dry run):\n%s", diff)
 				}
 			})

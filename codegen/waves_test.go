@@ -74,7 +74,7 @@ func TestTheScriptKeepsToGosWaves(t *testing.T) {
 			shown := func(text string) []string {
 				return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "Wave ") || !strings.Contains(line, ":") })
 			}
-			if diff := cmp.Diff(shown(p.Text()), shown(run.stderr)); diff != "" || run.exit != 0 {
+			if diff := cmp.Diff(shown(p.Text(false)), shown(run.stderr)); diff != "" || run.exit != 0 {
 				t.Fatalf("%q exits %d (-plan +script):\n%s%s", nodes, run.exit, diff, run.stderr)
 			}
 			trace, ended := strings.Fields(string(run.file(t, "trace"))), -1

@@ -100,7 +100,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		shown := p.Text() + p.Markdown()
+		shown := p.Text(false) + p.Markdown()
 		for name := range p.Nodes {
 			text, err := p.Explain(name)
 			if err != nil {
@@ -112,7 +112,7 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("a control character is shown in %q", shown)
 		}
 		again, err := p.Encode()
-		if err != nil || decoded(t, again).Text() != p.Text() {
+		if err != nil || decoded(t, again).Text(false) != p.Text(false) {
 			t.Errorf("saving changes the plan (%v):\n%s", err, again)
 		}
 	})

@@ -89,7 +89,7 @@ type OutputFlags struct {
 	Report  string `script:"report" placeholder:"FILE" help:"Write each node's result as JSON."`
 	Joblog  string `script:"joblog" placeholder:"FILE" help:"Write each node's times, as GNU parallel does."`
 	Events  string `script:"events" placeholder:"FILE" help:"Write progress as lines of JSON."`
-	Verbose bool   `script:"verbose" short:"v" help:"Also show build logs, logins and copied paths, and no live view." usage:"also show logins and copied paths"`
+	Verbose bool   `script:"verbose" short:"v" help:"Also show build logs, logins, copied paths and all steps, and no live view." usage:"also show logins, copied paths and all steps"`
 }
 
 // CopyFlags are for a run that copies systems.

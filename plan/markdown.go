@@ -11,7 +11,7 @@ import (
 func (p Plan) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "**%s**\n\n", p.total())
-	for _, warning := range p.warnings() {
+	for _, warning := range p.warnings(true) {
 		fmt.Fprintf(&b, "> Warning: %s\n\n", code(warning))
 	}
 	b.WriteString("| Layer | Node | Change | Why | Steps |\n|---|---|---|---|---|\n")

@@ -2,9 +2,9 @@ package plan
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"waggle/hive"
 )
@@ -21,10 +21,7 @@ var outcomes = func() []outcome {
 	return append(list, outcome{"unchanged", "=", "unchanged"}, outcome{"undecided", "?", "undecided"}, outcome{"held", "|", "held"}, outcome{"conflict", "x", "in conflict"})
 }()
 
-const (
-	widestName   = 32
-	membersShown = 3
-)
+const membersShown = 3
 
 func outcomeOf(l Look) outcome {
 	word := l.Verdict
@@ -64,9 +61,19 @@ func (p Plan) waits() map[string]wait {
 		if len(members) == 0 || len(members) > membersShown {
 			text = rule
 		}
-		waits[group.Name] = wait{text: rule, key: text}
+		waits[group.Name] = wait{text: inUsersWords(rule), key: text}
 	}
 	return waits
+}
+
+// The rules that Waggle adds by itself name their node again, which has just been said.
+var (
+	addedRule = regexp.MustCompile(` \((jump host|copy via|parts before) [^()]*\)`)
+	roles     = map[string]string{"jump host": " (its jump host)", "copy via": " (its copyVia)"}
+)
+
+func inUsersWords(wait string) string {
+	return addedRule.ReplaceAllStringFunc(wait, func(rule string) string { return roles[addedRule.FindStringSubmatch(rule)[1]] })
 }
 
 func firstFew(names []string) string {
@@ -101,56 +108,6 @@ func (p Plan) why(n Node, waits map[string]wait) string {
 		parts = append(parts, "after "+strings.Join(groups, ", "))
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Text shows the plan layer by layer.
-func (p Plan) Text() string {
-	width := 0
-	for name := range p.Nodes {
-		if length := utf8.RuneCountInString(hive.Printable(name)); length <= widestName {
-			width = max(width, length)
-		}
-	}
-	var b strings.Builder
-	waits, indent := p.waits(), strings.Repeat(" ", width+6)
-	for index, layer := range p.Layers {
-		fmt.Fprintf(&b, "Layer %d\n", index+1)
-		for _, name := range layer {
-			l := p.lookOf(p.Nodes[name])
-			o := outcomeOf(l)
-			line := fmt.Sprintf("  %s %-*s  %-9s %s", o.mark, width, hive.Printable(name), o.word, p.why(p.Nodes[name], waits))
-			b.WriteString(strings.TrimRight(line, " ") + "\n")
-			if l.Outline != "" {
-				b.WriteString(indent + hive.Printable(l.Outline) + "\n")
-			}
-			if l.Protection != "" {
-				b.WriteString(indent + hive.Printable(l.Protection) + "\n")
-			}
-			if l.Held != "" {
-				b.WriteString(indent + l.holdUp() + "\n")
-			}
-			if l.Hint != "" {
-				b.WriteString(indent + "hint: " + hive.Printable(l.Hint) + "\n")
-			}
-		}
-	}
-	for _, line := range p.waveLines() {
-		b.WriteString(line + "\n")
-	}
-	for _, warning := range p.warnings() {
-		b.WriteString("warning: " + warning + "\n")
-	}
-	return b.String() + p.total() + "\n"
-}
-
-func (p Plan) warnings() []string {
-	var warnings []string
-	for _, name := range slices.Concat(p.Layers...) {
-		if warning := p.lookOf(p.Nodes[name]).Warning; warning != "" {
-			warnings = append(warnings, hive.Printable(name)+": "+hive.Printable(warning))
-		}
-	}
-	return warnings
 }
 
 func (p Plan) total() string {

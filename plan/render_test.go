@@ -8,7 +8,8 @@ import (
 
 func TestRendering(t *testing.T) {
 	p := decoded(t, version1(t))
-	golden(t, "v1.txt", p.Text())
+	golden(t, "v1.txt", p.Text(false))
+	golden(t, "v1-verbose.txt", p.Text(true))
 	golden(t, "v1.md", p.Markdown())
 	var all []string
 	for _, layer := range p.Layers {
@@ -34,7 +35,7 @@ func allViews(t *testing.T, p Plan, node string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return []string{p.Text(), p.Markdown(), explained}
+	return []string{p.Text(true), p.Markdown(), explained}
 }
 
 func TestAHeldNodeIsShownAndCounted(t *testing.T) {

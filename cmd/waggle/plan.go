@@ -22,7 +22,7 @@ type planCommand struct {
 	planFlags
 	plan.ReachFlags
 	HiveDir string `placeholder:"DIR" help:"The hive's folder, for the files in it that keys, hooks and health checks name."`
-	Verbose bool   `short:"v" help:"Also show logins."`
+	Verbose bool   `short:"v" help:"Also show every node's name and steps, and logins."`
 }
 
 func (planCommand) Help() string {
@@ -80,7 +80,7 @@ func (c planCommand) present(p plan.Plan) error {
 		}
 	}
 	if !c.JSON && c.OutputPlan != "-" {
-		encoded = []byte(p.Text())
+		encoded = []byte(p.Text(c.Verbose))
 	}
 	if err := files.Write("-", encoded, 0); err != nil || !c.ExitCode || !p.Differs() {
 		return err
@@ -132,7 +132,7 @@ func (c explainCommand) Run(s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	text := p.Text()
+	text := p.Text(false)
 	switch {
 	case c.Node != "":
 		text, err = p.Explain(c.Node)

@@ -90,14 +90,22 @@ function spell_step(step) {
 
 # why(): the reasons for the verdict, with the first few packages that change. A new package
 # changes the units that run it too, so units and files are named only when no package changes.
-function why(    text, part, parts) {
+function why(    text, part, parts, at) {
 	if (verdict == "undecided")
 		return ("excused" in fact ? "may be offline; " : "") "decided when reached" (reboots == "maybe" ? ", may reboot: " : ": ") unknown
 	if (problem != "")
 		return problem
 	parts = changes ? 0 : changed_contents(part)
-	text = changes ? first_few(change, changes) : first_few(part, parts)
+	for (at = 1; at <= changes; at++)
+		if (!is_told_kernel(change[at] ""))
+			part[++parts] = change[at]
+	text = first_few(part, parts)
 	return join(join(reasons, "; ", verdict == "change" ? text : ""), "; ", pending)
+}
+
+# is_told_kernel(package): whether a package's change is that of the kernel, which the reasons for a reboot have given.
+function is_told_kernel(package) {
+	return package ~ /^[^ ]*linux/ && index(reasons "; " pending "; ", "kernel " after(package, 1) "; ")
 }
 
 function first_few(list, size,    at, text) {

@@ -1,8 +1,10 @@
-# Reads "names", and prints each node's preview, layer by layer. The lines on waves follow as its input.
+# Reads "names", and prints the nodes' preview, layer by layer, as plan/text.go does. Like nodes
+# share an entry. The lines on waves follow as its input.
 
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
+	widest_title = 20
 	add_kind("reboot", "!", "to reboot")
 	for (at = 1; at <= goal_count; at++)
 		if (!goal_has(goal_name[at] "", "apart"))
@@ -14,29 +16,25 @@ BEGIN {
 }
 
 is_note {
-	notes = notes $0 "\n"
+	notes = notes fold("", $0, 2)
 	next
 }
 
-{
-	nodes = NR
-	number[NR] = $1
-	layer[NR] = $2
-	label[NR] = $3
-	rules[NR] = $4
-	if (length($3) > width && length($3) <= 32)
-		width = length($3)
-}
+{ add_node($1, $2, $3, $4) }
 
 END {
-	for (at = 1; at <= nodes; at++) {
+	for (at = 1; at <= entries; at++)
+		width = widen(width, title_of(at))
+	for (at = 1; at <= entries; at++) {
 		if (layer[at] != layer[at - 1])
 			print "Layer " layer[at]
-		show_node(at)
+		show_entry(at)
 	}
-	printf "%s", notes warnings
+	printf "%s", notes
+	for (at = 1; at <= warnings; at++)
+		printf "%s", fold("warning: ", roster(warned[warning[at]] "", is_verbose) ": " warning[at], 2)
 	while ((getline line < (work "/warnings")) > 0)
-		print "warning: " plain(line)
+		printf "%s", fold("warning: ", plain(line), 2)
 	for (at = 1; at <= kinds; at++)
 		if (kind[at] in count)
 			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
@@ -49,30 +47,62 @@ function add_kind(word, mark, words) {
 	phrase[kinds] = words
 }
 
-function show_node(at,    file, decision, word, why, line, indent) {
-	file = work "/" number[at] ".decision"
+function add_node(number, its_layer, label, rules,    file, decision, word, why, line, details, key) {
+	file = work "/" number ".decision"
 	getline line < file
 	close(file)
 	read_record("decision", line, decision)
-	word = decision["outcome_word"] ""
-	why = plain(decision["reasons"] "")
-	if (decision["warning"] != "")
-		warnings = warnings "warning: " label[at] ": " plain(decision["warning"] "") "\n"
-	count[word]++
-	if (rules[at] != "")
-		why = why (why == "" ? "" : "; ") "after " rules[at]
-	line = sprintf("  %s %-" width + 0 "s  %-9s ", mark_of[word], label[at], word) why
-	sub(/ +$/, "", line)
-	print line
-	indent = sprintf("%" width + 6 "s", "")
-	if (decision["spelled_steps"] != "")
-		print indent decision["spelled_steps"]
-	if (decision["protection"] != "")
-		print indent plain(decision["protection"] "")
-	if (decision["remedy"] != "")
-		print indent "hint: " decision["remedy"]
-	file = work "/" number[at] ".held"
+	count[word = decision["outcome_word"] ""]++
+	why = join(plain(decision["reasons"] ""), "; ", rules == "" ? "" : "after " in_users_words(rules))
+	if ((line = plain(decision["warning"] "")) != "") {
+		if (!(line in warned))
+			warning[++warnings] = line
+		warned[line] = join(warned[line] "", "\t", label)
+	}
+	if (is_verbose || has_unusual_steps(word, " " decision["steps"] " "))
+		details = decision["spelled_steps"] ""
+	details = join(details, "\n", plain(decision["protection"] ""))
+	details = join(details, "\n", decision["remedy"] == "" ? "" : "hint: " decision["remedy"])
+	file = work "/" number ".held"
 	if ((getline line < file) > 0 && ++held)
-		print indent "held back: " plain(line)
+		details = join(details, "\n", "held back: " plain(line))
 	close(file)
+
+	if (!((key = its_layer "\n" word "\n" why "\n" details) in entry_of)) {
+		entry_of[key] = ++entries
+		layer[entries] = its_layer
+		outcome[entries] = word
+		reason[entries] = why
+		detail[entries] = details
+	}
+	names[entry_of[key]] = join(names[entry_of[key]] "", "\t", label)
+	members[entry_of[key]]++
+}
+
+# in_users_words(rules): the rules that Waggle adds by itself name their node again, which has just been said.
+function in_users_words(rules) {
+	gsub(/ \(jump host [^()]*\)/, " (its jump host)", rules)
+	gsub(/ \(copy via [^()]*\)/, " (its copyVia)", rules)
+	gsub(/ \(parts before [^()]*\)/, "", rules)
+	return rules
+}
+
+# has_unusual_steps(word, steps): whether they are not those that a reader takes the outcome to mean.
+function has_unusual_steps(word, steps) {
+	return (word ~ /^(switch|boot|test)$/ && steps !~ / activate /) || steps ~ / (hold|old-keys|next-boot|parts|prune-keys) /
+}
+
+function is_counted(at) {
+	return members[at] > 1 && width_of(roster(names[at] "", 1)) > widest_title
+}
+
+function title_of(at) {
+	return is_counted(at) ? members[at] " nodes" : roster(names[at] "", 1)
+}
+
+function show_entry(at,    lines, line, k) {
+	printf "%s", fold("  " mark_of[outcome[at]] " " pad(title_of(at), width) "  " pad(outcome[at] "", 9) " ", reason[at] "", width + 16)
+	lines = split(join(is_counted(at) ? roster(names[at] "", is_verbose) : "", "\n", detail[at] ""), line, "\n")
+	for (k = 1; k <= lines; k++)
+		printf "%s", fold(pad("", width + 6), line[k] "", width + 6)
 }

@@ -5,10 +5,12 @@
 function reboot_reasons(    list) {
 	if (fact["booted"] == "" || !("described" in fact))
 		return ""
-	list = join(list, "; ", changed_part("kernel", "kernel"))
-	list = join(list, "; ", changed_part("initrd", "initrd"))
-	list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
-	list = join(list, "; ", changed_part("dtbs", "device tree"))
+	# These three are built from the kernel, and so change with it.
+	if ((list = changed_part("kernel", "kernel")) == "") {
+		list = join(list, "; ", changed_part("initrd", "initrd"))
+		list = join(list, "; ", changed_part("kernel-modules", "kernel modules"))
+		list = join(list, "; ", changed_part("dtbs", "device tree"))
+	}
 	list = join(list, "; ", changed_part("firmware", "firmware"))
 	list = join(list, "; ", changed_parameters())
 	return list
