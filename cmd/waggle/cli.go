@@ -23,25 +23,29 @@ var version string
 type cli struct {
 	globalFlags
 
-	Init       initCommand       `cmd:"" help:"Write a first flake, or show what an existing one needs."`
-	Apply      applyCommand      `cmd:"" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
-	Compile    compileCommand    `cmd:"" help:"Write the deploy script. Builds nothing and contacts nothing."`
-	Plan       planCommand       `cmd:"" help:"Show or save the steps that apply would take. Changes no node."`
-	Explain    explainCommand    `cmd:"" aliases:"explain-plan" help:"Show a saved plan."`
-	Diff       diffCommand       `cmd:"" help:"Show what this tree changes against a git revision. Contacts no node."`
-	Graph      graphCommand      `cmd:"" help:"Show the order in which the nodes are deployed."`
-	Check      checkCommand      `cmd:"" help:"Check the whole hive's options, selectors and cycles."`
-	Bundle     bundleCommand     `cmd:"" help:"Write the script and every closure to a folder, for an air gap."`
-	Build      buildCommand      `cmd:"" help:"Build the systems, and print their store paths."`
-	UploadKeys uploadKeysCommand `cmd:"" help:"Upload deployment.keys, and no system."`
-	Exec       execCommand       `cmd:"" help:"Run a command as root on the nodes."`
-	SSH        sshCommand        `cmd:"" name:"ssh" help:"Open a shell on a node, through its jump hosts."`
-	upkeepCommands
-	ApplyLocal applyLocalCommand `cmd:"" help:"Deploy the machine that this runs on."`
-	Eval       evalCommand       `cmd:"" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
-	Repl       replCommand       `cmd:"" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
-	Completion completionCommand `cmd:"" help:"Set up completion for bash, zsh or fish."`
-	Man        manCommand        `cmd:"" help:"Print the man page."`
+	Apply      applyCommand      `cmd:"" group:"Deploy:" aliases:"deploy" help:"Evaluate, build and deploy, in dependency order."`
+	ApplyLocal applyLocalCommand `cmd:"" group:"Deploy:" help:"Deploy the machine that this runs on."`
+	UploadKeys uploadKeysCommand `cmd:"" group:"Deploy:" help:"Upload deployment.keys, and no system."`
+
+	Plan    planCommand    `cmd:"" group:"Look first:" help:"Show or save the steps that apply would take. Changes no node."`
+	Explain explainCommand `cmd:"" group:"Look first:" aliases:"explain-plan" help:"Show a saved plan."`
+	Diff    diffCommand    `cmd:"" group:"Look first:" help:"Show what this tree changes against a git revision. Contacts no node."`
+	Graph   graphCommand   `cmd:"" group:"Look first:" help:"Show the order in which the nodes are deployed."`
+	Check   checkCommand   `cmd:"" group:"Look first:" help:"Check the whole hive's options, selectors and cycles."`
+
+	upkeepCommands `group:"Run the fleet:"`
+	Exec           execCommand `cmd:"" group:"Run the fleet:" help:"Run a command as root on the nodes."`
+	SSH            sshCommand  `cmd:"" group:"Run the fleet:" name:"ssh" help:"Open a shell on a node, through its jump hosts."`
+
+	Build   buildCommand   `cmd:"" group:"Build and ship:" help:"Build the systems, and print their store paths."`
+	Compile compileCommand `cmd:"" group:"Build and ship:" help:"Write the deploy script. Builds nothing and contacts nothing."`
+	Bundle  bundleCommand  `cmd:"" group:"Build and ship:" help:"Write the script and every closure to a folder, for an air gap."`
+
+	Init       initCommand       `cmd:"" group:"Set up and explore:" help:"Write a first flake, or show what an existing one needs."`
+	Eval       evalCommand       `cmd:"" group:"Set up and explore:" aliases:"introspect" help:"Evaluate a function of { nodes, pkgs, lib }."`
+	Repl       replCommand       `cmd:"" group:"Set up and explore:" help:"Start Nix's REPL with nodes, pkgs and lib in scope."`
+	Completion completionCommand `cmd:"" group:"Set up and explore:" help:"Set up completion for bash, zsh or fish."`
+	Man        manCommand        `cmd:"" group:"Set up and explore:" help:"Print the man page."`
 }
 
 const description = `Deploys a NixOS fleet in dependency order.
@@ -63,7 +67,7 @@ func (completionCommand) Help() string {
 func newParser(c *cli) (*kong.Kong, error) {
 	return kong.New(c, append(valueTypes(),
 		kong.Name("waggle"), kong.Description(description), kong.Vars{"version": "waggle " + versionOf()}, goalLists(),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}), kong.Help(printHelp),
 	)...)
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 type globalFlags struct {
-	Config         string    `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with #attr to pick an output. By default, the nearest from here upwards."`
+	Config         string    `short:"f" placeholder:"HIVE" help:"A hive.nix, flake.nix, folder or flake URI, with any #attr. By default, the nearest upwards."`
 	Impure         bool      `help:"Evaluate a flake impurely."`
 	ShowTrace      bool      `help:"Show Nix's trace of an error."`
 	NixOption      wordPairs `aliases:"option" placeholder:"NAME VALUE" help:"A setting of nix.conf for evaluating and building. Also --option."`
