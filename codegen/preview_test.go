@@ -35,7 +35,7 @@ func TestAPlanIsShort(t *testing.T) {
 	files := map[string]string{
 		"web": changed, "münchen": states["same"], "owes": factsOf(newSystem, "present yes", "on-probation yes"),
 		"renamed": factsOf("/old", "other-name gone", "name old"),
-		"router": factsOf("/old", "booted.kernel "+store+"linux-6.6", "target.kernel "+store+"linux-6.12", "booted.initrd /a", "target.initrd /b",
+		"router": factsOf("/old", "fallback 1 /old", "booted.kernel "+store+"linux-6.6", "target.kernel "+store+"linux-6.12", "booted.initrd /a", "target.initrd /b",
 			"booted.kernel-modules /a", "target.kernel-modules /b", "old "+store+"linux-6.6", "new "+store+"linux-6.12", "new "+store+"bird-3.1"),
 	}
 	for name, c := range map[string]struct {
@@ -45,6 +45,7 @@ func TestAPlanIsShort(t *testing.T) {
 	}{
 		"like nodes": {behindARouter("jump host router", numbered(33)...), false, `Layer 1
   ! router    reboot    kernel 6.6 -> 6.12; +bird 3.1
+              not protected: deployment.rollback.enable is off
               held back: another member is down
 Layer 2
   ~ 33 nodes  switch    nginx 1.26 -> 1.28; after router (its jump host)
@@ -56,6 +57,7 @@ Plan: 1 to reboot, 33 to switch; 1 held back.
 `},
 		"unlike nodes": {behindARouter("parts before x", "münchen", "owes", "renamed.1", "renamed.2"), false, `Layer 1
   ! router                reboot    kernel 6.6 -> 6.12; +bird 3.1
+                          not protected: deployment.rollback.enable is off
                           held back: another member is down
 Layer 2
   = münchen               unchanged after router
@@ -70,6 +72,7 @@ Plan: 1 to reboot, 3 to switch, 1 unchanged; 1 held back.
 		"all steps": {behindARouter("@routers", "münchen", "web"), true, `Layer 1
   ! router   reboot    kernel 6.6 -> 6.12; +bird 3.1
              copy, set profile, activate for boot, reboot, verify
+             not protected: deployment.rollback.enable is off
              held back: another member is down
 Layer 2
   = münchen  unchanged after router (@routers)

@@ -121,6 +121,7 @@ var decisionRecord = record{"decision", "", []field{
 var resultRecord = record{"result", "result_", []field{
 	{"status", inShell},
 	{"cause", inShell},
+	{"state", inShell}, // what a failure has left the node as, which the cause may say too
 	{"hint", inShell},
 	{"step", inShell},  // the one that the cause is about
 	{"steps", inShell}, // those that were taken

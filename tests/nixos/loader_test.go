@@ -163,7 +163,7 @@ func TestANodeWithoutAnEntryIsNotRebooted(t *testing.T) {
 	assertWarnsFirst(t, f.Apply(1, "--reboot").Ends(fixture.Statuses{"web": "failed"}), "has no default entry")
 	fixture.AssertEqual(t, "the default", h.BootDefault(), "")
 	fixture.AssertContains(t, f.Deployer.Waggle("status").Output(), doNotReboot)
-	fixture.AssertContains(t, f.Deployer.Waggle("reboot", "--force").Expect(1).Output(), "failed at step look: "+doNotReboot)
+	fixture.AssertContains(t, f.Deployer.Waggle("reboot", "--force").Expect(1).Output(), "failed at step look\n  cause: "+doNotReboot)
 	f.AssertNone(h.Did(lab.RebootRequested))
 
 	h.OnActivate(lab.Activation{})

@@ -76,7 +76,7 @@ func startTyped(f *fixture.Fleet, line string) *lab.Process {
 	return f.Deployer.Start(lab.Cmd{Args: []string{"sh", "-c", line}, Env: []string{"PATH=" + path.Dir(f.WagglePath()) + ":" + lab.Path}})
 }
 
-// printedRetry gives the command with which a run's summary ends.
+// printedRetry gives the command for a retry that is in a run's summary.
 func printedRetry(t *testing.T, run fixture.Run) string {
 	t.Helper()
 	_, rest, found := strings.Cut(run.Output(), "Retry the rest with:\n")

@@ -83,12 +83,13 @@ func assertVersions(t *testing.T, version string, hosts ...*lab.Host) {
 	}
 }
 
-// printedRetry gives the command that a summary ends with.
+// printedRetry gives the command for a retry that is in a summary.
 func printedRetry(t *testing.T, r fixture.Run) string {
 	t.Helper()
 	_, command, found := strings.Cut(r.Stdout, "Retry the rest with:\n")
 	if !found {
 		t.Fatalf("no retry in:\n%s", r.Output())
 	}
+	command, _, _ = strings.Cut(command, "\n")
 	return command
 }

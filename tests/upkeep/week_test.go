@@ -38,7 +38,7 @@ func TestAWeek(t *testing.T) {
 	second.OnActivate(lab.Activation{Script: "rm /tmp/ill", Once: true})
 	second.WriteFile("/tmp/ill", "")
 	f.Finish(canary, 1).Ends(fixture.Statuses{"router": "rolled-back", "web-2": "rolled-back", "web-1": "skipped", "laptop": "skipped"}).
-		Stops("web-2", "soak").Says(`the health check "serves" has failed`, "Summary of the rollback")
+		Stops("web-2", "soak").Says(`the health check "serves" has failed`, "Summary of the rollback", "The run has failed, and was rolled back: ")
 	assertVersions(t, "1", router, first, second)
 	f.AssertNone(first.Did(lab.ActivationStarted))
 

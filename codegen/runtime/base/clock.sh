@@ -23,30 +23,32 @@ time_left() {
 read_seconds() {
 	[ -r /proc/uptime ] && IFS=. read -r seconds _ </proc/uptime && return
 	read_clock
-	seconds=$now
+	seconds=${now%.*}
 }
 
 # read_stopwatch: sets stopwatch to the same, with a fraction. Only the time between two readings means anything.
 read_stopwatch() {
 	[ -r /proc/uptime ] && read -r stopwatch _ </proc/uptime && return
 	read_clock
-	stopwatch=$now.$millis
+	stopwatch=$now
 }
 
 # stamp_time: sets stamp to the time for a result. That takes a process, so it is zero
 # in a run that writes its results to no file.
 stamp_time() {
 	stamp=0.000
-	[ -z "$report$events$joblog" ] || { read_clock && stamp=$now.$millis; }
+	[ -z "$report$events$joblog" ] || { read_clock && stamp=$now; }
 }
 
-# read_clock: sets now to the Unix time, and millis to three digits more where
-# date offers them.
+# read_clock: sets now to the Unix time with three digits after its point, which are zeros
+# unless date offers them.
 read_clock() {
+	local millis
 	now=$(date +%s.%N) || now=$(date +%s.%N)
-	millis=${now#*.} now=${now%.*}
+	millis=${now#*.}
 	case $millis in
 	[0-9][0-9][0-9]*) millis=${millis%"${millis#???}"} ;;
 	*) millis=000 ;;
 	esac
+	now=${now%.*}.$millis
 }

@@ -19,7 +19,7 @@ deploy() {
 	reach_aims
 	recheck_nodes
 	if [ -n "$undo_on_failure" ] && has_failed_midway; then
-		end_run_with Summary '' '' ''
+		end_run_with '' '' ''
 		take_run_back
 	elif [ -z "$undo_on_failure$local_run" ] && [ "$failures" -gt 0 ]; then
 		end_run "fix the cause and retry, or undo this run with the command rollback --run $run_id"

@@ -49,8 +49,8 @@ roll_back_by_report() {
 	retry_with --rollback "$undo_report"
 	aim_back aim_by_report "$undo_report" "asked_reboot=$reboot" "force=$force"
 	if [ "$run_size" -eq 0 ]; then
-		say "That run has left no node changed, so there is nothing to roll back."
 		show_warnings
+		say "That run has left no node changed, so there is nothing to roll back."
 		exit 0
 	fi
 	describe_run "message=$message_text" undoes=report
@@ -99,7 +99,7 @@ take_run_back() {
 	record_start
 	reach_aims
 	recheck_nodes
-	end_run_with "Summary of the rollback" "$(suggest_hold)" "Finish it with the command rollback, and these flags:" "--run $failed_run"
+	end_run_with "$(suggest_hold)" "Finish it with the command rollback, and these flags:" "--run $failed_run"
 }
 
 # choose_way_back CHOICE FILE: has the nodes that FILE lists go by their histories, and tells if none has anything to do.
@@ -114,10 +114,13 @@ choose_way_back() {
 		[ ! -s "$work/witnesses" ] || inspect_nodes history "$work/witnesses"
 		weigh_histories "$1" "$2"
 	fi
-	take_choice "$retry_base" || exit "$refusal_status"
+	if ! take_choice "$retry_base"; then
+		[ -z "$failed_run" ] || leave 1
+		exit "$refusal_status"
+	fi
 	[ ! -s "$work/aims" ] || return 0
-	say "No selected node that answers has anything to take back."
 	show_warnings
+	say "No selected node that answers has anything to take back."
 }
 
 show_warnings() {

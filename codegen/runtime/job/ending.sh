@@ -34,10 +34,12 @@ fail() {
 }
 
 # give_up failed|unknown TEXT: reverts if the node may, runs the hooks for a
-# failure, and ends the job. A revert that fails comes here a second time.
+# failure, and ends the job. A revert that fails comes here a second time. TEXT may
+# go on with "; the node", to say what state that is in.
 give_up() {
-	local account kept_advice danger
-	ending=$1 account=$2 danger=$seen_danger
+	local account kept_advice danger left_as
+	ending=$1 account=$2 danger=$seen_danger left_as=''
+	[ "$1:$touched:$first_cause$may_revert$watched$node_forward_only" != failed:yes: ] || ! moves_systems || left_as="; it was left as it is"
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else
@@ -60,9 +62,10 @@ give_up() {
 			account="$2; it is forwardOnly, so it stays as it is"
 		fi
 	fi
+	left_as=${account#"${first_cause%%; the node *}"}$left_as
 	[ -z "${seen_danger:-$danger}" ] || account="do not reboot this node: ${seen_danger:-$danger}; $account"
 	kept_advice=$advice
-	set_result "step=$failed_step"
+	set_result "step=$failed_step" "state=${left_as#; }"
 	aim_node_at "$planned_system"
 	give_up_lock
 	if [ -n "$changing" ]; then
@@ -95,11 +98,22 @@ end_job() {
 	elif [ "$run_pool" = push ]; then
 		say "not copied ahead of its turn: $2"
 	elif [ -z "$run_raw" ]; then
-		say "$1${2:+: $2}"
+		tell_end "$1" "$2"
 	fi
 	stamp_time
 	tell_result "$1" "$2" "$stamp"
 	exit 0
+}
+
+# tell_end STATUS TEXT: logs that. The cause of a failure is left to the summary.
+tell_end() {
+	case $run_pool:$1 in
+	deploy:failed | deploy:unreachable | deploy:rolled-back | deploy:unknown)
+		[ -n "$touched$result_state" ] || ! moves_systems || set_result "state=this run has not changed its system"
+		say "$1 at step $result_step${verbose:+: $2}"
+		;;
+	*) say "$1${2:+: $2}" ;;
+	esac
 }
 
 # tell_result STATUS CAUSE TIME: gives the scheduler the job's result. One without the TIME of its

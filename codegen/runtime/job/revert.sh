@@ -60,7 +60,7 @@ confirm_change() {
 
 # revert_node: returns once the node is seen in its earlier state, and sets trouble to the words for that.
 revert_node() {
-	say "rolling back: $first_cause"
+	say "rolling back${verbose:+: $first_cause}"
 	note_step rollback
 	may_revert=''
 	if has_tried; then

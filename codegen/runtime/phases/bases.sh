@@ -14,7 +14,7 @@ keep_bases() {
 	set -f
 	[ -e "$1" ] || shift
 	read_clock
-	cat "$@" </dev/null | run_awk text bases -- "today=$((now / 86400))" >"$work/bases" || return 0
+	cat "$@" </dev/null | run_awk text bases -- "today=$((${now%.*} / 86400))" >"$work/bases" || return 0
 	new_bases=$base_folder/$run_id
 	(umask 077 && mkdir -p -- "$new_bases") || return 0
 	# A node that builds its own system has one that is not here.

@@ -33,12 +33,12 @@ has_failed_midway() {
 	[ "$failures" -gt 0 ] && [ -n "$begun_nodes" ] && [ -z "$breaking_off" ]
 }
 
-# end_run [HINT]: tells how the run has ended.
+# end_run [HINT]: tells how each node has ended.
 end_run() {
-	end_run_with Summary "${1-}" "Retry the rest with:" "$retry_command"
+	end_run_with "${1-}" "Retry the rest with:" "$retry_command"
 }
 
-# end_run_with TITLE HINT LEAD COMMAND: the same in other words, as summarise takes them.
+# end_run_with HINT LEAD COMMAND: the same in other words, as summarise takes them.
 end_run_with() {
 	ignore_signals
 	summarise "$@"
@@ -56,8 +56,9 @@ release_keys() {
 	run_pool release "$work/keepers"
 }
 
-# leave [STATUS]: exits with that, or as the summary has found.
+# leave [STATUS]: says how the whole run has ended, and exits with that, or as the summary has found.
 leave() {
+	tell_outcome "${1:-$exit_status}"
 	record_event finish "\"exit\":${1:-$exit_status}"
 	exit "${1:-$exit_status}"
 }

@@ -14,17 +14,16 @@ $1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
 	owes[$1] = result["owes"] ""
 	hint[$1] = plain(result["hint"] "")
 	cause[$1] = plain(result["cause"] "")
+	state[$1] = plain(result["state"] "")
 }
 
 END {
 	while ((getline < (work "/names")) > 0) {
 		label[$1] = $3
-		count[status[$1]]++
 		total++
-		if (length($3) > width && length($3) <= 32)
-			width = length($3)
+		width = widen(width, $3)
 	}
-	print "\n" ENVIRON["WAGGLE_TITLE"]
+	print "\nSummary" (is_taking_back ? " of the rollback" : "")
 	for (at = 1; at <= total; at++)
 		show_row(at)
 	for (at = 1; at <= total; at++)
@@ -45,7 +44,6 @@ END {
 	if ((line = ENVIRON["WAGGLE_HINT"]) != "" && moved != "")
 		print "hint: " ((at = index(line, " --on")) ? substr(line, 1, at - 1) on_flag(moved) substr(line, at + 5) : line)
 	show_copies()
-	show_counts()
 	while ((getline line < (work "/unread")) > 0)
 		rest = join(rest, ",", rule_for(line))
 	if (rest != "" && ENVIRON["WAGGLE_RETRY"] != "")
@@ -54,18 +52,18 @@ END {
 }
 
 function show_row(at,    line) {
-	line = sprintf("  %-" width + 0 "s  %-11s  ", label[at], status[at])
-	line = line (status[at] ~ /^(done|unchanged|skipped)$/ ? cause[at] : "at step " step[at])
-	sub(/ +$/, "", line)
-	print line
+	line = "  " pad(label[at] "", width) "  " pad(is_taking_back && status[at] == "done" ? "rolled-back" : status[at] "", 11) "  "
+	printf "%s", ended(line (status[at] ~ /^(done|unchanged|skipped)$/ ? cause[at] : "at step " step[at]))
 	if (status[at] !~ /^(done|unchanged)$/ || ENVIRON["WAGGLE_RETRIES"] == "all")
 		rest = join(rest, ",", rule_for(label[at] ""))
 	if (blocker[at] != "")
-		blocked[blocker[at]] = join(blocked[blocker[at]] "", ", ", label[at] "")
+		blocked[blocker[at]] = join(blocked[blocker[at]] "", "\t", label[at] "")
 }
 
-function show_failure(at,    file, copy, lines, line, kept, k) {
-	print "\n" label[at] ": " status[at] " at step " step[at] ": " cause[at]
+function show_failure(at,    heading, file, copy, lines, line, kept, k) {
+	heading = status[at] " at step " step[at]
+	print "\n" label[at] ": " heading
+	show_detail("cause", without_clauses(cause[at] "", state[at] ""))
 	file = work "/" at ".log"
 	if ((copy = ENVIRON["WAGGLE_LOGS"]) != "") {
 		line = substr(label[at], 1, 100)
@@ -77,20 +75,36 @@ function show_failure(at,    file, copy, lines, line, kept, k) {
 		# The lines of a flood are logged as they were shown.
 		if (index(line, label[at] "\t") == 1)
 			line = substr(line, length(label[at]) + 2)
+		if (line == heading || index(line, heading ": ") == 1)
+			continue
 		if (copy != "")
 			print line > copy
-		if (line != status[at] ": " cause[at])
-			kept[++lines % 10] = substr(line, 1, 1000)
+		kept[++lines % 10] = substr(line, 1, 1000)
 	}
+	if (copy != "")
+		print heading ": " cause[at] > copy
 	close(file)
 	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
 		print "  | " plain(kept[k % 10] "")
-	if (hint[at] != "")
-		print "  hint: " hint[at]
-	if (at in blocked)
-		print "  blocked: " blocked[at]
+	show_detail("state", state[at] "")
+	show_detail("hint", hint[at] "")
+	show_detail("blocked", roster(blocked[at] "", 0))
 	if (copy != "" && !close(copy))
 		print "  log: " copy
+}
+
+function show_detail(title, text) {
+	if (text != "")
+		printf "%s", fold("  " title ": ", text, length(title) + 4)
+}
+
+# without_clauses(text, others): the clauses of text that are not among those of others.
+function without_clauses(text, others,    size, clause, k, kept) {
+	size = split(text, clause, "; ")
+	for (k = 1; k <= size; k++)
+		if (!index("; " others "; ", "; " clause[k] "; "))
+			kept = join(kept, "; ", clause[k] "")
+	return kept ""
 }
 
 # show_copies(): what all copies have sent, unless that is next to nothing.
@@ -111,12 +125,4 @@ function show_copies(    at, file, line, part, size, sent, saved) {
 
 function in_mebibytes(bytes) {
 	return sprintf(bytes < 1048576 ? "%.2f MiB" : "%.1f MiB", bytes / 1048576)
-}
-
-function show_counts(    kinds, kind, at, text) {
-	kinds = split("done unchanged failed unreachable rolled-back unknown skipped", kind, " ")
-	for (at = 1; at <= kinds; at++)
-		if (kind[at] in count)
-			text = join(text, ", ", count[kind[at]] " " kind[at])
-	print text "."
 }

@@ -12,7 +12,7 @@ retry_with() {
 	case $2 in -*) retry_command="$retry_base $1=$quoted" ;; *) retry_command="$retry_base $1 $quoted" ;; esac
 }
 
-# summarise TITLE HINT LEAD COMMAND: prints the summary, and sets exit_status. HINT is shown if a node is left on
+# summarise HINT LEAD COMMAND: prints the summary, and sets exit_status. HINT is shown if a node is left on
 # another system, and its " --on" gets those nodes. The last two say how to finish the nodes that are not done.
 # A run that has to amend a failed one's report fails too.
 summarise() {
@@ -29,10 +29,15 @@ summarise() {
 	retry_whole=''
 	[ -n "$failed_run" ] || retry_whole=$plan_id$local_run
 	print_journal | (
-		export WAGGLE_TITLE="$1" WAGGLE_HINT="$2" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$3" \
-			WAGGLE_RETRY="$4" WAGGLE_RETRIES="$run_retries" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-		run_awk text fields records select summary --
+		export WAGGLE_HINT="$1" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$2" \
+			WAGGLE_RETRY="$3" WAGGLE_RETRIES="$run_retries" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
+		run_awk text fields records select columns summary -- "is_taking_back=${failed_run:+yes}"
 	)
+}
+
+# tell_outcome STATUS: prints the last line of a run that exits with that.
+tell_outcome() {
+	print_journal | run_awk text fields records outcome -- "exit_status=$1" "failed_run=run-$failed_run"
 }
 
 # open_logs: sets logs to a new folder for the logs of failed nodes, if one can be
