@@ -69,7 +69,11 @@ func (p Plan) awaited(n Node) []string {
 	var lines []string
 	for _, group := range p.Groups {
 		if slices.Contains(n.After, group.Name) {
-			lines = append(lines, byRule(group.Members, group))
+			line := byRule(group.Members, group)
+			if rule := " (" + hive.Printable(group.Name) + ")"; addedRule.MatchString(rule) {
+				line = list(group.Members) + inUsersWords(rule)
+			}
+			lines = append(lines, line)
 		}
 	}
 	return lines

@@ -47,6 +47,9 @@ func TestStatusNamesTheLocksHolderAndAnUnfinishedChange(t *testing.T) {
 	gate.Await(1)
 	during := ask(t, d, 3, "status", "--exit-code")["web"]
 	fixture.AssertContains(t, during.LockedBy, "ana@"+d.Name)
+	table := d.Waggle("status").Expect(0).Stdout
+	fixture.AssertContains(t, table, "being deployed by ana@"+d.Name)
+	fixture.AssertLacks(t, table, "not seen to end well", "did not succeed")
 	gate.Open()
 	deploy.Wait().Expect(1)
 
