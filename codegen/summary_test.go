@@ -65,6 +65,7 @@ func TestTheLastLineSaysHowTheWholeRunEnded(t *testing.T) {
 		{"", "2", "was refused"},
 		{failedCanary + "now:a:done now:b:done", "1 bad", "has failed, and was rolled back: 2 rolled-back, 1 skipped"},
 		{failedCanary + "now:a:done now:b:unreachable", "1 bad", "has failed, and its rollback is not finished: 1 failed, 1 rolled-back, 1 skipped"},
+		{failedCanary + "now:a:done now:b:unchanged", "1 bad", "has failed, and was rolled back: 1 failed, 1 rolled-back, 1 skipped"},
 		{"bad:a:rolled-back", "1 bad", "has failed, and no rollback followed: 1 rolled-back"},
 	} {
 		run := runAltered(t, "sh", layered("a"), givenJournal, map[string]string{"journal": c.journal, "ending": c.ending + "\n"})

@@ -16,13 +16,13 @@ func TestARefusedSwitchLeavesTheProfileAlone(t *testing.T) {
 		deployment string
 		system     lab.System
 		args       []string
-		says       string
+		says       []string
 	}{
-		"a check":                {"", refusing, nil, "(Pre-switch checks failed); the node runs its old system, and its profile and its next boot are as before"},
-		"a check of the boot":    {"", refusing, []string{"--reboot"}, "no room for a boot"},
-		"a check, with rollback": {"rollback.enable = true;", refusing, nil, "no room for a switch"},
-		"a check, with --force":  {"", refusing, []string{"--force"}, "no room for a switch"},
-		"no program":             {"", lab.System{Script: "rm bin/switch-to-configuration"}, nil, "its system has no bin/switch-to-configuration"},
+		"a check":                {"", refusing, nil, []string{"(Pre-switch checks failed)\n", "state: the node runs its old system, and its profile and its next boot are as before"}},
+		"a check of the boot":    {"", refusing, []string{"--reboot"}, []string{"no room for a boot"}},
+		"a check, with rollback": {"rollback.enable = true;", refusing, nil, []string{"no room for a switch"}},
+		"a check, with --force":  {"", refusing, []string{"--force"}, []string{"no room for a switch"}},
+		"no program":             {"", lab.System{Script: "rm bin/switch-to-configuration"}, nil, []string{"its system has no bin/switch-to-configuration"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, h := web(t, c.deployment, lab.System{})
@@ -31,7 +31,7 @@ func TestARefusedSwitchLeavesTheProfileAlone(t *testing.T) {
 			before, system := h.Sh(listProfiles), h.Running()
 			f.SetSystem(c.system)
 			for range 2 {
-				f.Apply(1, c.args...).Ends(fixture.Statuses{"web": "failed"}).Says(c.says)
+				f.Apply(1, c.args...).Ends(fixture.Statuses{"web": "failed"}).Says(c.says...)
 				fixture.AssertEqual(t, "the profile", h.Sh(listProfiles), before)
 			}
 			f.AssertNone(h.Did(lab.ActivationStarted), h.Did(lab.RebootRequested))

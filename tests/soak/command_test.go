@@ -134,7 +134,7 @@ var (
 	selection    = regexp.MustCompile(`--on[ =]'?([a-z0-9,.]+)`)
 )
 
-// printedRetry gives the command that the summary ends with, or nil.
+// printedRetry gives the command for a retry that is in the summary, or nil.
 func (c *command) printedRetry(l layout) *command {
 	line := printedRetry.FindStringSubmatch(c.output)
 	if line == nil {

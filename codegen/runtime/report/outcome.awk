@@ -8,14 +8,15 @@ $1 > 0 && ($NF == "run-" ENVIRON["WAGGLE_RUN"] || $NF == failed_run) {
 	if (failed_run == "run-" || $NF == failed_run)
 		status[$2] = result["status"] ""
 	else if (result["status"] ~ /^(done|unchanged)$/)
-		is_back[$2] = 1
+		back[$2] = result["status"] ""
 	else
 		is_not_back[$2] = 1
 }
 
 END {
+	# A node that has failed with nothing to take back still counts as failed.
 	for (node in status)
-		count[(node in is_back) ? "rolled-back" : status[node]]++
+		count[(node in back && (back[node] == "done" || status[node] == "done")) ? "rolled-back" : status[node]]++
 	kinds = split("done unchanged failed unreachable rolled-back unknown skipped", kind, " ")
 	for (at = 1; at <= kinds; at++)
 		if (kind[at] in count)
@@ -40,7 +41,7 @@ function way_back(    node, line) {
 		return "its rollback is not finished"
 	if ((getline line < (ENVIRON["WAGGLE_WORK"] "/unread")) > 0)
 		return "its rollback is not finished"
-	for (node in is_back)
+	for (node in back)
 		return "was rolled back"
 	return "no rollback followed"
 }
