@@ -14,19 +14,19 @@
 #   node zone-a-server at root@10.0.1.2
 #     through: zone-a-router at root@192.0.2.1
 #     waits for: zone-a-router (@routers)
-#     waits for: zone-a-router (jump host zone-a-router)
+#     waits for: zone-a-router (its jump host)
 #     reboots: never
 #   node zone-b-server at root@10.0.2.2
 #     through: zone-a-router at root@192.0.2.1
 #     waits for: zone-a-router (@routers)
-#     waits for: zone-a-router (jump host zone-a-router)
+#     waits for: zone-a-router (its jump host)
 #     reboots: never
 #
 # Layer 3
 #   node site-storage at root@10.0.3.2
 #     through: zone-a-router at root@192.0.2.1
 #     waits for: zone-a-router (@routers)
-#     waits for: zone-a-router (jump host zone-a-router)
+#     waits for: zone-a-router (its jump host)
 #     waits for: zone-a-router, zone-a-server (zone-a-*)
 #     reboots: never
 #
@@ -49,7 +49,7 @@ has_tools() (
 	echo "hint: install them; Waggle's Nix package brings them, and so does mkDeploy if it is given pkgs" >&2
 	exit 2
 )
-has_tools awk cat chmod cut date dd du env grep head id ln mkdir mkfifo mv od paste printf rm sed sleep sort tee tr uname wc xargs ||
+has_tools awk cat chmod cut date dd dirname du env find grep head id ln mkdir mkfifo mv od paste printf rm sed sleep sort tee tr uname wc xargs ||
 	{ trap - EXIT && exit 2; }
 
 # compiled_settings: applies the flags that this script was compiled with.

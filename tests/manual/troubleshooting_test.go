@@ -40,6 +40,8 @@ func TestTroubleshooting(t *testing.T) {
 	d.WriteFlake(r.Nodes)
 	said += r.Apply(1).Output()
 
+	fixture.AssertLacks(t, said, "  | sudo: a password is required")
+
 	texts := blocks(manual, "text")
 	if len(texts) != 11 {
 		t.Errorf("the page shows %d errors, and this test makes eleven", len(texts))

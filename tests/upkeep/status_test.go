@@ -72,7 +72,7 @@ func TestTheHistoryIsBoundedAndOutlastsDamage(t *testing.T) {
 	fixture.AssertEqual(t, "the changes", len(ask(t, f.Deployer, 0, "history")["web"].Changes), 151)
 	f.SetSystem(lab.System{Version: "2"})
 	f.Apply(0)
-	fixture.AssertContains(t, f.Deployer.Waggle("history").Expect(0).Stdout, "older changes have been dropped")
+	fixture.AssertContains(t, f.Deployer.Waggle("history").Expect(0).Stdout, "Some nodes have dropped older changes.")
 	fixture.AssertEqual(t, "the changes, with 25 older systems", len(ask(t, f.Deployer, 0, "history")["web"].Changes), 126)
 	f.Deployer.Waggle("rollback").Expect(0)
 	assertVersions(t, "1", h)

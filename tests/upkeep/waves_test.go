@@ -95,7 +95,7 @@ func TestASoakSeesACrashBetweenTwoRounds(t *testing.T) {
 	p.AwaitOutput("Soaking wave 1")
 	f.ClearEvents()
 	f.Await(fixture.Noted("round"))
-	fixture.AssertEqual(t, "pipes of sessions, of which the node has had three", f.Deployer.Sh("ls /tmp/waggle.* | grep -cE '[.](in|out)[0-9]+$'"), "2")
+	fixture.AssertEqual(t, "pipes of sessions, of which the node has had three", f.Deployer.Sh("ls /tmp/waggle.* | grep -cE '^1[.](in|out)[0-9]+$'"), "2")
 	canary.WriteFile("/tmp/crash", "")
 	f.Finish(p, 1).Stops("a", "soak").Says("app.service has crashed and been restarted")
 	f.AssertUntouched(rest)

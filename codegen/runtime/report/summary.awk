@@ -84,7 +84,11 @@ function show_failure(at,    heading, file, copy, lines, line, kept, k) {
 	if (copy != "")
 		print heading ": " cause[at] > copy
 	close(file)
-	for (k = lines > 10 ? lines - 9 : 1; k <= lines; k++)
+	# The cause often quotes the log's last lines.
+	k = lines > 10 ? lines - 9 : 1
+	while (lines >= k && length(line = kept[lines % 10] "") > 20 && index(cause[at], line))
+		lines--
+	for (; k <= lines; k++)
 		print "  | " plain(kept[k % 10] "")
 	show_detail("state", state[at] "")
 	show_detail("hint", hint[at] "")

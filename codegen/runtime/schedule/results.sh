@@ -62,7 +62,7 @@ record_skip() {
 record_sickness() {
 	set_result status=failed step=soak "cause=$1"
 	ended_count=$((ended_count - 1))
-	say "$node_label${tab}failed: $1" >&2
+	say "$node_label${tab}failed at step soak${verbose:+: $1}" >&2
 	record_end
 	write_report
 	count_failure
