@@ -197,7 +197,7 @@ func TestAShippedDeployHasTrialBoots(t *testing.T) {
 	f.Deployer.Waggle("bundle", "--reboot", "-o", "/tmp/bundle").Expect(0)
 	h.BreakBoot("2", lab.Panics)
 	for _, command := range [][]string{{"sh", f.Compile("--reboot")}, {"/tmp/bundle/deploy"}} {
-		fixture.AssertContains(t, f.Deployer.Run(command...).Expect(1).Output(), "the new system has not come up in its trial boot", "1 rolled-back.")
+		fixture.AssertContains(t, f.Deployer.Run(command...).Expect(1).Output(), "the new system has not come up in its trial boot", "first fix or revert it", "1 rolled-back.")
 		assertAsAtFirst(t, h)
 	}
 }

@@ -54,11 +54,13 @@ func opening(line string) string {
 // inNodeOrder sorts each run of lines that nodes have printed, since the nodes race.
 func inNodeOrder(lines []string) []string {
 	node := func(line string) string { return line[:strings.Index(line, "\t")+1] }
-	for start, end := 0, 0; start < len(lines); start = end + 1 {
-		for end = start; end < len(lines) && node(lines[end]) != ""; {
+	for start := 0; start < len(lines); start++ {
+		end := start
+		for end < len(lines) && node(lines[end]) != "" {
 			end++
 		}
 		slices.SortStableFunc(lines[start:end], func(a, b string) int { return strings.Compare(node(a), node(b)) })
+		start = end
 	}
 	return lines
 }

@@ -183,7 +183,7 @@ func TestStatusNamesTheCommitThatRuns(t *testing.T) {
 	bob.sh("git pull -q")
 	bad := bob.commit("web=bad")
 	bob.waggle(1, "apply")
-	fixture.AssertContains(t, ann.waggle(0, "status", "--quick"), first+"  ann@", "its last deploy ended as rolled-back ("+bad+" by bob@")
+	fixture.AssertContains(t, ann.waggle(0, "status", "--quick"), first+"  ann@", "its last deploy ended as rolled-back (commit "+bad+" by bob@")
 	t.Log("what was taken back is in nobody's way")
 	second := ann.commit("web=3")
 	ann.waggle(0, "apply")

@@ -75,7 +75,7 @@ go_back() {
 }
 
 suggest_hold() {
-	[ -n "$holding$local_run" ] || say "to keep the next deploy from undoing this, use the command hold --on -m WHY, or give a rollback --hold"
+	[ -n "$holding$local_run" ] || say "a deploy of the unchanged hive would undo this; to prevent that, use the command hold --on -m WHY, or give a rollback --hold"
 }
 
 # take_run_back: after a failure, undoes this very run. Its report stays, and is amended.
@@ -115,7 +115,7 @@ choose_way_back() {
 		weigh_histories "$1" "$2"
 	fi
 	if ! take_choice "$retry_base"; then
-		[ -z "$failed_run" ] || leave 1
+		[ "$1" != "just $run_id" ] || leave 1
 		exit "$refusal_status"
 	fi
 	[ ! -s "$work/aims" ] || return 0

@@ -59,7 +59,7 @@ function print_decision(    decision) {
 
 function achievement(    text) {
 	if (steps == "hold")
-		return aim["holds"] == "set" ? "held" : "released"
+		return join(aim["holds"] == "set" ? "held" : "released", "; ", "hold" in fact ? "it was " describe_hold(fact["hold"] "") : "")
 	if (!moves_systems())
 		return join(goal_achievement[action] "", ", ", prunes ? "keys pruned" : "")
 	if (steps ~ /activate/)

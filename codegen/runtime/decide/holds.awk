@@ -33,7 +33,7 @@ function heed_hold(    words) {
 		sub(/ ?health/, "", steps)
 		warning = join(warning, "; ", "it is " words)
 	} else {
-		refuse("held", words, "the command hold --release ends a hold")
+		refuse("held", words, "once its reason is gone, use hold --release --on NODE")
 		warning = pending = ""
 		prunes = 0
 	}

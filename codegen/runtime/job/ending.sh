@@ -50,7 +50,7 @@ give_up() {
 			# A rollback's own trial boot has failed, so the node is not where that was to take it.
 			if [ -n "$aim_may_revert" ]; then ending=rolled-back; else account="$2; it is back on the system that it was to leave"; fi
 			# Any other hint is about a state that the node has left.
-			[ "$failed_step" = arm ] || set_advice ''
+			[ "$failed_step" = arm ] || set_advice "${aim_may_revert:+a retry brings the same system again, so first fix or revert it in the hive}"
 		elif [ "$1:$may_revert" = failed:keys ]; then
 			step_old_keys
 		elif [ -n "$watched" ]; then

@@ -103,7 +103,7 @@ visit_for_hook() {
 	visit_deadline=$deadline
 	# This very run may be restarting that node's sshd, or rebooting it.
 	until connect; do
-		[ -s "$work/$hook_on.busy" ] && time_left "$visit_deadline" || end_hook_visit "$trouble" 2
+		{ [ -s "$work/$hook_on.busy" ] && time_left "$visit_deadline"; } || end_hook_visit "$trouble" 2
 		pause_between_logins 1
 	done
 	if [ -n "$hook_tools" ]; then

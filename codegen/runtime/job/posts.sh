@@ -10,12 +10,12 @@ is_manned() {
 	[ -s "$work/${1}P.parked" ]
 }
 
-# ask_post VERTEX: sets standing and finding, as visit_member does.
+# ask_post VERTEX: leaves the member's standing and finding in $job.found.
 ask_post() {
 	local posted earlier_looks reply_file
 	posted=$1 reply_file=$job.found
 	read -r earlier_looks <"$work/${posted}P.looks" || earlier_looks=''
-	in_turn "${posted}P" answer_at_post && read -r standing finding <"$reply_file"
+	in_turn "${posted}P" answer_at_post
 }
 
 answer_at_post() {

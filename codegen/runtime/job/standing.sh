@@ -129,7 +129,12 @@ look_at_member() {
 	elif is_among "$1" "$earlier_turns"; then
 		standing=changing finding="is changing"
 	else
-		if [ -z "$node_failure" ] && has_post "$1"; then ask_post "$1"; else load_visit "$1" "$job" && visit_member; fi || return
+		if [ -z "$node_failure" ] && has_post "$1"; then
+			ask_post "$1" && read -r standing finding <"$job.found" || return
+		else
+			load_visit "$1" "$job" || return
+			visit_member
+		fi
 		if [ "$standing" = well ] && is_among "$1" "$failed"; then
 			standing=unfinished finding="is not done"
 		fi
@@ -150,7 +155,6 @@ visit_member() {
 	begin_job
 	reach_member
 	leave_node
-	return 0
 }
 
 reach_member() {

@@ -96,3 +96,19 @@ func TestADeployUnderWayIsNotShownAsUnfinished(t *testing.T) {
 		}
 	}
 }
+
+func TestAReleaseStandsWhereItsLastRunDoes(t *testing.T) {
+	first, between, retry := deploy("1", "/a", "/b", 1), deploy("2", "/b", "/c", 2), deploy("3", "/a", "/b", 3)
+	historyOf := func(node string, runs ...events.Run) (e events.Event) {
+		e.Event, e.Node, e.History.Runs = "history", node, runs
+		return e
+	}
+	finishes := events.Event{Event: "releases", Finishes: map[string]string{retry.Run: first.Run}}
+	var got [][]string
+	for _, release := range FleetIn([]events.Event{historyOf("db", first, between), historyOf("web", retry), finishes}).releases {
+		got = append(got, release.Runs)
+	}
+	if diff := cmp.Diff([][]string{{first.Run, retry.Run}, {between.Run}}, got); diff != "" {
+		t.Errorf("the releases, newest first (-want +got):\n%s", diff)
+	}
+}

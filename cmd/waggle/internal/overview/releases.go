@@ -48,8 +48,8 @@ func FleetIn(news []events.Event) (all Fleet) {
 			byRun[c.Run][h.Name] = c
 		}
 	}
-	place := map[string]int{}
-	for _, run := range all.runsInOrder() {
+	place, order := map[string]int{}, all.runsInOrder()
+	for _, run := range order {
 		at, isRetry := place[finishes[run]]
 		if !isRetry {
 			at, all.releases = len(all.releases), append(all.releases, Release{Results: map[string]string{}})
@@ -57,7 +57,8 @@ func FleetIn(news []events.Event) (all Fleet) {
 		place[run] = at
 		all.releases[at].add(run, byRun[run])
 	}
-	slices.Reverse(all.releases)
+	// A row shows its release's last run, and so stands where that does.
+	slices.SortFunc(all.releases, func(a, b Release) int { return slices.Index(order, b.last.Run) - slices.Index(order, a.last.Run) })
 	return all
 }
 

@@ -125,7 +125,7 @@ func (s Status) row() []string {
 	case c.Result != "done" && s.LockedBy == "" && c == s.arrival:
 		notes = append(notes, "its last deploy ended as "+c.Result)
 	case c.Result != "done" && s.LockedBy == "":
-		notes = append(notes, fmt.Sprintf("its last deploy ended as %s (%s)", c.Result, strings.TrimPrefix(c.revision()+" by "+c.By, "- ")))
+		notes = append(notes, fmt.Sprintf("its last deploy ended as %s (%s)", c.Result, strings.TrimPrefix("commit "+c.revision()+" by "+c.By, "commit - ")))
 	case c.Result == "done" && s.Running != c.System && s.Profile != c.System:
 		notes = append(notes, "it no longer has the system of its last deploy")
 	case c.Action == "rollback":
