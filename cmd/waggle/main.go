@@ -5,8 +5,13 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"waggle/cmd/waggle/internal/session"
 )
 
-func main() { os.Exit(int(session.Run(os.Args[1:], dispatch))) }
+func main() {
+	// Most runs are short and small, and would spend a third of their time collecting garbage.
+	debug.SetGCPercent(400)
+	os.Exit(int(session.Run(os.Args[1:], dispatch)))
+}

@@ -108,12 +108,19 @@ func TestThirtyNodesBehindOneStockSSHD(t *testing.T) {
 		f.Declare(specs[i].Name, `jumpHost = "router";`)
 	}
 	hosts := append(f.Hosts(specs...), router)
-	run := f.Apply(0, "-p", "0")
+	gate := f.Gate()
+	f.Node("last", `dependsOn = [ "web-*" ];`).OnActivate(lab.Activation{Gate: gate})
+	p := f.StartApply("-p", "0")
+	gate.Await(1)
+	f.Eventually("only 20 nodes keep their connections", func() bool { return strings.Count(strings.Join(f.Deployer.Processes(), "\n"), " -W [") == 20 })
+	// The last look logs in to the others again.
+	for _, h := range hosts {
+		fixture.AssertEqual(t, "the logins to "+h.Name, h.Logins(), 2)
+	}
+	gate.Open()
+	run := f.Finish(p, 0)
 	for _, h := range hosts {
 		fixture.AssertOn(t, h, run.Nodes[h.Name].System)
-		if h.Logins() > 2 {
-			t.Errorf("%s saw %d logins", h.Name, h.Logins())
-		}
 	}
 }
 

@@ -49,7 +49,7 @@ func TestNothingChangesAHeldNode(t *testing.T) {
 	db.Sh("rm -f /tmp/stopped")
 	script := f.Compile()
 	fixture.AssertContains(t, d.Run(script, "--no-keys", "--on", "db").Expect(1).Output(), words)
-	fixture.AssertContains(t, d.Run(script, "hold", "--release").Expect(0).Output(), "1 done, 2 unchanged.")
+	fixture.AssertContains(t, d.Run(script, "hold", "--release").Expect(0).Output(), "released; it was held by root@", "1 done, 2 unchanged.")
 	fixture.AssertContains(t, d.Waggle("apply", "--plan", "/tmp/plan").Expect(2).Output(), "db: the plan is stale")
 	f.Apply(0)
 	f.AssertDeployed(db, web, other)
