@@ -48,6 +48,22 @@ func TestAHookRunsOnAnotherNode(t *testing.T) {
 	fixture.AssertContains(t, d.Waggle("check").Expect(2).Stderr, `web: deployment.hooks.before[1].on: the hive has no node "bl"`, `did you mean "lb"?`)
 }
 
+func TestAHookOutlastsItsJumpHostsSecondLogin(t *testing.T) {
+	f := fixture.New(t)
+	router := f.Node("router", "")
+	f.Add(lab.Spec{Name: "lb", Behind: router}, `jumpHost = "router";`)
+	f.Node("web", fixture.Hook("before", "lb", "lab-note draining"))
+	activating, draining := f.Gate(), f.Hold(func(e lab.Event) bool { return e.Text == "draining" })
+	router.OnActivate(lab.Activation{Gate: activating})
+	p := f.StartApply()
+	draining.Await(1)
+	activating.Open()
+	p.AwaitOutput("router\tdone")
+	draining.Open()
+	f.Finish(p, 0)
+	f.AssertCount(1, fixture.Noted("draining"))
+}
+
 func TestAHookWaitsForANodeThatTheRunReboots(t *testing.T) {
 	f := fixture.New(t)
 	lb := f.Node("lb", "")

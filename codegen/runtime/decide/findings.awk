@@ -24,7 +24,7 @@ function attention(is_needed) {
 }
 
 function has_finding() {
-	return "hold" in fact || "other-name" in fact || fact["specialisation"] "" != aim["specialisation"] "" ||
+	return "hold" in fact || "other-name" in fact || (aim["specialisation"] != "" && fact["specialisation"] "" != aim["specialisation"] "") ||
 		fact["holder"] describe_unfinished() describe_shortages() pending_reboot() bad_keys left_keys failing units != ""
 }
 

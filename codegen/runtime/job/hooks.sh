@@ -101,8 +101,8 @@ visit_for_hook() {
 	[ -z "$node_failure" ] || end_hook_visit "$node_failure" 2
 	set_deadline "$1"
 	visit_deadline=$deadline
-	# This very run may be restarting that node's sshd, or rebooting it.
-	until connect; do
+	# This very run may be renewing the connection to its jump host, restarting its sshd, or rebooting it.
+	connect || until connect; do
 		{ [ -s "$work/$hook_on.busy" ] && time_left "$visit_deadline"; } || end_hook_visit "$trouble" 2
 		pause_between_logins 1
 	done

@@ -38,7 +38,7 @@ judge_units() {
 see_links() {
 	local patience_left
 	if [ -z "$rebooted" ]; then
-		disconnect
+		retire_connection
 		patience_left=$login_patience
 		[ -z "$watched" ] || patience_left=$((login_patience + node_rollback_timeout))
 		reconnect "$patience_left" || fail "no new login is possible after the activation: $trouble"

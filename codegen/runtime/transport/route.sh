@@ -45,6 +45,14 @@ disconnect() {
 	close_socket "$work/$node_login.ssh"
 }
 
+# retire_connection: the same, but a hook or a look that is jumping through it goes on. Its master ends with the last of those.
+retire_connection() {
+	if [ -z "$local_run" ] && load_login "$node_login" && [ -n "$login_is_hop" ]; then
+		ssh -F "$work/client" -S "$work/$node_login.ssh" -O stop waggle </dev/null >/dev/null 2>&1
+	fi
+	disconnect
+}
+
 # leave_node: closes the node's connection, unless others jump through it.
 leave_node() {
 	close_session
