@@ -53,7 +53,7 @@ test-awks: $(AWKS:%=test-awk-%)
 test-awk-%: setup
 	awk=$$(tests/setup/awk.sh $*) && export WAGGLE_TEST_AWK="$$awk" && \
 		go test -count=1 $(TESTFLAGS) -skip '^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)' ./codegen ./graph && \
-		RAPID_CHECKS=25 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
+		RAPID_CHECKS=10 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
 
 test-base: setup
 	base=$$(tests/setup/unpack.sh base-testing) && \

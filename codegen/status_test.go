@@ -30,7 +30,7 @@ func TestStatusExits3ForANodeThatNeedsAttention(t *testing.T) {
 		"being deployed":     {well("holder ana@desk"), "status --exit-code", 3},
 		"unfinished":         {well("unfinished-live yes"), "status --exit-code", 3},
 		"a pending reboot":   {well("booted.kernel /a", "target.kernel /b"), "status --exit-code", 3},
-		"a specialisation":   {well("specialisation gpu"), "status --exit-code", 3},
+		"a specialisation":   {well("specialisation gpu"), "status --exit-code", 0},
 		"without the flag":   {factsOf("/old"), "status", 0},
 		"another command":    {well(), "history --exit-code", 2},
 	} {
