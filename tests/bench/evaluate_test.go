@@ -141,6 +141,7 @@ func BenchmarkHundredSystems(b *testing.B) {
 // inTheLab has a node evaluate its real system, and then gives it one that the lab can build and run.
 const inTheLab = `imports = [ ({ lib, ... }: {
   options.system.build = lib.mkOption {
+    type = lib.types.submoduleWith { modules = [ ]; };
     apply = build: build // {
       toplevel = builtins.seq build.toplevel.drvPath (import ./system.nix { inherit name; buildPlatform = %q; version = "%d"; });
     };

@@ -63,7 +63,7 @@ func BenchmarkScheduling(b *testing.B) {
 	for b.Loop() {
 		for nodes, script := range scripts {
 			c := measure(b, "/", "", "dash", script)
-			if !strings.HasSuffix(c.stdout, fmt.Sprintf("\n%d done.\n", nodes)) {
+			if !strings.HasSuffix(c.stdout, fmt.Sprintf(": %d done.\n", nodes)) {
 				b.Fatalf("not every node had its turn:\n%s", c.stdout)
 			}
 			s.add(fmt.Sprintf("%d-s", nodes), c.seconds)
