@@ -11,6 +11,8 @@ AT_ONCE = 6
 BENCH = .
 ROUNDS = 3
 AWKS = gawk-5.2 gawk-5.3.2 gawk-5.4 mawk busybox original-awk
+# These are about the shell, and ask nothing more of awk.
+SHELL_TESTS = ^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)
 AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
@@ -25,7 +27,7 @@ setup:
 	@go mod download
 
 quick:
-	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '^waggle/(tests|nixeval)') ./tests/format
+	go test $(TESTFLAGS) -skip '$(SHELL_TESTS)|^TestEveryAwk' $$(go list ./... | grep -Ev '^waggle/(tests|nixeval)') ./tests/format
 
 test: setup
 	go test -count=1 $(TESTFLAGS) $$(go list ./... | grep -v '^waggle/tests')
@@ -49,10 +51,9 @@ test-nix: test-evaluator
 
 test-awks: $(AWKS:%=test-awk-%)
 
-# What is skipped is about the shell, and asks nothing more of awk.
 test-awk-%: setup
 	awk=$$(tests/setup/awk.sh $*) && export WAGGLE_TEST_AWK="$$awk" && \
-		go test -count=1 $(TESTFLAGS) -skip '^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)' ./codegen ./graph && \
+		go test -count=1 $(TESTFLAGS) -skip '$(SHELL_TESTS)' ./codegen ./graph && \
 		RAPID_CHECKS=10 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
 
 test-base: setup
