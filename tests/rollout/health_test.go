@@ -121,4 +121,5 @@ func TestHowAnActivationEnds(t *testing.T) {
 		}
 	}
 	fixture.AssertEqual(t, "the dependent", run.Nodes["dependent"].Status, "skipped")
+	fixture.AssertLacks(t, f.Apply(1, "--on", "crash").Says("are as before").Output(), "undo this run", "left as it is")
 }

@@ -155,3 +155,8 @@ fail_unactivated() {
 	*) fail "$trouble; the node runs $left_words, and its profile and its next boot are as before" ;;
 	esac
 }
+
+# is_restored: whether the node's last answer shows that a failed activation has put all back by itself.
+is_restored() {
+	[ -n "$restored" ] && [ "$seen_running" = "$old_system" ] && is_among "$seen_profile" "$old_profile $old_system"
+}

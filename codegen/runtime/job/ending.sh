@@ -40,6 +40,8 @@ give_up() {
 	local account kept_advice danger left_as
 	ending=$1 account=$2 danger=$seen_danger left_as=''
 	[ "$1:$touched:$first_cause$may_revert$watched$node_forward_only" != failed:yes: ] || ! moves_systems || left_as="; it was left as it is"
+	# Such a node has nothing for a rollback to undo.
+	if is_restored; then left_as='' && set_result moves=; fi
 	if [ -n "$first_cause" ]; then
 		account="$first_cause; then the rollback failed: $2"
 	else

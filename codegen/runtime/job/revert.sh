@@ -70,7 +70,7 @@ revert_node() {
 		await_own_revert && return
 	fi
 	# The repair after a failed installer has taken it back, unless an earlier try had got further.
-	if [ -n "$restored" ] && [ "$seen_running" = "$old_system" ] && is_among "$seen_profile" "$old_profile $old_system"; then
+	if is_restored; then
 		step_old_keys
 		say_back ''
 		return
