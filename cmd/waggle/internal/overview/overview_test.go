@@ -104,8 +104,13 @@ func TestAReleaseStandsWhereItsLastRunDoes(t *testing.T) {
 		return e
 	}
 	finishes := events.Event{Event: "releases", Finishes: map[string]string{retry.Run: first.Run}}
+	first.Message, retry.Message = "version 4", "web catches up"
+	fleet := FleetIn([]events.Event{historyOf("db", first, between), historyOf("web", retry), finishes})
+	if text := fleet.Text(); !strings.Contains(text, first.Message) {
+		t.Errorf("a retry has replaced its release's message:\n%s", text)
+	}
 	var got [][]string
-	for _, release := range FleetIn([]events.Event{historyOf("db", first, between), historyOf("web", retry), finishes}).releases {
+	for _, release := range fleet.releases {
 		got = append(got, release.Runs)
 	}
 	if diff := cmp.Diff([][]string{{first.Run, retry.Run}, {between.Run}}, got); diff != "" {

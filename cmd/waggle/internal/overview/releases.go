@@ -96,7 +96,7 @@ func (r *Release) add(run string, changes map[string]Change) {
 	for _, node := range slices.Sorted(maps.Keys(changes)) {
 		c, was := changes[node], r.last
 		r.Results[node] = c.Result
-		c.Message, c.Reboots, c.ChangesKeys, c.holds = cmp.Or(c.Message, was.Message), c.Reboots || was.Reboots, c.ChangesKeys || was.ChangesKeys, c.holds || was.holds
+		c.Message, c.Reboots, c.ChangesKeys, c.holds = cmp.Or(was.Message, c.Message), c.Reboots || was.Reboots, c.ChangesKeys || was.ChangesKeys, c.holds || was.holds
 		if was.Action != "" && was.isDeploy() && !c.isDeploy() {
 			c.Action = was.Action
 		}
