@@ -202,7 +202,7 @@ end_node() {
 		count_failure
 	fi
 	note_deployed
-	keep_connection "$1"
+	keep_connection
 	case $result_status in
 	done) release "$1" '' changed ;;
 	unchanged) release "$1" '' ;;
