@@ -40,6 +40,8 @@ type Evaluator struct {
 	// cache is nil when results may not be kept.
 	cache   *cache
 	systems outcomes
+	// fetches is set by FetchWhileEvaluating.
+	fetches bool
 	// sawPlain and sawModular say what kinds of node have been read so far.
 	sawPlain, sawModular atomic.Bool
 	// meta is nil until the outline has been read.

@@ -38,7 +38,8 @@ type pool struct {
 	// givesUp ends a worker at its first failure.
 	givesUp bool
 	// memory is shared by ordinary processes, and held alone by a last try.
-	memory sync.RWMutex
+	memory  sync.RWMutex
+	fetcher fetcher
 
 	lock      sync.Mutex
 	envelopes map[string]gjson.Result
@@ -58,7 +59,13 @@ func (e *Evaluator) stream(ctx context.Context, kind recordKind, names []string,
 		return p.envelopes, p.failed, nil
 	}
 	p.share = e.shareOut(kind, len(names))
+	// The context also ends when the last worker has.
 	group, ctx := errgroup.WithContext(ctx)
+	var fetching sync.WaitGroup
+	defer fetching.Wait()
+	if e.fetches && (kind == systemRecord || kind == hostedRecord) {
+		fetching.Go(func() { p.fetcher.run(ctx, e.options) })
+	}
 	for part := range slices.Chunk(names, (len(names)+p.share.workers-1)/p.share.workers) {
 		group.Go(func() error { return p.work(ctx, part) })
 	}
@@ -149,6 +156,7 @@ func (p *pool) process(ctx context.Context, names []string, limit int, alone boo
 			p.lock.Lock()
 			defer p.lock.Unlock()
 			p.envelopes[names[done]] = gjson.Parse(payload)
+			p.fetcher.add(gjson.Get(payload, "record"))
 			done++
 		}
 		return marked || unmarked != nil && unmarked(line)

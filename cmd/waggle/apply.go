@@ -52,7 +52,7 @@ func (c applyCommand) Run(s *session.Session) error {
 	}
 	options := script.OptionsFor(settings)
 	options.NoSystems = options.NoSystems || c.Rollback != ""
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit), Canary: settings.Canary, Prunes: settings.PruneKeys})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: c.purpose(), Needs: fleet.NeedsOf(options), BuildsHere: !options.NoSystems && !c.BuildOnTarget, NodeFlags: nodeFlags(c.ReachFlags, c.IgnoreLimit), Canary: settings.Canary, Prunes: settings.PruneKeys})
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ type buildCommand struct{ deployFlags }
 func (buildCommand) Help() string { return "Example:\n\n  waggle build --on 'web-*' --keep-result" }
 
 func (c buildCommand) Run(s *session.Session) error {
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToBuild, Needs: fleet.Systems})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToBuild, Needs: fleet.Systems, BuildsHere: !c.BuildOnTarget})
 	if err != nil {
 		return err
 	}

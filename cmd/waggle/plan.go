@@ -38,7 +38,7 @@ func (c planCommand) Run(s *session.Session) error {
 		return err
 	}
 	options := script.OptionsFor(settings)
-	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), NodeFlags: nodeFlags(c.ReachFlags, nil), Canary: settings.Canary, Prunes: settings.PruneKeys})
+	f, err := fleet.Select(s, fleet.Request{Selection: c.selection(), Purpose: fleet.ToPlan, Needs: fleet.NeedsOf(options), BuildsHere: !options.NoSystems && !c.BuildOnTarget, NodeFlags: nodeFlags(c.ReachFlags, nil), Canary: settings.Canary, Prunes: settings.PruneKeys})
 	if err != nil {
 		return err
 	}

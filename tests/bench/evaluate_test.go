@@ -143,12 +143,18 @@ const inTheLab = `imports = [ ({ lib, ... }: {
   options.system.build = lib.mkOption {
     type = lib.types.submoduleWith { modules = [ ]; };
     apply = build: build // {
-      toplevel = builtins.seq build.toplevel.drvPath (import ./system.nix { inherit name; buildPlatform = %q; version = "%d"; });
+      toplevel = builtins.seq build.toplevel.drvPath (import ./system.nix { inherit name; buildPlatform = %q; version = "%d"; script = ": ${import ./download.nix}"; });
     };
   };
 }) ];`
 
+// download stands for what a build fetches from a cache.
+const download = `let
+  run = name: script: derivation { inherit name; version = %d; system = %q; builder = "/bin/sh"; PATH = "/lab/sw/bin"; args = [ "-ec" "${script} >$out; exit" ]; };
+in run "download" "echo ${toString (builtins.genList (n: run "download-${toString n}" "head -c 1M /dev/urandom") 30)}"`
+
 // BenchmarkFirstChange times a deploy of 8 real NixOS configurations, from a cold evaluation to the first activation and to the end.
+// Their build needs 30 paths of 1 MiB from a cache, over a long link.
 func BenchmarkFirstChange(b *testing.B) {
 	checkout, l := realNixpkgs(b), lab.New(b)
 	l.Patience = 20 * time.Minute
@@ -156,8 +162,14 @@ func BenchmarkFirstChange(b *testing.B) {
 	d.WriteSystemNix()
 	nixtest.Run(b, "/", "cp", "-a", checkout, d.Path("nixpkgs"))
 	tools, version, s := commandsOf(b, l, []string{"apply", "--no-cache"}), 0, samples{}
+	cache := l.Host(lab.Spec{Name: "cache"})
+	d.Trust(cache)
+	d.Link(cache, links[0].LinkSpec)
+	d.Sh(`printf '%s\n' 'substitute = true' 'substituters = ssh://cache?trusted=true' >>/etc/nix/nix.conf`)
 	write := func() {
 		version++
+		d.WriteFile("download.nix", fmt.Sprintf(download, version, lab.NativePlatform))
+		d.Sh(`path=$(nix-build --no-out-link download.nix); nix-copy-closure --to cache "$path"; nix-store --delete $(nix-store --query --requisites "$path")`)
 		options := fmt.Sprintf(inTheLab+`deployment = { tags = [ "nodes" ]; sshOptions = [ "-o" "ProxyJump=router" ]; };`, lab.NativePlatform, version)
 		d.WriteFile("hive.nix", "("+fmt.Sprintf(realNodes, options, 8)+") ./nixpkgs")
 	}

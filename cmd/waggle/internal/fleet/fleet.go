@@ -70,6 +70,9 @@ func open(s *session.Session, r Request) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.BuildsHere {
+		f.evaluator.FetchWhileEvaluating()
+	}
 	if f.hive, err = f.source.Outline(s.Ctx); err != nil {
 		return nil, err
 	}

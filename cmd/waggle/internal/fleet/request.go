@@ -12,6 +12,8 @@ type Request struct {
 	Selection
 	Purpose Purpose
 	Needs   Needs
+	// BuildsHere is set if the systems will be built on this machine, but for those of nodes with buildOnTarget.
+	BuildsHere bool
 	// NodeFlags may name any node or tag, so with one of them every node is read.
 	NodeFlags []NodeFlag
 	// Canary holds the selectors of --canary, which may name any node or tag too.
