@@ -69,6 +69,9 @@ func BenchmarkApply(b *testing.B) {
 			d.WriteSystemNix()
 			nixtest.Nixpkgs(b, d.Path("nixpkgs"))
 			tools := commandsOf(b, l, []string{"apply", "--parallel", work.parallel})
+			if work.changes && work.parallel == "10" {
+				addBareScript(l, tools)
+			}
 			version, s := 1, samples{}
 			writeHive(l, hosts, version)
 			d.Waggle("apply").Expect(0)
@@ -90,6 +93,7 @@ func BenchmarkApply(b *testing.B) {
 				}
 			}
 			s.ratio("ratio", "waggle-s", "colmena-s")
+			s.ratio("bare-ratio", "bare-s", "colmena-s")
 			s.report(b)
 		})
 	}

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"strings"
@@ -123,6 +124,9 @@ func benchmarkLink(b *testing.B, spec lab.LinkSpec, change func(*workload), via 
 	d.Waggle("apply").Expect(0)
 	link := d.Link(router, spec)
 	tools := commandsOf(b, l, []string{"apply"}, "--legacy-flake-eval", "--impure")
+	if spec == links[0].LinkSpec && !via {
+		addBareScript(l, tools)
+	}
 
 	for b.Loop() {
 		for tool, commands := range tools {
@@ -139,6 +143,7 @@ func benchmarkLink(b *testing.B, spec lab.LinkSpec, change func(*workload), via 
 		}
 	}
 	s.ratio("ratio", "waggle-s", "colmena-s")
+	s.ratio("bare-ratio", "bare-s", "colmena-s")
 	s.ratio("bytes-ratio", "waggle-MB", "colmena-MB")
 	s.report(b)
 }
@@ -157,6 +162,15 @@ func commandsOf(b *testing.B, l *lab.Lab, waggle []string, colmenaFlags ...strin
 		tools["colmena"] = append(tools["colmena"], append([]string{"/tmp/colmena", waggle[0], "--on", layer}, colmenaFlags...))
 	}
 	return tools
+}
+
+//go:embed bare.sh
+var bareScript string
+
+// addBareScript has the floor measured beside the tools.
+func addBareScript(l *lab.Lab, tools map[string][][]string) {
+	l.Deployer.WriteFile("/tmp/bare.sh", bareScript)
+	tools["bare"] = [][]string{{"sh", "/tmp/bare.sh", l.WagglePath()}}
 }
 
 func assertVersion(b *testing.B, tool string, hosts []*lab.Host, version int) {
