@@ -11,6 +11,7 @@ var activationRecord = record{"activation", "asked_", []field{
 	{"action", inShell}, // switch, boot, test or dry-activate
 	{"mode", inShell},   // plain, forced past a switch inhibitor, or back to an earlier system
 	{"installs_loader", inShell},
+	{"first_profile", inShell}, // if set, the profile is set to that system first
 
 	{"patience", inShell}, // if set, the node goes back by itself unless it sees a new login within so many seconds
 	{"grace", inShell},    // and then a confirmation within so many
@@ -153,8 +154,9 @@ func storedRecordsShell() string {
 		script.WriteString("\t\t}\n")
 	}
 	return generatedRecords + recordedRecord.reader() + recordedRecord.writer() + pastRecord.reader() + `
-# name_old_fields: passes a history on, with names in the lines of version 1.
+# name_old_fields [SED-OPTION...]: passes a history on, with names in the lines of version 1.
+# shellcheck disable=SC2120
 name_old_fields() {
-	LC_ALL=C sed '
-` + script.String() + "\t'\n}\n"
+	LC_ALL=C sed -e '
+` + script.String() + "\t' \"$@\"\n}\n"
 }

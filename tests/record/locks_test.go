@@ -1,6 +1,9 @@
 package record
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -87,4 +90,39 @@ func TestUnderAnothersLockAKeyIsRestoredButNotReplaced(t *testing.T) {
 	fixture.AssertEqual(t, "the key that was there", h.ReadFile(tokenPath), "old")
 	proceed(f)
 	f.Finish(holder, 0)
+}
+
+func TestNothingIsActivatedAfterTheLockWasLostInAWaitForNix(t *testing.T) {
+	f := fixture.New(t)
+	h := f.Node("web", "")
+	runs := func(program string) bool { return strings.Contains(strings.Join(h.Processes(), "\n"), program) }
+	holder := h.Start(lab.Cmd{Args: []string{"flock", "-F", "/nix/var/nix/profiles/system.lock", "sh", "-c", "echo held; exec sleep 600"}})
+	holder.AwaitOutput("held")
+	run := f.StartApply()
+	f.Eventually("nix-env waits", func() bool { return runs("nix-env") })
+	run.SignalGroup(syscall.SIGKILL)
+	h.DropConnections()
+	h.Sh("flock /run/waggle.lock true")
+	holder.Signal(syscall.SIGKILL)
+
+	f.Eventually("the request has ended", func() bool { return !runs("nix-env") && !runs("/bin/sh") })
+	f.AssertNone(h.Did(lab.ActivationStarted))
+	f.Apply(0)
+	f.AssertDeployed(h)
+}
+
+func TestEarlyKeysGoBackWhenTheProfileCannotBeSet(t *testing.T) {
+	f := fixture.New(t)
+	const options = `rollback.enable = true; keys.token.text = %q;`
+	h := f.Node("web", fmt.Sprintf(options, "old"))
+	f.Apply(0)
+	f.Declare("web", fmt.Sprintf(options, "new"))
+	f.SetSystem(lab.System{Version: "2"})
+	h.JamProfile()
+	f.ClearEvents()
+
+	run := f.Apply(1).Ends(fixture.Statuses{"web": "failed"}).Stops("web", "profile")
+	fixture.AssertEqual(t, "whether an activation is listed", slices.Contains(run.Nodes["web"].Steps, "activate"), false)
+	f.AssertNone(h.Did(lab.ActivationStarted))
+	fixture.AssertEqual(t, "the key", h.ReadFile("/run/keys/token"), "old")
 }

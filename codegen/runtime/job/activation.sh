@@ -2,7 +2,7 @@
 # Activation: it runs detached on the node, and the job only follows it.
 
 reset_activation() {
-	activation=$change restored='' unread_log='' target_words="the new system"
+	activation=$change due_profile='' restored='' unread_log='' target_words="the new system"
 }
 
 # name_activation WORD: each further one of a job has a folder of its own on the node.
@@ -10,10 +10,9 @@ name_activation() {
 	activation=$change.$1
 }
 
-# step_profile: makes the system the node's newest generation.
+# step_profile: has the activation that follows begin by making the system the node's newest generation.
 step_profile() {
-	note_touch
-	insist 300 root profile "$activation" "$node_system" || fail "$trouble"
+	due_profile=$node_system
 }
 
 step_activate() {
@@ -28,8 +27,7 @@ step_next_boot() {
 # set_next_boot NAME PROFILE SYSTEM: the same, by an activation of that name.
 set_next_boot() {
 	name_activation "$1"
-	note_touch
-	insist 300 root profile "$activation" "$2" || fail "$trouble"
+	due_profile=$2
 	set_decision action=boot mode=back
 	run_activation_of "$3"
 }
@@ -52,6 +50,8 @@ run_activation_of() {
 		set -- room=32768 "patience=$node_rollback_timeout" "grace=$grace" "reverts_on=$node_rolls_back_on" \
 			"old_system=$old_system" "old_profile=${old_profile:-$old_system}" "old_boot=${old_boot:-${old_profile:-$old_system}}"
 	fi
+	set -- "$@" "first_profile=$due_profile"
+	due_profile=''
 	list_key_names
 	installs=$aim_installs_loader target_words="the new system" left_words="its old system"
 	[ "$mode" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
@@ -91,6 +91,7 @@ regain_activation() {
 		explain_reply "$left" root
 		note_watcher ''
 		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
+		[ "$seen_stage" != unset ] || note_profile_unset
 		fail "$trouble"
 		;;
 	esac
@@ -103,6 +104,12 @@ regain_activation() {
 		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
 	fi
 	set_advice ''
+}
+
+# note_profile_unset: the activation has not begun, so only keys may have to go back.
+note_profile_unset() {
+	[ "$result_step" != activate ] || set_result step=profile "steps=${result_steps% activate}"
+	[ -z "$may_revert" ] || revert_only_keys
 }
 
 # pass_on_warnings: keeps those of the node's last answer for the summary.

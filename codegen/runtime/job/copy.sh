@@ -2,7 +2,14 @@
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
-	base_systems='' unrooted='' may_economise=yes
+	base_systems='' unrooted='' closure='' closure_roots=''
+}
+
+# list_closure PATH...: sets closure to those paths and all that they need. The look and the copy share one listing.
+list_closure() {
+	[ "$closure_roots" != "$*" ] || return 0
+	closure_roots=''
+	closure=$(shielded nix-store --query --requisites "$@") && closure_roots=$*
 }
 
 # note_bases RUNNING PROFILE: the node has those systems, so deltas may rest on their paths.
@@ -19,10 +26,10 @@ copy_closure() {
 
 # try_to_copy PATH...: the same, but on failure sets trouble and advice.
 try_to_copy() {
-	local losses nearby sharing
-	copy_roots=$* losses=0 closure=''
+	local losses may_economise nearby sharing
+	losses=0 may_economise=yes
 	set_trouble "cannot read $1 in this machine's store"
-	closure=$(shielded nix-store --query --requisites "$@") || return
+	list_closure "$@" || return
 	until offer_closure; do
 		if [ "$reply" = lost ] && [ "$losses" -lt 2 ]; then
 			losses=$((losses + 1))

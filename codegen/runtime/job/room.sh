@@ -14,9 +14,9 @@ measure_room() {
 }
 
 measure_store() {
-	local paths needs
-	paths=$(nix-store --query --requisites "$node_system" 2>/dev/null) && is_beyond "$(print_size_of "$paths")" store || return 0
-	cat "$job.answer" >"$job.aside" && insist 300 "$node_reader" lacking "$paths" || return
+	local needs
+	list_closure "$node_system" 2>/dev/null && is_beyond "$(print_size_of "$closure")" store || return 0
+	cat "$job.answer" >"$job.aside" && insist 300 "$node_reader" lacking "$closure" || return
 	needs=$(print_size_of "$seen_lacks")
 	take_back_answer
 	add_fact "$job.facts" "store-needs $needs"

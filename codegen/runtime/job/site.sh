@@ -35,7 +35,7 @@ visit_site() {
 	say "copying to $node_label, for its site"
 	connect || end_site_visit "$trouble"
 	say "${site##*/}" >>"$work/sites"
-	if just_ask 300 root stock "$run_id" "$copy_roots" "$client_bases"; then
+	if just_ask 300 root stock "$run_id" "$closure_roots" "$client_bases"; then
 		note_bases "$seen_running" "$seen_profile"
 		: >"$job.bases"
 		[ -z "$client_bases" ] || { cat "$job.answer" "${job%-site}.bases" | awk 'NF == 3 { lacks[$3] } /^\// && !($1 in lacks)' >"$job.bases"; }

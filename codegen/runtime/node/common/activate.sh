@@ -13,10 +13,18 @@ take_detached_program() {
 	detached_program=$1
 }
 
-# request_profile NAME SYSTEM: sets the profile, for the activation of that name. Until
-# that has installed it, the boot loader does not agree with it.
-request_profile() {
-	note_phase profile && prepare_run "$1" && set_marks unfinished-boot "$2" && install_system "$2" >&2
+# set_first_profile: until the activation has installed that system, the boot loader does not agree with it. Nix may
+# wait long for a lock of its own, and nothing is activated if the session has ended meanwhile, and the node's lock with it.
+set_first_profile() {
+	local complaint
+	if note_phase profile && prepare_run "$asked_name" && set_marks unfinished-boot "$asked_first_profile"; then
+		complaint=$(install_system "$asked_first_profile" 2>&1) && {
+			kill -0 "$$"; return
+		}
+		printf '%s\n' "$complaint"
+	fi
+	fact stage unset
+	return 1
 }
 
 # request_activate HOLDER FIELD=VALUE...: starts that activation unless it has started, prints the
@@ -29,6 +37,7 @@ request_activate() {
 	resolve "$chosen"
 	set_activation "system=${resolved:-$chosen}"
 	if [ ! -h "$run/owner" ]; then
+		[ -z "$asked_first_profile" ] || set_first_profile || return
 		start_activation "$1" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
 		await_file "$run/alarm" 30 "$run/switcher"

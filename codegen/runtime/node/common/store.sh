@@ -1,6 +1,20 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
 # Requests about the node's store.
 
+received=''
+
+# note_received SYSTEM: this session has just seen it whole and rooted.
+note_received() {
+	received=${1:-$received}
+}
+
+# has_system SYSTEM: whether the store has it. Nix is not started for one that this session has received, and that still has its root.
+has_system() {
+	[ -e "$1" ] || return
+	# shellcheck disable=SC3013
+	{ [ "$1" = "$received" ] && [ "$incoming" -ef "$1" ]; } || nix-store --check-validity "$1" 2>/dev/null
+}
+
 # request_root SYSTEM: roots a system that is about to arrive. There is one such
 # root, and the next activation removes it.
 request_root() {

@@ -7,7 +7,7 @@
 request_receive() {
 	[ -z "$4" ] || request_root "$4" || return
 	# A root on the system protects none of its parts until the last has arrived.
-	with_pins "$3" "$1" receive_paths "$@"
+	with_pins "$3" "$1" receive_paths "$@" && note_received "$4"
 }
 
 receive_paths() {
