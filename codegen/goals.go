@@ -15,24 +15,6 @@ func traitsOf(goal plan.Goal) string {
 	return strings.Join(names, " ")
 }
 
-// goalsShell gives base/goals.sh.
-func goalsShell() string {
-	var cases strings.Builder
-	for _, goal := range plan.GoalTable {
-		if goal.Outline != "" {
-			fmt.Fprintf(&cases, "\t%s) say %s ;;\n", goal.Name, Quote(goal.Outline))
-		}
-	}
-	return `# The goals. Generated from plan/goals.go.
-
-# print_outline GOAL: prints the steps that a run announces.
-print_outline() {
-	case $1 in
-` + cases.String() + `	esac
-}
-`
-}
-
 // goalsAwk gives base/goals.awk.
 func goalsAwk() string {
 	var rows strings.Builder

@@ -44,11 +44,11 @@ func TestAPlanIsShort(t *testing.T) {
 		want      string
 	}{
 		"like nodes": {behindARouter("jump host router", numbered(33)...), false, `Layer 1
-  ! router    reboot    kernel 6.6 -> 6.12; +bird 3.1
+  ! router    reboot     kernel 6.6 -> 6.12; +bird 3.1
               not protected: deployment.rollback.enable is off
               held back: another member is down
 Layer 2
-  ~ 33 nodes  switch    nginx 1.26 -> 1.28; after router (its jump host)
+  ~ 33 nodes  switch     nginx 1.26 -> 1.28; after router (its jump host)
               web.01, web.02, web.03, web.04, web.05, web.06, web.07, web.08,
               web.09, web.10, web.11, web.12, web.13, web.14, web.15, web.16,
               web.17, web.18, web.19, web.20, web.21, web.22, web.23, web.24,
@@ -56,27 +56,27 @@ Layer 2
 Plan: 1 to reboot, 33 to switch; 1 held back.
 `},
 		"unlike nodes": {behindARouter("parts before x", "münchen", "owes", "renamed.1", "renamed.2"), false, `Layer 1
-  ! router                reboot    kernel 6.6 -> 6.12; +bird 3.1
+  ! router                reboot     kernel 6.6 -> 6.12; +bird 3.1
                           not protected: deployment.rollback.enable is off
                           held back: another member is down
 Layer 2
-  = münchen               unchanged after router
-  ~ owes                  switch    its units have not been seen well since its last change;
-                                    after router
+  = münchen               unchanged  after router
+  ~ owes                  switch     its units have not been seen well since
+                                     its last change; after router
                           verify
-  ~ renamed.1, renamed.2  switch    after router
+  ~ renamed.1, renamed.2  switch     after router
 warning: renamed.1, renamed.2: its machine was deployed as old,
   which is not in the hive; that is taken as a rename
 Plan: 1 to reboot, 3 to switch, 1 unchanged; 1 held back.
 `},
 		"all steps": {behindARouter("@routers", "münchen", "web"), true, `Layer 1
-  ! router   reboot    kernel 6.6 -> 6.12; +bird 3.1
+  ! router   reboot     kernel 6.6 -> 6.12; +bird 3.1
              copy, set profile, activate for boot, reboot, verify
              not protected: deployment.rollback.enable is off
              held back: another member is down
 Layer 2
-  = münchen  unchanged after router (@routers)
-  ~ web      switch    nginx 1.26 -> 1.28; after router (@routers)
+  = münchen  unchanged  after router (@routers)
+  ~ web      switch     nginx 1.26 -> 1.28; after router (@routers)
              copy, set profile, activate for switch, verify
 Plan: 1 to reboot, 1 to switch, 1 unchanged; 1 held back.
 `},

@@ -144,7 +144,7 @@ var runRecord = record{"run", "run_", []field{
 	{"goal", inShell},    // the word for it in reports, events and hooks
 	{"reboot", inShell},  // its reboot flag, for those too
 	{"marks", inShell},   // more members for the head of its report, as JSON that ends in a comma
-	{"note", inShell},    // a line for its outline and its preview
+	{"note", inShell},    // a line for its opening and its preview
 	{"size", inShell},    // how many nodes it has
 	{"waves", inShell},   // and how many waves
 	{"halt", inShell},    // when failures stop it: never, first, N or N%

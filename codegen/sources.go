@@ -17,7 +17,6 @@ var writtenFiles embed.FS
 // stands on a floor like any other, and the same rules hold for it.
 func generatedFiles() map[string]string {
 	return map[string]string{
-		"base/goals.sh":    goalsShell(),
 		"base/goals.awk":   goalsAwk(),
 		"base/settings.sh": settingsFile(),
 		"base/usage.sh":    usageFile(),

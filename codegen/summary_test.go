@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -40,6 +41,45 @@ The run has failed: 1 failed, 1 skipped.
 		if diff := cmp.Diff(want, logFile.ReplaceAllString(run.stdout, "")); diff != "" || strings.Contains(run.stderr, cause) {
 			t.Errorf("%s (-want +got):\n%s%s", name, diff, run.stderr)
 		}
+	}
+}
+
+func TestLikeNodesShareARowOfALongSummary(t *testing.T) {
+	acts := map[string]string{"odd": `begin_step copy; fail "the disk is full"`}
+	names := numbered(40)
+	for at, name := range names[:4] {
+		acts[name] = fmt.Sprintf(`begin_step health; fail "%s does not answer on 10.0.0.%d"`, name, at)
+	}
+	run := runAltered(t, "sh", layered(strings.Join(names, " ")+" odd"), actOut, acts)
+	const want = `
+Summary
+  odd       failed       at step copy
+  4 nodes   failed       at step health
+    web.01, web.02, web.03, web.04
+  36 nodes  done
+    web.05, web.06, web.07, web.08, web.09, web.10, web.11, web.12, web.13,
+    web.14, web.15, web.16, web.17, web.18, web.19, web.20, web.21, web.22,
+    web.23, web.24, web.25, web.26, web.27, web.28, web.29, web.30, web.31,
+    web.32, web.33, web.34, web.35 and 5 more
+
+odd: failed at step copy
+  cause: the disk is full
+  state: this run has not changed its system
+
+web.01: failed at step health
+  cause: web.01 does not answer on 10.0.0.0
+  state: this run has not changed its system
+  alike: web.02, web.03, web.04
+
+Retry the rest with:
+  deploy --on 'odd,web.01,web.02,web.03,web.04'
+The run has failed: 36 done, 5 failed.
+`
+	if diff := cmp.Diff(want, logFile.ReplaceAllString(run.stdout, "")); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if !strings.Contains(run.stderr, " and 10 more\n") {
+		t.Errorf("the layer is not cut short:\n%s", run.stderr)
 	}
 }
 

@@ -49,7 +49,7 @@ func TestALimitInTheDefaultsIsOneLimit(t *testing.T) {
 func TestEveryFormatShowsTheLimitsOnSelectedNodes(t *testing.T) {
 	h := hiveOf(node("e1", tags("etcd"), atMost("@etcd", 1)), node("e2", tags("etcd")), node("e3", tags("etcd")), node("web"))
 	for format, want := range map[string]string{
-		"text":    "limit: at most 1 of @etcd at a time\n  e1\n  e2\n  e3\n",
+		"text":    "limit: at most 1 of @etcd at a time\n  e1, e2, e3\n",
 		"json":    `"name": "@etcd",` + "\n" + `      "max": 1,`,
 		"dot":     `label="e1\ne2\n(at most 1 of @etcd at a time)"`,
 		"mermaid": `("e1<br>e2<br>(at most 1 of #64;etcd at a time)")`,

@@ -31,35 +31,43 @@ func (g *Graph) Render(o Order, format string) (string, error) {
 
 func renderText(o Order, limits []Limit) string {
 	var b strings.Builder
-	section := func(title string, names []string) {
+	// Nodes that wait for the same share an entry.
+	section := func(title string, names []string, waits map[string][]string) {
 		b.WriteString(title + "\n")
+		var alike hive.Gathering[string]
 		for _, name := range names {
-			b.WriteString("  " + hive.Printable(name))
-			separator := "  after "
-			for _, group := range o.Waits[name] {
-				b.WriteString(separator + hive.Printable(group))
-				separator = "; "
+			var groups []string
+			for _, group := range waits[name] {
+				groups = append(groups, hive.Printable(group))
 			}
-			b.WriteString("\n")
+			alike.Add(strings.Join(groups, "; "), name)
+		}
+		for _, groups := range alike.Keys {
+			title, isCount := hive.Title(alike.Names[groups])
+			if all := hive.List(alike.Names[groups]); hive.WidthOf("  "+all+"  after "+groups) < hive.LineWidth {
+				title, isCount = all, false
+			}
+			indent := 2
+			if groups != "" {
+				b.WriteString(hive.Fold("  "+title+"  after ", groups, 4))
+				indent = 4
+			}
+			if groups == "" || isCount {
+				b.WriteString(hive.Fold(strings.Repeat(" ", indent), hive.List(alike.Names[groups]), indent))
+			}
 		}
 	}
 	for depth, layer := range o.Layers {
-		section(layerTitle(depth), layer)
+		section(layerTitle(depth), layer, o.Waits)
 	}
 	if len(o.Relays) > 0 {
-		section("not selected, but passing order on", o.Relays)
-	}
-	roster := func(title string, names []string) {
-		b.WriteString(title + "\n")
-		for _, name := range names {
-			b.WriteString("  " + hive.Printable(name) + "\n")
-		}
+		section("not selected, but passing order on", o.Relays, o.Waits)
 	}
 	for _, limit := range limits {
-		roster("limit: "+limit.brief(), limit.Members)
+		section("limit: "+limit.brief(), limit.Members, nil)
 	}
 	for index, wave := range o.Waves {
-		roster(waveTitle(index), wave)
+		section(waveTitle(index), wave, nil)
 	}
 	return b.String()
 }

@@ -49,7 +49,7 @@ func (p Plan) Explain(name string) (string, error) {
 		section("Systems", systems(n, l)...)
 	}
 	if len(l.Packages) > 0 {
-		section("Packages", strings.Split(list(l.Packages), ", ")...)
+		section("Packages", strings.Split(hive.List(l.Packages), ", ")...)
 	}
 	section("Commands", p.commands(name, n, l)...)
 	return b.String(), nil
@@ -71,7 +71,7 @@ func (p Plan) awaited(n Node) []string {
 		if slices.Contains(n.After, group.Name) {
 			line := byRule(group.Members, group)
 			if rule := " (" + hive.Printable(group.Name) + ")"; addedRule.MatchString(rule) {
-				line = list(group.Members) + inUsersWords(rule)
+				line = hive.List(group.Members) + inUsersWords(rule)
 			}
 			lines = append(lines, line)
 		}
@@ -103,14 +103,14 @@ func (p Plan) waiters(name string) []string {
 }
 
 func byRule(names []string, group graph.Group) string {
-	return list(names) + ", by the rule " + hive.Printable(group.Name)
+	return hive.List(names) + ", by the rule " + hive.Printable(group.Name)
 }
 
 func (p Plan) limitsOn(name string) []string {
 	var lines []string
 	for _, limit := range p.Limits {
 		if slices.Contains(limit.Members, name) {
-			lines = append(lines, fmt.Sprintf("at most %d of %s down or changing: %s", limit.Max, hive.Printable(limit.Name), list(limit.Members)))
+			lines = append(lines, fmt.Sprintf("at most %d of %s down or changing: %s", limit.Max, hive.Printable(limit.Name), hive.List(limit.Members)))
 		}
 	}
 	return lines

@@ -21,20 +21,18 @@ type Goal struct {
 	Traits []Trait
 	// Phrase is how a plan counts it, and Achievement how a summary says that it was reached.
 	Phrase, Achievement string
-	// Outline has the steps that a run announces.
-	Outline string
 }
 
 // GoalTable has every goal and command of the script, whose own table is generated from it.
 var GoalTable = []Goal{
-	{"switch", []Trait{BringsSystems, Changes, UploadsKeys}, "to switch", "switched", "copy, set profile, activate for switch, verify"},
-	{"boot", []Trait{BringsSystems, Changes, UploadsKeys}, "to activate for boot", "activated for boot", "copy, set profile, activate for boot, verify"},
-	{"test", []Trait{BringsSystems, Changes, UploadsKeys}, "to test", "activated for test", "copy, activate, verify"},
-	{"dry-activate", []Trait{BringsSystems, Rehearses}, "to dry-activate", "activation shown", "copy, show what an activation would do"},
-	{"push", []Trait{BringsSystems, Unprivileged}, "to push", "copied", "copy"},
-	{"keys", []Trait{UploadsKeys}, "to get keys", "keys in place", "upload keys"},
+	{"switch", []Trait{BringsSystems, Changes, UploadsKeys}, "to switch", "switched"},
+	{"boot", []Trait{BringsSystems, Changes, UploadsKeys}, "to activate for boot", "activated for boot"},
+	{"test", []Trait{BringsSystems, Changes, UploadsKeys}, "to test", "activated for test"},
+	{"dry-activate", []Trait{BringsSystems, Rehearses}, "to dry-activate", "activation shown"},
+	{"push", []Trait{BringsSystems, Unprivileged}, "to push", "copied"},
+	{"keys", []Trait{UploadsKeys}, "to get keys", "keys in place"},
 	{Name: "rollback", Traits: []Trait{Apart}},
-	{Name: "reboot", Traits: []Trait{Apart, Changes, UploadsKeys}, Outline: "reboot, verify"},
+	{Name: "reboot", Traits: []Trait{Apart, Changes, UploadsKeys}},
 	{Name: "hold", Traits: []Trait{Apart}},
 	{Name: "exec", Traits: []Trait{Apart}},
 	{Name: "rolling", Traits: []Trait{Apart}, Achievement: "ran the command"},

@@ -33,11 +33,11 @@ func (p Plan) Markdown() string {
 			}
 			fmt.Fprintf(&b, "| %d | %s | %s | %s | %s |\n", index+1, cell(name), word, cell(p.why(n, waits)), cell(l.Outline+l.Hint))
 			if len(l.Packages) > 0 {
-				fmt.Fprintf(&details, "- %s: %s\n", code(name), code(list(l.Packages)))
+				fmt.Fprintf(&details, "- %s: %s\n", code(name), code(hive.List(l.Packages)))
 			}
 		}
 	}
-	for _, line := range p.waveLines() {
+	for _, line := range p.waveLines(true) {
 		b.WriteString("\n" + code(line) + "\n")
 	}
 	if details.Len() > 0 {

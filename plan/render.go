@@ -42,28 +42,39 @@ func (l Look) holdUp() string {
 	return "held back: " + hive.Printable(l.Held)
 }
 
-// A wait describes a group by its first few nodes, and its rule. Groups that name
-// just the same nodes, as a tag and a jump host often do, share a key.
-type wait struct{ text, key string }
+// A wait is a group's rule, and its selected nodes.
+type wait struct {
+	rule    string
+	members []string
+}
 
 func (p Plan) waits() map[string]wait {
 	waits := make(map[string]wait, len(p.Groups))
 	for _, group := range p.Groups {
-		members := slices.DeleteFunc(slices.Clone(group.Members), func(name string) bool {
+		waits[group.Name] = wait{hive.Printable(group.Name), slices.DeleteFunc(slices.Clone(group.Members), func(name string) bool {
 			_, isRelay := p.Relays[name]
 			return isRelay
-		})
-		text := firstFew(members)
-		rule := hive.Printable(group.Name)
-		if text != "" && text != rule {
-			rule = text + " (" + rule + ")"
-		}
-		if len(members) == 0 || len(members) > membersShown {
-			text = rule
-		}
-		waits[group.Name] = wait{text: inUsersWords(rule), key: text}
+		})}
 	}
 	return waits
+}
+
+// describe gives its first few nodes, and its rule. Of a small group it leaves out those that have
+// been named, as a tag and a jump host often name the same, and gives nothing if that leaves none.
+func (w wait) describe(named map[string]bool) string {
+	members := w.members
+	if len(members) > 0 && len(members) <= membersShown {
+		if members = slices.DeleteFunc(slices.Clone(members), func(name string) bool { return named[name] }); len(members) == 0 {
+			return ""
+		}
+		for _, name := range members {
+			named[name] = true
+		}
+	}
+	if text := firstFew(members); text != "" && text != w.rule {
+		return inUsersWords(text + " (" + w.rule + ")")
+	}
+	return inUsersWords(w.rule)
 }
 
 // The rules that Waggle adds by itself name their node again, which has just been said.
@@ -77,31 +88,24 @@ func inUsersWords(wait string) string {
 }
 
 func firstFew(names []string) string {
-	text := list(names[:min(len(names), membersShown)])
+	text := hive.List(names[:min(len(names), membersShown)])
 	if more := len(names) - membersShown; more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
 	return text
 }
 
-func list(names []string) string {
-	shown := make([]string, len(names))
-	for i, name := range names {
-		shown[i] = hive.Printable(name)
-	}
-	return strings.Join(shown, ", ")
-}
-
 // why gives the reasons for a node's steps, and what it waits for.
 func (p Plan) why(n Node, waits map[string]wait) string {
 	var parts, groups []string
 	if reason := p.lookOf(n).Reason; reason != "" {
-		parts = append(parts, hive.Printable(reason))
+		// The outcome "held" stands just before it.
+		parts = append(parts, strings.TrimPrefix(hive.Printable(reason), "held "))
 	}
 	named := map[string]bool{}
 	for _, group := range n.After {
-		if w := waits[group]; !named[w.key] {
-			groups, named[w.key] = append(groups, w.text), true
+		if text := waits[group].describe(named); text != "" {
+			groups = append(groups, text)
 		}
 	}
 	if len(groups) > 0 {

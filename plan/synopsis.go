@@ -31,7 +31,7 @@ func (p Plan) Synopsis(flags []string) []string {
 			lines = append(lines, s.node(name, p.Nodes[name])...)
 		}
 	}
-	if waves := p.waveLines(); len(waves) > 0 {
+	if waves := p.waveLines(true); len(waves) > 0 {
 		lines = slices.Concat(lines, []string{""}, waves)
 	}
 	return lines
@@ -64,7 +64,7 @@ func (s synopsis) node(name string, n Node) []string {
 	add("deploys", n.spellTarget())
 	add("through", s.hops(login))
 	for _, group := range n.After {
-		add("waits for", s.waits[group].text)
+		add("waits for", s.waits[group].describe(map[string]bool{}))
 	}
 	if via := n.CopyVia; via.Node != "" {
 		add("copies by way of", spellWord(via.Node)+" at "+spellWord(via.Store))

@@ -8,11 +8,7 @@ import (
 	"waggle/hive"
 )
 
-const (
-	widestName = 32
-	// widestTitle is for the names of several nodes, which are otherwise listed below their count.
-	widestTitle = 20
-)
+const widestName = 32
 
 // An entry is all that a plan shows of a node but its name. Like nodes share one.
 type entry struct {
@@ -21,23 +17,7 @@ type entry struct {
 	why, steps, protection, holdUp, hint string
 }
 
-// A gathering keeps the names under each key, and the keys in the order in which they came.
-type gathering[Key comparable] struct {
-	keys  []Key
-	names map[Key][]string
-}
-
-func (g *gathering[Key]) add(key Key, name string) {
-	if g.names == nil {
-		g.names = map[Key][]string{}
-	}
-	if g.names[key] == nil {
-		g.keys = append(g.keys, key)
-	}
-	g.names[key] = append(g.names[key], name)
-}
-
-func (p Plan) entries(isVerbose bool) (all gathering[entry]) {
+func (p Plan) entries(isVerbose bool) (all hive.Gathering[entry]) {
 	waits := p.waits()
 	for index, layer := range p.Layers {
 		for _, name := range layer {
@@ -49,7 +29,7 @@ func (p Plan) entries(isVerbose bool) (all gathering[entry]) {
 			if l.Hint != "" {
 				e.hint = "hint: " + hive.Printable(l.Hint)
 			}
-			all.add(e, name)
+			all.Add(e, name)
 		}
 	}
 	return all
@@ -63,60 +43,52 @@ func hasUnusualSteps(l Look) bool {
 	return slices.ContainsFunc([]string{"hold", "old-keys", "next-boot", "parts", "prune-keys"}, func(step string) bool { return slices.Contains(l.Steps, step) })
 }
 
-// titleOf gives what stands in the column of names, and whether that is only a count.
-func titleOf(names []string) (title string, isCount bool) {
-	if title = list(names); len(names) == 1 || widthOf(title) <= widestTitle {
-		return title, false
-	}
-	return fmt.Sprintf("%d nodes", len(names)), true
-}
-
 // Text shows the plan layer by layer. If it is verbose, it has every node's name and steps.
 func (p Plan) Text(isVerbose bool) string {
 	all, width := p.entries(isVerbose), 0
-	for _, names := range all.names {
-		if title, _ := titleOf(names); widthOf(title) <= widestName {
-			width = max(width, widthOf(title))
+	for _, names := range all.Names {
+		if title, _ := hive.Title(names); hive.WidthOf(title) <= widestName {
+			width = max(width, hive.WidthOf(title))
 		}
 	}
 	var b strings.Builder
 	indent, layer := width+6, 0
-	for _, e := range all.keys {
+	for _, e := range all.Keys {
 		if e.layer != layer {
 			layer = e.layer
 			fmt.Fprintf(&b, "Layer %d\n", layer)
 		}
-		title, isCount := titleOf(all.names[e])
-		b.WriteString(fold(fmt.Sprintf("  %s %-*s  %-9s ", e.mark, width, title, e.word), e.why, indent+10))
+		title, isCount := hive.Title(all.Names[e])
+		b.WriteString(hive.Fold(fmt.Sprintf("  %s %-*s  %-9s  ", e.mark, width, title, e.word), e.why, indent+11))
 		names := ""
 		if isCount {
-			names = roster(all.names[e], isVerbose)
+			names = hive.Roster(all.Names[e], isVerbose)
 		}
 		for _, line := range []string{names, e.steps, e.protection, e.hint, e.holdUp} {
 			if line != "" {
-				b.WriteString(fold(strings.Repeat(" ", indent), line, indent))
+				b.WriteString(hive.Fold(strings.Repeat(" ", indent), line, indent))
 			}
 		}
 	}
-	for _, line := range p.waveLines() {
-		b.WriteString(fold("", line, 2))
+	for _, line := range p.waveLines(isVerbose) {
+		b.WriteString(hive.Fold("", line, 2))
 	}
 	for _, warning := range p.warnings(isVerbose) {
-		b.WriteString(fold("warning: ", warning, 2))
+		b.WriteString(hive.Fold("warning: ", warning, 2))
 	}
 	return b.String() + p.total() + "\n"
 }
 
 // warnings gives each once, after the nodes that it is about.
 func (p Plan) warnings(namesAll bool) (warnings []string) {
-	var all gathering[string]
+	var all hive.Gathering[string]
 	for _, name := range slices.Concat(p.Layers...) {
 		if warning := p.lookOf(p.Nodes[name]).Warning; warning != "" {
-			all.add(warning, name)
+			all.Add(warning, name)
 		}
 	}
-	for _, warning := range all.keys {
-		warnings = append(warnings, roster(all.names[warning], namesAll)+": "+hive.Printable(warning))
+	for _, warning := range all.Keys {
+		warnings = append(warnings, hive.Roster(all.Names[warning], namesAll)+": "+hive.Printable(warning))
 	}
 	return warnings
 }

@@ -176,10 +176,10 @@ func (p Plan) reach(from []string, along edges) map[string]bool {
 }
 
 // waveLines tells people of the waves, and of what happens between them.
-func (p Plan) waveLines() []string {
+func (p Plan) waveLines(isVerbose bool) []string {
 	var lines []string
 	for index, wave := range p.Waves() {
-		lines = append(lines, fmt.Sprintf("Wave %d: %s", index+1, list(wave)))
+		lines = append(lines, fmt.Sprintf("Wave %d: %s", index+1, hive.Roster(wave, isVerbose)))
 	}
 	if p.Settings.Soak != "" && len(lines) > 1 {
 		lines = append(lines, "Each wave but the last must stay well for "+p.Settings.Soak+".")

@@ -85,13 +85,16 @@ func TestATrialBootThatFails(t *testing.T) {
 					h.BreakBoot("2", fault)
 					cause = "the new system has not come up in its trial boot"
 				}
-				for range 2 {
+				if fault == lab.Panics {
+					cause += ": the machine was back before the trial's deadline"
+				}
+				for _, warning := range []string{"", "this very system failed here in run "} {
 					f.ClearEvents()
 					p := f.StartApply("--reboot")
 					if fault == lab.StaysOffline {
 						awaitOffline(t, f, h)
 					}
-					f.Finish(p, 1).Ends(fixture.Statuses{"router": "rolled-back", "web": "skipped"}).Says(cause, "it is back on its earlier system, and its next boot is as before")
+					f.Finish(p, 1).Ends(fixture.Statuses{"router": "rolled-back", "web": "skipped"}).Says(warning, cause, "it is back on its earlier system, and its next boot is as before")
 					fixture.AssertEqual(t, "the key", h.Sh("cat /run/keys/token"), "x")
 					assertAsAtFirst(t, h)
 				}

@@ -121,7 +121,7 @@ func TestAnInstallerThatFailsOnTheNodesOwnWayBack(t *testing.T) {
 	assertFirstGenerationOnly(t, h)
 
 	h.OnActivate(lab.Activation{Script: fmt.Sprintf(`[ "$1" != %s ] || [ "$2" = test ] || { rm -f /boot/loader/entries/*; false; }`, h.Initial)})
-	assertWarnsFirst(t, f.Apply(1).Ends(fixture.Statuses{"web": "failed"}), "then the rollback failed")
+	assertWarnsFirst(t, f.Apply(1).Ends(fixture.Statuses{"web": "failed"}), "the rollback failed too")
 	fixture.AssertEqual(t, "the running system", h.Running(), h.Initial)
 }
 
@@ -130,7 +130,7 @@ func TestAnInstallerThatFailsOnTheWayBackFromAReboot(t *testing.T) {
 	h := f.Node("web", "rollback.enable = true; healthTimeout = 1;"+fixture.Checks("grep -qx 0 /run/current-system/nixos-version"))
 	h.OnActivate(failsFor(h.Initial, "boot"))
 	// With that flag, the reboot is no trial boot.
-	f.Apply(1, "--reboot", "--install-bootloader").Ends(fixture.Statuses{"web": "failed"}).Says("then the rollback failed")
+	f.Apply(1, "--reboot", "--install-bootloader").Ends(fixture.Statuses{"web": "failed"}).Says("the rollback failed too")
 	f.AssertDeployed(h)
 	f.AssertCount(1, h.Did(lab.RebootRequested))
 }

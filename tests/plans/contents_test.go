@@ -47,7 +47,7 @@ func TestAPlanNamesTheUnitsAndFilesThatDiffer(t *testing.T) {
 	withPackage := laterConfig
 	withPackage.Packages = []string{"nginx-1.28"}
 	f.SetSystem(withPackage)
-	fixture.AssertContains(t, d.Waggle("plan").Expect(0).Stdout, "switch    +nginx 1.28\n")
+	fixture.AssertContains(t, d.Waggle("plan").Expect(0).Stdout, "switch     +nginx 1.28\n")
 }
 
 func TestADiffWithABuildAgreesWithAPlan(t *testing.T) {

@@ -71,7 +71,7 @@ func TestReasonsToReboot(t *testing.T) {
 			}
 			if flag == "switch" {
 				shown := f.Deployer.Waggle("plan").Expect(0).Stdout
-				fixture.AssertContains(t, shown, "x fstab      conflict  the change cannot be made live", "Plan: 5 to switch, 3 in conflict.")
+				fixture.AssertContains(t, shown, "x fstab      conflict   the change cannot be made live", "Plan: 5 to switch, 3 in conflict.")
 				run := f.Apply(1)
 				for name, c := range cases {
 					if result := run.Nodes[name]; c.isLive {

@@ -41,8 +41,8 @@ func TestThePlanIsWhatRuns(t *testing.T) {
 
 	p, shown := save(t, f, "--reboot-if-needed")
 	fixture.AssertContains(t, shown,
-		"Layer 1\n  ! router   reboot    kernel 6.6 -> 6.12\n",
-		"  ~ web      switch    nginx 1.26 -> 1.28, +curl 8.9, -perl 5.40; after router (@routers)",
+		"Layer 1\n  ! router   reboot     kernel 6.6 -> 6.12\n",
+		"  ~ web      switch     nginx 1.26 -> 1.28, +curl 8.9, -perl 5.40; after router (@routers)",
 		"  = same     unchanged", "  ? storage  undecided decided when reached, may reboot: no answer through router",
 		"Plan: 1 to reboot, 1 to switch, 1 unchanged, 1 undecided.\n")
 	fixture.AssertLacks(t, shown, "set profile")

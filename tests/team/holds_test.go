@@ -37,8 +37,9 @@ func TestNothingChangesAHeldNode(t *testing.T) {
 	f.Declare("db", fmt.Sprintf(options, "new", checked))
 	fixture.AssertContains(t, d.Waggle("upload-keys", "--on", "db").Expect(1).Output(), words)
 	f.SetSystem(lab.System{Version: "3"})
-	fixture.AssertContains(t, d.Waggle("plan", "--no-keys", "-o", "/tmp/plan").Expect(0).Stdout, "| db     held      held by root@", words, "1 held")
+	fixture.AssertContains(t, d.Waggle("plan", "--no-keys", "-o", "/tmp/plan").Expect(0).Stdout, "| db     held       by root@", words, "1 held")
 	run := f.Apply(1, "--push-first", "--rollback-on-failure", "--waves", "1,100%").Ends(statuses{"db": "skipped", "web": "skipped", "other": "done"})
+	run.Says("hint: db: once its reason is gone, use hold --release --on 'db'\n")
 	fixture.AssertContains(t, run.Nodes["web"].Cause, "db is not done: held by", words)
 	fixture.AssertContains(t, d.Waggle("status", "--exit-code").Expect(3).Stdout, "held by root@", words)
 	f.AssertNone(db.Did(lab.ActivationStarted), db.Did(lab.RebootRequested), db.Did(lab.Noted))
@@ -95,7 +96,7 @@ func TestAHeldProfileKeepsItsMachineFromRebooting(t *testing.T) {
 	f.SetSystem(lab.System{Version: "2"})
 	const words = "its reboot would take down web.app, which is held by"
 	fixture.AssertContains(t, f.Deployer.Waggle("plan", "--reboot", "--on", "web.system").Expect(0).Stdout, words)
-	f.Apply(1, "--reboot", "--on", "web.system").Ends(statuses{"web": "skipped"}).Says(words)
+	f.Apply(1, "--reboot", "--on", "web.system").Ends(statuses{"web": "skipped"}).Says(words, "hold --release --on 'web.app'\n")
 	f.AssertNone(h.Did(lab.RebootRequested))
 	f.Apply(0).Ends(statuses{"web": "done", "web.app": "unchanged"})
 }

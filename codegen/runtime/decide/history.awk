@@ -58,16 +58,17 @@ function describe_run(owner, at,    text) {
 		(text == "" ? "" : ", \"" text "\"") ")")
 }
 
-# past_warning(wanted): a warning, if someone has taken the node back from that system, or if its last change was any rollback.
+# past_warning(wanted): a warning, if the node has been taken back from that system, or if its last change was any rollback.
 function past_warning(wanted,    at, text) {
 	for (at = 1; at <= entries[""]; at++)
 		if (past["", at, "system"] == wanted)
-			text = past["", at, "result"] == "done" ? "" : text
+			text = past["", at, "result"] == "done" ? "" : past["", at, "result"] == "rolled-back" ? "this very system failed here in " describe_run("", at) : text
 		else if (past["", at, "undoes"] != "" && (past["", at, "from"] == wanted || past["", at, "from_profile"] == wanted))
 			text = "this very system was rolled back by " describe_run("", at)
 	for (at = entries[""]; at > 0 && !gives_system("", at); )
 		at--
-	return text != "" || past["", at, "undoes"] == "" ? text : "this is its first deploy since it was rolled back by " describe_run("", at)
+	return text != "" || past["", at, "undoes"] == "" ? text : "this is its first deploy since it was rolled back by " describe_run("", at) \
+		", but not of the system that was undone"
 }
 
 # list_entry(at): a change as JSON, for an event.

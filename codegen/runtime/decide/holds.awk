@@ -33,7 +33,7 @@ function heed_hold(    words) {
 		sub(/ ?health/, "", steps)
 		warning = join(warning, "; ", "it is " words)
 	} else {
-		refuse("held", words, "once its reason is gone, use hold --release --on NODE")
+		refuse("held", words, "once its reason is gone, use hold --release " plain(fact["hold" in fact ? "own-flag" : "mates-flag"] ""))
 		warning = pending = ""
 		prunes = 0
 	}

@@ -20,9 +20,9 @@ select_nodes() {
 	hive | (
 		export WAGGLE_NARROWED="$narrowed" WAGGLE_OFFLINE="${may_be_offline:+yes}" WAGGLE_UNLIMITED="${unlimited:+yes}" \
 			WAGGLE_ORDER="$order" WAGGLE_REVERSED="$is_reversed" WAGGLE_WAVES="$2" WAGGLE_CANARY="${3:+yes}" \
-			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_AIM="$record_line" WAGGLE_REPORT="$4"
+			WAGGLE_HIVE_DIR="$hive_path" WAGGLE_VERBOSE="$verbose" WAGGLE_AIM="$record_line" WAGGLE_REPORT="$4"
 		shift 4
-		run_awk text fields records goals variants reboots select waves order kinds parts files hive "$@" --
+		run_awk text fields records goals variants reboots columns select waves order kinds parts files hive "$@" --
 	) >&2 || exit "$refusal_status"
 	IFS= read -r run_line <"$work/run" || exit "$refusal_status"
 	amend_record run "$run_line"

@@ -170,52 +170,52 @@ function has_barrier(stage) {
 # write_layers(): writes the layers for people and as JSON, and for each chosen
 # node a line of "selected" and of "names": number, layer, name, and rules.
 function write_layers(    layer, k, vertex, shown, data) {
-	shown = work "/layers"
 	data = work "/layers.json"
 	for (layer = 1; layer <= layers; layer++) {
-		printf "Layer %d:", layer > shown
+		shown = ""
 		printf "%s", (layer > 1 ? ",[" : "[[") > data
 		for (k = 1; k <= layer_size[layer]; k++) {
 			vertex = in_layer[layer, k]
-			printf "%s", (k > 1 ? ", " : " ") label[vertex] > shown
+			shown = join(shown, "\t", label[vertex] "")
 			printf "%s", (k > 1 ? "," : "") json(name[vertex] "") > data
 			print number_of[vertex] > (work "/selected")
 			print number_of[vertex] "\t" layer "\t" label[vertex] "\t" describe_waits(vertex) > (work "/names")
 		}
-		print "" > shown
+		printf "%s", list_nodes("Layer " layer ": ", shown) > (work "/layers")
 		printf "]" > data
 	}
 	print "]" waves_json > data
 }
 
-# describe_waits(vertex): its groups. Of those that name the same nodes, as a tag and
-# a jump host often do, the first will do.
-function describe_waits(vertex,    at, group, text, rules, named) {
-	for (at = 1; at <= befores[vertex]; at++) {
-		group = before[vertex, at]
-		if (!depth[group])
-			continue
-		text = describe_group(group)
-		if (!named[group in all_named ? all_named[group] : text]++)
-			rules = join(rules, ", ", text)
-	}
+function list_nodes(lead, labels) {
+	return fold(lead, roster(labels, ENVIRON["WAGGLE_VERBOSE"] != ""), 2)
+}
+
+function describe_waits(vertex,    at, rules, named) {
+	split("", named)
+	for (at = 1; at <= befores[vertex]; at++)
+		if (depth[before[vertex, at]])
+			rules = join(rules, ", ", describe_group(before[vertex, at] + 0, named))
 	return rules
 }
 
-# describe_group(group): its first few chosen members, and its rule. Sets all_named
-# when those are all.
-function describe_group(group,    k, count, text, rule) {
-	if (group in description)
-		return description[group]
-	for (k = 1; k <= befores[group]; k++)
-		if (before[group, k] in chosen && ++count <= 3)
-			text = join(text, ", ", label[before[group, k]] "")
-	rule = group_title[group - nodes - relays]
+# describe_group(group, named): its first few chosen members, and its rule, which on the way back would mislead. Of a small
+# group it leaves out those that have been named, as a tag and a jump host often name the same, and gives nothing if that leaves none.
+function describe_group(group, named,    k, count, text, rule) {
+	if (!(group in chosen_count))
+		for (k = 1; k <= befores[group]; k++)
+			if (before[group, k] in chosen && ++chosen_count[group] <= 3)
+				first_chosen[group, chosen_count[group]] = before[group, k]
+	count = chosen_count[group] += 0
+	for (k = 1; k <= count && k <= 3; k++)
+		if (count > 3 || !named[first_chosen[group, k]]++)
+			text = join(text, ", ", label[first_chosen[group, k]] "")
+	if (count && text == "")
+		return ""
 	if (count > 3)
 		text = text " and " count - 3 " more"
-	else if (count)
-		all_named[group] = text
-	return description[group] = text == "" || text == rule ? rule : text " (" rule ")"
+	rule = group_title[group - nodes - relays]
+	return text == "" || text == rule ? rule : text (reversed ? "" : " (" rule ")")
 }
 
 # warn_of_gaps(): warns of chosen nodes that are ordered only through a node that

@@ -76,14 +76,14 @@ function write_waves(last,    layer, k, vertex, wave, numbers, canaries, busy, s
 				canaries[wave] = join(canaries[wave] "", " ", number_of[vertex] "")
 			if (!(vertex in is_idle))
 				busy[wave] = join(busy[wave] "", " ", number_of[vertex] "")
-			shown[wave] = join(shown[wave] "", ", ", label[vertex] "")
+			shown[wave] = join(shown[wave] "", "\t", label[vertex] "")
 			data[wave] = join(data[wave] "", ",", json(name[vertex] ""))
 		}
 	for (wave = 1; wave <= waves; wave++) {
 		save(work "/" wave ".wave", numbers[wave] "\n" canaries[wave] "\n" busy[wave] "\n")
 		save(work "/" wave ".gate", last + wave "\n")
 		write_barrier(last + wave, 1, numbers[wave] "", "")
-		print "Wave " wave ": " shown[wave] > (work "/waves")
+		printf "%s", list_nodes("Wave " wave ": ", shown[wave] "") > (work "/waves")
 		list = join(list, ",", "[" data[wave] "]")
 	}
 	waves_json = ",\"waves\":[" list "]"

@@ -43,7 +43,7 @@ give_up() {
 	# Such a node has nothing for a rollback to undo.
 	if is_restored; then left_as='' && set_result moves=; fi
 	if [ -n "$first_cause" ]; then
-		account="$first_cause; then the rollback failed: $2"
+		account="$first_cause; the rollback failed too: $2"
 	else
 		first_cause=$2 failed_step=$result_step
 		if [ "$1:$may_revert" = failed:yes ]; then
@@ -52,7 +52,7 @@ give_up() {
 			# A rollback's own trial boot has failed, so the node is not where that was to take it.
 			if [ -n "$aim_may_revert" ]; then ending=rolled-back; else account="$2; it is back on the system that it was to leave"; fi
 			# Any other hint is about a state that the node has left.
-			[ "$failed_step" = arm ] || set_advice "${aim_may_revert:+a retry brings the same system again, so first fix or revert it in the hive}"
+			[ "$failed_step" = arm ] || set_advice "${aim_may_revert:+a retry brings the same system, so first fix or revert it in the hive}"
 		elif [ "$1:$may_revert" = failed:keys ]; then
 			step_old_keys
 		elif [ -n "$watched" ]; then

@@ -28,5 +28,10 @@ tell_hold_of() {
 		return 1
 	fi
 	leave_node
-	find_fact hold && say "waggle held-mate $node_label${newline}waggle mates-hold $fact_text"
+	find_fact hold && say "waggle held-mate $node_label${newline}waggle mates-hold $fact_text" && tell_own_flag mates-flag
+}
+
+# tell_own_flag FACT: how a hint selects the loaded node.
+tell_own_flag() {
+	say "waggle $1$(export WAGGLE_TEXT="$node_label" && run_awk text select flag --)"
 }

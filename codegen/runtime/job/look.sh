@@ -101,6 +101,7 @@ gather_extras() {
 tell_deployers_facts() {
 	[ "$seen_boot" != "$own_boot" ] || say "waggle deployer yes" || return
 	[ -z "$new_keys" ] || say "waggle new-keys yes" || return
+	! was_seen hold || tell_own_flag own-flag || return
 	[ -n "$seen_name" ] || return 0
 	case $node_own_names in *"$newline$seen_name$newline"*) return 0 ;; esac
 	if grep -qxF -- "$seen_name" "$work/hive-names"; then say "waggle other-name in-hive"; else say "waggle other-name gone"; fi
@@ -179,7 +180,7 @@ list_closures() {
 	new_closure=''
 	if ! was_seen present; then
 		[ -z "$aim_builds" ] || return 0
-		new_closure=$(nix-store --query --requisites "$node_system") || return
+		list_closure "$node_system" && new_closure=$closure || return
 		look_here tell_contents target "$node_system" || return
 	fi
 	insist 300 "$node_reader" closures "$node_system" "$new_closure" || return

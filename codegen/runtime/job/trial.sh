@@ -46,10 +46,19 @@ adopt_trial() {
 # see_trial: fails the node unless its last answer shows the tried system.
 see_trial() {
 	if ! is_running_now "$to_try"; then
-		[ "$trial_phase" = up ] || fail "the new system has not come up in its trial boot"
+		[ "$trial_phase" = up ] || fail "the new system has not come up in its trial boot${has_timer:+: $(explain_return)}"
 		fail "its trial boot has ended before it was confirmed${has_timer:+, for which it had $aim_trial s}"
 	fi
 	trial_phase=up
+}
+
+# explain_return: the time at which the node is back is all that is known of that boot.
+explain_return() {
+	if time_left "$trial_end"; then
+		say "the machine was back before the trial's deadline, as after a panic or a reset"
+	else
+		say "it was not reached within the trial's $aim_trial s, as when it hangs or has no network"
+	fi
 }
 
 is_running_now() {

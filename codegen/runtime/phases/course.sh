@@ -1,18 +1,11 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC3043
-# The course of a run, from its outline to its exit.
+# The course of a run, from its opening to its exit.
 
-# begin_run: prints the layers and the steps that each node may get, and replaces an earlier run's reports.
+# begin_run: prints the layers and the waves, and replaces an earlier run's reports.
 begin_run() {
-	local outline
-	case $run_goal:$run_reboot in
-	reboot:* | *:) outline=$(print_outline "$run_goal") ;;
-	*:all) outline="copy, set profile, activate for $run_goal, reboot, verify" ;;
-	*) outline="copy, set profile, activate, reboot if needed, verify" ;;
-	esac
 	{
 		cat "$work/layers"
 		show_waves
-		say "Steps, where a node needs them: $outline"
 	} >&2
 	begin_reports
 }

@@ -4,7 +4,6 @@
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
-	widest_title = 20
 	add_kind("reboot", "!", "to reboot")
 	for (at = 1; at <= goal_count; at++)
 		if (!goal_has(goal_name[at] "", "apart"))
@@ -16,7 +15,7 @@ BEGIN {
 }
 
 is_note {
-	notes = notes fold("", $0, 2)
+	notes = notes $0 "\n"
 	next
 }
 
@@ -24,7 +23,7 @@ is_note {
 
 END {
 	for (at = 1; at <= entries; at++)
-		width = widen(width, title_of(at))
+		width = widen(width, title_of(names[at] ""))
 	for (at = 1; at <= entries; at++) {
 		if (layer[at] != layer[at - 1])
 			print "Layer " layer[at]
@@ -54,6 +53,7 @@ function add_node(number, its_layer, label, rules,    file, decision, word, why,
 	read_record("decision", line, decision)
 	count[word = decision["outcome_word"] ""]++
 	why = join(plain(decision["reasons"] ""), "; ", rules == "" ? "" : "after " in_users_words(rules))
+	sub(/^held /, "", why)
 	if ((line = plain(decision["warning"] "")) != "") {
 		if (!(line in warned))
 			warning[++warnings] = line
@@ -76,7 +76,6 @@ function add_node(number, its_layer, label, rules,    file, decision, word, why,
 		detail[entries] = details
 	}
 	names[entry_of[key]] = join(names[entry_of[key]] "", "\t", label)
-	members[entry_of[key]]++
 }
 
 # in_users_words(rules): the rules that Waggle adds by itself name their node again, which has just been said.
@@ -92,17 +91,9 @@ function has_unusual_steps(word, steps) {
 	return (word ~ /^(switch|boot|test)$/ && steps !~ / activate /) || steps ~ / (hold|old-keys|next-boot|parts|prune-keys) /
 }
 
-function is_counted(at) {
-	return members[at] > 1 && width_of(roster(names[at] "", 1)) > widest_title
-}
-
-function title_of(at) {
-	return is_counted(at) ? members[at] " nodes" : roster(names[at] "", 1)
-}
-
 function show_entry(at,    lines, line, k) {
-	printf "%s", fold("  " mark_of[outcome[at]] " " pad(title_of(at), width) "  " pad(outcome[at] "", 9) " ", reason[at] "", width + 16)
-	lines = split(join(is_counted(at) ? roster(names[at] "", is_verbose) : "", "\n", detail[at] ""), line, "\n")
+	printf "%s", fold("  " mark_of[outcome[at]] " " pad(title_of(names[at] ""), width) "  " pad(outcome[at] "", 9) "  ", reason[at] "", width + 17)
+	lines = split(join(is_counted(names[at] "") ? roster(names[at] "", is_verbose) : "", "\n", detail[at] ""), line, "\n")
 	for (k = 1; k <= lines; k++)
 		printf "%s", fold(pad("", width + 6), line[k] "", width + 6)
 }

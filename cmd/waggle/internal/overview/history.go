@@ -182,7 +182,7 @@ func (all ByNode) Text() string {
 		for _, c := range h.rows() {
 			rows = append(rows, c.row())
 		}
-		text := table("  ", rows)
+		text := table{rows: rows, prose: 1}.text("  ")
 		switch {
 		case h.Problem != "":
 			text = "  cannot be looked at: " + hive.Printable(h.Problem) + "\n"

@@ -66,12 +66,15 @@ func TestTheStatusTable(t *testing.T) {
 	}
 	first, second := deploy("1", "/a", "/b", 1), deploy("2", "/b", "/c", 2)
 	second.Revision += "-dirty"
-	want := `NODE         SYSTEM   COMMIT          BY        DEPLOYED (UTC)    NOTES
+	want := `NODE         SYSTEM   COMMIT          BY        DEPLOYED (UTC)
 蜂           current  22222222-dirty  ops@desk  1970-01-01 00:02
-back         differs  11111111        ops@desk  1970-01-01 00:03  its last deploy was a rollback of 22222222
-by-hand      differs  11111111        ops@desk  1970-01-01 00:01  it no longer has the system of its last deploy
+back         differs  11111111        ops@desk  1970-01-01 00:03
+  its last deploy was a rollback of 22222222
+by-hand      differs  11111111        ops@desk  1970-01-01 00:01
+  it no longer has the system of its last deploy
 "new\x1b[J"  testing  -               -         -
-laptop       offline  -               -         -                 no answer
+laptop       offline  -               -         -
+  no answer
 5 nodes; 3 need attention.
 `
 	got := StatusesIn([]events.Event{
@@ -80,6 +83,36 @@ laptop       offline  -               -         -                 no answer
 		{Event: "status", Node: "laptop", Findings: events.Findings{Problem: "no answer", Offline: true}},
 	}).Text()
 	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestLikeNodesShareARowOfALongStatus(t *testing.T) {
+	failed := deploy("2", "/b", "/c", 2)
+	failed.Result = "rolled-back"
+	var news []events.Event
+	for at := range 60 {
+		e := events.Event{Event: "status", Node: fmt.Sprintf("web-%02d", at)}
+		e.State, e.History.Runs = events.State{System: "/b", Running: "/b", Profile: "/b"}, []events.Run{deploy("1", "/a", "/b", 1)}
+		switch at {
+		case 7:
+			e.State.FailingUnits, e.NeedsAttention = []string{"nginx.service"}, true
+		case 8:
+			e.History.Runs = append(e.History.Runs, failed)
+		}
+		news = append(news, e)
+	}
+	want := `NODE      SYSTEM   COMMIT  BY        DEPLOYED (UTC)
+59 nodes  current  -       ops@desk  1970-01-01 00:01
+  web-00, web-01, web-02, web-03, web-04, web-05, web-06, web-08, web-09,
+  web-10, web-11, web-12, web-13, web-14, web-15, web-16, web-17, web-18,
+  web-19, web-20, web-21, web-22, web-23, web-24, web-25, web-26, web-27,
+  web-28, web-29, web-30, web-31 and 28 more
+web-07    current  -       ops@desk  1970-01-01 00:01
+  failing units: nginx.service
+60 nodes; 1 needs attention.
+`
+	if diff := cmp.Diff(want, StatusesIn(news).Text()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -154,7 +154,7 @@ func (all Fleet) Text() string {
 	if len(rows) == 1 {
 		return "No node has a run on record.\n" + all.gaps()
 	}
-	return table("", rows) + all.gaps()
+	return table{rows: rows, prose: 2}.text("") + all.gaps()
 }
 
 // gaps tells what the nodes have not told.
@@ -207,5 +207,5 @@ func (one OneRelease) Text() string {
 			}
 		}
 	}
-	return table("", rows) + one.gaps()
+	return table{rows: rows, prose: 1}.gatherNodes(func(row []string) bool { return row[len(row)-2] != "done" }).text("") + one.gaps()
 }

@@ -122,6 +122,8 @@ func (s Status) row() []string {
 	}
 	switch c := s.LastDeploy; {
 	case c == nil || c.Action == otherTool:
+	case c.Result == "rolled-back" && s.Verdict == current:
+		// The hive has gone back too.
 	case c.Result != "done" && s.LockedBy == "" && c == s.arrival:
 		notes = append(notes, "its last deploy ended as "+c.Result)
 	case c.Result != "done" && s.LockedBy == "":
@@ -158,5 +160,6 @@ func (all Statuses) Text() string {
 	if total == "" {
 		total = fmt.Sprint(all.NeedAttention(), " need")
 	}
-	return table("", rows) + fmt.Sprintf("%s; %s attention.\n", console.Count(len(all), "node"), total)
+	isOdd := func(row []string) bool { return row[1] != current || row[len(row)-1] != "" }
+	return table{rows: rows, prose: 1}.gatherNodes(isOdd).text("") + fmt.Sprintf("%s; %s attention.\n", console.Count(len(all), "node"), total)
 }

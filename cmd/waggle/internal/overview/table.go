@@ -13,21 +13,64 @@ import (
 
 const version = 1
 
-// table lines up rows of printable cells.
-func table(indent string, rows [][]string) string {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for column, cell := range row {
-			widths[column] = max(widths[column], runewidth.StringWidth(cell))
+// mostRows is how many nodes get a row each. Beyond that, like nodes share one.
+const mostRows = 20
+
+// A table holds printable cells. Its first row has the headings.
+type table struct {
+	rows [][]string
+	// prose is how many of the last columns may stand on a line below their row, where the table would be too wide.
+	prose int
+	// rosters holds the names for the rows that several nodes share.
+	rosters map[int]string
+}
+
+// gatherNodes has like rows, whose first cell is a node, share one if they are many.
+func (t table) gatherNodes(namesAll func(row []string) bool) table {
+	if len(t.rows)-1 <= mostRows {
+		return t
+	}
+	var alike hive.Gathering[string]
+	for _, row := range t.rows[1:] {
+		alike.Add(strings.Join(row[1:], "\t"), row[0])
+	}
+	t.rows, t.rosters = t.rows[:1:1], map[int]string{}
+	for _, key := range alike.Keys {
+		title, isCount := hive.Title(alike.Names[key])
+		row := append([]string{title}, strings.Split(key, "\t")...)
+		if isCount {
+			t.rosters[len(t.rows)] = hive.Roster(alike.Names[key], namesAll(row))
 		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}
+
+// text lines the cells up.
+func (t table) text(indent string) string {
+	widths, total := make([]int, len(t.rows[0])), len(indent)-2
+	for column := range widths {
+		for _, row := range t.rows {
+			widths[column] = max(widths[column], runewidth.StringWidth(row[column])+2)
+		}
+		total += widths[column]
+	}
+	columns := len(widths)
+	for ; total > hive.LineWidth && columns > len(widths)-t.prose; columns-- {
+		total -= widths[columns-1]
 	}
 	var b strings.Builder
-	for _, row := range rows {
+	for at, row := range t.rows {
 		line := indent
-		for column, cell := range row {
-			line += runewidth.FillRight(cell, widths[column]+2)
+		for column, cell := range row[:columns] {
+			line += runewidth.FillRight(cell, widths[column])
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		for _, below := range []string{t.rosters[at], strings.Trim(strings.Join(row[columns:], "  "), " ")} {
+			if at > 0 && below != "" {
+				b.WriteString(hive.Fold(indent+"  ", below, len(indent)+2))
+			}
+		}
 	}
 	return b.String()
 }

@@ -39,15 +39,15 @@ tell_presence() {
 	tell_checks target. "$1"
 	tell_generation "$1"
 	[ "$running $installed" = "$1 $1" ] || tell_moves "$1" || :
-	[ "$running" = "$1" ] || { [ -e "$1" ] && nix-store --check-validity "$1" 2>/dev/null; } || return
+	[ "$running" = "$1" ] || has_system "$1" || return
 	fact present yes
 }
 
-# tell_moves SYSTEM: the history of that one, and the changes that have brought, or were to replace, those that the node has.
+# tell_moves SYSTEM: the history of that one, the automatic rollbacks, and the changes that have brought, or were to replace, those that the node has.
 tell_moves() {
 	local own_system
 	for own_system in $running $installed; do
 		set -- "$1$newline	moves=yes	.*$own_system$newline^change	[0-9a-f]*	$own_system"
 	done
-	tell_history "$1"
+	tell_history "$1$newline	result=rolled-back"
 }
