@@ -19,6 +19,12 @@ func TestAFailureIsToldOnce(t *testing.T) {
   state: this run has not changed its system
   hint: start it
 `},
+		"a command stays whole": {`set_advice "start it"; fail "` + cause + `; so remove the old key of that machine with: ssh-keygen -f /root/.ssh/known_hosts -R host"`, `
+  cause: the unit db.service has failed;
+         so remove the old key of that machine with: ssh-keygen -f /root/.ssh/known_hosts -R host
+  state: this run has not changed its system
+  hint: start it
+`},
 		"left as it is": {`note_touch; say busy; note_next_boot "is the new system"; fail "` + cause + `; the node runs the new system"`, `
   cause: the unit db.service has failed
   | busy

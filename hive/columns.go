@@ -2,6 +2,7 @@ package hive
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -17,11 +18,14 @@ const (
 	widestTitle = 20
 )
 
+var option = regexp.MustCompile(` --?[A-Za-z]`)
+
 // WidthOf counts characters.
 func WidthOf(text string) int { return utf8.RuneCountInString(text) }
 
 // Fold gives text after its lead, and goes on at the indent where a line is full. It breaks between
-// clauses. One that no line holds breaks after its commas, and between the words of a long phrase, but for a hint's, which may be a command.
+// clauses. One that no line holds breaks after its commas, and between the words of a long phrase.
+// A phrase that is a hint's, or has an option, stays whole, as it may be a command.
 func Fold(lead, text string, indent int) string {
 	var pieces []string
 	isHint, start := strings.HasPrefix(strings.TrimLeft(lead+text, " "), "hint: "), WidthOf(lead)
@@ -32,7 +36,7 @@ func Fold(lead, text string, indent int) string {
 			continue
 		}
 		for _, phrase := range strings.SplitAfter(clause, ", ") {
-			if WidthOf(phrase) > longestPhrase && !isHint {
+			if WidthOf(phrase) > longestPhrase && !isHint && !option.MatchString(phrase) {
 				pieces = append(pieces, strings.SplitAfter(phrase, " ")...)
 			} else {
 				pieces = append(pieces, phrase)

@@ -84,7 +84,7 @@ func TestAnOldFailureHidesNoNewOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f, _ := web(t, "", lab.System{Units: reloading("true")})
 			f.SetSystem(c.system)
-			f.Apply(1).Stops("web", "activate").Says(c.says+"\n", "state: the node runs the new system; its next boot is the new system")
+			f.Apply(1).Stops("web", "activate").Says(c.says, "state: the node runs the new system; its next boot is the new system")
 		})
 	}
 }

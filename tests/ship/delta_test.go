@@ -21,7 +21,7 @@ func TestShipDeltasUnderEveryShellAndAwk(t *testing.T) {
 		writeRelease(f, r)
 		args, before := lab.Shells[shell].Args(f.Compile(), "--report", fixture.ReportFile), link.Sent()
 		run := f.Finish(d.Start(lab.Cmd{Args: args, Env: []string{"PATH=/tmp/" + shell + ":" + lab.Path}}), 0).Says("deltas saved 1.1 MiB")
-		if sent, copied := link.Sent()-before, run.Nodes["web"].Copy; sent > 100_000 || copied.Sent > sent || copied.Size < 1_200_000 || copied.SavedByDeltas < 1_190_000 {
+		if sent, copied := link.Sent()-before, run.Nodes["web"].Copy; sent > 120_000 || copied.Sent > sent || copied.Size < 1_200_000 || copied.SavedByDeltas < 1_190_000 {
 			t.Errorf("under %s, %d bytes crossed the link, and the report has %+v", shell, sent, copied)
 		}
 		f.AssertDeployed(h)

@@ -16,7 +16,7 @@ func TestADeployUndoesNoWorkThatItHasNotSeen(t *testing.T) {
 	bob.commit("web=2")
 	m.ClearEvents()
 	conflict := "it runs the commit " + fix + ", which ann@deployer deployed at 20"
-	fixture.AssertContains(t, bob.waggle(0, "plan"), "x db   conflict  "+conflict, "--overwrite")
+	fixture.AssertContains(t, bob.waggle(0, "plan"), "x db   conflict   "+conflict, "--overwrite")
 	fixture.AssertContains(t, bob.waggle(1, "apply"), conflict, "1 failed, 1 skipped.")
 	t.Log("fetching it is not enough, and neither is another goal")
 	ann.sh("git push -q")

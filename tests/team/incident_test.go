@@ -83,7 +83,7 @@ func TestHistoryListsReleases(t *testing.T) {
 	ann.commit("db=4", "cafe=4")
 	ann.waggle(0, "apply")
 
-	rows := strings.Split(strings.TrimSpace(ann.run(0, m.WagglePath(), "history").Stdout), "\n")
+	rows := strings.Split(strings.TrimSpace(strings.ReplaceAll(ann.run(0, m.WagglePath(), "history").Stdout, "\n  ", "  ")), "\n")
 	fixture.AssertEqual(t, "the rows", len(rows), 4)
 	fixture.AssertContains(t, strings.Join(strings.Fields(rows[2]), " "), "ann@deployer "+second+" switch, 2 runs db, web done the second")
 	fixture.AssertContains(t, rows[3], first, "cafe, db, web done")

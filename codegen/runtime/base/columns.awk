@@ -24,7 +24,8 @@ function widen(size, text) {
 }
 
 # fold(lead, text, indent): text after its lead, which goes on at the indent where a line is full. It breaks between clauses. One
-# that no line holds breaks after its commas, and between the words of a long phrase, but for a hint's, which may be a command.
+# that no line holds breaks after its commas, and between the words of a long phrase.
+# A phrase that is a hint's, or has an option, stays whole, as it may be a command.
 function fold(lead, text, indent,    is_hint, clause, is_long, phrase, in_words, piece, pieces, line, folded) {
 	is_hint = (lead text) ~ /^ *hint: /
 	for (line = lead; text != ""; ) {
@@ -34,7 +35,7 @@ function fold(lead, text, indent,    is_hint, clause, is_long, phrase, in_words,
 		while (clause != "") {
 			phrase = is_long ? up_to(clause, ", ") : clause
 			clause = substr(clause, length(phrase) + 1)
-			in_words = is_long && !is_hint && width_of(phrase) > longest_phrase
+			in_words = is_long && !is_hint && width_of(phrase) > longest_phrase && phrase !~ / --?[A-Za-z]/
 			for (; phrase != ""; phrase = substr(phrase, length(piece) + 1)) {
 				piece = in_words ? up_to(phrase, " ") : phrase
 				if (pieces++ && width_of(line piece) > line_width) {

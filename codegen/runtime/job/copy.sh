@@ -2,13 +2,18 @@
 # The copy: the node is asked once which paths it lacks, and then gets them as one stream.
 
 reset_copy() {
-	base_systems='' unrooted='' closure='' closure_roots=''
+	base_systems='' unrooted=''
+}
+
+# forget_closure: a listing outlasts the start of a job, as a visit to a site copies its client's.
+forget_closure() {
+	closure='' closure_roots=''
 }
 
 # list_closure PATH...: sets closure to those paths and all that they need. The look and the copy share one listing.
 list_closure() {
 	[ "$closure_roots" != "$*" ] || return 0
-	closure_roots=''
+	forget_closure
 	closure=$(shielded nix-store --query --requisites "$@") && closure_roots=$*
 }
 

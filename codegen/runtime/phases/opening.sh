@@ -13,6 +13,7 @@ prepare_shell() {
 	reset_pool
 	reset_results
 	reset_passwords
+	forget_closure
 	catch_signals
 	# After a signal, mksh would exit with the status of this trap's last command.
 	trap 'last_status=$?; close_run; exit "$last_status"' EXIT
