@@ -10,9 +10,12 @@ SEED = 1
 AT_ONCE = 6
 BENCH = .
 ROUNDS = 3
-AWKS = gawk-5.2 gawk-5.3.2 gawk-5.4 mawk busybox original-awk
-# These are about the shell, and ask nothing more of awk.
+# make test runs on Debian 12's gawk 5.2.
+AWKS = gawk-5.3.2 gawk-5.4 mawk busybox original-awk
+# These vary the shell.
 SHELL_TESTS = ^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)
+# These ask nothing more of awk than the other tests do.
+NOT_ABOUT_AWK = ^TestAScript|^TestAShortScript|^TestTheScheduler$$
 AS_ROOT = -exec "'$(CURDIR)/tests/setup/as-root.sh'"
 # Lab tests mostly wait, so more of them run at once than there are cores.
 LAB_TEST = go test $(AS_ROOT) -count=1 -parallel 4 -timeout 20m $(TESTFLAGS)
@@ -53,7 +56,7 @@ test-awks: $(AWKS:%=test-awk-%)
 
 test-awk-%: setup
 	awk=$$(tests/setup/awk.sh $*) && export WAGGLE_TEST_AWK="$$awk" && \
-		go test -count=1 $(TESTFLAGS) -skip '$(SHELL_TESTS)' ./codegen ./graph && \
+		go test -count=1 $(TESTFLAGS) -skip '$(NOT_ABOUT_AWK)' ./codegen ./graph && \
 		RAPID_CHECKS=10 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
 
 test-base: setup
