@@ -38,6 +38,11 @@ func TestAPlanIsShort(t *testing.T) {
 		"router": factsOf("/old", "fallback 1 /old", "booted.kernel "+store+"linux-6.6", "target.kernel "+store+"linux-6.12", "booted.initrd /a", "target.initrd /b",
 			"booted.kernel-modules /a", "target.kernel-modules /b", "old "+store+"linux-6.6", "new "+store+"linux-6.12", "new "+store+"bird-3.1"),
 	}
+	var away []string
+	for number := range 20 {
+		away = append(away, fmt.Sprintf("away%02d", number+1))
+		files[away[number]] = fmt.Sprintf("waggle unreachable ssh: connect to host 10.0.0.%d port 22: Connection refused\n", number)
+	}
 	for name, c := range map[string]struct {
 		plan      plan.Plan
 		isVerbose bool
@@ -54,6 +59,19 @@ Layer 2
               web.17, web.18, web.19, web.20, web.21, web.22, web.23, web.24,
               web.25, web.26, web.27, web.28, web.29, web.30, web.31 and 2 more
 Plan: 1 to reboot, 33 to switch; 1 held back.
+`},
+		"many offline": {behindARouter("@routers", append(away, "web")...), false, `Layer 1
+  ! router    reboot     kernel 6.6 -> 6.12; +bird 3.1
+              not protected: deployment.rollback.enable is off
+              held back: another member is down
+Layer 2
+  ? 20 nodes  undecided  decided when reached, may reboot: ssh: connect to its
+                         address: Connection refused; after router (@routers)
+              away01, away02, away03, away04, away05, away06, away07, away08,
+              away09, away10, away11, away12, away13, away14, away15, away16,
+              away17, away18, away19, away20
+  ~ web       switch     nginx 1.26 -> 1.28; after router (@routers)
+Plan: 1 to reboot, 1 to switch, 20 undecided; 1 held back.
 `},
 		"unlike nodes": {behindARouter("parts before x", "münchen", "owes", "renamed.1", "renamed.2"), false, `Layer 1
   ! router                reboot     kernel 6.6 -> 6.12; +bird 3.1

@@ -54,9 +54,9 @@ func TestLikeNodesShareARowOfALongSummary(t *testing.T) {
 	acts := map[string]string{"odd": `begin_step copy; fail "the disk is full"`}
 	names := numbered(40)
 	for at, name := range names[:4] {
-		acts[name] = fmt.Sprintf(`begin_step health; fail "%s does not answer on 10.0.0.%d"`, name, at)
+		acts[name] = fmt.Sprintf(`warn "db%[2]d port 22 is slow"; begin_step health; fail "%[1]s does not answer on 10.0.0.%[2]d"`, name, at)
 	}
-	run := runAltered(t, "sh", layered(strings.Join(names, " ")+" odd"), actOut, acts)
+	run := runAltered(t, "sh", layered(strings.Join(names, " ")+" odd"), actOut, acts, "--parallel", "1")
 	const want = `
 Summary
   odd       failed       at step copy
@@ -74,11 +74,13 @@ odd: failed at step copy
 
 web.01: failed at step health
   cause: web.01 does not answer on 10.0.0.0
+  | warning: db0 port 22 is slow
   state: this run has not changed its system
   alike: web.02, web.03, web.04
 
+warning: web.01, web.02, web.03, web.04: its address is slow
 Retry the rest with:
-  deploy --on 'odd,web.01,web.02,web.03,web.04'
+  deploy --parallel 1 --on 'odd,web.01,web.02,web.03,web.04'
 The run has failed: 36 done, 5 failed.
 `
 	if diff := cmp.Diff(want, logFile.ReplaceAllString(run.stdout, "")); diff != "" {

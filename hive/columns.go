@@ -16,6 +16,8 @@ const (
 	longestRoster = 250
 	// widestTitle is how many characters of names may head the entry that they share.
 	widestTitle = 20
+	// MostRows is how many nodes are each shown in full. Beyond that, like ones share a row, whatever their addresses.
+	MostRows = 20
 )
 
 var option = regexp.MustCompile(` --?[A-Za-z]`)
@@ -79,6 +81,11 @@ func Title(names []string) (title string, isCount bool) {
 	}
 	return fmt.Sprintf("%d nodes", len(names)), true
 }
+
+var address = regexp.MustCompile(`(host )?[^ ]+ port [0-9]+`)
+
+// WithoutAddress makes the words of ssh about one node fit others too.
+func WithoutAddress(text string) string { return address.ReplaceAllString(text, "its address") }
 
 // A Gathering holds the nodes that have the same to show, in the order of each one's first node.
 type Gathering[Key comparable] struct {

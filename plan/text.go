@@ -23,6 +23,9 @@ func (p Plan) entries(isVerbose bool) (all hive.Gathering[entry]) {
 		for _, name := range layer {
 			l := p.lookOf(p.Nodes[name])
 			e := entry{layer: index + 1, outcome: outcomeOf(l), why: p.why(p.Nodes[name], waits), protection: hive.Printable(l.Protection), holdUp: l.holdUp()}
+			if len(p.Nodes) > hive.MostRows && !isVerbose {
+				e.why = hive.WithoutAddress(e.why)
+			}
 			if isVerbose || hasUnusualSteps(l) {
 				e.steps = hive.Printable(l.Outline)
 			}

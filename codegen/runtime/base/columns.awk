@@ -6,6 +6,7 @@ BEGIN {
 	longest_roster = 250
 	widest_name = 32
 	widest_title = 20
+	most_rows = 20
 }
 
 function width_of(text,    char) {
@@ -77,4 +78,10 @@ function is_counted(names) {
 
 function title_of(names,    name) {
 	return is_counted(names) ? split(names, name, "\t") " nodes" : roster(names, 1)
+}
+
+# without_address(text): makes the words of ssh about one node fit others too.
+function without_address(text) {
+	gsub(/(host )?[^ ]+ port [0-9]+/, "its address", text)
+	return text
 }

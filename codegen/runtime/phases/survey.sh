@@ -53,7 +53,7 @@ look_at_all() {
 
 # show_preview: prints what the survey found, layer by layer.
 show_preview() {
-	show_waves | run_awk text fields records goals columns preview -- "is_verbose=$verbose" "$work/names" is_note=1 -
+	show_waves | run_awk text fields records goals columns warnings preview -- "is_verbose=$verbose" "node_count=$run_size" "$work/names" is_note=1 -
 }
 
 # ask_to_go_on: refuses unless the user agrees.

@@ -32,12 +32,15 @@ END {
 	printf "%s", notes
 	for (at = 1; at <= warnings; at++)
 		printf "%s", fold("warning: ", roster(warned[warning[at]] "", is_verbose) ": " warning[at], 2)
-	while ((getline line < (work "/warnings")) > 0)
-		printf "%s", fold("warning: ", plain(line), 2)
+	show_warnings(are_many())
 	for (at = 1; at <= kinds; at++)
 		if (kind[at] in count)
 			total = total (total == "" ? "" : ", ") count[kind[at]] " " phrase[at]
 	print "Plan: " total (held ? "; " held " held back" : "") "."
+}
+
+function are_many() {
+	return node_count + 0 > most_rows && !is_verbose
 }
 
 function add_kind(word, mark, words) {
@@ -54,6 +57,8 @@ function add_node(number, its_layer, label, rules,    file, decision, word, why,
 	count[word = decision["outcome_word"] ""]++
 	why = join(plain(decision["reasons"] ""), "; ", rules == "" ? "" : "after " in_users_words(rules))
 	sub(/^held /, "", why)
+	if (are_many())
+		why = without_address(why)
 	if ((line = plain(decision["warning"] "")) != "") {
 		if (!(line in warned))
 			warning[++warnings] = line

@@ -4,7 +4,6 @@
 BEGIN {
 	FS = "\t"
 	work = ENVIRON["WAGGLE_WORK"]
-	most_rows = 20
 }
 
 $1 > 0 && $NF == "run-" ENVIRON["WAGGLE_RUN"] {
@@ -35,9 +34,7 @@ END {
 		if (has_failed(at))
 			tell_failure(at)
 	print ""
-	while ((getline line < (work "/warnings")) > 0)
-		if (!warned[line]++)
-			printf "%s", fold("warning: ", plain(line), 2)
+	show_warnings(total > most_rows)
 	if (owing != "")
 		printf "%s", fold("warning: ", roster(owing, 1) ": its after hooks are owed; the next apply or rollback that finds it healthy runs them", 2)
 	printf "%s", hints

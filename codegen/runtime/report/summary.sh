@@ -31,7 +31,7 @@ summarise() {
 	print_journal | (
 		export WAGGLE_HINT="$1" WAGGLE_LOGS="$logs" WAGGLE_RETRY_LEAD="$2" \
 			WAGGLE_RETRY="$3" WAGGLE_RETRIES="$run_retries" WAGGLE_RETRY_WHOLE="$retry_whole" WAGGLE_RETRY_END="${exec_command:+ --$exec_command}"
-		run_awk text fields records select columns summary -- "is_taking_back=${failed_run:+yes}"
+		run_awk text fields records select columns warnings summary -- "is_taking_back=${failed_run:+yes}"
 	)
 }
 

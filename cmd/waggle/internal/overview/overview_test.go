@@ -97,19 +97,23 @@ func TestLikeNodesShareARowOfALongStatus(t *testing.T) {
 		switch at {
 		case 7:
 			e.State.FailingUnits, e.NeedsAttention = []string{"nginx.service"}, true
+		case 58, 59:
+			e.Findings = events.Findings{Offline: true, Problem: "ssh: connect to host " + e.Node + " port 22: No route to host"}
 		case 8:
 			e.History.Runs = append(e.History.Runs, failed)
 		}
 		news = append(news, e)
 	}
-	want := `NODE      SYSTEM   COMMIT  BY        DEPLOYED (UTC)
-59 nodes  current  -       ops@desk  1970-01-01 00:01
+	want := `NODE            SYSTEM   COMMIT  BY        DEPLOYED (UTC)
+57 nodes        current  -       ops@desk  1970-01-01 00:01
   web-00, web-01, web-02, web-03, web-04, web-05, web-06, web-08, web-09,
   web-10, web-11, web-12, web-13, web-14, web-15, web-16, web-17, web-18,
   web-19, web-20, web-21, web-22, web-23, web-24, web-25, web-26, web-27,
-  web-28, web-29, web-30, web-31 and 28 more
-web-07    current  -       ops@desk  1970-01-01 00:01
+  web-28, web-29, web-30, web-31 and 26 more
+web-07          current  -       ops@desk  1970-01-01 00:01
   failing units: nginx.service
+web-58, web-59  offline  -       -         -
+  ssh: connect to its address: No route to host
 60 nodes; 1 needs attention.
 `
 	if diff := cmp.Diff(want, StatusesIn(news).Text()); diff != "" {

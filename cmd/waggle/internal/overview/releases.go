@@ -159,10 +159,17 @@ func (all Fleet) Text() string {
 
 // gaps tells what the nodes have not told.
 func (all Fleet) gaps() (text string) {
+	var alike hive.Gathering[string]
 	for _, h := range all.nodes {
-		if h.Problem != "" {
-			text += hive.Printable(h.Name) + " cannot be looked at: " + hive.Printable(h.Problem) + "\n"
+		if len(all.nodes) > hive.MostRows {
+			h.Problem = hive.WithoutAddress(h.Problem)
 		}
+		if h.Problem != "" {
+			alike.Add(hive.Printable(h.Problem), h.Name)
+		}
+	}
+	for _, problem := range alike.Keys {
+		text += hive.Fold("", hive.Roster(alike.Names[problem], false)+" cannot be looked at: "+problem, 2)
 	}
 	if slices.ContainsFunc(all.nodes, func(h History) bool { return h.Cut }) {
 		text += "Some nodes have dropped older changes.\n"

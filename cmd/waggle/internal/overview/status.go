@@ -160,6 +160,6 @@ func (all Statuses) Text() string {
 	if total == "" {
 		total = fmt.Sprint(all.NeedAttention(), " need")
 	}
-	isOdd := func(row []string) bool { return row[1] != current || row[len(row)-1] != "" }
+	isOdd := func(row []string) bool { return row[1] != offline && (row[1] != current || row[len(row)-1] != "") }
 	return table{rows: rows, prose: 1}.gatherNodes(isOdd).text("") + fmt.Sprintf("%s; %s attention.\n", console.Count(len(all), "node"), total)
 }

@@ -13,9 +13,6 @@ import (
 
 const version = 1
 
-// mostRows is how many nodes get a row each. Beyond that, like nodes share one.
-const mostRows = 20
-
 // A table holds printable cells. Its first row has the headings.
 type table struct {
 	rows [][]string
@@ -27,12 +24,13 @@ type table struct {
 
 // gatherNodes has like rows, whose first cell is a node, share one if they are many.
 func (t table) gatherNodes(namesAll func(row []string) bool) table {
-	if len(t.rows)-1 <= mostRows {
+	if len(t.rows)-1 <= hive.MostRows {
 		return t
 	}
 	var alike hive.Gathering[string]
 	for _, row := range t.rows[1:] {
-		alike.Add(strings.Join(row[1:], "\t"), row[0])
+		last := len(row) - 1
+		alike.Add(strings.Join(row[1:last], "\t")+"\t"+hive.WithoutAddress(row[last]), row[0])
 	}
 	t.rows, t.rosters = t.rows[:1:1], map[int]string{}
 	for _, key := range alike.Keys {
