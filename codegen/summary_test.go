@@ -54,7 +54,7 @@ func TestLikeNodesShareARowOfALongSummary(t *testing.T) {
 	acts := map[string]string{"odd": `begin_step copy; fail "the disk is full"`}
 	names := numbered(40)
 	for at, name := range names[:4] {
-		acts[name] = fmt.Sprintf(`warn "db%[2]d port 22 is slow"; begin_step health; fail "%[1]s does not answer on 10.0.0.%[2]d"`, name, at)
+		acts[name] = fmt.Sprintf(`warn "db%[2]d port 22 took no connection"; begin_step health; fail "%[1]s does not answer on 10.0.0.%[2]d"`, name, at)
 	}
 	run := runAltered(t, "sh", layered(strings.Join(names, " ")+" odd"), actOut, acts, "--parallel", "1")
 	const want = `
@@ -74,11 +74,11 @@ odd: failed at step copy
 
 web.01: failed at step health
   cause: web.01 does not answer on 10.0.0.0
-  | warning: db0 port 22 is slow
+  | warning: db0 port 22 took no connection
   state: this run has not changed its system
   alike: web.02, web.03, web.04
 
-warning: web.01, web.02, web.03, web.04: its address is slow
+warning: web.01, web.02, web.03, web.04: its address took no connection
 Retry the rest with:
   deploy --parallel 1 --on 'odd,web.01,web.02,web.03,web.04'
 The run has failed: 36 done, 5 failed.
@@ -88,6 +88,14 @@ The run has failed: 36 done, 5 failed.
 	}
 	if !strings.Contains(run.stderr, " and 10 more\n") {
 		t.Errorf("the layer is not cut short:\n%s", run.stderr)
+	}
+}
+
+func TestEveryNodeThatMustNotRebootIsToldOf(t *testing.T) {
+	const act = `begin_step activate; fail "do not reboot this node: it has no kernel"`
+	run := runAltered(t, "sh", layered(strings.Join(numbered(21), " ")), actOut, map[string]string{"web.01": act, "web.02": act})
+	if got := strings.Count(run.stdout, "cause: do not reboot"); got != 2 {
+		t.Errorf("%d of 2 are:\n%s", got, run.stdout)
 	}
 }
 

@@ -82,10 +82,10 @@ func Title(names []string) (title string, isCount bool) {
 	return fmt.Sprintf("%d nodes", len(names)), true
 }
 
-var address = regexp.MustCompile(`(host )?[^ ]+ port [0-9]+`)
+var address = regexp.MustCompile(`(connect to )host [^ ]+ port [0-9]+|[^ ]+ port [0-9]+( took no connection)`)
 
 // WithoutAddress makes the words of ssh about one node fit others too.
-func WithoutAddress(text string) string { return address.ReplaceAllString(text, "its address") }
+func WithoutAddress(text string) string { return address.ReplaceAllString(text, "${1}its address${2}") }
 
 // A Gathering holds the nodes that have the same to show, in the order of each one's first node.
 type Gathering[Key comparable] struct {

@@ -82,6 +82,7 @@ function title_of(names,    name) {
 
 # without_address(text): makes the words of ssh about one node fit others too.
 function without_address(text) {
-	gsub(/(host )?[^ ]+ port [0-9]+/, "its address", text)
+	gsub(/connect to host [^ ]+ port [0-9]+/, "connect to its address", text)
+	gsub(/[^ ]+ port [0-9]+ took no connection/, "its address took no connection", text)
 	return text
 }

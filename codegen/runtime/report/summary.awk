@@ -67,7 +67,7 @@ function add_node(at,    key) {
 	if (!((key = total > most_rows ? status[at] "\n" remark_on(at) : at) in row_of))
 		row_node[row_of[key] = ++rows] = at
 	row_names[row_of[key]] = join(row_names[row_of[key]] "", "\t", label[at] "")
-	if (total <= most_rows || !has_failed(at))
+	if (total <= most_rows || !has_failed(at) || cause[at] ~ /^do not reboot/)
 		return
 	if ((key = likeness_of(at)) in told_with) {
 		is_told[at] = 1
@@ -90,7 +90,8 @@ function likeness_of(at,    text, place) {
 }
 
 function show_row(row,    at, word) {
-	word = is_taking_back && status[at = row_node[row]] == "done" ? "rolled-back" : status[at = row_node[row]] ""
+	at = row_node[row]
+	word = is_taking_back && status[at] == "done" ? "rolled-back" : status[at] ""
 	printf "%s", fold("  " pad(title_of(row_names[row] ""), width) "  " pad(word, 11) "  ", remark_on(at), width + 17)
 	if (is_counted(row_names[row] ""))
 		printf "%s", fold("    ", roster(row_names[row] "", has_failed(at)), 4)

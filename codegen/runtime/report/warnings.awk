@@ -11,5 +11,5 @@ function show_warnings(are_many,    line, at, text, is_shown, place, count, text
 		subjects[place[text]] = join(subjects[place[text]] "", "\t", at ? substr(line, 1, at - 1) : "")
 	}
 	for (at = 1; at <= count; at++)
-		printf "%s", fold("warning: ", roster(subjects[at] "", 0) texts[at], 2)
+		printf "%s", fold("warning: ", roster(subjects[at] "", 1) texts[at], 2)
 }
