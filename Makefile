@@ -10,8 +10,9 @@ SEED = 1
 AT_ONCE = 6
 BENCH = .
 ROUNDS = 3
-# make test runs on Debian 12's gawk 5.2.
-AWKS = gawk-5.3.2 gawk-5.4 mawk busybox original-awk
+# make test runs on gawk 5.2, and its tests of the awk programs on these too.
+DEBIAN_AWKS = mawk busybox original-awk
+NEWER_AWKS = gawk-5.3.2 gawk-5.4
 # These vary the shell.
 SHELL_TESTS = ^TestAScript|^TestAShortScript|^TestTheScheduler//^(bash|busybox|mksh)
 # These ask nothing more of awk than the other tests do.
@@ -52,12 +53,14 @@ test-evaluator: setup
 test-nix: test-evaluator
 	$(LAB_TEST) -skip 'UnderEveryShell' ./tests/ship ./tests/colmena
 
-test-awks: $(AWKS:%=test-awk-%)
+test-awks: $(NEWER_AWKS:%=test-awk-%) $(DEBIAN_AWKS:%=test-life-%)
 
-test-awk-%: setup
-	awk=$$(tests/setup/awk.sh $*) && export WAGGLE_TEST_AWK="$$awk" && \
-		go test -count=1 $(TESTFLAGS) -skip '$(NOT_ABOUT_AWK)' ./codegen ./graph && \
-		RAPID_CHECKS=10 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
+test-awk-%: setup test-life-%
+	awk=$$(tests/setup/awk.sh $*) && WAGGLE_TEST_AWK="$$awk" go test -count=1 $(TESTFLAGS) -skip '$(NOT_ABOUT_AWK)' ./codegen ./graph
+
+test-life-%: setup
+	awk=$$(tests/setup/awk.sh $*) && \
+		WAGGLE_TEST_AWK="$$awk" RAPID_CHECKS=10 $(LAB_TEST) -run 'TestTheLife|Awk|TestScriptOrders' ./tests/life ./tests/deploy
 
 test-base: setup
 	base=$$(tests/setup/unpack.sh base-testing) && \
