@@ -45,10 +45,11 @@ insist() { cat facts >"$job.answer"; }
 			var first string
 			for _, awk := range awks {
 				run := runAltered(t, "sh", c.plan, c.program+underAwk(awk), files, strings.Fields(c.flags)...)
+				printed := logFile.ReplaceAllString(run.stdout, "") + run.stderr
 				if first == "" {
-					first = run.stdout + run.stderr
+					first = printed
 				}
-				if diff := cmp.Diff(first, run.stdout+run.stderr); diff != "" || !strings.Contains(first, c.want) {
+				if diff := cmp.Diff(first, printed); diff != "" || !strings.Contains(first, c.want) {
 					t.Errorf("%s (-the first +it):\n%s\n%s%s", awk, diff, run.stdout, run.stderr)
 				}
 			}

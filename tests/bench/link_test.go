@@ -91,30 +91,34 @@ var links = []struct {
 	{"0ms", lab.LinkSpec{}},
 }
 
+type linkWork struct {
+	name   string
+	change func(*workload)
+	via    bool
+	// hasFloor is unset for many paths, since the bare script's copy takes a round trip for each.
+	hasFloor bool
+}
+
 // BenchmarkLink updates a router and four nodes behind it over each link.
 func BenchmarkLink(b *testing.B) {
 	for _, link := range links {
-		for _, work := range []struct {
-			name   string
-			change func(*workload)
-			via    bool
-		}{
-			{"all-new", (*workload).rename, false},
-			{"rebuild", (*workload).rebuild, false},
-			{"rebuild-via", (*workload).rebuild, true},
-			{"top-path", func(*workload) {}, false},
+		for _, work := range []linkWork{
+			{name: "all-new", change: (*workload).rename},
+			{name: "rebuild", change: (*workload).rebuild},
+			{name: "rebuild-via", change: (*workload).rebuild, via: true},
+			{name: "top-path", change: func(*workload) {}, hasFloor: true},
 		} {
-			b.Run(link.name+"/"+work.name, func(b *testing.B) { benchmarkLink(b, link.LinkSpec, work.change, work.via) })
+			b.Run(link.name+"/"+work.name, func(b *testing.B) { benchmarkLink(b, link.LinkSpec, work) })
 		}
 	}
 }
 
-func benchmarkLink(b *testing.B, spec lab.LinkSpec, change func(*workload), via bool) {
+func benchmarkLink(b *testing.B, spec lab.LinkSpec, work linkWork) {
 	l := lab.New(b)
 	l.Patience = 20 * time.Minute
 	d, hosts := l.Deployer, startFleet(l, 4, 0)
 	router, options := hosts[len(hosts)-1], map[string]string{}
-	if via {
+	if work.via {
 		options["waggle"] = fmt.Sprintf(`copyVia = { node = "router"; store = %q; };`, router.ServeStore("", hosts[:4]...))
 	}
 	d.WriteSystemNix()
@@ -124,13 +128,13 @@ func benchmarkLink(b *testing.B, spec lab.LinkSpec, change func(*workload), via 
 	d.Waggle("apply").Expect(0)
 	link := d.Link(router, spec)
 	tools := commandsOf(b, l, []string{"apply"}, "--legacy-flake-eval", "--impure")
-	if spec == links[0].LinkSpec && !via {
+	if work.hasFloor {
 		addBareScript(l, tools)
 	}
 
 	for b.Loop() {
 		for tool, commands := range tools {
-			change(w)
+			work.change(w)
 			w.write(d, options[tool])
 			before := link.Sent()
 			s.add(tool+"-s", seconds(func() {
