@@ -57,13 +57,15 @@ run_activation_of() {
 	[ "$mode" != back ] || installs='' target_words="the earlier system" left_words="the system that it was to leave"
 	set_deadline "$node_activation_timeout"
 	activation_deadline=$deadline
-	until ask "$left" root activate "$holder" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
+	until ask "$left" root activate "$holder" "$due_record" "name=$activation" "seen_lines=$lines_seen" "keys=$key_names" "installs_loader=$installs" \
 		"system=$activated" "action=$its_action" "mode=$mode" "$@" &&
 		! find_fact awaits; do
+		[ "$reply" = lost ] || note_recorded
 		lines_seen=$((lines_seen + $(count_said)))
 		if [ "$reply" = ok ]; then supply_awaited_key "$fact_text"; else regain_activation; fi
 		time_left "$activation_deadline" 5
 	done
+	note_recorded
 	if was_seen cut; then unread_log=$((lines_seen + $(count_said))); fi
 	pass_on_warnings
 	[ "$seen_exit" = 0 ] || fail_activation
@@ -91,6 +93,7 @@ regain_activation() {
 		explain_reply "$left" root
 		note_watcher ''
 		[ "$seen_exit" != lost ] || give_up unknown "$trouble"
+		[ "$seen_stage" != unrecorded ] || fail_unrecorded
 		[ "$seen_stage" != unset ] || note_profile_unset
 		fail "$trouble"
 		;;
@@ -104,6 +107,15 @@ regain_activation() {
 		give_up unknown "the node was lost during its activation: ${trouble:-the connection broke}"
 	fi
 	set_advice ''
+}
+
+# fail_unrecorded: the request has got no further than the record that came with it.
+fail_unrecorded() {
+	note_untouched
+	reset_revert
+	set -- "${result_steps% activate}"
+	set_result step=record "steps=${1% profile}"
+	fail "cannot write the node's record: $trouble"
 }
 
 # note_profile_unset: the activation has not begun, so only keys may have to go back.

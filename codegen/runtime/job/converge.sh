@@ -45,7 +45,8 @@ converge() {
 make_change() {
 	local next
 	[ -z "$disturbs" ] || check_limits
-	step_record
+	draft_record
+	may_record_with_activation || send_record
 	if was_found kept-keys && [ -n "$result_continued" ]; then note_old_keys; fi
 	case $owed in *system* | *after*) ! moves_systems || note_change_begun ;; esac
 	[ -z "$disturbs" ] || hold_place
@@ -60,6 +61,13 @@ make_change() {
 	conclude
 }
 
+# may_record_with_activation: whether one request can do both. Under a limit it cannot, as a lock that
+# was lost before the record was written has the limits weighed again.
+may_record_with_activation() {
+	[ -n "$node" ] && [ -z "$node_limits" ] || return 1
+	case $steps in profile* | activate*) ;; *) return 1 ;; esac
+}
+
 # conclude: judges the changed node, and closes its record. A boot in between may have
 # wiped its keys or brought back its old system, so then it is judged anew.
 conclude() {
@@ -71,6 +79,7 @@ conclude() {
 			note_next_boot ''
 			! moves_systems || take_step verify
 		elif has_step verify; then
+			! lacks_only_new_login || { note_judged && draft_closing && close_with_next_lock "$words"; }
 			take_step verify
 		fi
 		if has_step activate && is_dormant; then
@@ -97,6 +106,13 @@ conclude() {
 		close_change && return
 	done
 	fail "the node has been rebooted or changed each time it was judged"
+}
+
+# lacks_only_new_login: whether the activation's own answer shows all that the change has to reach.
+lacks_only_new_login() {
+	case $steps in *'activate verify') ;; *) return 1 ;; esac
+	[ -z "$may_revert$all_keys_sent$aim_specialisation$local_run" ] && has_boots && ! was_seen probation &&
+		[ "${to_running:-$seen_running} ${to_profile:-$seen_profile}" = "$seen_running $seen_profile" ]
 }
 
 # is_dormant: whether a boot has undone what the activation of a profile has just done.

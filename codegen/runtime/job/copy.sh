@@ -67,7 +67,9 @@ offer_closure() {
 			sharing=yes
 		fi
 	fi
-	send_described "$bases" "$nearby" "$sharing"
+	# The lock's answer relates the node's clock to the run's, and after a long copy would do so only roughly.
+	if [ -n "$unrooted" ] && [ -z "$is_bulky" ]; then draft_early_lock; else quote_all; fi
+	send_described "$bases" "$nearby" "$sharing" "$words"
 }
 
 # do_without_economies: after a failure, has the rest sent directly, and then whole. Fails if it was.

@@ -17,6 +17,10 @@ note_touch() {
 	touched=yes
 }
 
+note_untouched() {
+	touched='' changing=''
+}
+
 # note_change_begun: a failure from here on runs the onFailure hooks.
 note_change_begun() {
 	changing=yes

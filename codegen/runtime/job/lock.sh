@@ -4,7 +4,7 @@
 
 # reset_lock: sets change to the name under which the job locks and records. wants_lock becomes "node" or "machine".
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' wants_look='' time_tie='' lacks_place=${node:+$run_crowded}
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' time_tie='' lock_sent_at='' due_closing='' lacks_place=${node:+$run_crowded}
 }
 
 # give_up_lock: the job does not take the lock again.
@@ -18,10 +18,11 @@ lock_node() {
 	moves_systems || [ -n "$wants_lock" ] || send_tools
 	begin_step lock
 	await_place
-	held_links='' wants_look=yes relocked=''
+	held_links='' relocked=''
 	if has_step reboot; then want_lock machine; else want_lock node; fi
+	if [ -n "$lock_sent_at" ] && was_seen locked; then note_lock_taken "$lock_sent_at"; fi
+	lock_sent_at=''
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
-	wants_look=''
 	announced=${headline#copy, }
 	[ "$verdict" != unchanged ] || announced=''
 	look_and_decide "$relocked"
@@ -30,6 +31,23 @@ lock_node() {
 	if [ "$verdict" != unchanged ] && [ "$headline" != "$announced" ]; then
 		say "$headline"
 	fi
+}
+
+# draft_early_lock: if lock_node is what follows the copy, sets words to the quoted arguments of its request, for the
+# stream to take along. Else it empties them. If the answer does not tell of the lock, that is asked for as usual.
+draft_early_lock() {
+	quote_all
+	[ "$run_pool" = deploy ] && [ -n "$owed" ] && [ -z "$wants_lock$lacks_place$node_tools" ] || return 0
+	if has_step reboot; then set -- machine; else set -- node; fi
+	name_target
+	read_stopwatch
+	lock_sent_at=$stopwatch
+	quote_all "$change" "$holder" yes "$looked_for" "$1"
+}
+
+# close_with_next_lock WORDS: has the request that next takes the lock go on to request_close, with those quoted arguments.
+close_with_next_lock() {
+	due_closing=$1
 }
 
 # want_lock node|machine: a reboot takes every part of the machine down, so it shuts out their deploys too.
@@ -61,17 +79,17 @@ hold_place() {
 # Ends the job if another deploy holds it, or has changed the node meanwhile.
 # Fails, setting trouble, on a lost link.
 keep_lock() {
-	local asked_at
+	local asked_at wants_look
 	[ -n "$wants_lock" ] && [ -z "$has_lock" ] || return 0
 	name_target
 	read_stopwatch
 	asked_at=$stopwatch
-	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for" "$wants_lock"; then
-		tie_times "$asked_at"
-		locked_boot=$seen_boot
-		note_locked
-		[ -z "$held_links" ] || is_still_ours || yield_node
-		relocked=yes
+	wants_look=yes
+	[ -z "$held_links" ] || wants_look=''
+	set -- "$due_closing"
+	due_closing=''
+	if just_ask 60 root lock "$change" "$holder" "$wants_look" "$looked_for" "$wants_lock" "$1"; then
+		note_lock_taken "$asked_at"
 		return 0
 	fi
 	explain_reply 60 user
@@ -82,6 +100,15 @@ keep_lock() {
 	[ -z "$touched" ] || give_up unknown "another deploy has taken the node over: $seen_holder"
 	set_advice "wait until it has ended"
 	fail "another deploy holds this node: $seen_holder"
+}
+
+# note_lock_taken ASKED-AT: by the node's last answer. Only this job's own record can have been closed with it.
+note_lock_taken() {
+	tie_times "$1"
+	locked_boot=$seen_boot
+	note_locked
+	[ -z "$held_links" ] || was_seen closed || is_still_ours || yield_node
+	relocked=yes
 }
 
 # tie_times ASKED-AT: sets time_tie, to the fields that say that the node's last answer has read its uptime between then and
@@ -97,7 +124,8 @@ tie_times() {
 is_still_ours() {
 	local ours
 	! was_seen busy || return 1
-	if [ -z "$touched" ]; then
+	# An activation whose record has not arrived has not begun.
+	if [ -z "$touched" ] || { [ -n "$due_record" ] && [ "$seen_change" != "$change" ]; }; then
 		[ "$seen_running $seen_profile" = "$held_links" ] && { [ "$seen_change" = "$change" ] || [ "$seen_change" = "$found_change" ]; }
 		return
 	fi

@@ -2,7 +2,7 @@
 # The node's record, from the deployer's side. node/common/record.sh describes it.
 
 reset_record() {
-	old_system='' old_profile='' old_specialisation='' old_boot='' moves=no
+	old_system='' old_profile='' old_specialisation='' old_boot='' moves=no due_record=''
 	set_result "owes=$node_owes"
 }
 
@@ -33,9 +33,23 @@ find_found() {
 	find_fact "$1" "$job.facts"
 }
 
-# step_record: writes the record, with the hive's checks for the new system. A running
-# system that has no checks on record gets those of the hive's that it passes.
 step_record() {
+	draft_record
+	send_record
+}
+
+send_record() {
+	eval "insist 120 root record $due_record" || fail "cannot write the node's record: $trouble"
+	note_recorded
+}
+
+note_recorded() {
+	due_record=''
+}
+
+# draft_record: sets due_record to the quoted arguments of the request that writes it, with the hive's checks for the
+# new system. A running system that has no checks on record gets those of the hive's that it passes.
+draft_record() {
 	local owed_for inherits new_specialisation
 	begin_step record
 	set --
@@ -55,10 +69,10 @@ step_record() {
 	find_moves
 	[ -z "$owed" ] || [ -z "$node" ] || ask_to_begin
 	describe_entry "$owed_for"
-	insist 120 root record "$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
+	quote_all "$record_line" "$node_tools" "name=$node_label" "holder=$holder" "owed=$owed" "system=$owed_for" \
 		"from=$old_system" "from_profile=$old_profile" "from_variant=$old_specialisation" "from_boot=$old_boot" \
-		"to_profile=$to_profile" "to_boot=$to_boot" "moves=$moves" "inherits=$inherits" -- "$@" ||
-		fail "cannot write the node's record: $trouble"
+		"to_profile=$to_profile" "to_boot=$to_boot" "moves=$moves" "inherits=$inherits" -- "$@"
+	due_record=$words
 }
 
 # take_up_change: a change that is taken up again keeps the state that it first started from.
@@ -133,20 +147,29 @@ ask_to_begin() {
 	end_job skipped "$answer"
 }
 
-# close_change: closes the record if the node is still as it was judged. An upload of
-# keys, or a command, finishes only its own part.
+# close_change: closes the record if the node is still as it was judged, unless its last answer has told of that.
 close_change() {
-	local own_part left_owed
 	begin_step close
+	draft_closing
+	was_seen closed || eval "insist 120 root close $words" || fail "cannot close the node's record: $trouble"
+	was_seen closed || return 1
+	leaves_hooks_owed || set_result owes=
+}
+
+leaves_hooks_owed() {
+	is_among after "$owed" && { ! moves_systems || ! has_step after; }
+}
+
+# draft_closing: sets words to the quoted arguments of that request. An upload of keys, or a command, finishes only its own part.
+draft_closing() {
+	local own_part left_owed
 	left_owed=''
 	own_part=keys
 	[ -z "$aim_command" ] || own_part='command'
 	moves_systems || { without "$own_part" "$owed" && left_owed=$remaining; }
-	if moves_systems && is_among after "$owed" && ! has_step after; then left_owed=after${owed#*after}; fi
+	if moves_systems && leaves_hooks_owed; then left_owed=after${owed#*after}; fi
 	describe_result 'done'
-	insist 120 root close "$change" "$left_owed" "$record_line" "$judged" || fail "cannot close the node's record: $trouble"
-	was_seen closed || return 1
-	is_among after "$left_owed" || set_result owes=
+	quote_all "$change" "$left_owed" "$record_line" "$judged"
 }
 
 # close_failed_change: leaves in the record what a failure has left owed. A node that

@@ -2,10 +2,10 @@
 # Beats: the lines that tell a node that the holder of its lock is still there.
 
 reset_beats() {
-	beater='' beat_interval=10
+	beater=''
 }
 
-# start_beats: has a line sent to the session now and then, while $job.beating
+# start_beats: has a line sent to the session every ten seconds, while $job.beating
 # holds text.
 start_beats() {
 	say yes >"$job.beating" || { close_session && leave_job "cannot write to $work"; }
@@ -18,14 +18,14 @@ start_beats() {
 exec_beats() {
 	# shellcheck disable=SC2016
 	exec /bin/sh -c 'while :; do
-		sleep "$1" >/dev/null &
+		sleep 10 >/dev/null &
 		echo "$!" >"$0.beat"
 		[ -s "$0.beating" ] || kill -KILL "$!"
 		wait "$!"
 		slept=$?
 		: >"$0.beat"
 		[ "$slept" -eq 0 ] && [ -s "$0.beating" ] && echo beat || exit
-	done' "$job" "$beat_interval"
+	done' "$job"
 }
 
 # stop_beats: ends them, and waits for their sender.

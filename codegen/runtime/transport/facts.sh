@@ -16,7 +16,7 @@ read_facts() {
 		case $fact in
 		end | running | profile | exit | holder | account | degraded | stage | \
 			name | change | owed | author | danger | specialisation) set -- "$value" && eval "seen_$fact=\$1" ;;
-		present | busy | hold | probation | moving | checked | target.checked | closed | key | kept-keys | cut | other-command | unfinished-live | on-probation)
+		present | busy | hold | probation | moving | checked | target.checked | locked | closed | key | kept-keys | cut | other-command | unfinished-live | on-probation)
 			seen_flags="$seen_flags $fact"
 			;;
 		boot-id) seen_boot=$value ;;

@@ -4,6 +4,10 @@
 #
 # A greeting stands in argument lists, and so proves nothing once a user's command may have run.
 
+reset_greeting() {
+	shell_patience=''
+}
+
 # write_greeting WORD: sets greeting to the command with which a shell says WORD. Its text does
 # not hold what it prints, so an echo of the command line is no greeting.
 write_greeting() {
@@ -30,13 +34,13 @@ write_first_command() {
 }
 
 # await_shell SECONDS: waits for the new session's shell, and sets status. No request
-# is so patient that it would wait for ever at a prompt.
+# is so patient that it would wait for ever at a prompt. If none has come, shell_patience says for how long.
 await_shell() {
 	shell_patience=60
 	[ -z "$at_terminal" ] || shell_patience=$personal_wait
 	[ "$1" -ge "$shell_patience" ] || shell_patience=$1
 	converse "$shell_patience" enter_shell
-	[ "$status" = 0 ]
+	[ "$status" = 0 ] && reset_greeting
 }
 
 # enter_shell: what comes before a greeting, as from the login shell, is printed only if none follows.

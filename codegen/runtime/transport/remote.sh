@@ -2,8 +2,9 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	sent_programs='' lines_for_shell=0 lacks_shell=''
+	sent_programs='' lines_for_shell=0
 	forget_answer
+	reset_greeting
 }
 
 # forget_answer: for a request that could not be sent at all.
@@ -28,9 +29,8 @@ just_ask() {
 	# The output of a user's command may be one endless line.
 	lines_for_shell=200
 	[ "$1" != run ] || lines_for_shell=0
-	lacks_shell=''
+	reset_greeting
 	if [ -n "$session_is_new" ] && ! await_shell "$allowed"; then
-		lacks_shell=yes
 		judge_answer
 	elif [ "$1" = keys ]; then
 		[ -z "$has_lock" ] || request="{ beat $allowed; $request; beat; }"
@@ -131,7 +131,7 @@ explain_reply() {
 	lost) set_trouble "the connection was lost" ;;
 	late)
 		set_trouble "no result after $1 s"
-		[ -z "$lacks_shell" ] || set_trouble "no shell has answered after $shell_patience s; the login${escalates:+ or \"${escalation# }\"} may be waiting at a prompt"
+		[ -z "$shell_patience" ] || set_trouble "no shell has answered after $shell_patience s; the login${escalates:+ or \"${escalation# }\"} may be waiting at a prompt"
 		;;
 	failed) set_trouble "$(last_words)" ;;
 	refused)

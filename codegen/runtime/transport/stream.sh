@@ -3,6 +3,7 @@
 # its other end. It carries a manifest with each path's references, hash and signatures,
 # and then the archives. Both come from this machine's "nix-store --serve".
 #
+#   a line      nothing, or the quoted arguments with which the node takes the lock once all has arrived
 #   a line      the commands with which the node dumps the bases of deltas from its own store
 #   a line      a deadline, and the commands that dump paths from its site's store
 #   slices      each a line "OLD PACKED" and then PACKED bytes. They unpack to the next part of the
@@ -24,10 +25,10 @@ describe_lacking() {
 	[ "$lacking_kib" -lt "$bulky_kib" ] || is_bulky=yes
 }
 
-# send_described BASES NEARBY SHARING: sends those paths, and sets reply. The first two are
+# send_described BASES NEARBY SHARING LOCK: sends those paths, and sets reply. The first two are
 # files for slices.awk, or empty. With SHARING, other jobs use the slices that this one packs.
 send_described() {
-	[ -n "$codec" ] || set -- '' "$2" ''
+	[ -n "$codec" ] || set -- '' "$2" '' "$4"
 	follow_up "$forever" pack_stream "$@" && return
 	# A stream that stopped here is the cause of what the node says, not its result.
 	if grep -v 'Broken pipe' "$job.packing" >"$job.fault" && [ "$reply" = failed ]; then
@@ -36,10 +37,11 @@ send_described() {
 	return 1
 }
 
-# pack_stream BASES NEARBY SHARING: prints the stream. One that fails still ends in good form.
+# pack_stream BASES NEARBY SHARING LOCK: prints the stream. One that fails still ends in good form.
 # What goes wrong is told last, when the slices no longer fill the disk that has to take it.
 pack_stream() {
 	local packing_faults
+	say "$4"
 	{ packing_faults=$(pack_archives "$@" 2>&1 >&4 4>&- || has_room_to_write || say "cannot write to $work; set TMPDIR to a folder with more room"); } 4>&1
 	rm -f "$job.slice" "$job.base" "$job.packed" "$job.plain"
 	[ -z "$packing_faults" ] || say "$packing_faults" >&2

@@ -27,18 +27,30 @@ set_first_profile() {
 	return 1
 }
 
-# request_activate HOLDER FIELD=VALUE...: starts that activation unless it has started, prints the
-# rest of its log, and gives its status. It ends early if the activation waits for a key's unit.
+# write_first_record WORDS: an activation's folder is made after its record, and before any change.
+write_first_record() {
+	[ -z "$1" ] || [ -d "$run" ] || eval "request_record $1" || {
+		fact stage unrecorded
+		return 1
+	}
+	umask 022
+}
+
+# request_activate HOLDER RECORD FIELD=VALUE...: starts that activation unless it has started, prints the rest of its log, and gives
+# its status. It ends early if the activation waits for a key's unit. RECORD may be the quoted arguments of request_record, which comes first.
 request_activate() {
-	local unseen chosen awaited_unit
+	local its_holder its_record unseen chosen awaited_unit
+	its_holder=$1 its_record=$2
+	shift 2
 	reset_activation
 	set_activation "$@"
 	run=$state/runs/$asked_name unseen=$((asked_seen_lines + 1)) chosen=$asked_system
 	resolve "$chosen"
 	set_activation "system=${resolved:-$chosen}"
 	if [ ! -h "$run/owner" ]; then
+		write_first_record "$its_record" || return
 		[ -z "$asked_first_profile" ] || set_first_profile || return
-		start_activation "$1" || return
+		start_activation "$its_holder" || return
 	elif [ ! -s "$run/switcher" ] && is_running "$run"; then
 		await_file "$run/alarm" 30 "$run/switcher"
 	fi

@@ -4,8 +4,9 @@
 
 silence=40 watchdog='' change=''
 
-# request_lock CHANGE HOLDER LOOK SYSTEM REACH: takes the lock for the session's shell, which holds it for as long as
+# request_lock CHANGE HOLDER LOOK SYSTEM REACH [CLOSING]: takes the lock for the session's shell, which holds it for as long as
 # beats keep coming. For a reboot, REACH is "machine". If LOOK is set, the answer is a whole look towards SYSTEM.
+# CLOSING may be the quoted arguments of request_close, which then follows. The fact "closed" tells if that has succeeded.
 request_lock() {
 	local process
 	[ -e "$lock" ] || (umask 077 && need_folder "${lock%/*}" && : >>"$lock") || return
@@ -33,7 +34,11 @@ request_lock() {
 	if [ -n "$3" ]; then
 		(request_look "$4" "${1%.*}")
 	else
-		(request_links && tell_activations "${1%.*}" && read_record && fact change "$recorded_change")
+		(
+			request_links && tell_activations "${1%.*}" && read_record || exit
+			fact change "$recorded_change"
+			[ -z "${6-}" ] || [ "$recorded_change" != "$1" ] || eval "request_close $6" || :
+		)
 	fi </dev/null 3<&- 9<&-
 }
 

@@ -5,9 +5,12 @@
 # lacks, after it has asked its own caches if SUBSTITUTE is set. If it lacks any, that answer
 # is followed by the stream and a second answer. HOLD is a system to root first, and STORE its site's.
 request_receive() {
+	local lock_words
+	lock_words=''
 	[ -z "$4" ] || request_root "$4" || return
 	# A root on the system protects none of its parts until the last has arrived.
-	with_pins "$3" "$1" receive_paths "$@" && note_received "$4"
+	with_pins "$3" "$1" receive_paths "$@" && note_received "$4" || return
+	[ -z "$lock_words" ] || ! eval "request_lock $lock_words" || fact locked yes
 }
 
 receive_paths() {
@@ -25,7 +28,7 @@ receive_paths() {
 		fact unpacks zstd
 	fi
 	fact end 0
-	{ [ "$(take_stream "$5" 7>&1 | tr -d ' ')" = "$expected" ]; } 4>&1 && return
+	IFS= read -r lock_words && { [ "$(take_stream "$5" 7>&1 | tr -d ' ')" = "$expected" ]; } 4>&1 && return
 	# What is left of the stream must not be read as commands.
 	fact end 1
 	exit
