@@ -29,7 +29,7 @@ func kindsIn(table string) (kinds []kind) {
 	return kinds
 }
 
-// nodeSide adds each folder's part of each program, and for each kind the functions that join those parts.
+// nodeSide adds each folder's part of each program, and for each kind a function that prints its programs for shrink.awk.
 func (r *runtime) nodeSide() {
 	printers := map[string]string{}
 	printer := func(folder string, program int) string {
@@ -44,6 +44,7 @@ func (r *runtime) nodeSide() {
 		return printers[name]
 	}
 	for _, k := range kindsIn(r.read(kindsTable)) {
+		var programs []string
 		for program := range nodePrograms {
 			parts := []string{printer(k.platforms[0], program)}
 			if len(k.platforms) > 1 && parts[0] != ":" {
@@ -54,7 +55,8 @@ func (r *runtime) nodeSide() {
 				parts = append(parts, printer(folder, program))
 			}
 			parts = slices.DeleteFunc(parts, func(part string) bool { return part == ":" })
-			fmt.Fprintf(r, "\ntext_for_%s_%s() {\n\t%s\n}\n", k.name, nodePrograms[program].name, strings.Join(parts, " && "))
+			programs = append(programs, strings.Join(slices.Insert(parts, 0, "echo '#program "+nodePrograms[program].name+"'"), " && "))
 		}
+		fmt.Fprintf(r, "\ntext_for_%s() {\n\t%s\n}\n", k.name, strings.Join(programs, "\n\t"))
 	}
 }

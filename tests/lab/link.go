@@ -18,6 +18,8 @@ type LinkSpec struct {
 	Megabits float64
 	// CutAfter drops every connection once, when so many bytes have gone towards the host.
 	CutAfter int
+	// CutAtChunk does that in the place of the write with this number, counted over both directions. So it can lose one request, or one answer.
+	CutAtChunk int
 }
 
 // A Link is a proxy on a deployer through which its ssh reaches one host, and so all behind
@@ -58,8 +60,8 @@ type proxy struct {
 	linkSetup
 	counter *os.File
 
-	mu   sync.Mutex
-	sent int
+	mu           sync.Mutex
+	sent, chunks int
 	// free is when each direction will have carried all that it has been given.
 	free [2]time.Time
 	open []net.Conn
@@ -96,7 +98,7 @@ func (p *proxy) serve(near net.Conn) {
 		return
 	}
 	defer discard(far)
-	if p.CutAfter > 0 {
+	if p.CutAfter+p.CutAtChunk > 0 {
 		p.mu.Lock()
 		p.open = append(p.open, near, far)
 		p.mu.Unlock()
@@ -141,12 +143,13 @@ func (p *proxy) carry(direction int, from, to net.Conn) {
 func (p *proxy) admit(direction, size int) time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if direction == 0 {
-		if p.sent < p.CutAfter && p.sent+size >= p.CutAfter {
-			for _, connection := range p.open {
-				discard(connection)
-			}
+	p.chunks++
+	if p.chunks == p.CutAtChunk || direction == 0 && p.sent < p.CutAfter && p.sent+size >= p.CutAfter {
+		for _, connection := range p.open {
+			discard(connection)
 		}
+	}
+	if direction == 0 {
 		p.sent += size
 		_, _ = p.counter.WriteAt(fmt.Appendf(nil, "%20d", p.sent), 0)
 	}

@@ -116,3 +116,18 @@ func assertDrainedInTurn(t *testing.T, f *fixture.Fleet) {
 	}
 	fixture.AssertEqual(t, "the node left drained", drained, "")
 }
+
+// Such a record goes with the activation's request.
+func TestAPlainNodeThatCannotWriteItsRecordFailsUntouched(t *testing.T) {
+	f := fixture.New(t)
+	h := f.Node("web", "rollback.enable = true;"+fixture.Hook("onFailure", "deployer", "lab-note gave-up"))
+	h.Sh("mkdir -p /nix/var/waggle/v2/record.new")
+	run := f.Apply(1).Ends(fixture.Statuses{"web": "failed"}).Stops("web", "record").Says("cannot write the node's record", "has not changed its system")
+	fixture.AssertEqual(t, "its steps", strings.Join(run.Nodes["web"].Steps, " "), "copy")
+	f.AssertUntouched(h)
+	f.AssertNone(fixture.Noted("gave-up"))
+
+	h.Sh("rmdir /nix/var/waggle/v2/record.new")
+	f.Apply(0).Ends(fixture.Statuses{"web": "done"})
+	f.AssertDeployed(h)
+}

@@ -4,7 +4,7 @@
 
 # reset_lock: sets change to the name under which the job locks and records. wants_lock becomes "node" or "machine".
 reset_lock() {
-	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' time_tie='' lock_sent_at='' due_closing='' lacks_place=${node:+$run_crowded}
+	change=$run_id.$node wants_lock='' held_links='' relocked='' locked_boot='' time_tie='' lock_sent_at='' due_closing=''
 }
 
 # give_up_lock: the job does not take the lock again.
@@ -37,7 +37,7 @@ lock_node() {
 # stream to take along. Else it empties them. If the answer does not tell of the lock, that is asked for as usual.
 draft_early_lock() {
 	quote_all
-	[ "$run_pool" = deploy ] && [ -n "$owed" ] && [ -z "$wants_lock$lacks_place$node_tools" ] || return 0
+	[ "$run_pool" = deploy ] && [ -n "$owed" ] && [ -z "$wants_lock$run_crowded$node_tools" ] || return 0
 	if has_step reboot; then set -- machine; else set -- node; fi
 	name_target
 	read_stopwatch
@@ -58,9 +58,9 @@ want_lock() {
 
 # await_place: holds back a job that has started early, until --parallel allows its change.
 await_place() {
-	[ -n "$lacks_place" ] || return 0
+	[ -n "$node" ] && [ -n "$run_crowded" ] || return 0
 	consult place
-	lacks_place=''
+	set_run crowded=
 	[ -z "$answer" ] || end_job skipped "$answer"
 }
 

@@ -46,7 +46,7 @@ silence_beats() {
 # by line, and a pipe keeps only short writes whole.
 could_meet_a_beat() {
 	[ -n "$has_lock" ] || return 1
-	case $request in *"$newline"*) return 0 ;; esac
+	case $preamble$request in *"$newline"*) return 0 ;; esac
 	[ "${#request}" -ge 500 ]
 }
 
@@ -62,5 +62,5 @@ exchange_between_beats() {
 
 # send_patiently: sends $request, and has the node wait as long for it as a slow link may take.
 send_patiently() {
-	send "beat 300${newline}{ beat; $request; }"
+	send "beat 300$newline$preamble{ beat; $request; }"
 }

@@ -2,7 +2,8 @@
 # Requests: having the node's program do one thing.
 
 reset_remote() {
-	sent_programs='' lines_for_shell=0
+	lines_for_shell=0
+	reset_programs
 	forget_answer
 	reset_greeting
 }
@@ -55,58 +56,11 @@ judge_answer() {
 	note_answered
 }
 
-# write_request REQUEST [ARGUMENT...]: sets request to its text, after what the session lacks of
-# the program. Each piece is one compound command, so that a part of it does nothing.
+# write_request REQUEST [ARGUMENT...]: sets request to its text, as one compound command, so that a part of it does nothing.
 write_request() {
-	local program
 	quote_all "$@"
 	request="{ serve$words; }"
-	if [ "$1" = activate ] && is_unsent detached; then
-		request="{ take_detached_program $recalled; $request; }"
-	fi
-	for program in copying seldom; do
-		recall "$program" "$node_kind"
-		case $recalled in *"request_$1()"*) ! is_unsent "$program" || request="{ $recalled$newline$request; }" ;; esac
-	done
-	if [ "$1" != links ] && is_unsent requests; then
-		# bash reads its commands byte by byte, but never ahead. So it can read this piece at once, by no utility,
-		# since the node may not be of its kind. A bash without -N reads nothing here, and then meets the piece as commands.
-		request="[ -z \"\${BASH_VERSION-}\" ] || { IFS= read -r -N $((${#recalled} + 1)) piece && eval \"\$piece\"; unset piece; }$newline$recalled$newline$request"
-	fi
-	if [ -n "$session_is_new" ]; then
-		recall session "$node_kind"
-		request="{ $recalled${newline}begin_session $line_mark$node_target; }$newline$request"
-	fi
-}
-
-# is_unsent PROGRAM: whether the session lacks it. If so, recalls it, and counts it as sent.
-is_unsent() {
-	! is_among "$sessions.$1" "$sent_programs" || return 1
-	note_sent "$sessions.$1"
-	recall "$1" "$node_kind"
-}
-
-note_sent() {
-	sent_programs="$sent_programs $1"
-}
-
-# load_node_programs: keeps the texts that sessions are sent, for each kind of target in the run.
-load_node_programs() {
-	local used_kind
-	while read -r used_kind; do
-		quote "$(text_for "$used_kind" shared H)"
-		remember requests "$used_kind" "{ $(text_for "$used_kind" requests R)${newline}take_shared_program $quoted; }"
-		remember copying "$used_kind" "$(text_for "$used_kind" copying C)"
-		remember seldom "$used_kind" "$(text_for "$used_kind" seldom L)"
-		quote "$(text_for "$used_kind" detached D)"
-		remember detached "$used_kind" "$quoted"
-		remember session "$used_kind" "$(text_for "$used_kind" session S)"
-	done <"$work/kinds"
-}
-
-# text_for KIND PROGRAM MARK: prints it, shrunk. MARK is a capital that no other program of the kind has.
-text_for() {
-	"text_for_$1_$2" | run_awk shrink -- "mark=$3" -
+	write_preamble "$1"
 }
 
 # judge_silence: sets reply for a session that ended without an answer.

@@ -78,7 +78,7 @@ converse() {
 
 # exchange: sends $request, and reads the answer.
 exchange() {
-	send "$request"
+	send "$preamble$request"
 	read_answer
 }
 

@@ -1,6 +1,16 @@
-# Shrinks a node's program for the wire, where every login carries it. Comments, indents and the spaces around
-# some operators go. The ending of each local variable becomes a number, after a mark that tells it
-# from another program's.
+# Shrinks the programs of a kind of target for the wire, where every login carries them. Comments, indents and the
+# spaces around some operators go, and the ending of each local variable becomes a number.
+#
+# A line "#program NAME" opens each. This prints the commands that remember them, as a shell takes long to quote so much.
+
+$1 == "#program" {
+	end_program()
+	# The node keeps these as text, so each reaches it as one word.
+	is_word = $2 == "shared" || $2 == "detached"
+	edge = is_word ? "'" in_quotes("'") : "'"
+	printf "remember %s %s %s", $2, kind, edge
+	next
+}
 
 {
 	sub(/^[ \t]+/, "")
@@ -20,7 +30,24 @@
 		ending = substr(rest, RSTART, RLENGTH)
 		if (!(ending in number))
 			number[ending] = ++endings
-		line = line substr(rest, 1, RSTART - 1) "_" mark number[ending]
+		line = line substr(rest, 1, RSTART - 1) "_L" number[ending]
 	}
-	print line rest
+	line = in_quotes(line rest)
+	print (is_word ? in_quotes(line) : line)
+}
+
+END {
+	end_program()
+}
+
+function end_program() {
+	if (edge != "")
+		print (is_word ? in_quotes("'") : "") "'"
+}
+
+# in_quotes(text): as it has to stand between single quotes.
+function in_quotes(text,    done, at) {
+	for (done = ""; (at = index(text, "'")) > 0; text = substr(text, at + 1))
+		done = done substr(text, 1, at) "\\''"
+	return done text
 }

@@ -80,10 +80,11 @@ pack_in_slices() {
 	} 5<&0
 }
 
-# ask_own_store: prints this machine's answers to the commands that it reads, as formats.
+# ask_own_store: prints this machine's answers to the commands that it reads, as formats. read would take them byte by byte.
 ask_own_store() {
 	local format
-	while read -r format; do
+	# shellcheck disable=SC2013 # they have no spaces
+	for format in $(cat); do
 		# shellcheck disable=SC2059 # a format is how a shell writes any byte
 		printf "$format" || exit
 	done | shielded nix-store --serve

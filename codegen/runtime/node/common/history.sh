@@ -76,5 +76,5 @@ tell_history() {
 	is_own_record || return 0
 	# Unlike sed, grep ends a line that was cut short.
 	told_lines=$(grep -a -e "$1" "$history") || [ $? = 1 ] || return
-	[ -z "$told_lines" ] || printf '%s\n' "$told_lines" | name_old_fields -e 's/	release=[^	]*//' | fact_for_each entry
+	[ -z "$told_lines" ] || tell_lines entry "$(printf '%s\n' "$told_lines" | name_old_fields -e 's/	release=[^	]*//')"
 }

@@ -35,13 +35,17 @@ fact() {
 
 # fact_for_each NAME: prints a fact for each line of the input. read would take it byte by byte.
 fact_for_each() {
-	local fact_value
-	(
-		set -f
-		IFS=$newline
-		# shellcheck disable=SC2013
-		for fact_value in $(cat); do fact "$1" "$fact_value"; done
-	)
+	tell_lines "$1" "$(cat)"
+}
+
+# tell_lines NAME TEXT: the same for the lines of a text.
+tell_lines() {
+	local fact_value outer_separators
+	outer_separators=$IFS IFS=$newline
+	set -f
+	for fact_value in $2; do fact "$1" "$fact_value"; done
+	set +f
+	IFS=$outer_separators
 }
 
 # serve REQUEST [ARGUMENT...]: runs a request, whose last fact is its status. A shell
