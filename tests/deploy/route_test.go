@@ -112,7 +112,7 @@ func TestThirtyNodesBehindOneStockSSHD(t *testing.T) {
 	f.Node("last", `dependsOn = [ "web-*" ];`).OnActivate(lab.Activation{Gate: gate})
 	p := f.StartApply("-p", "0")
 	gate.Await(1)
-	f.Eventually("only 20 nodes keep their connections", func() bool { return strings.Count(strings.Join(f.Deployer.Processes(), "\n"), " -W [") == 20 })
+	f.Eventually("only 16 nodes keep their connections", func() bool { return strings.Count(strings.Join(f.Deployer.Processes(), "\n"), " -W [") == 16 })
 	// The last look logs in to the others again.
 	for _, h := range hosts {
 		fixture.AssertEqual(t, "the logins to "+h.Name, h.Logins(), 2)

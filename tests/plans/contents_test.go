@@ -74,7 +74,7 @@ func TestADiffWithABuildAgreesWithAPlan(t *testing.T) {
       system      differs
       config      `+firstSix+", +/etc/my app/a b.conf, /etc/sudoers\n", ": 2 changed, 1 unchanged; a reboot is needed on 1 node.\n")
 	fixture.AssertContains(t, d.Waggle("plan", "--reboot-if-needed").Expect(0).Stdout,
-		"kernel 6.6 -> 6.12; init interface systemd 2 -> systemd 3; +bird 3.1 not protected")
+		"kernel 6.6 -> 6.12; init interface systemd 2 -> systemd 3; +bird 3.1\n", "not protected")
 
 	f.SetSystem(lab.System{Broken: true}, "db")
 	fixture.AssertContains(t, d.Waggle("diff", "HEAD", "--build").Expect(2).Stderr, "is broken on purpose")

@@ -42,14 +42,14 @@ func TestThePlanIsWhatRuns(t *testing.T) {
 	p, shown := save(t, f, "--reboot-if-needed")
 	fixture.AssertContains(t, shown,
 		"Layer 1\n  ! router   reboot     kernel 6.6 -> 6.12\n",
-		"~ web      switch     nginx 1.26 -> 1.28, +curl 8.9, -perl 5.40; after router (@routers)",
-		"  = same     unchanged", "? storage  undecided  decided when reached, may reboot: no answer through router",
+		"  ~ web      switch     nginx 1.26 -> 1.28, +curl 8.9, -perl 5.40; after router (@routers)",
+		"  = same     unchanged", "  ? storage  undecided  decided when reached, may reboot: no answer through router",
 		"Plan: 1 to reboot, 1 to switch, 1 unchanged, 1 undecided.\n")
 	fixture.AssertLacks(t, shown, "set profile")
 	fixture.AssertEqual(t, "logins", fmt.Sprint(router.Logins(), web.Logins(), same.Logins()), "1 1 1")
 	fixture.AssertEqual(t, "explain", d.Waggle("explain-plan", "--plan", saved).Expect(0).Stdout, shown)
 	fixture.AssertEqual(t, "--dry-run", d.Run(f.Compile(), "--reboot-if-needed", "--dry-run").Expect(0).Stdout, shown)
-	fixture.AssertContains(t, d.Waggle("plan", "--reboot-if-needed", "-v").Expect(0).Stdout, "copy 2 paths (", "set profile, activate for boot, reboot, verify")
+	fixture.AssertContains(t, d.Waggle("plan", "--reboot-if-needed", "-v").Expect(0).Stdout, "copy 2 paths (", "set profile, activate for boot, reboot, verify\n")
 	fixture.AssertEqual(t, "the nodes' files", snapshot(router)+snapshot(web)+snapshot(same), before)
 	d.Waggle("plan", "--exit-code").Expect(3)
 	d.Waggle("plan", "--exit-code", "--on", "same").Expect(0)

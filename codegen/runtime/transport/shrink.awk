@@ -1,5 +1,5 @@
 # Shrinks the programs of a kind of target for the wire, where every login carries them. Comments, indents and the
-# spaces around some operators go, and the ending of each local variable becomes a number.
+# spaces around some operators go, and the ending of each local variable becomes a few capitals, which no other name ends in.
 #
 # A line "#program NAME" opens each. This prints the commands that remember them, as a shell takes long to quote so much.
 
@@ -28,9 +28,9 @@ $1 == "#program" {
 	rest = $0
 	for (line = ""; match(rest, /__[a-z][a-z0-9_]*/); rest = substr(rest, RSTART + RLENGTH)) {
 		ending = substr(rest, RSTART, RLENGTH)
-		if (!(ending in number))
-			number[ending] = ++endings
-		line = line substr(rest, 1, RSTART - 1) "_L" number[ending]
+		if (!(ending in short))
+			short[ending] = spell(endings++)
+		line = line substr(rest, 1, RSTART - 1) "_" short[ending]
 	}
 	line = in_quotes(line rest)
 	print (is_word ? in_quotes(line) : line)
@@ -43,6 +43,12 @@ END {
 function end_program() {
 	if (edge != "")
 		print (is_word ? in_quotes("'") : "") "'"
+}
+
+function spell(number,    word) {
+	for (word = ""; number >= 0; number = int(number / 26) - 1)
+		word = word substr("ABCDEFGHIJKLMNOPQRSTUVWXYZ", number % 26 + 1, 1)
+	return word
 }
 
 # in_quotes(text): as it has to stand between single quotes.
