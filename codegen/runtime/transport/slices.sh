@@ -47,14 +47,14 @@ pack_plainly() {
 # pack_slice SHARING: packs $job.slice, as a difference from $job.base if there is one. Sets packed
 # to the file, and the numbers that send_slice takes. To know what a delta saves takes a
 # second compression, whose result is sent if it is the smaller. A whole slice that is packed once
-# and sent several times repays a higher level.
+# and sent several times repays a higher level, as long as packing keeps up with the link.
 pack_slice() {
 	local has_delta plain_bytes
 	packed=$job.packed used_bytes=$old_bytes saved_bytes=0
 	# Another job may be reading the last one by its other name.
 	rm -f "$job.packed" "$job.plain"
 	if [ "$old_bytes" = 0 ]; then
-		(pack_plainly ${1:+-9}) <"$job.slice" >"$packed" && packed_bytes=$(($(wc -c <"$packed")))
+		(pack_plainly ${1:+-6}) <"$job.slice" >"$packed" && packed_bytes=$(($(wc -c <"$packed")))
 		return
 	fi
 	pack_plainly <"$job.slice" >"$job.plain" &
