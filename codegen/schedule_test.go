@@ -87,6 +87,11 @@ func TestTheScheduler(t *testing.T) {
 			nodes: "a b:a c d:c", spares: "offline", flags: "--allow-unreachable a", acts: acts{"a": "outcome=unreachable", "c": fails},
 			trace: "-a +b", ends: "a unreachable, c failed, d skipped", exit: 1,
 		},
+		"but not a member that it holds back": {
+			nodes: "a b c:a,b d:c", limited: []string{"a", "b"}, spares: "offline", flags: "--allow-unreachable a",
+			acts: acts{"a": "outcome=unreachable", "b": "consult turn; set_result blocker=1; outcome=deferred"},
+			ends: "a unreachable, b skipped, c skipped, d skipped", exit: 1,
+		},
 		"all are spared": {nodes: "a b:a", spares: "all", acts: acts{"a": fails}, trace: "-a +b", ends: "a failed", exit: 1},
 		"a holder goes ahead": {
 			nodes: "a b:a c:b", limited: []string{"a", "b"}, spares: "offline", acts: acts{"a": heldBy2}, trace: "+a -a +b -b +a -a +c",

@@ -125,7 +125,8 @@ release() {
 	local waiters waiter awaited rank blocker
 	if has_ended_ahead "$@"; then return 0; fi
 	blocker=$2
-	case $run_spares in all) blocker='' ;; offline) ! is_among "$2" "$offline_nodes" || blocker='' ;; esac
+	# Only an offline node itself is spared, and not a member that a limit has held back for it.
+	case $run_spares in all) blocker='' ;; offline) [ "$1" != "$2" ] || ! is_among "$1" "$offline_nodes" || blocker='' ;; esac
 	{ read -r _ && read -r waiters; } <"$work/$1.edges"
 	for waiter in $waiters; do
 		[ -z "$blocker" ] || { recall blocked "$waiter" "$blocker" && remember blocked "$waiter" "$recalled"; }
