@@ -19,7 +19,7 @@ lock_node() {
 	begin_step lock
 	await_place
 	held_links='' relocked=''
-	if has_step reboot; then want_lock machine; else want_lock node; fi
+	with_reach want_lock
 	if [ -n "$lock_sent_at" ] && was_seen locked; then note_lock_taken "$lock_sent_at"; fi
 	lock_sent_at=''
 	keep_lock || { disconnect && reconnect "$login_patience"; } || fail "$trouble"
@@ -38,11 +38,15 @@ lock_node() {
 draft_early_lock() {
 	quote_all
 	[ "$run_pool" = deploy ] && [ -n "$owed" ] && [ -z "$wants_lock$run_crowded$node_tools" ] || return 0
-	if has_step reboot; then set -- machine; else set -- node; fi
 	name_target
 	read_stopwatch
 	lock_sent_at=$stopwatch
-	quote_all "$change" "$holder" yes "$looked_for" "$1"
+	with_reach quote_all "$change" "$holder" yes "$looked_for"
+}
+
+# with_reach COMMAND...: runs it with one more argument, the lock that the decided steps need.
+with_reach() {
+	if has_step reboot; then "$@" machine; else "$@" node; fi
 }
 
 # close_with_next_lock WORDS: has the request that next takes the lock go on to request_close, with those quoted arguments.

@@ -150,8 +150,10 @@ ask_to_begin() {
 # close_change: closes the record if the node is still as it was judged, unless its last answer has told of that.
 close_change() {
 	begin_step close
-	draft_closing
-	was_seen closed || eval "insist 120 root close $words" || fail "cannot close the node's record: $trouble"
+	if ! was_seen closed; then
+		draft_closing
+		eval "insist 120 root close $words" || fail "cannot close the node's record: $trouble"
+	fi
 	was_seen closed || return 1
 	leaves_hooks_owed || set_result owes=
 }
