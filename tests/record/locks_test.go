@@ -93,22 +93,37 @@ func TestUnderAnothersLockAKeyIsRestoredButNotReplaced(t *testing.T) {
 }
 
 func TestNothingIsActivatedAfterTheLockWasLostInAWaitForNix(t *testing.T) {
-	f := fixture.New(t)
-	h := f.Node("web", "")
-	runs := func(program string) bool { return strings.Contains(strings.Join(h.Processes(), "\n"), program) }
-	holder := h.Start(lab.Cmd{Args: []string{"flock", "-F", "/nix/var/nix/profiles/system.lock", "sh", "-c", "echo held; exec sleep 600"}})
-	holder.AwaitOutput("held")
-	run := f.StartApply()
-	f.Eventually("nix-env waits", func() bool { return runs("nix-env") })
-	run.SignalGroup(syscall.SIGKILL)
-	h.DropConnections()
-	h.Sh("flock /run/waggle.lock true")
-	holder.Signal(syscall.SIGKILL)
+	t.Parallel()
+	for name, endSession := range map[string]func(*lab.Process, *lab.Host){
+		"the link is dropped": func(run *lab.Process, h *lab.Host) {
+			run.SignalGroup(syscall.SIGKILL)
+			h.DropConnections()
+		},
+		"its shell is not yet reaped": func(run *lab.Process, h *lab.Host) {
+			h.Sh(`read -r _ shell </run/waggle.lock; kill -STOP $(ps -o ppid= -p "$shell"); kill -TERM "$shell"`)
+			run.SignalGroup(syscall.SIGKILL)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := fixture.New(t)
+			h := f.Node("web", "")
+			runs := func(program string) bool { return strings.Contains(strings.Join(h.Processes(), "\n"), program) }
+			holder := h.Start(lab.Cmd{Args: []string{"flock", "-F", "/nix/var/nix/profiles/system.lock", "sh", "-c", "echo held; exec sleep 600"}})
+			holder.AwaitOutput("held")
+			run := f.StartApply()
+			f.Eventually("nix-env waits", func() bool { return runs("nix-env") })
+			h.Run("flock", "-n", "/run/waggle.lock", "true").Expect(1)
+			endSession(run, h)
+			h.Sh("flock /run/waggle.lock true")
+			holder.Signal(syscall.SIGKILL)
 
-	f.Eventually("the request has ended", func() bool { return !runs("nix-env") && !runs("/bin/sh") })
-	f.AssertNone(h.Did(lab.ActivationStarted))
-	f.Apply(0)
-	f.AssertDeployed(h)
+			f.Eventually("the request has ended", func() bool { return !runs("nix-env") && !runs("/bin/sh") })
+			f.AssertNone(h.Did(lab.ActivationStarted))
+			h.DropConnections()
+			f.Apply(0)
+			f.AssertDeployed(h)
+		})
+	}
 }
 
 func TestEarlyKeysGoBackWhenTheProfileCannotBeSet(t *testing.T) {

@@ -19,7 +19,9 @@ set_first_profile() {
 	local complaint
 	if note_phase profile && prepare_run "$asked_name" && set_marks unfinished-boot "$asked_first_profile"; then
 		complaint=$(install_system "$asked_first_profile" 2>&1) && {
-			kill -0 "$$"; return
+			# A shell that has ended still takes signals until it is reaped.
+			has_argument "$$" /bin/sh
+			return
 		}
 		printf '%s\n' "$complaint"
 	fi
